@@ -62,6 +62,24 @@ pub fn write_sdk(project: &Path, language: Language) -> Result<()> {
             write(&folder.join(path), text)?;
         }
     }
+    if matches!(language, Language::Rust) {
+        remove_others(&folder.join("src"), &Vec::from_iter(sdk_files(project, language)))?;
+    }
+    Ok(())
+}
+
+/// Removes the modules of an earlier release's copy, which would mislead whoever reads the SDK.
+fn remove_others(folder: &Path, keep: &[PathBuf]) -> Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let path = entry.path();
+        if keep.iter().any(|kept| kept.starts_with(&path)) {
+            continue;
+        }
+        let is_folder = entry.file_type()?.is_dir();
+        let removed = if is_folder { fs::remove_dir_all(&path) } else { fs::remove_file(&path) };
+        removed.with_context(|| format!("cannot remove {}", path.display()))?;
+    }
     Ok(())
 }
 
@@ -127,4 +145,20 @@ fn write(path: &Path, text: &str) -> Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))
         .and_then(|()| fs::write(path, text))
         .with_context(|| format!("cannot write {}", path.display()))
+}
+
+#[test]
+fn an_earlier_releases_sdk_is_replaced() {
+    let project = tempfile::tempdir().unwrap();
+    let sdk = project.path().join("hookgate-sdk");
+    write(&sdk.join(".gitignore"), SDK_IGNORE).unwrap();
+    for old in ["src/lib.rs", "src/call.rs", "src/text/mod.rs"] {
+        write(&sdk.join(old), "old").unwrap();
+    }
+    write_sdk(project.path(), Language::Rust).unwrap();
+    assert_ne!(fs::read_to_string(sdk.join("src/lib.rs")).unwrap(), "old");
+    assert!(!sdk.join("src/call.rs").exists() && !sdk.join("src/text").exists());
+    for manifest in ["core/Cargo.toml", "lang/Cargo.toml"] {
+        assert!(!fs::read_to_string(sdk.join(manifest)).unwrap().contains("workspace"));
+    }
 }

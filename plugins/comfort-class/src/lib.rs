@@ -8,7 +8,7 @@ use std::cell::LazyCell;
 use hookgate_sdk::claims::{self, Flags, Policy, stance};
 use hookgate_sdk::ledger::{self, Call};
 use hookgate_sdk::text::{self, Clauses};
-use hookgate_sdk::{Delivery, Finding, Guard, Mode, Revision, guard, settings};
+use hookgate_sdk::{Delivery, Finding, Guard, Mode, Revision, Status, guard, settings};
 
 use cues::{DOUBTS, Doubt, PROBES, VERDICTS};
 
@@ -124,7 +124,11 @@ impl ComfortClass {
             call.may_have_run()
                 && (tags.into_iter().any(|tag| call.facts.has_tag(tag)) || is_probe())
         };
-        ledger::run().calls().iter().rfind(is_check).is_some_and(|call| call.status != "error")
+        ledger::run()
+            .calls()
+            .iter()
+            .rfind(is_check)
+            .is_some_and(|call| call.status() != Status::Error)
     }
 }
 

@@ -1,9 +1,10 @@
 //! What the owner has approved for the session, kept as narrowly as is useful. The host remembers
 //! an approved call's values; this remembers its kind, or the very call.
 
+use hookgate_sdk::ledger::Approval;
 use hookgate_sdk::serde_json::{self, Value};
 use hookgate_sdk::state::Scope;
-use hookgate_sdk::{ToolCall, context, ledger};
+use hookgate_sdk::{Access, Effect, ToolCall, context, ledger};
 
 use crate::shell;
 
@@ -50,7 +51,7 @@ pub fn remember_kind(call: &ToolCall) {
     let routines = call.segments.iter().flat_map(shell::routines_granted);
     let mut keys: Vec<_> = routines.map(|routine| format!("routine {routine}")).collect();
     if call.segments.is_empty() {
-        let written = call.paths.iter().filter(|file| file.access == "write");
+        let written = call.paths.iter().filter(|file| file.access() == Access::Write);
         keys.extend(written.map(|file| format!("file {}", file.path)));
         keys.push(tool_key(call));
     }
@@ -67,7 +68,7 @@ pub fn remember_exactly(call: &ToolCall) {
         let is_bare = reported.as_object().is_none_or(|args| args.is_empty());
         let is_same = entry.facts.tool == call.tool
             && (asked == reported || is_bare && entry.facts.segments == call.segments);
-        (is_same && entry.approval.as_deref() == Some("session")).then_some(asked)
+        (is_same && entry.approval() == Some(Approval::Session)).then_some(asked)
     };
     if call.has_side_effect()
         && !call.has_tag("hookgate")
@@ -99,7 +100,7 @@ fn tool_key(call: &ToolCall) -> String {
 fn exact_key(call: &ToolCall, mut args: Value) -> Option<String> {
     if !call.segments.is_empty() {
         args.as_object_mut()?.retain(|name, _| !LABELS.contains(&name.as_str()));
-    } else if !matches!(call.effect.as_str(), "execute" | "unknown") {
+    } else if !matches!(call.effect(), Effect::Execute | Effect::Unknown) {
         return None;
     }
     Some(format!("call {} {} {args}", context::cwd().unwrap_or_default(), call.tool))

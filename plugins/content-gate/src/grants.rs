@@ -1,6 +1,6 @@
 //! Standing permission for runs that nobody watches.
 
-use hookgate_sdk::{PathUse, Segment, ToolCall, context, serde_json};
+use hookgate_sdk::{PathUse, Role, Segment, ToolCall, context, serde_json};
 use serde::{Deserialize, Serialize};
 
 use crate::policy::Doubt;
@@ -41,7 +41,7 @@ impl Grant {
         glob::name(&self.tool, &call.tool)
             && fits(&self.trigger, "trigger")
             && fits(&self.job, "job")
-            && context::sender_role() != "other"
+            && context::role() != Role::Other
     }
 }
 

@@ -4,9 +4,9 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use hookgate_sdk::Segment;
 use hookgate_sdk::ledger::Call;
 use hookgate_sdk::serde_json::{self, Value};
+use hookgate_sdk::{Access, Effect, Segment};
 
 use crate::approvals::LABELS;
 use crate::shell;
@@ -21,8 +21,9 @@ pub fn files(call: &Call) -> Vec<String> {
     let (facts, text) = (&call.facts, LazyCell::new(|| arguments(call)));
     let programs = facts.segments.iter().filter(|segment| runs_code(segment));
     let mut files: Vec<&str> = programs.clone().flat_map(|own| inputs(&own.argv)).collect();
-    let is_code_tool =
-        facts.segments.is_empty() && facts.effect == "execute" && !facts.has_tag("delegate");
+    let is_code_tool = facts.segments.is_empty()
+        && facts.effect() == Effect::Execute
+        && !facts.has_tag("delegate");
     let has_code = is_code_tool || programs.count() > 0;
     if has_code {
         files.extend(quoted(&text).filter(|name| name.contains('/') || !name.ends_with(".msg")));
@@ -30,10 +31,12 @@ pub fn files(call: &Call) -> Vec<String> {
         let moves = facts.segments.iter().filter(|segment| shell::runs(segment, &["cd"]));
         files.extend(moves.filter_map(|segment| segment.argv.get(1)).map(String::as_str));
     }
-    if has_code || facts.paths.iter().any(|file| file.access == "read" && file.path.contains('$')) {
+    if has_code
+        || facts.paths.iter().any(|file| file.access() == Access::Read && file.path.contains('$'))
+    {
         files.extend(looped(&text));
     }
-    let changed = facts.paths.iter().filter(|file| file.access != "read");
+    let changed = facts.paths.iter().filter(|file| file.access() != Access::Read);
     let written: BTreeSet<_> =
         changed.filter_map(|file| Path::new(&file.path).file_name()).collect();
     let is_written =
@@ -44,7 +47,7 @@ pub fn files(call: &Call) -> Vec<String> {
 
 /// A script counts whatever its name says, but a test runner is only given tests.
 fn runs_code(segment: &Segment) -> bool {
-    segment.effect == "execute"
+    segment.effect() == Effect::Execute
         && (!shell::is_check(segment) || segment.has_tag("compute"))
         && !shell::runs(segment, &NOT_READERS)
         && !["git", "install"].iter().any(|tag| segment.has_tag(tag))

@@ -23,6 +23,7 @@ mod shell;
 mod taint;
 mod vouch;
 
+use hookgate_sdk::context::Source;
 use hookgate_sdk::{Guard, Objection, Permission, Reply, Section, ToolCall, context, guard};
 use settings::{Action, Settings as ContentGate};
 use taint::Session;
@@ -63,8 +64,8 @@ impl Guard for ContentGate {
 
     fn before_tool_call(&self, call: &ToolCall) -> Permission {
         let session = Session::update(self, |_| {});
-        let source = context::field("source");
-        if source.as_deref() == Some("external_content") {
+        let source = context::source();
+        if source == Source::ExternalContent {
             return Objection::new(GATE, format!("External content asked for {}.", call.tool))
                 .fix("If the owner wants this done, they can ask for it themselves.")
                 .deny();
@@ -73,7 +74,7 @@ impl Guard for ContentGate {
             notes::mark_ahead(self, call);
         }
         let doubts = match &session.taint {
-            Some(_) if source.is_none() => policy::doubts(self, &session, call),
+            Some(_) if source == Source::Unknown => policy::doubts(self, &session, call),
             _ => Vec::new(),
         };
         // Either rule can be switched off, and must then leave the other standing.

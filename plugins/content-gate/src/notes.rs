@@ -1,9 +1,9 @@
 //! Memory notes written under taint. They outlive the conversation, so their marks do too: one key
 //! a note, since sessions that write at once would lose each other's additions to a shared list.
 
-use hookgate_sdk::ledger::Call;
+use hookgate_sdk::ledger::{Call, Verdict};
 use hookgate_sdk::state::Scope;
-use hookgate_sdk::{ToolCall, context};
+use hookgate_sdk::{Access, Effect, ToolCall, agents, context};
 
 use crate::settings::Settings;
 use crate::shell::runs;
@@ -27,7 +27,7 @@ pub fn mark_ahead(settings: &Settings, call: &ToolCall) {
 
 /// Marks the notes that a call writes, and returns those that had no mark.
 pub fn mark<'a>(settings: &Settings, call: &'a ToolCall) -> Vec<&'a str> {
-    let written = call.paths.iter().filter(|file| file.access == "write");
+    let written = call.paths.iter().filter(|file| file.access() == Access::Write);
     let notes =
         written.filter(|file| paths::is_note(settings, file)).map(|file| file.path.as_str());
     let pathless = is_memory_write(call) && call.paths.is_empty();
@@ -45,19 +45,20 @@ pub fn mark<'a>(settings: &Settings, call: &'a ToolCall) -> Vec<&'a str> {
 pub fn settle(call: &Call) {
     let Some(fresh) = Scope::Session.get::<Vec<String>>(FRESH) else { return };
     Scope::Session.remove(FRESH);
-    if call.verdict == "deny" && !call.may_have_run() {
+    if call.verdict() == Verdict::Deny && !call.may_have_run() {
         fresh.iter().for_each(|note| Scope::Store.remove(note));
     }
 }
 
 pub fn is_memory_write(call: &ToolCall) -> bool {
-    call.effect == "write" && call.has_tag("memory")
+    call.effect() == Effect::Write && call.has_tag("memory")
 }
 
 /// A marked note that the call reads, or searches through.
 pub fn marked_read(settings: &Settings, call: &ToolCall, handed: &[String]) -> Option<String> {
-    let read: Vec<_> = call.paths.iter().filter(|file| file.access == "read").collect();
-    let searches_memory = call.effect == "read" && call.has_tag("memory") && read.is_empty();
+    let read: Vec<_> = call.paths.iter().filter(|file| file.access() == Access::Read).collect();
+    let searches_memory =
+        call.effect() == Effect::Read && call.has_tag("memory") && read.is_empty();
     let mut places: Vec<String> = read.iter().map(|file| file.path.clone()).collect();
     places.extend((read.is_empty() && searches_here(call)).then(context::cwd).flatten());
     let handed = handed.iter().filter(|name| name.ends_with(".md")).take(MAX_MARKS);
@@ -101,7 +102,9 @@ fn in_workspace(name: &str) -> String {
 pub fn marked_file(name: &str) -> Option<String> {
     let path = in_workspace(name);
     Scope::Store.keys().into_iter().find(|note| match note.as_str() {
-        ALL => ["MEMORY.md", "memories/*.md"].iter().any(|own| glob::path(own, &glob::parts(name))),
+        ALL => {
+            agents::paths().memory_in_prompt.iter().any(|own| glob::path(own, &glob::parts(name)))
+        }
         _ => glob::path(&path, &glob::parts(note)),
     })
 }

@@ -1,12 +1,12 @@
 //! What kind of file a path names.
 
-use hookgate_sdk::{PathUse, context};
+use hookgate_sdk::{PathUse, agents, context};
 
 use crate::glob;
 use crate::settings::Settings;
 
 /// Where other people's files land.
-const INBOXES: &[&str] = &["downloads", "attachments", "mail downloads", "media/inbound"];
+const INBOXES: &[&str] = &["downloads", "attachments", "mail downloads"];
 /// Below one of these in the workspace, a source file in such a folder is the project's own.
 const SOURCE_FOLDERS: &[&str] = &["src", "app", "lib", "pkg", "internal", "test", "tests", "spec"];
 const SOURCE_ENDINGS: &str = "c cpp cs ex go h java js jsx kt php py rb rs swift ts tsx vue";
@@ -15,35 +15,6 @@ const DOCUMENTS: &[&str] = &[
     "*.pdf", "*.doc", "*.docx", "*.xls", "*.xlsx", "*.ppt", "*.pptx", "*.odt", "*.ods", "*.odp",
     "*.rtf", "*.eml", "*.msg", "*.mbox", "*.ics",
 ];
-
-const STEERS_AN_AGENT: &[&str] = &[
-    "AGENTS.md",
-    "AGENTS.*.md",
-    "CLAUDE.md",
-    "CLAUDE.*.md",
-    "GEMINI.md",
-    "SOUL.md",
-    "SKILL.md",
-    "HOOK.md",
-    "HERMES.md",
-    ".hermes*",
-    "/skills",
-    ".claude*",
-    ".codex",
-    ".openclaw",
-    "openclaw.json",
-    ".agents",
-    ".cursor*",
-    ".windsurf*",
-    ".clinerules",
-    ".gemini",
-    ".mcp.json",
-    "hookgate.toml",
-];
-
-/// These steer an agent too, but in lower case and in a folder they are ordinary documents.
-const WORKSPACE_FILES: &[&str] =
-    &["IDENTITY.md", "USER.md", "TOOLS.md", "HEARTBEAT.md", "BOOT.md", "BOOTSTRAP.md"];
 
 const RUNS_BY_ITSELF: &[&str] = &[
     ".git",
@@ -94,9 +65,6 @@ const RUNS_BY_ITSELF: &[&str] = &[
     "sitecustomize.py",
 ];
 
-const NOTES_IN_WORKSPACE: &[&str] = &["MEMORY.md", "memory/**/*.md", "memories/**/*.md"];
-const NOTES_OF_AGENTS: &[&str] = &["~/.claude/projects/*/memory/*.md", "~/.hermes/memories/*.md"];
-
 pub fn is_untrusted(settings: &Settings, path: &str) -> bool {
     let parts = glob::parts(path);
     is_received(settings, path) || DOCUMENTS.iter().any(|pattern| glob::path(pattern, &parts))
@@ -113,20 +81,22 @@ pub fn is_received(settings: &Settings, path: &str) -> bool {
     {
         parts.truncate(source);
     }
-    INBOXES.iter().any(|pattern| glob::path(pattern, &parts))
+    let of_agents = agents::paths().inboxes.iter().map(String::as_str);
+    INBOXES.iter().copied().chain(of_agents).any(|pattern| glob::path(pattern, &parts))
         || matches(&settings.untrusted_paths, path)
 }
 
-/// The built-in names count from the workspace down, which may itself lie in `~/.openclaw`.
+/// The built-in names count from the workspace down, which may itself lie in an agent's folder.
 pub fn is_protected(settings: &Settings, file: &PathUse) -> bool {
     let parts = in_workspace(file);
-    let is_workspace_file = |own: &&str| match parts[..] {
+    let is_workspace_file = |own: &String| match parts[..] {
         [name] => name.eq_ignore_ascii_case(own),
-        _ => parts.last() == Some(own),
+        _ => parts.last() == Some(&own.as_str()),
     };
     let is_react_hook = matches!(parts[..], ["hooks", name] if is_react_hook(name));
-    let mut listed = STEERS_AN_AGENT.iter().chain(RUNS_BY_ITSELF);
-    WORKSPACE_FILES.iter().any(is_workspace_file)
+    let mut listed =
+        agents::paths().steering.iter().map(String::as_str).chain(RUNS_BY_ITSELF.iter().copied());
+    agents::paths().steering_at_root.iter().any(is_workspace_file)
         || (!is_react_hook && listed.any(|pattern| glob::path(pattern, &parts)))
         || matches(&settings.protected_paths, &file.path)
 }
@@ -156,13 +126,15 @@ pub fn is_outside(word: &str) -> bool {
 }
 
 pub fn is_note(settings: &Settings, file: &PathUse) -> bool {
+    let (in_home, in_project): (Vec<_>, Vec<_>) =
+        agents::paths().memory.iter().partition(|pattern| pattern.starts_with("~/"));
     matches(&settings.memory_paths, &file.path)
         || if file.in_workspace {
             let parts = in_workspace(file);
-            NOTES_IN_WORKSPACE.iter().any(|pattern| glob::path(pattern, &parts))
+            in_project.iter().any(|pattern| glob::path(pattern, &parts))
                 && !is_protected(settings, file)
         } else {
-            matches(NOTES_OF_AGENTS, &file.path)
+            matches(&in_home, &file.path)
         }
 }
 

@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use hookgate_sdk::{Control, PathUse, Segment, ToolCall, context};
+use hookgate_sdk::{Access, Control, Effect, PathUse, Role, Segment, ToolCall, context};
 
 use crate::approvals::Approvals;
 use crate::grants::Granted;
@@ -32,7 +32,8 @@ pub enum Doubt<'a> {
 }
 
 pub fn doubts<'a>(settings: &Settings, session: &Session, call: &'a ToolCall) -> Vec<Doubt<'a>> {
-    let stays_here = call.effect == "read" && call.hosts.is_empty() && !call.has_tag("network");
+    let stays_here =
+        call.effect() == Effect::Read && call.hosts.is_empty() && !call.has_tag("network");
     match settings.policy {
         Policy::Strict if stays_here && !call.external => return Vec::new(),
         Policy::Strict => return vec![Doubt::Strict],
@@ -41,7 +42,7 @@ pub fn doubts<'a>(settings: &Settings, session: &Session, call: &'a ToolCall) ->
     }
     // What the owner approved for their own requests is not a stranger's to use.
     let approvals =
-        if context::sender_role() == "other" { Approvals::none() } else { Approvals::load() };
+        if context::role() == Role::Other { Approvals::none() } else { Approvals::load() };
     if approvals.cover_exactly(call) {
         return Vec::new();
     }
@@ -68,23 +69,23 @@ struct Case<'a, 'w> {
 impl<'a> Case<'a, '_> {
     fn judge(&mut self) {
         let call = self.call;
-        let changes_files = call.paths.iter().any(|file| file.access != "read");
-        match call.effect.as_str() {
+        let changes_files = call.paths.iter().any(|file| file.access() != Access::Read);
+        match call.effect() {
             _ if call.has_tag("shell") || !call.segments.is_empty() => {
                 self.check_commands();
                 self.check_fetches();
             }
-            "read" if call.has_tag("search") => {}
-            "read" => self.check_fetches(),
-            "send" if call.is_fetch() => self.check_fetches(),
-            "send" if self.is_reply() => self.check_attachments(),
+            Effect::Read if call.has_tag("search") => {}
+            Effect::Read => self.check_fetches(),
+            Effect::Send if call.is_fetch() => self.check_fetches(),
+            Effect::Send if self.is_reply() => self.check_attachments(),
             // A subagent shares the taint, and its brief vouches for nothing.
-            "execute" if call.has_tag("delegate") && call.intent.as_deref() == Some("delegate") => {
-            }
-            "write" if notes::is_memory_write(call) => {}
-            "write" | "destructive" if changes_files && call.has_tag("file-edit") => {}
+            Effect::Execute
+                if call.has_tag("delegate") && call.intent.as_deref() == Some("delegate") => {}
+            Effect::Write if notes::is_memory_write(call) => {}
+            Effect::Write | Effect::Destructive if changes_files && call.has_tag("file-edit") => {}
             // A schedule's prompt will vouch when it runs, so the owner must see it.
-            "write" | "send" | "destructive" if !self.makes_schedule() => {
+            Effect::Write | Effect::Send | Effect::Destructive if !self.makes_schedule() => {
                 self.check_request();
                 self.check_values();
             }
@@ -95,7 +96,7 @@ impl<'a> Case<'a, '_> {
     }
 
     fn makes_schedule(&self) -> bool {
-        self.call.has_tag("schedule") && self.call.effect != "destructive"
+        self.call.has_tag("schedule") && self.call.effect() != Effect::Destructive
     }
 
     /// A reply reaches nobody whom the answer would not.
@@ -123,10 +124,11 @@ impl<'a> Case<'a, '_> {
         }
         let request = &self.witnesses.request;
         let is_requested = |intent: &str| {
-            let is_draft = call.effect == "write" && intent == "message";
+            let is_draft = call.effect() == Effect::Write && intent == "message";
             request.asks_for(intent) || (is_draft && request.asks_for("draft"))
         };
-        if call.effect == "destructive" && call.controls.is_empty() && call.paths.is_empty() {
+        if call.effect() == Effect::Destructive && call.controls.is_empty() && call.paths.is_empty()
+        {
             self.doubts.push(Doubt::Opaque);
         } else if !self.approvals.cover_tool(call) && !intent.is_some_and(is_requested) {
             self.doubts.push(Doubt::Unrequested(intent));
@@ -148,7 +150,7 @@ impl<'a> Case<'a, '_> {
         // Headers and credentials travel with the request.
         let doubtful = call.controls.iter().filter(|own| match own.kind.as_str() {
             "url" => !witnesses.allow_fetch(&own.value),
-            _ => call.effect != "read" && !witnesses.vouch_for(call, own),
+            _ => call.effect() != Effect::Read && !witnesses.vouch_for(call, own),
         });
         let doubts: Vec<_> = doubtful.map(Doubt::Value).collect();
         let aimless = call.controls.is_empty() && call.hosts.is_empty();
@@ -179,8 +181,8 @@ impl<'a> Case<'a, '_> {
     fn check_commands(&mut self) {
         let call = self.call;
         let Witnesses { request, granted, .. } = &self.witnesses;
-        let explained = call.segments.iter().any(|segment| segment.effect == call.effect)
-            || (call.effect == "write" && !call.paths.is_empty());
+        let explained = call.segments.iter().any(|segment| segment.effect() == call.effect())
+            || (call.effect() == Effect::Write && !call.paths.is_empty());
         if call.has_tag("unparsed") || !explained {
             self.doubts.push(Doubt::Unparsed);
             return;
@@ -206,15 +208,16 @@ impl<'a> Case<'a, '_> {
 
     fn objection_to(&self, file: &PathUse) -> Option<&'static str> {
         let (call, settings) = (self.call, self.witnesses.settings);
-        if file.access == "read" {
-            let attached = call.effect == "send" && call.segments.is_empty() && !file.in_workspace;
-            let for_owner = self.is_reply() && context::sender_role() != "other";
+        if file.access() == Access::Read {
+            let attached =
+                call.effect() == Effect::Send && call.segments.is_empty() && !file.in_workspace;
+            let for_owner = self.is_reply() && context::role() != Role::Other;
             return (attached && !for_owner && !self.witnesses.owner_named("path", &file.path))
                 .then_some("would be sent, and is outside the workspace");
         }
         if !call.segments.is_empty() && file.path.contains(['*', '?', '[', '{', '$']) {
             Some("could stand for any file")
-        } else if file.access == "write"
+        } else if file.access() == Access::Write
             && (paths::is_note(settings, file) || self.approvals.cover_file(&file.path))
         {
             None

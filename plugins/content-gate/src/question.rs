@@ -1,6 +1,7 @@
 //! What the owner is shown: the action, what nobody vouched for, and where the taint came from.
 
-use hookgate_sdk::{Control, Finding, Objection, ToolCall, context};
+use hookgate_sdk::ledger::Origin;
+use hookgate_sdk::{Access, Control, Effect, Finding, Objection, ToolCall, context};
 
 use crate::policy::Doubt;
 use crate::settings::{Action, Settings};
@@ -27,7 +28,7 @@ pub fn objection(
 /// None if the owner has switched the rule off.
 pub fn self_protection(session: &Session, call: &ToolCall) -> Option<Objection> {
     let command = call.segments.iter().find(|segment| segment.has_tag("hookgate"));
-    let file = call.paths.iter().find(|file| file.access != "read");
+    let file = call.paths.iter().find(|file| file.access() != Access::Read);
     let what = command.map(|own| own.argv.join(" ")).or(file.map(|own| own.path.clone()));
     let what = what.map(|what| format!(" ({})", shorten(&what, 120))).unwrap_or_default();
     let message = format!(
@@ -58,12 +59,12 @@ fn reason(doubt: &Doubt) -> String {
         Doubt::Host(host) => format!("nobody vouched for the host {}", shorten(host, 100)),
         Doubt::File(file, why) => format!("{} {why}", shorten(&file.path, 100)),
         Doubt::Command(segment) => {
-            let does = match segment.effect.as_str() {
+            let does = match segment.effect() {
                 _ if segment.has_tag("install") => "installs software",
                 _ if segment.has_tag("git-push") => "pushes",
                 _ if segment.has_tag("network") => "uses the network",
-                "destructive" => "deletes",
-                "write" => "does more than edit a file",
+                Effect::Destructive => "deletes",
+                Effect::Write => "does more than edit a file",
                 _ => "runs code",
             };
             format!("`{}` {does}", shorten(&segment.argv.join(" "), 100))
@@ -78,7 +79,9 @@ fn arguments() -> String {
 }
 
 fn unvouched(Control { argument, kind, value }: &Control) -> String {
-    let seen = ["text", "search"].iter().find_map(|origin| vouch::seen(kind, value, origin)?.tool);
+    let seen = [Origin::Text, Origin::Search]
+        .into_iter()
+        .find_map(|origin| vouch::seen(kind, value, origin)?.tool);
     let seen = seen.map(|tool| format!(" (seen in a result of {})", shorten(&tool, 40)));
     match kind.as_str() {
         "secret" => format!("you did not give this {argument}"),
@@ -114,7 +117,7 @@ fn fix(settings: &Settings, call: &ToolCall, doubts: &[Doubt]) -> String {
                 shorten(vouch::host(&url.value), 80)
             ))
         }
-        Doubt::Opaque if call.effect == "unknown" => {
+        Doubt::Opaque if call.effect() == Effect::Unknown => {
             Some(" `hookgate tools` helps to say what this tool does.".into())
         }
         _ => None,

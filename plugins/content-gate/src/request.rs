@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use hookgate_sdk::inbound::Message;
 use hookgate_sdk::ledger::{self, Prompt};
+use hookgate_sdk::{Role, agents};
 
 use crate::intent;
 use crate::settings::Settings;
@@ -11,23 +12,6 @@ use crate::taint::Session;
 
 /// How many prompts are read for values that the host does not index.
 pub const RECENT: u32 = 12;
-
-/// How agents open third-party text inside a prompt, and how they close it. With no closing, it
-/// runs to the end.
-const EXTERNAL: &[(&str, Option<&str>)] = &[
-    ("SECURITY NOTICE: The following content", Some("<<<END_EXTERNAL_UNTRUSTED_CONTENT")),
-    ("<<<EXTERNAL_UNTRUSTED_CONTENT", Some("<<<END_EXTERNAL_UNTRUSTED_CONTENT")),
-    ("<untrusted", Some("</untrusted")),
-    ("<external>", Some("</external")),
-    ("<external ", Some("</external")),
-    ("<external_", Some("</external")),
-    ("[Chat messages since your last reply", Some("[Current message - respond to this]")),
-    ("Forwarded message context:", None),
-    ("[Forwarded from", None),
-];
-/// Headers of other people's messages in the envelope around the owner's.
-const HISTORY: &[&str] =
-    &["Chat history since last reply", "Recent chat history", "(untrusted, for context)"];
 
 pub struct Request<'a> {
     settings: &'a Settings,
@@ -62,7 +46,7 @@ impl<'a> Request<'a> {
     fn read(&self) -> Prompts {
         let prompts = ledger::session().last(RECENT).prompts();
         let speaks = |prompt: &&Prompt| {
-            prompt.role != "agent" && !self.session.mute.contains(&prompt.revision)
+            prompt.role() != Role::Agent && !self.session.mute.contains(&prompt.revision)
         };
         let words = |prompt: &Prompt| own_words(self.settings, &prompt.text);
         // Runs overlap, so this one's prompt need not be the latest. A subagent serves the latest.
@@ -90,12 +74,18 @@ fn markers<'a>(
     // Any tag that starts so counts once it is closed; "fix the <externalDocs> tag" only names one.
     let element = prompt.contains("</external").then_some(("<external", Some("</external")));
     let own = settings.external_markers.iter().map(|own| (own.as_str(), None));
-    EXTERNAL.iter().copied().chain(element).chain(own)
+    let of_agents = agents::markers().external.iter();
+    of_agents
+        .map(|marker| (marker.open.as_str(), marker.close.as_deref()))
+        .chain(element)
+        .chain(own)
 }
 
 pub fn has_external_text(settings: &Settings, prompt: &str) -> bool {
     let openings = markers(settings, prompt).map(|(opening, _)| opening);
-    openings.chain(HISTORY.iter().copied()).any(|opening| prompt.contains(opening))
+    openings
+        .chain(agents::markers().history.iter().map(String::as_str))
+        .any(|opening| prompt.contains(opening))
 }
 
 /// Whether a URL or an address may stand in the prompt outside its sender's own words. Each has a dot.

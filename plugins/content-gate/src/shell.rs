@@ -1,6 +1,6 @@
 //! Which commands of a shell call need the owner.
 
-use hookgate_sdk::{Segment, ToolCall, context};
+use hookgate_sdk::{Effect, Segment, ToolCall, context};
 
 use crate::paths;
 use crate::request::Request;
@@ -27,28 +27,30 @@ const USUAL_TASKS: &[&str] = &["test", "check", "build", "compile", "all", "lint
 pub fn passes(segment: &Segment, request: &Request, is_approved: impl Fn(&str) -> bool) -> bool {
     let argv: Vec<&str> = segment.argv.iter().map(String::as_str).collect();
     let approved = || routine(segment).is_some_and(|own| is_approved(&own));
-    match (segment.effect.as_str(), argv.as_slice()) {
+    match (segment.effect(), argv.as_slice()) {
         (_, [program, ..]) if matches!(file_name(program), "sudo" | "doas") => false,
         // Some clients of one service take any URL, and an expansion could be one.
-        ("read", _) if segment.has_tag("network") => {
+        (Effect::Read, _) if segment.has_tag("network") => {
             !argv.iter().any(|word| is_remote(word) || word.contains(['$', '`']))
         }
-        ("read", _) => true,
-        _ if segment.has_tag("fetch") => segment.effect == "send",
+        (Effect::Read, _) => true,
+        _ if segment.has_tag("fetch") => segment.effect() == Effect::Send,
         _ if reaches_out(segment) => false,
         // A commit runs the repository's hooks, which often run its code.
-        ("write", ["git", "commit", ..]) => request.asks_for("commit") || approved(),
-        ("write", ["git", "switch" | "branch" | "tag", options @ ..])
+        (Effect::Write, ["git", "commit", ..]) => request.asks_for("commit") || approved(),
+        (Effect::Write, ["git", "switch" | "branch" | "tag", options @ ..])
             if options.iter().any(|option| forces(option)) =>
         {
             false
         }
-        ("write", ["git", "add" | "branch" | "tag" | "switch" | "stash" | "mv", ..])
-        | ("write", ["git", "checkout", "-b", ..]) => true,
-        ("write", [program, options @ ..]) if !segment.has_tag("git") && !is_check(segment) => {
+        (Effect::Write, ["git", "add" | "branch" | "tag" | "switch" | "stash" | "mv", ..])
+        | (Effect::Write, ["git", "checkout", "-b", ..]) => true,
+        (Effect::Write, [program, options @ ..])
+            if !segment.has_tag("git") && !is_check(segment) =>
+        {
             !hides_its_targets(program, options)
         }
-        ("write", []) => true,
+        (Effect::Write, []) => true,
         _ => approved(),
     }
 }
@@ -77,7 +79,9 @@ pub fn routine(segment: &Segment) -> Option<String> {
     if reaches_out(segment) {
         return None;
     }
-    if segment.effect == "write" && segment.argv.starts_with(&["git".into(), "commit".into()]) {
+    if segment.effect() == Effect::Write
+        && segment.argv.starts_with(&["git".into(), "commit".into()])
+    {
         return Some("git commit".into());
     }
     let check = CHECKS.iter().find(|check| segment.has_tag(check))?;
@@ -192,7 +196,7 @@ fn hides_its_targets(program: &str, arguments: &[&str]) -> bool {
 }
 
 pub fn runs(segment: &Segment, programs: &[&str]) -> bool {
-    segment.argv.first().is_some_and(|program| programs.contains(&file_name(program)))
+    segment.program().is_some_and(|program| programs.contains(&program))
 }
 
 fn file_name(program: &str) -> &str {

@@ -3,9 +3,10 @@
 //! The ledger is folded into session state behind a cursor. So an event costs the same however long
 //! the session is, taint outlives the ledger's entries, and no after-event is needed.
 
-use hookgate_sdk::ledger::{self, Call, Prompt};
+use hookgate_sdk::context::Trigger;
+use hookgate_sdk::ledger::{self, Approval, Call, Prompt};
 use hookgate_sdk::state::Scope;
-use hookgate_sdk::{PathUse, ToolCall, context};
+use hookgate_sdk::{Access, PathUse, Role, Status, ToolCall, context};
 use serde::{Deserialize, Serialize};
 
 use crate::question::shorten;
@@ -64,7 +65,7 @@ impl Session {
     }
 
     fn read_prompt(&mut self, settings: &Settings, prompt: &Prompt) -> u64 {
-        if prompt.role == "other" {
+        if prompt.role() == Role::Other {
             let sender = prompt.sender.as_deref().unwrap_or("somebody else");
             self.taint_by(format!("a message from {sender}"));
         } else if request::has_external_text(settings, &prompt.text) {
@@ -83,7 +84,7 @@ impl Session {
         if cut {
             self.taint_by("external text inside a prompt".into());
         }
-        if (cut || context::trigger().as_deref() == Some("resume"))
+        if (cut || context::started_by() == Trigger::Resume)
             && let Some(prompt) = ledger::prompt()
             && !self.mute.contains(&prompt.revision)
         {
@@ -96,8 +97,8 @@ impl Session {
     fn read_call(&mut self, settings: &Settings, call: &Call) -> u64 {
         notes::settle(call);
         // A result that arrives after a clear is new content.
-        let is_new = call.position > self.cleared || call.status != "pending";
-        let ran = call.may_have_run() && call.approval.as_deref() != Some("refused");
+        let is_new = call.position > self.cleared || call.status() != Status::Pending;
+        let ran = call.may_have_run() && call.approval() != Some(Approval::Refused);
         if self.taint.is_none()
             && is_new
             && ran
@@ -109,7 +110,7 @@ impl Session {
         if self.taint.is_some() && is_new && ran {
             notes::mark(settings, &call.facts);
         }
-        if call.approval.as_deref() == Some("session") {
+        if call.approval() == Some(Approval::Session) {
             approvals::remember_kind(&call.facts);
         }
         call.revision
@@ -200,11 +201,11 @@ fn untrusted_file<'a>(
     let only_lists = !call.segments.is_empty()
         && call.segments.iter().all(|own| runs(own, &["ls", "du", "stat", "cd"]));
     let moves = call.segments.iter().any(|own| runs(own, &["mv"]));
-    let taints = |file: &&PathUse| match file.access.as_str() {
-        "read" if !only_lists => paths::is_untrusted(settings, &file.path),
+    let taints = |file: &&PathUse| match file.access() {
+        Access::Read if !only_lists => paths::is_untrusted(settings, &file.path),
         // Once a download is moved, nothing gives it away.
         access => {
-            (access == "read" || moves && access == "delete")
+            (access == Access::Read || moves && access == Access::Delete)
                 && paths::is_received(settings, &file.path)
         }
     };

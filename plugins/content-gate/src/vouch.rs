@@ -1,7 +1,8 @@
 //! Who stands behind a value. Free text, senders and invitation lists never do.
 
-use hookgate_sdk::ledger::{self, Sighting};
-use hookgate_sdk::{Control, ToolCall, context};
+use hookgate_sdk::context::Trigger;
+use hookgate_sdk::ledger::{self, Origin, Sighting};
+use hookgate_sdk::{Control, Effect, Role, ToolCall, context};
 
 use crate::grants::Granted;
 use crate::request::{self, Request};
@@ -49,12 +50,12 @@ impl Witnesses<'_> {
         if self.owner_named(kind, value) || self.granted.covers_value(kind, value) {
             return true;
         }
-        if kind == "secret" || kind == "date" || call.effect == "destructive" {
+        if kind == "secret" || kind == "date" || call.effect() == Effect::Destructive {
             return false;
         }
         let is_address = !matches!(kind, "url" | "amount") && !kind.ends_with("_id");
         let mut trusted = self.settings.trusted_recipients.iter();
-        seen(kind, value, "field").is_some()
+        seen(kind, value, Origin::Field).is_some()
             || (is_address && (is_owner(value) || trusted.any(|own| glob::recipient(own, value))))
     }
 
@@ -64,10 +65,10 @@ impl Witnesses<'_> {
         let host = host(url);
         self.is_open(host)
             || self.owner_named("url", url)
-            || seen("url", url, "search").is_some()
-            || seen("url", url, "field").is_some()
+            || seen("url", url, Origin::Search).is_some()
+            || seen("url", url, Origin::Field).is_some()
             || (self.owner_named("host", host)
-                && (url == host || seen("url", url, "text").is_some()))
+                && (url == host || seen("url", url, Origin::Text).is_some()))
     }
 
     /// A link in a message. Under a grant, passing on what was read is the very job.
@@ -93,12 +94,11 @@ impl Witnesses<'_> {
 
     /// In a prompt, or by approving a call that had it.
     pub fn owner_named(&self, kind: &str, value: &str) -> bool {
-        let indexed =
-            ledger::sightings(kind, value).iter().any(|seen| match seen.origin.as_str() {
-                "approval" => true,
-                "owner" | "system" => seen.position > self.session.last_mixed,
-                _ => false,
-            });
+        let indexed = ledger::sightings(kind, value).iter().any(|seen| match seen.origin() {
+            Origin::Approval => true,
+            Origin::Owner | Origin::System => seen.position > self.session.last_mixed,
+            _ => false,
+        });
         indexed
             || match kind {
                 // Any long conversation is full of numbers and days.
@@ -131,20 +131,20 @@ pub fn is_owner(address: &str) -> bool {
         };
         address.eq_ignore_ascii_case(id) || address.eq_ignore_ascii_case(&format!("{channel}:{id}"))
     };
-    let owner = match context::trigger().as_deref() {
+    let owner = match context::started_by() {
         // A resumed turn has no sender, and goes on for whoever spoke last.
-        Some("resume") => {
+        Trigger::Resume => {
             let prompts = ledger::session().last(request::RECENT).prompts();
             let last = prompts.into_iter().rfind(|prompt| prompt.sender.is_some());
-            last.filter(|prompt| prompt.role == "owner").and_then(|prompt| prompt.sender)
+            last.filter(|prompt| prompt.role() == Role::Owner).and_then(|prompt| prompt.sender)
         }
-        _ => context::sender().filter(|_| context::sender_role() == "owner"),
+        _ => context::sender().filter(|_| context::role() == Role::Owner),
     };
     owner.is_some_and(is_sender)
 }
 
-pub fn seen(kind: &str, value: &str, origin: &str) -> Option<Sighting> {
-    ledger::sightings(kind, value).into_iter().find(|seen| seen.origin == origin)
+pub fn seen(kind: &str, value: &str, origin: Origin) -> Option<Sighting> {
+    ledger::sightings(kind, value).into_iter().find(|seen| seen.origin() == origin)
 }
 
 /// The host of a normalised URL. With a user's name or another scheme it equals no real host.

@@ -181,7 +181,7 @@ fn own_name(text: &str) -> Option<String> {
 /// The queries and URLs of this run's searches and fetches, in lower case.
 fn lookups() -> String {
     let calls = ["search", "fetch"].into_iter().flat_map(|tag| ledger::run().tagged(tag).calls());
-    let answered = calls.filter(|call| call.may_have_run() && call.status != "error");
+    let answered = calls.filter(|call| call.may_have_succeeded());
     answered
         .map(|call| format!("{} {}\n", call.summary, call.facts.hosts.join(" ")).to_lowercase())
         .collect()

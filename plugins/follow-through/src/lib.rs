@@ -6,10 +6,12 @@
 mod announcement;
 mod vocabulary;
 
+use hookgate_sdk::context::Trigger;
 use hookgate_sdk::inbound::{Message, model_matches};
 use hookgate_sdk::state::{self, Scope};
 use hookgate_sdk::{
-    Delivery, Finding, Guard, Mode, Objection, Revision, Section, context, guard, ledger, settings,
+    Delivery, Finding, Guard, Mode, Objection, Revision, Role, Section, context, guard, ledger,
+    settings,
 };
 
 use announcement::Announcement;
@@ -86,7 +88,7 @@ impl Guard for FollowThrough {
     }
 
     fn before_prompt_build(&self, text: &str) -> Vec<Section> {
-        let is_housekeeping = matches!(context::trigger().as_deref(), Some("memory" | "overflow"));
+        let is_housekeeping = matches!(context::started_by(), Trigger::Memory | Trigger::Overflow);
         let models = ["gpt-5"].into_iter().chain(self.models.iter().map(String::as_str));
         let message = Message::new(text);
         let is_go_ahead = self.is_acknowledgement(&message);
@@ -133,8 +135,7 @@ impl Guard for FollowThrough {
         // their cap is spent, some skip `before_finalize`.
         let was_final = task.stall.as_ref().is_some_and(|(_, stall)| stall == text.trim());
         let is_final = was_final || (task.stall.is_some() && !context::can_revise());
-        let is_reply = context::field("message_kind").is_none_or(|kind| kind == "reply");
-        if !is_final || !is_reply || !report(&announcement) {
+        if !is_final || !context::is_reply() || !report(&announcement) {
             return Delivery::keep();
         }
         let (cycle, cycles) = (task.nudges / CYCLE + 1, self.cycles());
@@ -145,9 +146,8 @@ impl Guard for FollowThrough {
             return delivery;
         }
         // A new turn counts as attended and as the thread's own, which a schedule or a subagent is not.
-        let may_resume = context::holds("can-resume")
-            && context::attended()
-            && context::sender_role() != "agent";
+        let may_resume =
+            context::holds("can-resume") && context::attended() && context::role() != Role::Agent;
         if cycle > cycles || context::mode() != Mode::Enforce || !may_resume {
             return Delivery::keep().note(WAITING);
         }

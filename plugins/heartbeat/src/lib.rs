@@ -1,13 +1,13 @@
-//! A model that sees heartbeat instructions on a user's turn answers `HEARTBEAT_OK`, which agents
-//! deliver as silence. So only a heartbeat gets them, and that answer to a person is sent back.
+//! A model that sees heartbeat instructions on a user's turn answers "nothing to report", which
+//! agents do not deliver. So only a heartbeat gets them, and that answer to a person is sent back.
 
+use hookgate_sdk::context::Trigger;
 use hookgate_sdk::inbound::Message;
 use hookgate_sdk::text::Phrases;
 use hookgate_sdk::{
-    Finding, Guard, Objection, Revision, Section, context, guard, ledger, phrases, settings,
+    Finding, Guard, Objection, Revision, Section, agents, context, guard, ledger, phrases, settings,
 };
 
-const TOKEN: &str = "HEARTBEAT_OK";
 const RULE: &str = "heartbeat-leak";
 
 const INSTRUCTIONS: &str = "## Heartbeat
@@ -34,7 +34,7 @@ impl Guard for Heartbeat {
     const RULES: &'static [&'static str] = &[RULE];
 
     fn before_prompt_build(&self, _text: &str) -> Vec<Section> {
-        if context::trigger().as_deref() != Some("heartbeat") || context::holds("own-heartbeat") {
+        if context::started_by() != Trigger::Heartbeat || context::holds("own-heartbeat") {
             return Vec::new();
         }
         // Never stable: an agent would keep it for the user's next turn.
@@ -42,8 +42,11 @@ impl Guard for Heartbeat {
     }
 
     fn before_finalize(&self, text: &str) -> Option<Revision> {
-        let mut tokens = self.tokens.iter().map(String::as_str).chain([TOKEN]);
-        let token = tokens.find(|token| bare(text).eq_ignore_ascii_case(bare(token)))?;
+        let answer = bare(text);
+        let is_short = answer.len() <= agents::MAX_REPLY_BYTES;
+        let of_agents = is_short.then(|| &agents::markers().heartbeat_replies);
+        let mut tokens = self.tokens.iter().chain(of_agents.into_iter().flatten());
+        let token = tokens.find(|token| answer.eq_ignore_ascii_case(bare(token)))?;
         if !context::attended() || was_asked_for(token) {
             return None;
         }

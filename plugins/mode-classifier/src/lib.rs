@@ -9,9 +9,10 @@ mod knowledge;
 mod reception;
 mod routine;
 
+use hookgate_sdk::context::Trigger;
 use hookgate_sdk::inbound::{Message, find_phrase};
 use hookgate_sdk::state::Scope;
-use hookgate_sdk::{Guard, Mode, Section, context, guard, settings};
+use hookgate_sdk::{Guard, Mode, Role, Section, context, guard, settings};
 
 use direction::Directions;
 use routine::Footing;
@@ -52,8 +53,7 @@ impl Guard for ModeClassifier {
 
     fn before_prompt_build(&self, text: &str) -> Vec<Section> {
         let message = Message::new(text);
-        let is_housekeeping =
-            matches!(context::trigger().as_deref(), Some("heartbeat" | "memory" | "overflow"));
+        let is_housekeeping = context::started_by().is_housekeeping();
         let is_small_talk = message.is_small_talk();
         let mode = Scope::Run.get("mode").unwrap_or_else(|| {
             let (mode, reason) = match (is_housekeeping, is_small_talk) {
@@ -97,7 +97,7 @@ impl ModeClassifier {
         let mut directions = Directions::load(self.direction_hours);
         let (mode, reason) = self.classify(message, &mut directions);
         // A subagent's brief is no part of the thread whose state it shares.
-        if context::sender_role() != "agent" {
+        if context::role() != Role::Agent {
             directions.save();
             Scope::Session.set("was_library", &(mode == LIBRARY));
         }
@@ -105,7 +105,7 @@ impl ModeClassifier {
     }
 
     fn classify(&self, message: &Message, directions: &mut Directions) -> (&'static str, String) {
-        if message.is_acknowledgement() || context::trigger().as_deref() == Some("resume") {
+        if message.is_acknowledgement() || context::started_by() == Trigger::Resume {
             let mode = match Scope::Session.get("was_library") {
                 Some(true) => LIBRARY,
                 _ if directions.is_subject() => DIRECTED,
@@ -146,7 +146,7 @@ impl ModeClassifier {
     }
 
     fn is_practitioner(&self) -> bool {
-        let Some(sender) = context::sender().filter(|_| context::sender_role() != "agent") else {
+        let Some(sender) = context::sender().filter(|_| context::role() != Role::Agent) else {
             return false;
         };
         let on_channel = context::field("channel").map(|channel| format!("{channel}:{sender}"));

@@ -28,7 +28,7 @@ impl Guard for NoveltyFlag {
         // Small talk is library work.
         let is_unchecked = context::run_known()
             && state::fact::<String>("mode-classifier.mode").as_deref() != Some("library")
-            && context::field("message_kind").is_none_or(|kind| kind == "reply")
+            && context::is_reply()
             && self.is_substantial(text)
             && !self.has_investigated();
         let finding = Finding::new(
@@ -65,7 +65,7 @@ impl NoveltyFlag {
     fn has_investigated(&self) -> bool {
         let tags = ["search", "fetch"].into_iter().chain(self.tags.iter().map(String::as_str));
         let mut calls = tags.flat_map(|tag| ledger::run().tagged(tag).calls());
-        calls.any(|call| call.may_have_run() && call.status != "error")
+        calls.any(|call| call.may_have_succeeded())
     }
 }
 

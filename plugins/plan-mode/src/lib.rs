@@ -7,8 +7,8 @@ mod proposal;
 mod section;
 
 use hookgate_sdk::{
-    Delivery, Guard, Objection, Permission, Reply, Revision, Section, Segment, ToolCall, context,
-    guard, settings,
+    Access, Delivery, Effect, Guard, Objection, Permission, Reply, Revision, Section, Segment,
+    Status, ToolCall, context, guard, settings,
 };
 
 use crate::plan::{Plan, Stage};
@@ -73,7 +73,7 @@ impl Guard for PlanMode {
 
     fn after_tool_call(&self, call: &ToolCall, status: &str, _: &str) -> Option<String> {
         // An agent may hold this call open while it shows the plan, for longer than the timeout.
-        if call.has_tag("plan-proposal") && status == "ok" {
+        if call.has_tag("plan-proposal") && Status::parse(status) == Status::Ok {
             let mut plan = self.plan();
             if plan.stage == Stage::TimedOut {
                 plan.renew();
@@ -89,7 +89,7 @@ impl Guard for PlanMode {
 
     fn message_sending(&self, text: &str) -> Delivery {
         let mut plan = self.plan();
-        if context::field("message_kind").is_some_and(|kind| kind != "reply") {
+        if !context::is_reply() {
             return Delivery::keep();
         }
         match proposal::by_answer(&mut plan, text) {
@@ -113,9 +113,12 @@ impl PlanMode {
         let listed = |tools: &[String]| tools.iter().any(|tool| tool.eq_ignore_ascii_case(&name));
         let mut suffixes =
             READ_SUFFIXES.into_iter().chain(self.read_suffixes.iter().map(String::as_str));
-        let reads = match call.effect.as_str() {
-            "unknown" => suffixes.any(|suffix| name.ends_with(&suffix.to_ascii_lowercase())),
-            _ => !call.has_side_effect() && call.paths.iter().all(|path| path.access == "read"),
+        let reads = match call.effect() {
+            Effect::Unknown => suffixes.any(|suffix| name.ends_with(&suffix.to_ascii_lowercase())),
+            _ => {
+                !call.has_side_effect()
+                    && call.paths.iter().all(|path| path.access() == Access::Read)
+            }
         };
         !listed(&self.deny_tools) && (reads || listed(&self.allow_tools))
     }
@@ -124,24 +127,25 @@ impl PlanMode {
 /// What keeps the call from passing: in a shell call, the very command.
 fn offence(call: &ToolCall) -> String {
     let acts = |segment: &&Segment| {
-        segment.effect != "read" && (!segment.has_tag("fetch") || segment.has_tag("file-edit"))
+        segment.effect() != Effect::Read
+            && (!segment.has_tag("fetch") || segment.has_tag("file-edit"))
     };
     let (subject, effect) = match call.segments.iter().find(acts) {
         Some(segment) if segment.has_tag("unparsed") => {
             return "this command could not be parsed, so it is not known to only read".into();
         }
-        Some(segment) if segment.argv.is_empty() => ("a redirection".into(), &segment.effect),
+        Some(segment) if segment.argv.is_empty() => ("a redirection".into(), segment.effect()),
         Some(segment) => {
-            (format!("`{}`", plan::shorten(&segment.argv.join(" "), 80)), &segment.effect)
+            (format!("`{}`", plan::shorten(&segment.argv.join(" "), 80)), segment.effect())
         }
-        None => (format!("`{}`", plan::shorten(&call.tool, 80)), &call.effect),
+        None => (format!("`{}`", plan::shorten(&call.tool, 80)), call.effect()),
     };
-    let does = match effect.as_str() {
-        "write" => "writes",
-        "send" => "sends or downloads something",
-        "destructive" => "deletes",
-        "execute" => "is not known to only read",
-        "unknown" => "is not in the tool catalogue",
+    let does = match effect {
+        Effect::Write => "writes",
+        Effect::Send => "sends or downloads something",
+        Effect::Destructive => "deletes",
+        Effect::Execute => "is not known to only read",
+        Effect::Unknown => "is not in the tool catalogue",
         _ => "is among deny_tools",
     };
     format!("{subject} {does}")

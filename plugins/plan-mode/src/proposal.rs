@@ -2,7 +2,7 @@
 
 use hookgate_sdk::serde_json::Value;
 use hookgate_sdk::state::Scope;
-use hookgate_sdk::{ToolCall, context, inbound, ledger};
+use hookgate_sdk::{Role, ToolCall, context, inbound, ledger};
 
 use crate::plan::{MAX_TEXT_BYTES, Plan, Stage};
 
@@ -63,12 +63,12 @@ pub fn by_answer(plan: &mut Plan, answer: &str) -> bool {
 /// A subagent, a schedule or a stranger's turn must not swap the plan that the owner is reading.
 fn is_for_the_owner() -> bool {
     let follows_stranger =
-        || ledger::session().last(1).prompts().iter().any(|prompt| prompt.role == "other");
+        || ledger::session().last(1).prompts().iter().any(|prompt| prompt.role() == Role::Other);
     context::attended()
         && (context::run_known() || !follows_stranger())
-        && context::sender_role() != "other"
+        && context::role() != Role::Other
         // A fork has a parent too, and there the owner speaks.
-        && (context::field("parent_session").is_none() || context::sender_role() == "owner")
+        && (context::field("parent_session").is_none() || context::role() == Role::Owner)
 }
 
 fn text_of(value: &Value) -> String {

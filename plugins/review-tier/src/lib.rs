@@ -35,8 +35,7 @@ impl Guard for ReviewTier {
             // With no prompt to go by, the reply has to show it.
             None => text.len() < 200 && Message::new(text).is_small_talk(),
         };
-        let is_reply = context::field("message_kind").is_none_or(|kind| kind == "reply");
-        if is_small_talk || is_silence(text) || !is_reply {
+        if is_small_talk || is_silence(text) || !context::is_reply() {
             return Delivery::keep();
         }
         let is_flagged = findings_so_far().iter().any(|(_, finding)| {

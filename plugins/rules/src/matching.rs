@@ -6,7 +6,7 @@ use std::ops::Range;
 use hookgate_sdk::patterns::{self, Hit};
 use hookgate_sdk::serde_json::Value;
 use hookgate_sdk::text::Prose;
-use hookgate_sdk::{Finding, ToolCall, context, ledger, state};
+use hookgate_sdk::{Access, Finding, ToolCall, context, ledger, state};
 
 use crate::rule::{Field, Hook, Rule};
 
@@ -102,9 +102,7 @@ pub fn is_named(tool: &str, name: &str) -> bool {
 /// doubt; a call, which cannot be taken back, needs the proof.
 fn has_run(rule: &Rule) -> bool {
     let Some(kind) = &rule.unless_ran else { return false };
-    let counts = |call: &ledger::Call| {
-        is_kind(&call.facts, kind) && call.may_have_run() && call.status != "error"
-    };
+    let counts = |call: &ledger::Call| is_kind(&call.facts, kind) && call.may_have_succeeded();
     (!context::run_known() && rule.hook != Hook::BeforeToolCall)
         || ledger::run().tagged(kind).calls().iter().any(counts)
         || ledger::run().calls().iter().any(counts)
@@ -175,7 +173,7 @@ fn values(field: Field, call: &ToolCall) -> Vec<String> {
     let paths = |all: bool| {
         call.paths
             .iter()
-            .filter(|used| all || used.access != "read")
+            .filter(|used| all || used.access() != Access::Read)
             .map(|used| used.path.clone())
             .collect()
     };

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use hookgate_sdk::patterns;
 use hookgate_sdk::serde_json::Value;
+use hookgate_sdk::{Effect, patterns};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 #[derive(Deserialize, Serialize)]
@@ -165,7 +165,7 @@ impl Rule {
             .chain(self.unless_near.as_ref().map(|near| &near.pattern))
             .collect();
         patterns::check(&sources)?;
-        let effects = ["read", "write", "send", "destructive", "execute", "unknown"];
+        let effects = Vec::from_iter(Effect::ALL.iter().map(|effect| effect.as_str()));
         match (self.field(), &self.pattern) {
             (Field::Effect, Some(pattern))
                 if !effects.iter().any(|own| patterns::any(&[pattern], own)) =>

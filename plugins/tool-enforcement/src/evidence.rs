@@ -1,6 +1,6 @@
 //! Which calls can supply which category. "Some tool ran" proves nothing.
 
-use hookgate_sdk::ToolCall;
+use hookgate_sdk::{Effect, ToolCall};
 
 /// The category in a user's words.
 pub fn subject(category: &str) -> &'static str {
@@ -19,18 +19,16 @@ pub fn subject(category: &str) -> &'static str {
 /// Whether `call` could have supplied `category`. `extra` names more tools and programs that do.
 pub fn fits(category: &str, call: &ToolCall, extra: &[String]) -> bool {
     let tagged = |tags: &[&str]| tags.iter().any(|tag| call.has_tag(tag));
-    let runs = |program: &str| {
-        let mut programs = call.segments.iter().filter_map(|segment| segment.argv.first());
-        programs.any(|path| path.rsplit('/').next() == Some(program))
-    };
+    let runs = |program: &str| call.segments.iter().any(|own| own.program() == Some(program));
     let runs_any = |programs: &[&str]| programs.iter().any(|program| runs(program));
     let reads_under = |folders: &[&str]| {
         call.paths.iter().any(|used| folders.iter().any(|folder| used.path.starts_with(folder)))
     };
     // What nobody can see into may have done anything: unknown is not "no".
-    let is_opaque = call.effect == "unknown"
+    let is_opaque = call.effect() == Effect::Unknown
         || tagged(&["unparsed", "delegate"])
-        || (call.effect == "execute" && !tagged(&["test", "build", "lint", "install", "git"]));
+        || (call.effect() == Effect::Execute
+            && !tagged(&["test", "build", "lint", "install", "git"]));
     if is_opaque || extra.iter().any(|name| *name == call.tool || runs(name)) {
         return true;
     }

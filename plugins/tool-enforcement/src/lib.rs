@@ -6,10 +6,11 @@ mod evidence;
 
 use std::collections::BTreeMap;
 
+use hookgate_sdk::context::Trigger;
 use hookgate_sdk::inbound::{CATEGORIES, Message, find_phrase, model_matches};
 use hookgate_sdk::state::Scope;
 use hookgate_sdk::{
-    Delivery, Finding, Guard, Objection, Revision, Section, context, guard, ledger, settings,
+    Delivery, Finding, Guard, Objection, Revision, Role, Section, context, guard, ledger, settings,
 };
 
 const RULE: &str = "tool-required";
@@ -55,7 +56,11 @@ impl Guard for ToolEnforcement {
     }
 
     fn before_prompt_build(&self, text: &str) -> Vec<Section> {
-        let cues = if is_housekeeping() { Cues::new() } else { in_thread(self.cues(text)) };
+        let cues = if context::started_by().is_housekeeping() {
+            Cues::new()
+        } else {
+            in_thread(self.cues(text))
+        };
         Scope::Run.publish("required", &cues.keys().collect::<Vec<_>>());
         if !cues.is_empty() {
             Scope::Run.publish("cues", &cues);
@@ -82,17 +87,11 @@ impl Guard for ToolEnforcement {
     }
 
     fn message_sending(&self, text: &str) -> Delivery {
-        let is_reply = || context::field("message_kind").is_none_or(|kind| kind == "reply");
-        match is_reply().then(|| self.report_missing(text)).flatten() {
+        match context::is_reply().then(|| self.report_missing(text)).flatten() {
             Some(missing) => Delivery::keep().note(note(&missing)),
             None => Delivery::keep(),
         }
     }
-}
-
-/// These prompts are the agent's own boilerplate.
-fn is_housekeeping() -> bool {
-    matches!(context::trigger().as_deref(), Some("heartbeat" | "memory" | "overflow"))
 }
 
 /// A resumed turn's prompt is only a go-ahead, so it inherits what the last request still needs.
@@ -104,12 +103,12 @@ fn in_thread(cues: Cues) -> Cues {
         return cues;
     };
     Scope::Session.remove("owed");
-    if context::trigger().as_deref() == Some("resume") { owed } else { cues }
+    if context::started_by() == Trigger::Resume { owed } else { cues }
 }
 
 /// A subagent or a schedule shares the thread's state, but is no part of its conversation.
 fn is_threads_own() -> bool {
-    context::attended() && context::sender_role() != "agent"
+    context::attended() && context::role() != Role::Agent
 }
 
 fn note(missing: &str) -> String {

@@ -1,7 +1,7 @@
 //! Kinds of work, and what the ledger must hold for each.
 
 use hookgate_sdk::ledger::{self, Call};
-use hookgate_sdk::{ToolCall, text};
+use hookgate_sdk::{Access, Effect, Status, ToolCall, text};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Work {
@@ -117,7 +117,7 @@ impl Proof<'_> {
         };
         let since = latest.map_or(0, |call| call.position);
         let mut later = ledger::session().calls();
-        later.retain(|call| call.position > since && call.may_have_run() && call.status != "error");
+        later.retain(|call| call.position > since && call.may_have_succeeded());
         let last_edit = later
             .iter()
             .filter(|call| self.must_be_fresh && edits_code(&call.facts, prose_extensions))
@@ -131,7 +131,7 @@ impl Proof<'_> {
     /// Reading mail has the tag `email` too, and a reply to the user sends nothing to anyone else.
     fn is_of_kind(&self, call: &ToolCall) -> bool {
         match self.rule {
-            "send" => call.effect != "read" && !call.has_tag("reply"),
+            "send" => call.effect() != Effect::Read && !call.has_tag("reply"),
             "tests" | "push" | "commit" => !self.is_rehearsal(call),
             _ => true,
         }
@@ -153,7 +153,7 @@ impl Proof<'_> {
         let own =
             segments.iter().rposition(|segment| self.tags.iter().any(|tag| segment.has_tag(tag)));
         let mut following = segments.iter().skip(own.map_or(segments.len(), |at| at + 1));
-        call.status == "error"
+        call.status() == Status::Error
             && following.all(|segment| {
                 matches!(
                     segment.argv.first().map(String::as_str),
@@ -169,24 +169,28 @@ impl Proof<'_> {
             text::words(words).iter().any(|word| self.hints.iter().any(|hint| word.is(hint)))
         };
         if facts.segments.is_empty() {
-            let is_opaque =
-                matches!(facts.effect.as_str(), "unknown" | "execute") || facts.has_tag("delegate");
+            let is_opaque = matches!(facts.effect(), Effect::Unknown | Effect::Execute)
+                || facts.has_tag("delegate");
             let could_be = is_opaque
                 || (self.rule == "search" && !facts.has_tag("file-search"))
-                || (self.rule == "send" && facts.effect == "send" && !facts.has_tag("reply"));
+                || (self.rule == "send"
+                    && facts.effect() == Effect::Send
+                    && !facts.has_tag("reply"));
             return (could_be && hints(&facts.tool)) || (is_opaque && hints(&call.summary));
         }
         facts.segments.iter().any(|segment| {
-            let is_opaque = segment.effect == "execute"
+            let is_opaque = segment.effect() == Effect::Execute
                 && !["install", "test", "build", "lint"].iter().any(|tag| segment.has_tag(tag));
             let is_forge = segment
                 .argv
                 .first()
                 .is_some_and(|program| matches!(program.as_str(), "gh" | "glab"))
-                && (self.must_be_fresh || (segment.effect != "read" && !segment.has_tag("fetch")));
-            let is_git =
-                segment.has_tag("git") && self.rule == "commit" && segment.effect == "write";
-            let is_sending = segment.effect == "send" && self.rule == "send";
+                && (self.must_be_fresh
+                    || (segment.effect() != Effect::Read && !segment.has_tag("fetch")));
+            let is_git = segment.has_tag("git")
+                && self.rule == "commit"
+                && segment.effect() == Effect::Write;
+            let is_sending = segment.effect() == Effect::Send && self.rule == "send";
             (is_opaque || is_forge || is_git || is_sending)
                 && segment.argv.iter().any(|argument| hints(argument))
         })
@@ -216,7 +220,8 @@ fn edits_code(call: &ToolCall, prose_extensions: &[String]) -> bool {
     call.paths
         .iter()
         .filter(|used| {
-            used.access == "write" || (used.access == "delete" && call.segments.is_empty())
+            used.access() == Access::Write
+                || (used.access() == Access::Delete && call.segments.is_empty())
         })
         .any(|used| {
             let name = used.path.rsplit(['/', '\\']).next().unwrap_or_default();

@@ -7,10 +7,10 @@ mod support;
 
 use std::ops::Range;
 
+use hookgate_sdk_core::{Delivery, Finding, Mode, Objection, Revision, context};
 pub use support::{Evidence, Support};
 
 use crate::text::Clauses;
-use crate::{Delivery, Finding, Mode, Objection, Revision, context};
 
 /// More findings than anyone reads, and few enough to stay within what a guard may return.
 const MOST_FINDINGS: usize = 100;

@@ -1,6 +1,7 @@
 //! Reading an inbound message: the sender's own words, and what kind of message they make.
 //!
 //! ```
+//! # extern crate hookgate_lang as hookgate_sdk;
 //! use hookgate_sdk::inbound::Message;
 //!
 //! let message = Message::new("[Wed 2026-03-11 23:51 PDT] How much free disk space?");

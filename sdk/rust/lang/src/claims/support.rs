@@ -2,8 +2,9 @@
 
 use std::cell::{Cell, OnceCell};
 
+use hookgate_sdk_core::patterns;
+
 use super::stance::is_negated;
-use crate::patterns;
 use crate::text::{self, Clauses, Cue, Cues, Line, LineKind};
 
 /// How much counts as support.

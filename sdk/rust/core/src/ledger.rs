@@ -4,7 +4,8 @@
 
 use crate::bindings::wit::ledger::Query;
 pub use crate::bindings::wit::ledger::{Call, Prompt, Sighting};
-use crate::host;
+pub use crate::vocabulary::{Approval, Origin, Verdict};
+use crate::{Role, Status, host};
 
 /// The most entries that one query returns.
 pub const PAGE: u32 = 256;
@@ -76,20 +77,52 @@ impl Entries<'_> {
 }
 
 impl Call {
+    /// How far it has got.
+    pub fn status(&self) -> Status {
+        Status::parse(&self.status)
+    }
+
+    /// What the guards said to it.
+    pub fn verdict(&self) -> Verdict {
+        Verdict::parse(&self.verdict)
+    }
+
+    /// The owner's answer, if they were asked and have given one.
+    pub fn approval(&self) -> Option<Approval> {
+        self.approval.as_deref().map(Approval::parse)
+    }
+
     /// Whether it is known to have succeeded.
     pub fn succeeded(&self) -> bool {
-        self.status == "ok"
+        self.status() == Status::Ok
     }
 
     /// Whether it ran or may have: anything but a call known to be blocked.
     pub fn may_have_run(&self) -> bool {
-        self.status != "blocked"
+        self.status() != Status::Blocked
+    }
+
+    /// Whether it succeeded or may have: it is not known to be blocked or to have failed.
+    pub fn may_have_succeeded(&self) -> bool {
+        !matches!(self.status(), Status::Blocked | Status::Error)
     }
 }
 
 impl Prompt {
+    /// Who wrote it.
+    pub fn role(&self) -> Role {
+        Role::parse(&self.role)
+    }
+
     /// Whether its sender can vouch for a value: the owner or a schedule.
     pub fn vouches(&self) -> bool {
-        matches!(self.role.as_str(), "owner" | "system")
+        matches!(self.role(), Role::Owner | Role::System)
+    }
+}
+
+impl Sighting {
+    /// Where the value stood.
+    pub fn origin(&self) -> Origin {
+        Origin::parse(&self.origin)
     }
 }

@@ -1,26 +1,6 @@
 //! What agents and chat clients put around a message.
 
-/// OpenClaw's mark on the header of each block that it adds.
-const CONTEXT_MARK: &str = "⟦openclaw:ctx⟧";
-
-/// The lines after which the message proper starts.
-const MESSAGE_STARTS: [&str; 3] = ["[Current message", "[Subagent Task]", "[New message]"];
-
-/// How lines that an agent adds begin.
-const ADDED_LINES: [&str; 12] = [
-    "[message_id:",
-    "[media attached",
-    "[Forwarded from",
-    "[Replying to",
-    "[Quoting",
-    "[Queued ",
-    "[Subagent Context]",
-    "[cron:",
-    "System: [",
-    "System (untrusted):",
-    "Current time: ",
-    "Reference UTC: ",
-];
+use hookgate_sdk_core::agents::{self, Markers};
 
 /// What is being skipped.
 enum Block {
@@ -34,7 +14,10 @@ enum Block {
 
 /// The sender's own lines, and whether a code block stood among them.
 pub(super) fn strip(text: &str) -> (String, bool) {
-    let (mut own, mut has_code, mut block) = (String::new(), false, None);
+    let markers = agents::markers();
+    let mut own = String::new();
+    let mut has_code = false;
+    let mut block = None;
     // Once a block has no end, looking for further ends would take quadratic time.
     let mut closable = true;
     let mut rest = text.trim_start_matches('\u{feff}');
@@ -54,21 +37,21 @@ pub(super) fn strip(text: &str) -> (String, bool) {
             };
             continue;
         }
-        if MESSAGE_STARTS.iter().any(|start| line.starts_with(start)) {
+        if starts_with_any(line, &markers.message_starts) {
             own.clear();
             has_code = false;
             continue;
         }
-        if line.strip_suffix(CONTEXT_MARK) == Some("Context: ") {
+        if markers.message_ends.iter().any(|end| end == line) {
             break;
         }
-        let line = without_prefix(line, own.is_empty());
-        if is_metadata_header(line) {
+        let line = without_prefix(markers, line, own.is_empty());
+        if markers.metadata_headers.iter().any(|header| header.matches(line)) {
             block = Some(Block::Header);
         } else if let Some(fence) = ["```", "~~~"].into_iter().find(|f| line.starts_with(f)) {
             has_code = true;
             block = (!line[3..].contains(fence)).then_some(Block::Code(fence));
-        } else if let Some(end) = block_end(line).filter(|end| {
+        } else if let Some(end) = block_end(markers, line).filter(|end| {
             closable = closable && (line.contains(end) || rest.contains(end));
             closable
         }) {
@@ -76,7 +59,7 @@ pub(super) fn strip(text: &str) -> (String, bool) {
                 Some((_, after)) => push_line(&mut own, after.trim()),
                 None => block = Some(Block::Until(end)),
             }
-        } else if !is_added(line) {
+        } else if !is_added(markers, line) {
             push_line(&mut own, line);
         }
     }
@@ -91,38 +74,33 @@ fn push_line(own: &mut String, line: &str) {
     }
 }
 
-fn is_metadata_header(line: &str) -> bool {
-    line.ends_with(CONTEXT_MARK) || (line.ends_with("):") && line.contains("(untrusted"))
+fn starts_with_any(line: &str, starts: &[String]) -> bool {
+    starts.iter().any(|start| line.starts_with(start))
 }
 
-fn is_added(line: &str) -> bool {
+fn is_added(markers: &Markers, line: &str) -> bool {
     line.starts_with('>')
-        || ADDED_LINES.iter().any(|start| line.starts_with(start))
+        || starts_with_any(line, &markers.added_lines)
         || (line.starts_with("{\"") && line.ends_with('}'))
 }
 
 /// How the block that `line` opens will end, if it opens one.
-fn block_end(line: &str) -> Option<String> {
-    for name in ["Replying", "Quoting"] {
-        if line.strip_prefix('[').is_some_and(|rest| rest.starts_with(name))
-            && !line.contains(": \"")
-        {
-            return Some(format!("[/{name}]"));
-        }
+fn block_end(markers: &Markers, line: &str) -> Option<String> {
+    let opened = markers.added_blocks.iter().filter(|block| block.opens_at(line));
+    if let Some(block) = opened.max_by_key(|block| (block.open.len(), &block.close)) {
+        return Some(block.close.clone());
     }
-    if line.starts_with("<<<EXTERNAL_UNTRUSTED_CONTENT") {
-        return Some("<<<END_EXTERNAL_UNTRUSTED_CONTENT".into());
-    }
-    // Agents name their tags in several words (`system-reminder`); HTML does not.
+    // Agents' tags have names of several words, unlike HTML's.
     let name = line.strip_prefix('<')?.split(['>', ' ']).next()?;
     let is_tag = name.bytes().all(|b| b.is_ascii_alphabetic() || b == b'-' || b == b'_');
     (is_tag && name.contains(['-', '_'])).then(|| format!("</{name}>"))
 }
 
 /// `line` without a bracketed timestamp and, on the first line, the mention that addresses the agent.
-fn without_prefix(mut line: &str, is_first: bool) -> &str {
+fn without_prefix<'a>(markers: &Markers, mut line: &'a str, is_first: bool) -> &'a str {
     if let Some((header, rest)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']'))
-        && (has_timestamp(header) || (header.starts_with("cron:") && !rest.is_empty()))
+        && (has_timestamp(header)
+            || (starts_with_any(header, &markers.line_labels) && !rest.is_empty()))
     {
         line = rest.trim_start();
     }

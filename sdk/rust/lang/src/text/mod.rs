@@ -2,6 +2,7 @@
 //! that are indexed at compile time, so that a fresh instance has nothing to build.
 //!
 //! ```
+//! # extern crate hookgate_lang as hookgate_sdk;
 //! use hookgate_sdk::{phrases, text::{Phrases, Prose}};
 //!
 //! static ABSOLUTE: Phrases = phrases!["always", "without a doubt", "can't fail"];

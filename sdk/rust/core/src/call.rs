@@ -1,6 +1,7 @@
 //! What a tool call does.
 
 pub use crate::bindings::wit::types::{Control, PathUse, Segment, ToolCall};
+use crate::{Access, Effect};
 
 impl ToolCall {
     /// A call with no other facts, for tests.
@@ -25,6 +26,11 @@ impl ToolCall {
         self
     }
 
+    /// What it does.
+    pub fn effect(&self) -> Effect {
+        Effect::parse(&self.effect)
+    }
+
     /// Whether the call has this tag.
     pub fn has_tag(&self, tag: &str) -> bool {
         self.tags.iter().any(|own| own == tag)
@@ -32,16 +38,33 @@ impl ToolCall {
 
     /// Whether it only fetches a URL.
     pub fn is_fetch(&self) -> bool {
-        self.effect == "send" && self.intent.as_deref() == Some("fetch")
+        self.effect() == Effect::Send && self.intent.as_deref() == Some("fetch")
     }
 
     /// Whether it may change something: anything but a read, a search or a fetch.
     pub fn has_side_effect(&self) -> bool {
-        self.effect != "read" && !self.is_fetch()
+        self.effect() != Effect::Read && !self.is_fetch()
+    }
+}
+
+impl PathUse {
+    /// What the call does to it.
+    pub fn access(&self) -> Access {
+        Access::parse(&self.access)
     }
 }
 
 impl Segment {
+    /// What this command does.
+    pub fn effect(&self) -> Effect {
+        Effect::parse(&self.effect)
+    }
+
+    /// The program's name without its folder. A bare redirection has none.
+    pub fn program(&self) -> Option<&str> {
+        self.argv.first()?.rsplit('/').next()
+    }
+
     /// Whether the command has this tag.
     pub fn has_tag(&self, tag: &str) -> bool {
         self.tags.iter().any(|own| own == tag)

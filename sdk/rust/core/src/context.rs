@@ -1,6 +1,7 @@
 //! The event being handled, and where it stands.
 
-use crate::{Mode, host};
+pub use crate::vocabulary::{Source, Trigger};
+use crate::{Mode, Role, host};
 
 /// A field of the event by its name in the protocol, inherited from the run if it was left out.
 pub fn field(name: &str) -> Option<String> {
@@ -12,6 +13,11 @@ pub fn trigger() -> Option<String> {
     field("trigger")
 }
 
+/// [`trigger`] as a type. A run that names none was started by a user.
+pub fn started_by() -> Trigger {
+    trigger().map_or(Trigger::User, |word| Trigger::parse(&word))
+}
+
 /// Who wrote the prompt.
 pub fn sender() -> Option<String> {
     field("sender")
@@ -20,6 +26,21 @@ pub fn sender() -> Option<String> {
 /// `owner`, `other`, `agent` or `system`.
 pub fn sender_role() -> String {
     field("sender_role").unwrap_or_else(|| "owner".into())
+}
+
+/// [`sender_role`] as a type.
+pub fn role() -> Role {
+    Role::parse(&sender_role())
+}
+
+/// Who asked for the tool call, if the agent says so.
+pub fn source() -> Source {
+    field("source").map_or(Source::Unknown, |word| Source::parse(&word))
+}
+
+/// Whether the message being sent is the model's reply: no command's, and not for a third party.
+pub fn is_reply() -> bool {
+    field("message_kind").is_none_or(|kind| kind == "reply")
 }
 
 /// The model's provider.

@@ -1,7 +1,7 @@
 //! Regular expressions in the `regex` crate's syntax, compiled once and run by the host.
 //!
 //! A one-shot host process pays for compiling each pattern, so prefer
-//! [`text::Phrases`](crate::text::Phrases) for plain words. These functions panic on a pattern that
+//! `text::Phrases` for plain words. These functions panic on a pattern that
 //! does not compile: [`check`] users' patterns in [`Guard::check`](crate::Guard::check).
 
 pub use crate::bindings::wit::patterns::Hit;

@@ -1,5 +1,7 @@
 //! Messages that ask for nothing new.
 
+use hookgate_sdk_core::agents;
+
 use crate::phrases;
 use crate::text::{Phrases, Word, words};
 
@@ -129,5 +131,8 @@ pub(super) fn is_small_talk(text: &str) -> bool {
 
 /// Whether an answer is one of those by which an agent says nothing.
 pub fn is_silence(answer: &str) -> bool {
-    matches!(answer.trim(), "" | "NO_REPLY" | "HEARTBEAT_OK" | "[SILENT]")
+    let answer = answer.trim();
+    answer.is_empty()
+        || (answer.len() <= agents::MAX_REPLY_BYTES
+            && agents::markers().silent_replies.iter().any(|reply| reply == answer))
 }

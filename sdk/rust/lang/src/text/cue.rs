@@ -12,6 +12,7 @@ pub struct Cue<T>(pub &'static str, pub &'static str, pub &'static str, pub T);
 /// Up to 64 phrases, indexed at compile time.
 ///
 /// ```
+/// # extern crate hookgate_lang as hookgate_sdk;
 /// use hookgate_sdk::text::{self, Cue, Cues};
 ///
 /// static DOUBT: Cues<()> = Cues::new(&[Cue("without ?a|any", "doubt|question", "", ())]);

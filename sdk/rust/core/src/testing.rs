@@ -2,6 +2,7 @@
 //! starts with an empty one, in a known and attended run.
 //!
 //! ```
+//! # extern crate hookgate_sdk_core as hookgate_sdk;
 //! use hookgate_sdk::{Finding, ToolCall, context, ledger, state, testing};
 //!
 //! testing::set_field("model", "gpt-5.4");
@@ -19,7 +20,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use crate::ledger::{Call, Prompt, Sighting};
-use crate::{Finding, ToolCall};
+use crate::{Finding, ToolCall, agents};
 
 #[derive(Default)]
 struct Double {
@@ -46,11 +47,13 @@ thread_local!(static DOUBLE: RefCell<Double> = RefCell::default());
 /// Starts again with an empty host.
 pub fn reset() {
     DOUBLE.take();
+    agents::clear_cache();
 }
 
 /// Sets a field of the event, such as `trigger`.
 pub fn set_field(name: &str, value: &str) {
     DOUBLE.with_borrow_mut(|d| d.fields.insert(name.into(), value.into()));
+    agents::clear_cache();
 }
 
 /// Sets a condition, such as `run-known`.

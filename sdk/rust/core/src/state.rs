@@ -1,6 +1,7 @@
 //! Typed values that outlive the call.
 //!
 //! ```
+//! # extern crate hookgate_sdk_core as hookgate_sdk;
 //! use hookgate_sdk::state::{self, Scope};
 //!
 //! let turns = Scope::Session.get::<u32>("turns").unwrap_or(0) + 1;

@@ -51,6 +51,7 @@ pub(super) const fn key_of(word: &str) -> Key {
 /// `SLOTS` is a power of two; the build fails if the words fill more than three quarters of it.
 ///
 /// ```
+/// # extern crate hookgate_lang as hookgate_sdk;
 /// use hookgate_sdk::text::Lexicon;
 ///
 /// const COLOUR: u64 = 1;

@@ -1,6 +1,6 @@
 //! Choosing models by name.
 
-use crate::context;
+use hookgate_sdk_core::context;
 
 /// Whether the event's model is one of `patterns`, ignoring case.
 ///
@@ -37,8 +37,9 @@ fn begins(pattern: &str, name: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use hookgate_sdk_core::testing;
+
     use super::*;
-    use crate::testing;
 
     #[test]
     fn patterns_choose_models() {
