@@ -1,10 +1,10 @@
-//! An outcome with the story of how it came about, as the decision log keeps it.
+//! An outcome with how it came about, as the decision log keeps it.
 
+use hookgate_tools::CallFacts;
 use serde::{Deserialize, Serialize};
 
 use crate::event::{Event, words};
 use crate::outcome::Outcome;
-use crate::tools::CallFacts;
 
 words! {
     /// How far a guard may act. Each mode allows what those before it do.
@@ -20,18 +20,46 @@ words! {
     }
 }
 
+words! {
+    /// What a guard does to an event.
+    Action {
+        /// Adds to the prompt.
+        Section = "section",
+        /// Adds to the footer.
+        Note = "note",
+        /// Starts a new turn.
+        Resume = "resume",
+        /// Changes the text.
+        Rewrite = "rewrite",
+        /// Sends the answer back.
+        Revise = "revise",
+        /// Puts the call to the owner.
+        Ask = "ask",
+        /// Stops the call, or withholds the message.
+        Deny = "deny",
+        /// Fails.
+        Error = "error",
+    }
+}
+
+impl Action {
+    /// Whether it changes or stops the event itself.
+    pub fn intervenes(self) -> bool {
+        matches!(self, Action::Rewrite | Action::Revise | Action::Ask | Action::Deny)
+    }
+}
+
 /// One guard's part in a decision.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {
     pub plugin: String,
     pub mode: Mode,
     pub micros: u64,
-    /// What it did: `ask`, `deny`, `revise`, `rewrite`, `resume`, `note`, `section` or `error`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub did: Option<String>,
-    /// What it would have done in `enforce`, in the same words.
+    pub did: Option<Action>,
+    /// What it would have done in `enforce`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub would: Option<String>,
+    pub would: Option<Action>,
     /// What it printed or logged.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub output: String,

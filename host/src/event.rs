@@ -101,7 +101,7 @@ words! {
     Approval {
         /// Yes, this time.
         Once = "once",
-        /// Yes, and its like for the rest of the session.
+        /// Yes, for the rest of the session. Each guard says which later calls that covers.
         Session = "session",
         /// No.
         Refused = "refused",
@@ -165,7 +165,7 @@ pub struct Origin {
 impl Origin {
     /// Fills in what is missing here from `run`.
     pub(crate) fn inherit(&mut self, run: &Origin) {
-        // Whoever speaks into somebody else's turn does not get their standing.
+        // A different sender does not inherit the run's role.
         let is_another = self.sender.is_some() && run.sender.is_some() && self.sender != run.sender;
         self.sender_role =
             self.sender_role.or(if is_another { Some(Role::Other) } else { run.sender_role });
@@ -295,6 +295,11 @@ impl Event {
             (None, None | Some("user")) => Role::Owner,
             _ => Role::System,
         }
+    }
+
+    /// Its time, in milliseconds since 1970.
+    pub(crate) fn millis(&self) -> i64 {
+        self.time.unwrap_or_default().as_millisecond()
     }
 
     /// Whether a person is there to answer a question.

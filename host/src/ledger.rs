@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::event::{Approval, Role, Status};
 use crate::outcome::Verdict;
-use crate::tools::CallFacts;
+use hookgate_tools::CallFacts;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Query {

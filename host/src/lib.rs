@@ -23,19 +23,24 @@
 
 mod agents;
 mod author;
-mod capabilities;
 mod cases;
 #[doc(hidden)]
 pub mod cli;
+mod commands;
 mod config;
+mod contract;
 mod decision;
+mod doctor;
 mod event;
 mod generation;
 mod home;
+mod hook;
+mod imports;
 mod ledger;
 mod outcome;
 mod pipeline;
 mod protocol;
+mod redact;
 mod review;
 mod runtime;
 mod sandbox;
@@ -43,7 +48,6 @@ mod server;
 mod store;
 mod sync;
 mod text;
-mod tools;
 
 pub use config::Config;
 pub use event::{Approval, Event, Hook, MessageKind, Origin, Role, Source, Status};

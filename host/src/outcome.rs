@@ -136,6 +136,17 @@ impl Outcome {
         outcome.error = Some(error);
         outcome
     }
+
+    /// A denial under one of the host's own rules.
+    pub(crate) fn denied_by_host(rule: &str, message: &str, fix: &str) -> Self {
+        let reason = format!("{} ({rule}): {message} {fix}", Finding::HOST);
+        Outcome {
+            verdict: Verdict::Deny,
+            reason: Some(reason.trim_end().into()),
+            findings: vec![Finding::new(Finding::HOST, rule, message)],
+            ..Outcome::default()
+        }
+    }
 }
 
 #[cfg(test)]

@@ -54,7 +54,7 @@ pub fn parse(line: &[u8]) -> Result<Event, Box<Outcome>> {
     let line = std::str::from_utf8(line).map_err(|error| {
         unreadable(format!("byte {} of the line is not UTF-8", error.valid_up_to() + 1))
     })?;
-    let mut value: Value = serde_json::from_str(&mend_surrogates(line)).map_err(|error| {
+    let mut value: Value = serde_json::from_str(&repair_surrogates(line)).map_err(|error| {
         let message = error.to_string().replace(" at line 1 column ", " at column ");
         unreadable(match message.starts_with("recursion limit") {
             true => "the event reaches the nesting limit of 128".into(),
@@ -91,7 +91,7 @@ pub fn parse(line: &[u8]) -> Result<Event, Box<Outcome>> {
 pub fn salvage(line: &[u8]) -> Option<Event> {
     let line = trim(line);
     let text = std::str::from_utf8(line).ok().filter(|_| line.len() <= MAX_EVENT_BYTES)?;
-    let value: Value = serde_json::from_str(&mend_surrogates(text)).ok()?;
+    let value: Value = serde_json::from_str(&repair_surrogates(text)).ok()?;
     let hook = Hook::from_word(value["hook"].as_str()?)?;
     // Replayed from the log, these would end what the refused line did not.
     let mut event = (!matches!(hook, Hook::RunEnd | Hook::SessionEnd)).then(|| Event::new(hook))?;
@@ -120,7 +120,7 @@ fn blame(event: &Value, hook: Option<Hook>, error: &serde_json::Error) -> String
 
 /// JavaScript cuts an emoji in half when it shortens a string, and writes the half as an escape
 /// that strict JSON readers refuse. Each such half becomes U+FFFD.
-pub fn mend_surrogates(json: &str) -> Cow<'_, str> {
+pub fn repair_surrogates(json: &str) -> Cow<'_, str> {
     let unit = |at: usize| {
         let digits = json.get(at..at + 6)?.strip_prefix("\\u")?;
         u16::from_str_radix(digits, 16).ok()

@@ -1,7 +1,7 @@
 import os
 from pathlib import Path
 
-PLUGIN = Path(__file__).parents[2] / "host/assets/agents/hermes/plugin"
+PLUGIN = Path(__file__).parents[2] / "host/src/agents/hermes/plugin"
 
 
 def test_plugin_type_checks(home):

@@ -4,7 +4,9 @@ import json
 import os
 from pathlib import Path
 
-PLUGIN = Path(__file__).parents[2] / "host/assets/agents/openclaw/plugin"
+AGENTS = Path(__file__).parents[2] / "host/src/agents"
+# `install` puts the files of both in one folder.
+SOURCES = [str(AGENTS / "openclaw/plugin"), str(AGENTS / "js")]
 
 
 def test_plugin_type_checks(home):
@@ -19,10 +21,11 @@ def test_plugin_type_checks(home):
         "skipLibCheck": True,
         "target": "es2024",
         "module": "nodenext",
+        "rootDirs": SOURCES,
         "types": ["node"],
         "typeRoots": [str(tools / "@types")],
         "paths": {"openclaw/plugin-sdk/*": [str(sdk / "*.d.ts")]},
     }
-    (home.workspace / "tsconfig.json").write_text(json.dumps({"compilerOptions": options, "include": [str(PLUGIN)]}))
+    (home.workspace / "tsconfig.json").write_text(json.dumps({"compilerOptions": options, "include": SOURCES}))
     done = home.run(Path(os.environ["NODE_DIR"]) / "node", tools / "typescript/bin/tsc", check=False)
     assert (done.returncode, done.stdout) == (0, "")

@@ -7,7 +7,6 @@ import { button, chip, counted, duration, el, empty, heading, href, when } from 
 import { findingList, passage, signals } from "./findings.js";
 import { whereabouts } from "./replies.js";
 
-const TAINT = "content-gate.taint";
 
 /** @type {Record<string, string>} */
 const TONES = { deny: "bad", ask: "warn", revise: "warn" };
@@ -70,11 +69,14 @@ function describe(entry) {
   }
 }
 
-/** @param {Entry} entry */
-function step(entry) {
+/**
+ * @param {Entry} entry
+ * @param {string} taintFact
+ */
+function step(entry, taintFact) {
   const { event, outcome, call, steps } = entry;
   const [title, ...body] = describe(entry);
-  const { [TAINT]: taint, ...facts } = outcome.facts ?? {};
+  const { [taintFact]: taint, ...facts } = outcome.facts ?? {};
   const published = Object.entries(facts).filter(([, value]) => words(value));
   const micros = steps.reduce((sum, one) => sum + one.micros, 0);
   const times = steps.map((one) => `${one.plugin} (${one.mode}): ${duration(one.micros)}`);
@@ -115,8 +117,9 @@ function step(entry) {
 
 /** @param {string} id Any entry of the run. */
 async function timeline(id) {
-  /** @type {{entries: Entry[], truncated: boolean, tainted_by?: Entry}} */
-  const { entries, truncated, tainted_by: source } = await get(`runs/${encodeURIComponent(id)}`);
+  /** @type {{entries: Entry[], truncated: boolean, taint_fact: string, tainted_by?: Entry}} */
+  const run = await get(`runs/${encodeURIComponent(id)}`);
+  const { entries, truncated, taint_fact: taintFact, tainted_by: source } = run;
   const [first] = entries;
   const about = [first.event.trigger, first.event.model].map(
     (word) => !!word && el("span", {}, word),
@@ -127,7 +130,7 @@ async function timeline(id) {
       "div.taint",
       {},
       el("b", {}, "The session was already tainted by"),
-      el("pre", {}, words(source.outcome.facts?.[TAINT])),
+      el("pre", {}, words(source.outcome.facts?.[taintFact])),
       el("a", { href: href("runs", { entry: source.id }) }, "See that run, ", when(source.time)),
     );
   return [
@@ -141,7 +144,7 @@ async function timeline(id) {
       whereabouts(first, ...about),
       earlier,
       truncated && el("p.muted", {}, `Only ${entries.length} events of this run are shown.`),
-      el("ol.timeline", {}, ...entries.map(step)),
+      el("ol.timeline", {}, ...entries.map((entry) => step(entry, taintFact))),
     ),
   ];
 }

@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail};
-use wasm_encoder::{ComponentSection, CustomSection};
 
-use super::build;
 use super::language::{Language, is_unit_test};
 
 pub const CASES: &str = "cases.toml";
@@ -40,17 +38,6 @@ impl Project {
     pub fn cases(&self) -> Result<Option<String>> {
         let path = self.folder.join(CASES);
         path.exists().then(|| crate::text::read(&path)).transpose()
-    }
-
-    /// Compiles the source, and adds the cases that the host will run before the guard serves.
-    pub fn compile(&self) -> Result<Vec<u8>> {
-        let cases = self.cases()?;
-        let mut component = build::component(self)?;
-        if let Some(cases) = cases {
-            CustomSection { name: crate::cases::SECTION.into(), data: cases.as_bytes().into() }
-                .append_to_component(&mut component);
-        }
-        Ok(component)
     }
 
     /// The last build, unless the source has changed since.

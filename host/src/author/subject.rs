@@ -13,7 +13,7 @@ use crate::config::bundle::{self, BundleFile};
 use crate::config::{Candidate, Config, Policy, Sources, toml_file};
 use crate::decision::Mode;
 use crate::home::Home;
-use crate::sandbox::{Plugin, Sandbox};
+use crate::sandbox::{CompiledGuard, Sandbox};
 use crate::text;
 
 pub const BUNDLE_FILE: &str = "bundle.toml";
@@ -24,7 +24,7 @@ pub struct Subject {
     /// Where it came from, for the user.
     pub origin: String,
     pub bytes: Vec<u8>,
-    pub plugin: Arc<Plugin>,
+    pub plugin: Arc<CompiledGuard>,
     /// Missing for a guard that was named by its path.
     pub policy: Option<Policy>,
     /// The cases that its author wrote.

@@ -12,13 +12,14 @@ use serde::Deserialize;
 
 use self::expectation::Expectation;
 use crate::config::{Config, Limits, Policy, toml_file};
+use crate::contract::CallLimits;
 use crate::decision::Mode;
 use crate::event::{Event, Hook};
 use crate::generation::{Generation, Guard, Manifest};
-use crate::pipeline::{self, Conditions};
-use crate::sandbox::{Allowance, Plugin, Sandbox};
+use crate::pipeline::{self, HostStatus};
+use crate::sandbox::{CompiledGuard, Sandbox};
 use crate::store::Store;
-use crate::tools::ToolEntry;
+use hookgate_tools::ToolEntry;
 
 /// The custom section in which a component carries its own cases.
 pub const SECTION: &str = "hookgate-cases";
@@ -76,7 +77,7 @@ pub fn embedded(component: &[u8]) -> Option<&str> {
 /// `path` only names the cases in errors.
 pub fn run_loaded(
     sandbox: &Sandbox,
-    plugin: &Arc<Plugin>,
+    plugin: &Arc<CompiledGuard>,
     cases: &str,
     path: &Path,
 ) -> Result<Vec<CaseResult>> {
@@ -93,7 +94,7 @@ pub fn run_loaded(
 
 fn run_case(
     sandbox: &Sandbox,
-    plugin: &Arc<Plugin>,
+    plugin: &Arc<CompiledGuard>,
     store: &Store,
     case: &Case,
 ) -> Result<Vec<String>> {
@@ -106,7 +107,7 @@ fn run_case(
         on_error: None,
         disabled_rules: case.disabled_rules.clone(),
         // Generous, since cases run beside compiles and judge what a guard says, not how fast.
-        allowance: Allowance {
+        limits: CallLimits {
             deadline: std::time::Duration::from_secs(5),
             memory_mb: Limits::default().memory_mb * 4,
         },
@@ -122,11 +123,11 @@ fn run_case(
         .iter()
         .map(|(name, fact)| (name.clone(), toml_file::to_json(fact).to_string()))
         .collect();
-    let (generation, mut script, mut failures) =
-        (Arc::new(generation), Script::default(), Vec::new());
+    let mut script = Script::default();
+    let mut failures = Vec::new();
     for (number, step) in (1..).zip(&case.step) {
         let event = script.complete(&step.event).with_context(|| format!("step {number}"))?;
-        let decision = pipeline::decide(&generation, store, Conditions::default(), event);
+        let decision = pipeline::decide(&generation, store, &HostStatus::default(), event, None);
         let faults = step
             .expect
             .as_ref()

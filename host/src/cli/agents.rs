@@ -5,17 +5,33 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::init::{self, Preset};
-use crate::agents::doctor::{self, Report};
-use crate::agents::setup::{self, Change, Launch};
-use crate::agents::{Agent, Dialect, hook};
+use crate::agents::adapter::DEADLINE_SECONDS;
+use crate::agents::setup::{Change, Launch};
+use crate::agents::{self, AgentSpec};
+use crate::doctor::{self, Report};
+use crate::generation::archive::Archive;
 use crate::home::Home;
+use crate::hook::{self, HookAgent};
+
+type Agent = &'static AgentSpec;
+
+/// Parses the name of an agent for which `select` gives a value.
+fn agent_parser<T: Clone + Send + Sync + 'static>(
+    select: fn(Agent) -> Option<T>,
+) -> impl TypedValueParser<Value = T> {
+    let offered = agents::ALL.into_iter().filter(|agent| select(agent).is_some());
+    PossibleValuesParser::new(offered.map(|agent| PossibleValue::new(agent.name).help(agent.about)))
+        .try_map(move |name| agents::find(&name).and_then(select).ok_or("no such agent"))
+}
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Register hookgate in an agent's settings
     Install {
+        #[arg(value_parser = agent_parser(Some))]
         agent: Agent,
         /// Show what would change, and change nothing
         #[arg(long)]
@@ -26,6 +42,7 @@ pub enum Command {
     },
     /// Take hookgate out of an agent's settings
     Uninstall {
+        #[arg(value_parser = agent_parser(Some))]
         agent: Agent,
         /// Show what would change, and change nothing
         #[arg(long)]
@@ -34,6 +51,7 @@ pub enum Command {
     /// Check that the guards are really on; exits 1 if they are not
     Doctor {
         /// Check only this agent
+        #[arg(value_parser = agent_parser(Some))]
         agent: Option<Agent>,
         /// Print the report as JSON
         #[arg(long)]
@@ -41,9 +59,10 @@ pub enum Command {
     },
     /// Answer one native hook call, read from standard input
     Hook {
-        agent: Dialect,
+        #[arg(value_parser = agent_parser(HookAgent::of))]
+        agent: HookAgent,
         /// Give up after this long; must be shorter than the agent's own timeout
-        #[arg(long, value_name = "SECONDS", default_value_t = hook::DEADLINE_SECONDS)]
+        #[arg(long, value_name = "SECONDS", default_value_t = DEADLINE_SECONDS)]
         deadline: u64,
     },
 }
@@ -54,9 +73,10 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
         Command::Uninstall { agent, dry_run } => uninstall(agent, dry_run, home),
         Command::Doctor { agent, json } => {
             let report = Report::new(home, agent)?;
-            match json {
-                true => writeln!(stdout(), "{}", serde_json::to_string_pretty(&report)?)?,
-                false => write!(stdout(), "{report}")?,
+            if json {
+                writeln!(stdout(), "{}", serde_json::to_string_pretty(&report)?)?;
+            } else {
+                write!(stdout(), "{report}")?;
             }
             Ok(if report.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
         }
@@ -67,10 +87,14 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
 }
 
 fn install(agent: Agent, dry_run: bool, preset: Option<Preset>, home: &Home) -> Result<ExitCode> {
-    let launch = Launch::current(home)?;
+    let mut launch = Launch::current(home)?;
+    // A dry run compiles nothing, so it goes by the guards that were last in force.
+    if let Some(record) = Archive::of(home).current() {
+        launch.menu = record.manifest.command_menu();
+    }
     // Compiling takes a while, and the agent may write its settings meanwhile: this plan only finds
     // out early whether they can be edited.
-    let planned = setup::install(agent, &launch)?;
+    let planned = agent.integration.install(&launch)?;
     if !home.config.exists() {
         if !dry_run {
             init::write_default(home, preset.unwrap_or_default())?;
@@ -90,30 +114,28 @@ fn install(agent: Agent, dry_run: bool, preset: Option<Preset>, home: &Home) -> 
     if let Some(refusal) = runtime.refusal() {
         bail!("the config is refused, so the agent's settings were left alone: {refusal}");
     }
-    carry_out(&setup::install(agent, &launch)?, false)?;
+    launch.menu = runtime.generation().command_menu();
+    carry_out(&agent.integration.install(&launch)?, false)?;
 
-    let found = setup::inspect(agent, &launch);
+    let found = agent.inspect(&launch);
     for (label, list) in [("problem", &found.problems), ("warning", &found.warnings)] {
         list.iter().for_each(|problem| println!("{}", problem.lines(label)));
     }
     if !found.problems.is_empty() {
-        println!(
-            "hookgate is installed in {}, but will not run until that is fixed.",
-            agent.name()
-        );
+        println!("hookgate is installed in {}, but will not run until that is fixed.", agent.name);
         return Ok(ExitCode::FAILURE);
     }
-    println!("hookgate is installed in {}. {}", agent.name(), setup::next_step(agent));
+    println!("hookgate is installed in {}. {}", agent.name, agent.integration.next_step());
     Ok(ExitCode::SUCCESS)
 }
 
 fn uninstall(agent: Agent, dry_run: bool, home: &Home) -> Result<ExitCode> {
-    let changes = setup::uninstall(agent, &Launch::current(home)?)?;
+    let changes = agent.integration.uninstall(&Launch::current(home)?)?;
     carry_out(&changes, dry_run)?;
     if !dry_run && !changes.is_empty() {
         println!(
             "hookgate is out of {} once that restarts. Its config and log are kept.",
-            agent.name()
+            agent.name
         );
     }
     Ok(ExitCode::SUCCESS)

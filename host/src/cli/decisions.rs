@@ -10,6 +10,7 @@ use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime};
 use serde::Serialize;
 
+use crate::decision::Action;
 use crate::event::Hook;
 use crate::home::Home;
 use crate::outcome::{Finding, Verdict};
@@ -274,7 +275,7 @@ fn explain(entry: &Entry, out: &mut impl Write) -> Result<()> {
     writeln!(out, "Entry {id}: {} at {}", outcome.verdict, line(&event.to_string(), 200))?;
     let call = entry.call.as_ref().map(|call| {
         let tags: String = call.tags.iter().map(|tag| format!(", {tag}")).collect();
-        format!("{}{}{tags}", call.effect, if call.external { ", external" } else { "" })
+        format!("{}{}{tags}", call.effect.as_str(), if call.external { ", external" } else { "" })
     });
     let sections: Vec<&str> = outcome.sections.iter().map(|section| &*section.id).collect();
     let facts =
@@ -299,7 +300,7 @@ fn explain(entry: &Entry, out: &mut impl Write) -> Result<()> {
     quote(out, "Arguments", arguments.as_deref())?;
     quote(out, "Text", event.text.as_deref())?;
     match &outcome.footer {
-        Some(footer) if entry.steps.iter().all(|step| step.did.as_deref() != Some("rewrite")) => {
+        Some(footer) if entry.steps.iter().all(|step| step.did != Some(Action::Rewrite)) => {
             quote(out, "Footer", Some(footer))?;
         }
         _ => quote(out, "Answered with", outcome.text.as_deref())?,
@@ -323,9 +324,8 @@ fn explain(entry: &Entry, out: &mut impl Write) -> Result<()> {
         writeln!(out, "\nGuards")?;
     }
     for step in &entry.steps {
-        let would = step.would.as_ref().map(|action| format!("would {action}"));
-        let acts: Vec<&str> =
-            [&step.did, &would].into_iter().flatten().map(String::as_str).collect();
+        let would = step.would.map(|action| format!("would {action}"));
+        let acts: Vec<String> = step.did.iter().map(Action::to_string).chain(would).collect();
         let (name, acts) = (line(&step.plugin, 80), line(&acts.join(", "), 80));
         writeln!(
             out,

@@ -20,8 +20,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::agents::usage_failure;
 use crate::home::Home;
+use crate::hook::usage_failure;
 use crate::text;
 
 /// Deterministic guards around AI agents.

@@ -10,7 +10,6 @@ use serde_json::{Value, json};
 use crate::home::Home;
 use crate::runtime::Runtime;
 use crate::text::printable;
-use crate::tools;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -95,7 +94,7 @@ fn table(rows: &[[String; 4]], out: &mut impl Write) -> Result<()> {
 
 fn proposal(tool: &str, arguments: &[String], out: &mut impl Write) -> Result<()> {
     writeln!(out, "\n[tools.{}]", toml_edit::Key::new(tool))?;
-    let Some(entry) = tools::propose(tool, arguments) else {
+    let Some(entry) = hookgate_tools::propose(tool, arguments) else {
         return Ok(writeln!(out, "# effect = one of read, write, send, destructive, execute")?);
     };
     for (key, value) in toml::Table::try_from(entry)? {

@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use crate::decision::Mode;
 use crate::event::{Event, words};
-use crate::tools::ToolEntry;
+use hookgate_tools::ToolEntry;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -137,7 +137,7 @@ impl Config {
             own.chain([(0, Some(limits.deadline_ms), Some(limits.memory_mb))])
         {
             check(offset, "deadline_ms", deadline.unwrap_or(1), 60_000)?;
-            check(offset, "memory_mb", memory.unwrap_or(1), crate::sandbox::MAX_MEMORY_MB)?;
+            check(offset, "memory_mb", memory.unwrap_or(1), crate::contract::MAX_MEMORY_MB)?;
         }
         check(0, "state_kb", limits.state_kb, 16 << 10)?;
         check(0, "max_days", log.max_days, 36_500)?;

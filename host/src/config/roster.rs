@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 use super::bundle::{self, BundleEntry, BundleFile};
 use super::file::PluginEntry;
 use super::{Config, OnError, Override, Sources, toml_file};
+use crate::contract::CallLimits;
 use crate::decision::Mode;
 use crate::outcome::Finding;
-use crate::sandbox::Allowance;
-use crate::{capabilities, text, tools};
+use crate::{agents, text};
 
 /// How the host treats one guard.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,7 +23,8 @@ pub struct Policy {
     pub overrides: Vec<Override>,
     pub on_error: Option<OnError>,
     pub disabled_rules: Vec<String>,
-    pub allowance: Allowance,
+    #[serde(rename = "allowance")]
+    pub limits: CallLimits,
     /// A JSON object.
     pub settings: String,
 }
@@ -144,7 +145,7 @@ impl Config {
         let Some(folder) = rule.workspace.as_ref().map(|folder| self.resolve(folder)) else {
             return vec![rule.clone()];
         };
-        let mut names = vec![tools::tidy(&folder)];
+        let mut names = vec![hookgate_tools::normalize(&folder)];
         names.extend(folder.canonicalize());
         names.dedup();
         names.into_iter().map(|name| Override { workspace: Some(name), ..rule.clone() }).collect()
@@ -181,7 +182,7 @@ impl Config {
             .map(|path| sources.read_text(&path).map(|text| (path, text)))
             .transpose()?;
         for agent in own.overrides.iter().filter_map(|rule| rule.agent.as_deref()) {
-            if let Some(meant) = capabilities::misspelt(agent) {
+            if let Some(meant) = agents::misspelt(agent) {
                 bail!("an override names the agent `{agent}`; did you mean `{meant}`?");
             }
         }
@@ -191,7 +192,7 @@ impl Config {
             overrides: own.overrides.iter().flat_map(|rule| self.spellings(rule)).collect(),
             on_error: own.on_error,
             disabled_rules: own.disabled_rules,
-            allowance: Allowance {
+            limits: CallLimits {
                 deadline: Duration::from_millis(
                     own.deadline_ms.unwrap_or(limits.deadline_ms).into(),
                 ),

@@ -19,7 +19,7 @@ pub fn parse<T: DeserializeOwned>(source: &str, path: &Path) -> Result<T> {
         } else if written.contains('\u{a0}') {
             message += "; the line holds a no-break space";
         }
-        let shown = text::one_line(&crate::store::redact::mask(written), 120);
+        let shown = text::one_line(&crate::redact::mask(written), 120);
         anyhow!("{}:{line}: {message}\n    {shown}", path.display())
     })
 }

@@ -11,7 +11,7 @@ use super::Manifest;
 use crate::config::{Candidate, Sources, StoreSettings};
 use crate::home::{Home, open_private, write_private};
 use crate::sandbox::Sandbox;
-use crate::{text, tools};
+use crate::text;
 
 /// The format of the records. One that cannot be read is rebuilt from the config.
 const FORMAT: u32 = 1;
@@ -91,7 +91,7 @@ pub struct Archive(PathBuf);
 
 impl Archive {
     pub fn of(home: &Home) -> Archive {
-        let key = text::digest(&[&tools::tidy(&home.config).to_string_lossy()]);
+        let key = text::digest(&[&hookgate_tools::normalize(&home.config).to_string_lossy()]);
         Archive(home.state.join("generations").join(&key[..16]))
     }
 

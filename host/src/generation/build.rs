@@ -7,20 +7,21 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use super::{Guard, Manifest};
 use crate::config::{Candidate, Config, Policy, toml_file};
-use crate::sandbox::{Plugin, Surroundings};
+use crate::contract::LoadContext;
+use crate::sandbox::CompiledGuard;
 use crate::text;
 
 impl Guard {
     /// A loaded guard whose settings and disabled rules make sense to it.
     pub fn new(
         name: &str,
-        plugin: Arc<Plugin>,
+        plugin: Arc<CompiledGuard>,
         policy: Policy,
-        surroundings: Option<Arc<Surroundings>>,
+        load_context: Option<Arc<LoadContext>>,
     ) -> Result<Guard> {
         let refused = |error| anyhow!(toml_file::with_suggestion(&format!("{error:#}")));
         plugin
-            .check_settings(&policy.settings, surroundings)
+            .check_settings(&policy.settings, load_context)
             .map_err(refused)
             .context("its settings were refused")?;
         let rules = &plugin.description.rules;
@@ -38,18 +39,18 @@ impl Guard {
             description: plugin.description.clone(),
             hooks: plugin.hooks.clone(),
             cases: String::new(),
-            plugin: OnceLock::from(Ok(plugin)),
+            compiled: OnceLock::from(Ok(plugin)),
         })
     }
 
     /// As [`Guard::new`], from where the config says, and able to start under its memory cap.
     pub fn of(
         candidate: &Candidate,
-        plugin: Arc<Plugin>,
-        surroundings: Option<Arc<Surroundings>>,
+        plugin: Arc<CompiledGuard>,
+        load_context: Option<Arc<LoadContext>>,
     ) -> Result<Guard> {
-        plugin.check_fits(candidate.policy.allowance.memory_mb)?;
-        let guard = Guard::new(&candidate.name, plugin, candidate.policy.clone(), surroundings)?;
+        plugin.check_fits(candidate.policy.limits.memory_mb)?;
+        let guard = Guard::new(&candidate.name, plugin, candidate.policy.clone(), load_context)?;
         Ok(Guard { bundle: candidate.bundle.clone(), path: candidate.path.clone(), ..guard })
     }
 }

@@ -9,14 +9,17 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, anyhow};
+use hookgate_tools::{Catalogue, ToolEntry};
 use serde::{Deserialize, Serialize};
 
 use self::archive::Components;
-use crate::config::{Limits, LogSettings, Policy, StoreSettings};
+use crate::agents;
+use crate::commands::CommandTable;
+use crate::config::{Limits, LogSettings, Policy, StoreSettings, bundle};
+use crate::contract::Description;
 use crate::decision::Mode;
 use crate::event::{Event, Hook};
-use crate::sandbox::{Description, Plugin, Sandbox};
-use crate::tools::{Catalogue, ToolEntry};
+use crate::sandbox::{CompiledGuard, Sandbox};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Guard {
@@ -32,7 +35,7 @@ pub struct Guard {
     /// The digest of the cases that it passed.
     pub cases: String,
     #[serde(skip)]
-    plugin: OnceLock<Result<Arc<Plugin>, String>>,
+    compiled: OnceLock<Result<Arc<CompiledGuard>, String>>,
 }
 
 impl Guard {
@@ -72,6 +75,18 @@ pub struct Manifest {
 }
 
 impl Manifest {
+    fn commands(&self) -> CommandTable {
+        CommandTable::new(self.guards.iter().map(|guard| &guard.description.commands[..]))
+    }
+
+    /// The commands for a plugin to register. Those of users' own guards are left out, since their
+    /// names may be ones that the agent keeps for itself.
+    pub fn command_menu(&self) -> BTreeMap<String, String> {
+        let is_built_in =
+            |index: usize| bundle::home_of(&self.guards[index].description.name).is_some();
+        self.commands().menu(|command| command.guard.is_none_or(is_built_in))
+    }
+
     pub fn is_same(&self, other: &Manifest) -> bool {
         self.id == other.id && self.store == other.store
     }
@@ -112,6 +127,7 @@ impl Manifest {
 
 pub struct Generation {
     pub manifest: Manifest,
+    pub commands: CommandTable,
     pub catalogue: Catalogue,
     /// Facts that a guard's cases supply in place of other guards, as JSON.
     pub given_facts: BTreeMap<String, String>,
@@ -134,9 +150,12 @@ impl Generation {
         sandbox: &Sandbox,
         components: Option<Components>,
     ) -> Result<Generation> {
-        let catalogue = Catalogue::new(&manifest.tools, &manifest.own_paths)?;
+        let commands = manifest.commands();
+        let environment = agents::environment(&manifest.own_paths, &commands);
+        let catalogue = Catalogue::new(&manifest.tools, environment)?;
         Ok(Generation {
             manifest,
+            commands,
             catalogue,
             given_facts: BTreeMap::new(),
             sandbox: sandbox.clone(),
@@ -145,24 +164,25 @@ impl Generation {
     }
 
     /// The guard's code, loaded on first use so that a one-shot process pays only for its hook.
-    pub fn plugin(&self, guard: &Guard) -> Result<Arc<Plugin>> {
+    pub fn compiled(&self, guard: &Guard) -> Result<Arc<CompiledGuard>> {
         let load = || match (
             self.sandbox.load_cached(&guard.sha256, &guard.description),
             &self.components,
         ) {
-            (Some(plugin), _) => Ok(plugin),
+            (Some(compiled), _) => Ok(compiled),
             (None, Some(components)) => self.sandbox.load(&components.read(&guard.sha256)?),
             (None, None) => Err(anyhow!("its component is gone")),
         };
-        let plugin =
-            guard.plugin.get_or_init(|| load().map(Arc::new).map_err(|error| format!("{error:#}")));
-        plugin.clone().map_err(|error| anyhow!("it could not be loaded: {error}"))
+        let compiled = guard
+            .compiled
+            .get_or_init(|| load().map(Arc::new).map_err(|error| format!("{error:#}")));
+        compiled.clone().map_err(|error| anyhow!("it could not be loaded: {error}"))
     }
 
     /// Loads every guard now.
     pub fn warm(&self) -> Result<()> {
         let load = |guard: &Guard| {
-            self.plugin(guard).map_err(|error| anyhow!("plugin `{}`: {error}", guard.name))
+            self.compiled(guard).map_err(|error| anyhow!("plugin `{}`: {error}", guard.name))
         };
         self.guards.iter().try_for_each(|guard| load(guard).map(drop))
     }

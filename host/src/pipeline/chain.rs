@@ -1,250 +1,309 @@
-//! Calling the guards in order, and letting each act as far as its mode allows.
+//! Calling the guards in order, and gathering what they say.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
+use serde_json::Value;
 
-use super::scene::Scene;
-use super::turn::Turn;
+use super::host::Host;
+use super::modes::{self, Applied};
 use crate::config::OnError;
-use crate::decision::{Mode, Step};
+use crate::contract::{Objection, Request, Response};
+use crate::decision::{Action, Mode, Step};
 use crate::event::{Hook, Status};
 use crate::generation::Guard;
-use crate::outcome::{Finding, Section, Verdict};
-use crate::sandbox::{Called, Objection, Request, Response, World};
+use crate::imports::{EventContext, HostImports, Reported};
+use crate::outcome::{Finding, Outcome, Section, Verdict};
+use crate::sandbox::Called;
+use crate::store::Session;
 use crate::text;
 
 /// For everything that a guard returns but a rewritten text.
 const MAX_RESPONSE_BYTES: usize = 256 << 10;
 const MAX_NOTES: usize = 16;
 
-/// One guard's objection.
-pub struct Stand {
-    pub verdict: Verdict,
-    /// False in `annotate`.
-    pub is_enforced: bool,
-    pub finding: Finding,
-    pub instruction: String,
-    pub budget: Option<u32>,
+/// One guard's part, after its mode.
+struct GuardResult {
+    step: Step,
+    applied: Applied,
+    findings: Vec<Finding>,
+    facts: BTreeMap<String, Value>,
 }
 
-impl Stand {
-    /// The guard, the rule and the way forward.
-    pub fn reason(&self) -> String {
-        let Finding { plugin, rule, message, fix, .. } = &self.finding;
-        match (self.verdict, fix) {
-            (Verdict::Revise, _) => format!("{plugin} ({rule}): {}", self.instruction),
-            (_, Some(fix)) => format!("{plugin} ({rule}): {message} {fix}"),
-            (_, None) => format!("{plugin} ({rule}): {message}"),
-        }
-    }
-}
-
-/// What the guards said, as far as their modes let it count.
+/// What the guards said, in their order.
 #[derive(Default)]
-pub struct Tally {
-    pub stands: Vec<Stand>,
-    pub sections: Vec<Section>,
+pub struct ChainResult {
+    results: Vec<GuardResult>,
+    /// The findings that later guards may see.
+    shared_findings: Arc<Vec<Finding>>,
+    /// The text after every rewrite, if that changed it.
     pub rewrite: Option<String>,
-    /// Each with its guard.
-    pub notes: Vec<(String, String)>,
-    pub resume: Option<String>,
 }
 
-impl Tally {
-    /// The strongest enforced verdict, with the reasons of those who gave it.
-    pub fn verdict(&self) -> (Verdict, Option<String>) {
-        let enforced = || self.stands.iter().filter(|stand| stand.is_enforced);
-        let verdict = enforced().map(|stand| stand.verdict).max().unwrap_or_default();
-        let reasons: Vec<String> =
-            enforced().filter(|stand| stand.verdict == verdict).map(Stand::reason).collect();
-        (verdict, (!reasons.is_empty()).then(|| reasons.join("\n\n")))
-    }
+/// An event that has been judged, and not yet committed.
+pub struct Judgment {
+    pub context: Arc<EventContext>,
+    pub steps: Vec<Step>,
+    pub outcome: Outcome,
 }
 
-/// Runs every guard that has the event's hook, on `original` as rewritten so far.
-pub fn consult(scene: &mut Scene, original: Arc<str>) -> Tally {
-    let (generation, hook, mut tally) =
-        (scene.generation.clone(), scene.event.hook, Tally::default());
-    if scene.conditions.paused_until.is_some() {
-        return tally;
-    }
-    let (call, name) =
-        (scene.call.clone().unwrap_or_default(), scene.event.name.clone().unwrap_or_default());
-    let status = scene.event.status.unwrap_or(Status::Ok);
-    let mut text = original.clone();
-    for (index, guard) in
-        generation.guards.iter().enumerate().filter(|(_, guard)| guard.hooks.contains(&hook))
-    {
-        let request = match hook {
-            Hook::BeforePromptBuild => Request::Prompt(&text),
-            Hook::ContextFile => Request::ContextFile { name: &name, text: &text },
-            Hook::BeforeToolCall => Request::ToolCall(&call),
-            Hook::AfterToolCall => Request::ToolResult { call: &call, status, text: &text },
-            Hook::BeforeFinalize => Request::Answer(&text),
-            Hook::MessageSending => Request::Message(&text),
-            Hook::Command | Hook::RunEnd | Hook::SessionEnd => break,
-        };
-        let Some((response, stand)) = hear(scene, index, text.clone(), request) else { continue };
-        tally.stands.extend(stand);
-        for section in response.sections {
-            if !tally.sections.iter().any(|earlier| earlier.id == section.id) {
-                tally.sections.push(section);
+/// Runs every guard that has the event's hook, on `text` as rewritten so far.
+pub fn run_guards(
+    host: Host,
+    context: &Arc<EventContext>,
+    session: &mut Session,
+    text: Arc<str>,
+) -> ChainResult {
+    ChainResult::default().run_guards(host, context, session, text)
+}
+
+/// Judges an event whose guards can only rewrite its text.
+pub fn rewrite(host: Host, context: Arc<EventContext>, session: &mut Session) -> Judgment {
+    let mut chain = run_guards(host, &context, session, context.event.text().into());
+    let outcome = Outcome { text: chain.rewrite.take(), ..Outcome::default() };
+    chain.conclude(context, outcome)
+}
+
+impl ChainResult {
+    /// As [`run_guards`], after the guards that have already run.
+    pub fn run_guards(
+        mut self,
+        host: Host,
+        context: &Arc<EventContext>,
+        session: &mut Session,
+        original: Arc<str>,
+    ) -> ChainResult {
+        if host.status.is_paused() {
+            return self;
+        }
+        let mut text = original.clone();
+        for (index, guard) in host.generation.guards.iter().enumerate() {
+            let judged = text.clone();
+            if guard.hooks.contains(&context.event.hook)
+                && let Some(request) = request(context, &judged)
+                && let Some(response) =
+                    self.run_guard(host, context, session, index, &judged, request)
+                && let Some(rewrite) = response.rewrite.take()
+            {
+                text = rewrite.into();
             }
         }
-        tally.notes.extend(response.notes.into_iter().map(|note| (guard.name.clone(), note)));
-        tally.resume = tally.resume.or(response.resume);
-        text = response.rewrite.map_or(text, Into::into);
+        let is_changed = !Arc::ptr_eq(&text, &original) && text != original;
+        ChainResult { rewrite: is_changed.then(|| text.to_string()), ..self }
     }
-    tally.rewrite = (!Arc::ptr_eq(&text, &original) && text != original).then(|| text.to_string());
-    tally
+
+    /// Calls the guard at `index`, and adds its result. Returns what its mode lets count, or nothing
+    /// if it is off.
+    pub fn run_guard(
+        &mut self,
+        host: Host,
+        context: &Arc<EventContext>,
+        session: &mut Session,
+        index: usize,
+        text: &Arc<str>,
+        request: Request,
+    ) -> Option<&mut Response> {
+        let guard = &host.generation.guards[index];
+        let mode = Some(context.guards[index].mode).filter(|mode| *mode != Mode::Off)?;
+        let imports = HostImports::new(
+            context.clone(),
+            std::mem::take(session),
+            (index, &guard.policy),
+            text.clone(),
+            self.shared_findings.clone(),
+        );
+        let compiled = host.generation.compiled(guard);
+        let start = Instant::now();
+        let (mut imports, Called { result, output }) = match compiled {
+            Ok(compiled) => compiled.call(imports, guard.policy.limits, request),
+            Err(error) => (imports, Called { result: Err(error), output: String::new() }),
+        };
+        let micros = start.elapsed().as_micros() as u64;
+
+        let result = result.and_then(|response| accept(response, text, &mut imports));
+        let error = result.as_ref().err().map(|_| Action::Error);
+        let (response, reported) = match result {
+            Ok(response) => (response, imports.commit(session)),
+            Err(error) => {
+                imports.abandon(session);
+                fail(guard, mode, context.event.hook, &error, &output, session)
+            }
+        };
+        let budget = response.objection.as_ref().and_then(|objection| objection.budget);
+        let applied = modes::apply(mode, context.can_revise(session, budget), response);
+        let did = error.or(applied.did);
+        let step =
+            Step { plugin: guard.name.clone(), mode, micros, did, would: applied.would, output };
+        Some(&mut self.push(step, applied, reported).applied.response)
+    }
+
+    fn push(&mut self, step: Step, applied: Applied, reported: Reported) -> &mut GuardResult {
+        let Reported { mut findings, mut facts } = reported;
+        // A finding names only what would have changed the event itself.
+        let would = step.would.filter(|action| step.mode < Mode::Enforce && action.intervenes());
+        for finding in &mut findings {
+            finding.would = would.map(|action| action.as_str().into());
+        }
+        if step.mode >= Mode::Annotate {
+            Arc::make_mut(&mut self.shared_findings).extend(findings.iter().cloned());
+        } else {
+            facts.clear();
+        }
+        self.results.push_mut(GuardResult { step, applied, findings, facts })
+    }
+
+    /// Each response with its guard's name.
+    fn responses(&self) -> impl Iterator<Item = (&str, &Response)> {
+        self.results.iter().map(|result| (result.step.plugin.as_str(), &result.applied.response))
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.results.iter().flat_map(|result| &result.findings)
+    }
+
+    /// Every objection with its guard's name, enforced or not.
+    pub fn objections(&self) -> impl Iterator<Item = (&str, &Objection)> {
+        self.responses().filter_map(|(guard, response)| Some((guard, response.objection.as_ref()?)))
+    }
+
+    pub fn enforced_objections(&self) -> impl Iterator<Item = (&str, &Objection)> {
+        let enforced = self.results.iter().filter(|result| result.applied.is_enforced());
+        enforced.filter_map(|result| {
+            Some((result.step.plugin.as_str(), result.applied.response.objection.as_ref()?))
+        })
+    }
+
+    /// The first writer of an id wins.
+    pub fn sections(&self) -> Vec<Section> {
+        let mut sections: Vec<Section> = Vec::new();
+        for section in self.responses().flat_map(|(_, response)| &response.sections) {
+            if sections.iter().all(|earlier| earlier.id != section.id) {
+                sections.push(section.clone());
+            }
+        }
+        sections
+    }
+
+    /// Each note with its guard's name.
+    pub fn notes(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.responses()
+            .flat_map(|(guard, response)| response.notes.iter().map(move |note| (guard, &**note)))
+    }
+
+    pub fn resume(&self) -> Option<&str> {
+        self.responses().find_map(|(_, response)| response.resume.as_deref())
+    }
+
+    /// An outcome with the strongest enforced verdict, and the reasons of those who gave it.
+    pub fn verdict(&self) -> Outcome {
+        let verdicts = self.enforced_objections().map(|(_, objection)| objection.verdict);
+        let verdict = verdicts.max().unwrap_or_default();
+        let strongest = self.enforced_objections().filter(|(_, one)| one.verdict == verdict);
+        let reasons: Vec<String> = strongest.map(|(guard, one)| one.reason(guard)).collect();
+        let reason = (!reasons.is_empty()).then(|| reasons.join("\n\n"));
+        Outcome { verdict, reason, ..Outcome::default() }
+    }
+
+    /// Completes `outcome` with the guards' facts and findings, which go before its own.
+    pub fn conclude(self, context: Arc<EventContext>, mut outcome: Outcome) -> Judgment {
+        let own_findings = std::mem::take(&mut outcome.findings);
+        let mut steps = Vec::new();
+        for GuardResult { step, findings, facts, .. } in self.results {
+            outcome.findings.extend(findings);
+            outcome.facts.extend(facts);
+            steps.push(step);
+        }
+        outcome.findings.extend(own_findings);
+        Judgment { context, steps, outcome }
+    }
 }
 
-/// Calls one guard. Returns what its mode lets count, or nothing if it is off.
-pub fn hear(
-    scene: &mut Scene,
-    index: usize,
-    text: Arc<str>,
-    request: Request,
-) -> Option<(Response, Option<Stand>)> {
-    let generation = scene.generation.clone();
-    let guard = &generation.guards[index];
-    let mode = Some(guard.mode_for(&scene.event)).filter(|mode| *mode != Mode::Off)?;
-    scene.turn = Turn::new(index, text);
-    let plugin = generation.plugin(guard);
-    let start = Instant::now();
-    let Called { result, output } = match plugin {
-        Ok(plugin) => scene.lend(|scene| plugin.call(scene, guard.policy.allowance, request)),
-        Err(error) => Called { result: Err(error), output: String::new() },
-    };
-    let micros = start.elapsed().as_micros() as u64;
-    let mut step =
-        Step { plugin: guard.name.clone(), mode, micros, did: None, would: None, output };
-    let (mut response, mut stand) = match result.and_then(|response| accept(scene, response)) {
-        Ok(accepted) => accepted,
-        Err(error) => fail(scene, guard, &mut step, &error),
-    };
-    let Turn { mut findings, facts, .. } = std::mem::take(&mut scene.turn);
-
-    let force = stand.as_ref().map(|stand| stand.verdict.as_str());
-    let force = force.or(response.rewrite.as_ref().map(|_| "rewrite"));
-    let has_section = response.sections.iter().any(|section| !section.text.is_empty());
-    let word = (!response.notes.is_empty()).then_some("note").or(has_section.then_some("section"));
-    let strongest = force.or(response.resume.as_ref().map(|_| "resume")).or(word);
-    let done = match mode {
-        Mode::Enforce => strongest,
-        Mode::Annotate => word,
-        _ => None,
-    };
-    step.would = strongest.filter(|_| done != strongest).map(Into::into);
-    step.did = step.did.or(done.map(Into::into));
-    if mode < Mode::Enforce {
-        findings.iter_mut().for_each(|finding| finding.would = force.map(Into::into));
-        stand.iter_mut().for_each(|stand| stand.is_enforced = false);
-        (response.rewrite, response.resume) = (None, None);
-    }
-    if mode < Mode::Annotate {
-        (stand, response.sections, response.notes) = (None, Vec::new(), Vec::new());
-    } else {
-        scene.shared_findings.extend(findings.iter().cloned());
-        scene.outcome.facts.extend(facts);
-    }
-    scene.outcome.findings.append(&mut findings);
-    scene.steps.push(step);
-    Some((response, stand))
+/// What a guard is asked at this event. Commands go to one guard only, and the ends to none.
+fn request<'a>(context: &'a EventContext, text: &'a str) -> Option<Request<'a>> {
+    let event = &context.event;
+    let call = context.call.as_ref().map(|call| &call.facts);
+    Some(match event.hook {
+        Hook::BeforePromptBuild => Request::Prompt(text),
+        Hook::ContextFile => {
+            Request::ContextFile { name: event.name.as_deref().unwrap_or(""), text }
+        }
+        Hook::BeforeToolCall => Request::ToolCall(call?),
+        Hook::AfterToolCall => {
+            Request::ToolResult { call: call?, status: event.status.unwrap_or(Status::Ok), text }
+        }
+        Hook::BeforeFinalize => Request::Answer(text),
+        Hook::MessageSending => Request::Message(text),
+        Hook::Command | Hook::RunEnd | Hook::SessionEnd => return None,
+    })
 }
 
-/// Checks a response's size, makes its objection a finding, and keeps the guard's writes.
-fn accept(scene: &mut Scene, mut response: Response) -> Result<(Response, Option<Stand>)> {
-    let Response { sections, notes, instruction, reply, resume, rewrite, objection, .. } =
-        &response;
-    let parts =
-        sections.iter().flat_map(|section| [&section.id, &section.text]).chain(notes).chain(resume);
-    let grounds =
-        objection.iter().flat_map(|(_, why)| [&why.rule, &why.message].into_iter().chain(&why.fix));
-    let bytes: usize =
-        parts.chain(grounds).chain([instruction, reply]).map(|part| part.len() + 64).sum();
+/// Checks a response's size, and reports its objection. One that the owner has dismissed is dropped.
+fn accept(mut response: Response, text: &str, imports: &mut HostImports) -> Result<Response> {
+    let Response { sections, notes, reply, resume, rewrite, objection } = &response;
+    let sections = sections.iter().flat_map(|section| [&section.id, &section.text]);
+    let objection = objection.iter().flat_map(|objection| {
+        [&objection.rule, &objection.message, &objection.instruction]
+            .into_iter()
+            .chain(&objection.fix)
+    });
+    let parts = sections.chain(objection).chain(notes).chain(resume).chain([reply]);
+    let bytes: usize = parts.map(|part| part.len() + 64).sum();
     ensure!(bytes <= MAX_RESPONSE_BYTES, "it returned more than {} KiB", MAX_RESPONSE_BYTES >> 10);
     ensure!(notes.len() <= MAX_NOTES, "it returned more than {MAX_NOTES} notes");
-    let most = 2 * scene.turn.text.len() + (1 << 20);
     ensure!(
-        rewrite.as_ref().is_none_or(|text| text.len() <= most),
+        rewrite.as_ref().is_none_or(|new| new.len() <= 2 * text.len() + (1 << 20)),
         "its new text is over twice the old one plus 1 MiB"
     );
-    response.rewrite.take_if(|text| **text == *scene.turn.text);
-
-    let mut stand = None;
-    if let Some((verdict, Objection { rule, message, fix })) = response.objection.take() {
-        let finding = Finding {
-            fix,
-            ..Finding::new(&scene.generation.guards[scene.turn.guard].name, &rule, message)
-        };
-        let is_reported = scene.turn.findings.iter().any(|reported| reported.rule == rule);
-        if is_reported
-            || (!scene.turn.dismissed.contains(&rule) && scene.report(finding.clone())?)
-        {
-            let instruction = std::mem::take(&mut response.instruction);
-            stand = Some(Stand {
-                verdict,
-                is_enforced: true,
-                finding,
-                instruction,
-                budget: response.budget,
-            });
-        }
+    response.rewrite.take_if(|new| new == text);
+    if let Some(objection) = &response.objection
+        && !imports.report_objection(objection)?
+    {
+        response.objection = None;
     }
-    scene.keep_writes();
-    Ok((response, stand))
+    Ok(response)
 }
 
-/// The failure policy. Nothing that the guard reported or wrote counts.
+/// The failure policy: what stands in for the response and the findings of a guard that failed.
 fn fail(
-    scene: &mut Scene,
     guard: &Guard,
-    step: &mut Step,
+    mode: Mode,
+    hook: Hook,
     error: &anyhow::Error,
-) -> (Response, Option<Stand>) {
-    let (name, hook) = (&guard.name, scene.event.hook);
+    output: &str,
+    session: &mut Session,
+) -> (Response, Reported) {
+    let name = &guard.name;
+    if mode >= Mode::Annotate {
+        let cause = text::one_line(&error.to_string(), 100);
+        session.record.notify(&format!("hookgate: {name} failed and did not check this ({cause})"));
+    }
     let mut message = format!("The guard failed: {error}.");
-    if !step.output.is_empty() {
-        let tail =
-            &step.output[step.output.ceil_char_boundary(step.output.len().saturating_sub(1500))..];
+    if !output.is_empty() {
+        let tail = &output[output.ceil_char_boundary(output.len().saturating_sub(1500))..];
         message = format!("{message} It last printed:\n{tail}\n");
     }
-    let fix = format!("Repair {name}, set its mode to \"off\", or run `hookgate pause`.");
-    let finding = Finding { fix: Some(fix), ..Finding::new(name, Finding::PLUGIN_ERROR, message) };
-    scene.turn = Turn::default();
-    scene.turn.findings.push(finding.clone());
-    step.did = Some("error".into());
-    if step.mode >= Mode::Annotate {
-        scene.session.record.notify(&format!(
-            "hookgate: {name} failed and did not check this ({})",
-            text::one_line(&error.to_string(), 100)
-        ));
-    }
+    let objection = Objection {
+        verdict: Verdict::Deny,
+        rule: Finding::PLUGIN_ERROR.into(),
+        message,
+        fix: Some(format!("Repair {name}, set its mode to \"off\", or run `hookgate pause`.")),
+        ..Objection::default()
+    };
+    let reported = Reported { findings: vec![objection.to_finding(name)], ..Reported::default() };
+    let mut response = Response { reply: objection.message.clone(), ..Response::default() };
     let usual = if hook == Hook::BeforeToolCall { OnError::Closed } else { OnError::Open };
-    let mut response = Response { reply: finding.message.clone(), ..Response::default() };
-    let mut stand = None;
-    if guard.policy.on_error.unwrap_or(usual) == OnError::Closed {
-        match hook {
-            Hook::BeforeToolCall | Hook::MessageSending => {
-                stand = Some(Stand {
-                    verdict: Verdict::Deny,
-                    is_enforced: true,
-                    finding,
-                    instruction: String::new(),
-                    budget: None,
-                });
-            }
-            Hook::ContextFile | Hook::AfterToolCall => {
-                response.rewrite = Some(format!(
-                    "[hookgate withheld this text, because {name} failed to check it]"
-                ));
-            }
-            // A failure never sends an answer back: the model could not mend it.
-            _ => {}
+    match (guard.policy.on_error.unwrap_or(usual), hook) {
+        (OnError::Closed, Hook::BeforeToolCall | Hook::MessageSending) => {
+            response.objection = Some(objection);
         }
+        (OnError::Closed, Hook::ContextFile | Hook::AfterToolCall) => {
+            response.rewrite =
+                Some(format!("[hookgate withheld this text, because {name} failed to check it]"));
+        }
+        // A failure never sends an answer back, since the model could not repair it.
+        _ => {}
     }
-    (response, stand)
+    (response, reported)
 }

@@ -1,209 +1,186 @@
-//! The owner's chat commands: the host's own, and those that guards describe.
+//! Carrying out the owner's chat commands.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
-use super::scene::Scene;
-use super::{approval, chain, run};
+use super::chain::{ChainResult, Judgment};
+use super::host::Host;
+use super::{approval, run};
+use crate::commands::{self, Command, Lookup};
+use crate::contract::Request;
 use crate::decision::Mode;
-use crate::event::Role;
-use crate::generation::Generation;
-use crate::outcome::{Finding, Verdict};
-use crate::sandbox::Request;
+use crate::event::{Event, Role};
+use crate::imports::EventContext;
+use crate::outcome::Outcome;
+use crate::store::Session;
 use crate::text;
 
-const STATUS: &str = "hookgate status";
-const APPROVE: &str = "hookgate approve CODE";
-const REJECT: &str = "hookgate reject CODE [FEEDBACK]";
-const OWN: [(&str, &str); 3] = [
-    (STATUS, "Shows the guards and what is waiting"),
-    (APPROVE, "Lets a stopped call run"),
-    (REJECT, "Turns a stopped call down"),
-];
-
-struct Entry<'a> {
-    /// Missing for the host's own.
-    guard: Option<usize>,
-    usage: &'a str,
-    summary: &'a str,
+/// One command's answer.
+struct Reply {
+    text: String,
+    resume: Option<String>,
 }
 
-fn entries(generation: &Generation) -> impl Iterator<Item = Entry<'_>> {
-    let own = OWN.iter().map(|&(usage, summary)| Entry { guard: None, usage, summary });
-    own.chain(generation.guards.iter().enumerate().flat_map(|(index, guard)| {
-        let commands = guard.description.commands.iter();
-        commands.map(move |help| Entry {
-            guard: Some(index),
-            usage: &help.usage,
-            summary: &help.summary,
-        })
-    }))
-}
-
-fn first_word(text: &str) -> (&str, &str) {
-    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-    (word, rest.trim_start())
-}
-
-/// If `typed` fits `usage`: how many fixed words that has, and what stands for the rest.
-fn fit<'a>(usage: &str, typed: &'a str) -> Option<(usize, &'a str)> {
-    let (mut rest, mut fixed) = (typed, 0);
-    let mut parts = usage.split_whitespace().peekable();
-    while let Some(part) = parts.next_if(|part| !part.contains(|c: char| c.is_ascii_uppercase())) {
-        let (word, after) = first_word(rest);
-        // Telegram writes `/plan@the_bot` in groups.
-        let word = if fixed == 0 { word.split('@').next().unwrap_or(word) } else { word };
-        word.eq_ignore_ascii_case(part).then_some(())?;
-        (rest, fixed) = (after, fixed + 1);
+impl From<String> for Reply {
+    fn from(text: String) -> Reply {
+        Reply { text, resume: None }
     }
-    let placeholders: Vec<&str> = parts.collect();
-    let required = placeholders.iter().filter(|part| !part.starts_with('[')).count();
-    let fits = rest.split_whitespace().take(required).count() == required
-        && (rest.is_empty() || !placeholders.is_empty());
-    fits.then_some((fixed, rest))
 }
 
-/// "Plan edit and delete endpoints" is a request, and as a command it would open the tools.
-fn reads_as_sentence(usage: &str, typed: &str, argument: &str) -> bool {
-    let is_capitalised = typed[..typed.len() - argument.len()].contains(char::is_uppercase);
-    let goes_on = matches!(first_word(argument).0, "and" | "or" | "&" | "+" | "/" | "vs");
-    usage.ends_with(" TEXT") && (is_capitalised || goes_on)
-}
-
-pub fn handle(scene: &mut Scene) {
+pub fn judge(host: Host, mut event: Event, session: &mut Session) -> Judgment {
     // A command comes between runs, and a guard's mode may depend on the workspace.
-    if scene.event.origin.cwd.is_none() {
-        let latest = scene.session.recent_runs([None; 2]).into_iter().next();
-        scene.event.origin.cwd = latest.and_then(|run| run.origin.cwd);
+    if event.origin.cwd.is_none() {
+        event.origin.cwd = session.latest_run().and_then(|run| run.origin.cwd);
     }
-    if !answer(scene, true) {
-        let name = text::one_line(first_word(scene.event.text().trim()).0, 40);
-        scene.outcome.error = Some(format!("{name} is not a command of hookgate or its guards"));
-    }
+    let context = host.context(event, None);
+    let lookup = host.generation.commands.find(context.event.text());
+    let (chain, outcome) = answer(host, &context, session, lookup);
+    chain.conclude(context, outcome)
 }
 
-/// On an agent with no command hook, runs a prompt that is exactly a command. Returns whether it was.
-pub fn handle_prompt(scene: &mut Scene) -> bool {
-    let has_slash = scene.event.text().trim_start().starts_with('/');
-    scene.event.role() == Role::Owner && answer(scene, has_slash)
-}
-
-/// `is_deliberate` is false for a prompt that may only happen to start like a command.
-fn answer(scene: &mut Scene, is_deliberate: bool) -> bool {
-    let (generation, typed) = (scene.generation.clone(), scene.event.text().trim().to_owned());
-    let typed = typed.strip_prefix('/').unwrap_or(&typed);
-    let is_named =
-        |entry: &Entry| fit(&format!("{} [REST]", first_word(entry.usage).0), typed).is_some();
-    let family: Vec<Entry> = entries(&generation).filter(is_named).collect();
-    let mut fitting: Vec<_> =
-        family.iter().filter_map(|entry| Some((entry, fit(entry.usage, typed)?))).collect();
-    let most = fitting.iter().map(|(_, (fixed, _))| *fixed).max();
-    fitting.retain(|(entry, (fixed, rest))| {
-        Some(*fixed) == most
-            && (is_deliberate
-                || rest.is_empty()
-                || *fixed > 1 && !reads_as_sentence(entry.usage, typed, rest))
-    });
-    if family.is_empty() || (fitting.is_empty() && !is_deliberate) {
-        return false;
-    }
-    let reply = if scene.event.role() != Role::Owner {
-        let message = "Only the owner can give this command.";
-        scene.outcome.findings.push(Finding::new(Finding::HOST, "not-owner", message));
-        scene.outcome.verdict = Verdict::Deny;
-        scene.outcome.reason = Some(format!("hookgate (not-owner): {message}"));
-        message.to_owned()
-    } else if fitting.is_empty() {
-        let line = |entry: &Entry| format!("/{}: {}", entry.usage, entry.summary);
-        let is_first = |(index, entry): &(usize, &Entry)| {
-            family[..*index].iter().all(|other| other.usage != entry.usage)
-        };
-        family
-            .iter()
-            .enumerate()
-            .filter(is_first)
-            .map(|(_, entry)| line(entry))
-            .collect::<Vec<_>>()
-            .join("\n")
-    } else if scene.event.session.is_none() {
-        "Nothing was done: this command came with no session.".to_owned()
-    } else {
-        let replies =
-            fitting.into_iter().map(|(entry, (_, argument))| obey(scene, entry, argument));
-        replies.filter(|reply| !reply.is_empty()).collect::<Vec<_>>().join("\n")
-    };
-    let replies = &mut scene.session.record.command_replies;
-    replies.insert(0, run::answer_digest(&reply));
-    replies.truncate(4);
-    scene.outcome.text = Some(reply);
-    true
-}
-
-fn obey(scene: &mut Scene, entry: &Entry, argument: &str) -> String {
-    let Some(index) = entry.guard else {
-        return match entry.usage {
-            APPROVE => approval::approve(scene, argument),
-            REJECT => approval::reject(scene, argument),
-            _ => status(scene),
-        };
-    };
-    let guard = &scene.generation.guards[index];
-    let (name, mode) = (guard.name.clone(), guard.mode_for(&scene.event));
-    let lax = guard.policy.overrides.iter().filter(|rule| rule.mode < Mode::Enforce);
-    let lax_in =
-        lax.filter(|_| scene.event.origin.cwd.is_none()).find_map(|rule| rule.workspace.clone());
-    let request = Request::Command { usage: entry.usage, argument };
-    let Some((response, _)) = chain::hear(scene, index, argument.into(), request) else {
-        return format!("{name} is off here, so nothing was done.");
-    };
-    scene.outcome.resume = scene.outcome.resume.take().or(response.resume);
-    match mode {
-        _ if entry.usage == STATUS => response.reply,
-        Mode::Enforce if scene.conditions.paused_until.is_none() => match lax_in {
-            Some(folder) => format!(
-                "{}\n({name} will not stop anything in {}.)",
-                response.reply,
-                folder.display()
-            ),
-            None => response.reply,
-        },
-        Mode::Enforce => {
-            format!("{}\n(Guards are paused, so {name} will not stop anything.)", response.reply)
+/// Carries out what `lookup` found in the event's text. The outcome's text is the reply.
+pub fn answer(
+    host: Host,
+    context: &Arc<EventContext>,
+    session: &mut Session,
+    lookup: Lookup,
+) -> (ChainResult, Outcome) {
+    let event = &context.event;
+    let mut chain = ChainResult::default();
+    let outcome = match lookup {
+        Lookup::NoCommand => {
+            let name = text::one_line(commands::first_word(event.text().trim()).0, 40);
+            let error = format!("{name} is not a command of hookgate or its guards");
+            Outcome { error: Some(error), ..Outcome::default() }
         }
-        _ => format!(
-            "{}\n({name} is in {mode} mode here, so it will not stop anything.)",
-            response.reply
-        ),
+        _ if event.role() != Role::Owner => not_owner(),
+        Lookup::Usage(commands) => outcome_of(vec![usage(&commands).into()]),
+        Lookup::Found(_) if event.session.is_none() => outcome_of(vec![
+            "Nothing was done: this command came with no session.".to_owned().into(),
+        ]),
+        Lookup::Found(found) => {
+            let run = |(command, argument): (&Command, &str)| match command.guard {
+                Some(index) => {
+                    run_guard(host, context, session, &mut chain, index, command, argument)
+                }
+                None => run_own(host, context, session, command, argument),
+            };
+            outcome_of(found.into_iter().map(run).collect())
+        }
+    };
+    if let Some(reply) = &outcome.text {
+        session.record.command_replies.insert(0, run::answer_digest(reply));
+        session.record.command_replies.truncate(4);
+    }
+    (chain, outcome)
+}
+
+fn outcome_of(replies: Vec<Reply>) -> Outcome {
+    let texts = replies.iter().map(|reply| reply.text.as_str()).filter(|text| !text.is_empty());
+    let text = Some(Vec::from_iter(texts).join("\n"));
+    Outcome {
+        text,
+        resume: replies.into_iter().find_map(|reply| reply.resume),
+        ..Outcome::default()
     }
 }
 
-fn status(scene: &mut Scene) -> String {
+fn not_owner() -> Outcome {
+    let message = "Only the owner can give this command.";
+    let denial = Outcome::denied_by_host("not-owner", message, "");
+    Outcome { text: Some(message.into()), ..denial }
+}
+
+fn usage(commands: &[&Command]) -> String {
+    let mut lines = Vec::new();
+    for (index, command) in commands.iter().enumerate() {
+        if commands[..index].iter().all(|earlier| earlier.usage != command.usage) {
+            lines.push(format!("/{}: {}", command.usage, command.summary));
+        }
+    }
+    lines.join("\n")
+}
+
+fn run_own(
+    host: Host,
+    context: &EventContext,
+    session: &mut Session,
+    command: &Command,
+    argument: &str,
+) -> Reply {
+    let now = context.event.millis();
+    match command.usage.as_str() {
+        commands::APPROVE => match approval::approve(session, now, argument) {
+            Ok(text) => Reply { text, resume: Some(approval::RESUME.into()) },
+            Err(text) => text.into(),
+        },
+        commands::REJECT => approval::reject(session, now, argument).into(),
+        _ => status(host, context, session).into(),
+    }
+}
+
+fn run_guard(
+    host: Host,
+    context: &Arc<EventContext>,
+    session: &mut Session,
+    chain: &mut ChainResult,
+    index: usize,
+    command: &Command,
+    argument: &str,
+) -> Reply {
+    let request = Request::Command { usage: &command.usage, argument };
+    let Some(response) = chain.run_guard(host, context, session, index, &argument.into(), request)
+    else {
+        return format!("{} is off here, so nothing was done.", context.guards[index].name).into();
+    };
+    let text = match caveat(host, context, index).filter(|_| command.usage != commands::STATUS) {
+        Some(caveat) => format!("{}\n({caveat})", response.reply),
+        None => response.reply.clone(),
+    };
+    Reply { text, resume: response.resume.clone() }
+}
+
+/// Says where the guard will not hold to what its reply promises.
+fn caveat(host: Host, context: &EventContext, index: usize) -> Option<String> {
+    let guard = &host.generation.guards[index];
+    let name = &guard.name;
+    let mode = context.guards[index].mode;
+    if mode != Mode::Enforce {
+        return Some(format!("{name} is in {mode} mode here, so it will not stop anything."));
+    }
+    if host.status.is_paused() {
+        return Some(format!("Guards are paused, so {name} will not stop anything."));
+    }
+    let mut lax = guard.policy.overrides.iter().filter(|rule| rule.mode < Mode::Enforce);
+    let folder = lax.find_map(|rule| rule.workspace.as_ref());
+    let folder = folder.filter(|_| context.event.origin.cwd.is_none())?;
+    Some(format!("{name} will not stop anything in {}.", folder.display()))
+}
+
+fn status(host: Host, context: &EventContext, session: &mut Session) -> String {
     let mut reply =
-        format!("hookgate {}, generation {}", env!("CARGO_PKG_VERSION"), scene.generation.id);
-    if let Some(until) = scene.conditions.paused_until {
+        format!("hookgate {}, generation {}", env!("CARGO_PKG_VERSION"), host.generation.id);
+    if let Some(until) = host.status.paused_until {
         let _ = write!(reply, "\nPaused until {until:.0}.");
     }
-    if let Some(refusal) = &scene.conditions.refusal {
+    if let Some(refusal) = &host.status.refusal {
         let _ = write!(reply, "\nThe last change was refused: {refusal}");
     }
-    if scene.conditions.is_rolled_back {
+    if host.status.is_rolled_back {
         reply += "\nRolled back: the config file is not in force until a guard in it changes.";
     }
     for mode in Mode::ALL.iter().rev() {
-        let guards =
-            scene.generation.guards.iter().filter(|guard| guard.mode_for(&scene.event) == *mode);
+        let guards = context.guards.iter().filter(|guard| guard.mode == *mode);
         let names: Vec<&str> = guards.map(|guard| guard.name.as_str()).collect();
         if !names.is_empty() {
             let _ = write!(reply, "\n{mode}: {}", names.join(", "));
         }
     }
-    for code in scene.session.approval_codes(scene.now).iter().filter(|code| !code.is_granted) {
-        let _ = write!(
-            reply,
-            "\nWaiting as {}: {} {}",
-            code.code,
-            code.tool,
-            text::one_line(&code.summary, 120)
-        );
+    for code in session.approval_codes(context.event.millis()) {
+        if !code.is_granted {
+            let call = text::one_line(&code.summary, 120);
+            let _ = write!(reply, "\nWaiting as {}: {} {call}", code.code, code.tool);
+        }
     }
     reply
 }

@@ -4,20 +4,18 @@ use std::collections::HashSet;
 
 use serde::de::IgnoredAny;
 
-use crate::text;
+use crate::{agents, text};
 
 const MAX_NOTE_BYTES: usize = 400;
 const MAX_LINES: usize = 12;
 
-/// Tokens that an agent swallows in place of delivering. With a footer they would be delivered.
-const SILENT: [&str; 3] = ["NO_REPLY", "HEARTBEAT_OK", "[SILENT]"];
-
-/// Whether a footer can be added without changing what the message means to a program.
-pub fn suits(text: &str) -> bool {
+/// Whether a footer can be added without changing what the message means to a program. An agent
+/// would deliver a silent reply that had one.
+pub fn accepts_footer(text: &str) -> bool {
     let text = text.trim();
     let bare = text.trim_matches(['*', '`', '.', '!', ' ']);
     let is_json = text.starts_with(['{', '[']) && serde_json::from_str::<IgnoredAny>(text).is_ok();
-    !(text.is_empty() || SILENT.contains(&bare) || is_json)
+    !(text.is_empty() || agents::is_silent_reply(bare) || is_json)
 }
 
 /// The body, and a last paragraph that has the shape of a footer (or nothing).
@@ -55,7 +53,8 @@ pub fn without_removed(footer: &str, before: &str, after: &str) -> String {
     let is_gap = |c: char| !c.is_alphanumeric();
     let kept: HashSet<&str> = after.split(is_gap).collect();
     let removed: HashSet<&str> = before.split(is_gap).filter(|word| !kept.contains(word)).collect();
-    let (mut cleaned, mut is_quoting) = (String::new(), false);
+    let mut cleaned = String::new();
+    let mut is_quoting = false;
     for piece in footer.split_inclusive(is_gap) {
         let word = piece.trim_end_matches(is_gap);
         // Before a quotation stand the note's own words, which may happen to have been in the text.
@@ -77,10 +76,12 @@ pub fn append(body: &str, footer: &str) -> String {
     }
     // Inside an unclosed code block, the footer would read as code.
     let fences = body.lines().filter(|line| line.trim_start().starts_with("```")).count();
-    let gap = match () {
-        _ if !present.is_empty() => "\n",
-        _ if fences % 2 == 1 => "\n```\n\n",
-        _ => "\n\n",
+    let gap = if !present.is_empty() {
+        "\n"
+    } else if fences % 2 == 1 {
+        "\n```\n\n"
+    } else {
+        "\n\n"
     };
     format!("{}{gap}{}", body.trim_end(), missing.join("\n"))
 }

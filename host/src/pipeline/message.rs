@@ -1,121 +1,133 @@
-//! `message_sending`: the last word on a message, and its footer.
+//! `message_sending`: whether a message goes out, and with which footer.
 
 use std::sync::Arc;
 
-use super::chain::{self, Tally};
-use super::scene::Scene;
+use super::chain::{self, ChainResult, Judgment};
+use super::host::Host;
 use super::{footer, run, unattended};
-use crate::event::{MessageKind, Role};
-use crate::outcome::Verdict;
+use crate::event::{Event, MessageKind, Role};
+use crate::imports::EventContext;
+use crate::outcome::{Finding, Outcome, Verdict};
+use crate::store::Session;
 use crate::text;
 
-pub fn handle(scene: &mut Scene) {
-    let whole = scene.event.text();
-    // On a second pass, guards see the message without the footer that the first one added.
-    let (body, old_footer) = match footer::split(whole) {
-        (body, tail)
-            if scene
-                .session
-                .run
-                .as_ref()
-                .is_some_and(|run| run.footer.lines().eq(tail.lines())) =>
-        {
-            (body, tail)
-        }
-        _ => (whole, ""),
-    };
-    let (body, old_footer): (Arc<str>, String) = (body.into(), old_footer.into());
-    let replies = &scene.session.record.command_replies;
+pub fn judge(host: Host, mut event: Event, session: &mut Session) -> Judgment {
+    let body: Arc<str> = split_own_footer(event.text(), session).0.into();
+    let replies = &session.record.command_replies;
     if !replies.is_empty() && replies.contains(&run::answer_digest(&body)) {
-        scene.event.message_kind.get_or_insert(MessageKind::CommandReply);
+        event.message_kind.get_or_insert(MessageKind::CommandReply);
     }
-    let is_reply = scene.event.is_reply();
-
-    let mut tally = chain::consult(scene, body.clone());
-    (scene.outcome.verdict, scene.outcome.reason) = tally.verdict();
-    if scene.outcome.verdict != Verdict::Allow {
-        return;
-    }
-    let rewrite = tally.rewrite.take();
-    let body_now = rewrite.as_deref().unwrap_or(&body);
-    let mut footer = String::new();
-    if is_reply {
-        let unmet = unmet_objections(scene, &tally, &body);
-        if footer::suits(body_now) {
-            let notices = notices(scene);
-            let notes =
-                notices.iter().chain(&unmet).chain(tally.notes.iter().map(|(_, note)| note));
-            footer = footer::compose(notes.map(String::as_str));
-            if let Some(rewrite) = &rewrite {
-                footer = footer::without_removed(&footer, &body, rewrite);
-            }
-        }
-        resume(scene, tally.resume);
-    }
-    let text = match &rewrite {
-        Some(body) => footer::append(&footer::append(body, &old_footer), &footer),
-        None => footer::append(scene.event.text(), &footer),
+    let context = host.context(event, None);
+    let chain = chain::run_guards(host, &context, session, body);
+    let outcome = match chain.verdict() {
+        Outcome { verdict: Verdict::Allow, .. } => deliver(host, &context, session, &chain),
+        withheld => withheld,
     };
-    if let Some(run) = scene.session.run.as_mut().filter(|_| is_reply) {
+    chain.conclude(context, outcome)
+}
+
+/// On a second pass, guards see the message without the footer that the first one added.
+fn split_own_footer<'a>(text: &'a str, session: &Session) -> (&'a str, &'a str) {
+    let (body, tail) = footer::split(text);
+    let is_own = session.run.as_ref().is_some_and(|run| run.footer.lines().eq(tail.lines()));
+    if is_own { (body, tail) } else { (text, "") }
+}
+
+fn deliver(
+    host: Host,
+    context: &EventContext,
+    session: &mut Session,
+    chain: &ChainResult,
+) -> Outcome {
+    let event = &context.event;
+    let (body, old_footer) = split_own_footer(event.text(), session);
+    let mut outcome = Outcome::default();
+    let mut footer = String::new();
+    if event.is_reply() {
+        let unmet = unmet_objections(session, body);
+        outcome.findings = unreported(&unmet, chain, body);
+        if footer::accepts_footer(chain.rewrite.as_deref().unwrap_or(body)) {
+            footer = compose_footer(&notices(host, event, session), &unmet, chain, body);
+        }
+        outcome.resume = resume(context, session, chain);
+    }
+    let text = match &chain.rewrite {
+        Some(body) => footer::append(&footer::append(body, old_footer), &footer),
+        None => footer::append(event.text(), &footer),
+    };
+    if let Some(run) = session.run.as_mut().filter(|_| event.is_reply()) {
         run.delivered = true;
         if !footer.is_empty() {
             run.footer = footer::split(&text).1.into();
         }
     }
-    if text != scene.event.text() {
-        scene.outcome.text = Some(text);
-        scene.outcome.footer = Some(footer).filter(|footer| !footer.is_empty());
+    if text != event.text() {
+        outcome.text = Some(text);
+        outcome.footer = Some(footer).filter(|footer| !footer.is_empty());
+    }
+    outcome
+}
+
+fn compose_footer(
+    notices: &[String],
+    unmet: &[Finding],
+    chain: &ChainResult,
+    body: &str,
+) -> String {
+    let unmet: Vec<String> = (unmet.iter())
+        .filter(|objection| chain.notes().all(|(guard, _)| guard != objection.plugin))
+        .map(|objection| format!("{}: {}", objection.plugin, objection.message))
+        .collect();
+    let own = notices.iter().chain(&unmet).map(String::as_str);
+    let footer = footer::compose(own.chain(chain.notes().map(|(_, note)| note)));
+    match &chain.rewrite {
+        Some(rewrite) => footer::without_removed(&footer, body, rewrite),
+        None => footer,
     }
 }
 
 /// What the host has to tell the owner, if this reply is for them.
-fn notices(scene: &mut Scene) -> Vec<String> {
-    if !matches!(scene.event.role(), Role::Owner | Role::System) {
+fn notices(host: Host, event: &Event, session: &mut Session) -> Vec<String> {
+    if !matches!(event.role(), Role::Owner | Role::System) {
         return Vec::new();
     }
-    unattended::told(scene);
-    let mut notices = std::mem::take(&mut scene.session.record.notices);
-    notices.extend(
-        scene
-            .conditions
-            .paused_until
-            .map(|until| format!("hookgate: guards are paused until {until:.0}")),
-    );
+    unattended::clear_mark(event, session);
+    let mut notices = std::mem::take(&mut session.record.notices);
+    if let Some(until) = host.status.paused_until {
+        notices.push(format!("hookgate: guards are paused until {until:.0}"));
+    }
     notices
 }
 
-/// An answer that could not be sent back goes out with the objections to it. Returns their notes.
-fn unmet_objections(scene: &mut Scene, tally: &Tally, body: &str) -> Vec<String> {
-    let Some(run) = scene.session.run.as_ref().filter(|run| !run.objections.is_empty()) else {
+/// An answer that could not be sent back goes out with the objections to it.
+fn unmet_objections(session: &Session, body: &str) -> Vec<Finding> {
+    let Some(run) = session.run.as_ref().filter(|run| !run.objections.is_empty()) else {
         return Vec::new();
     };
-    // Agents tidy an answer on its way out, so the first message after a final one is taken for it.
-    if run.answer != run::answer_digest(body) && (run.sent_back || run.delivered) {
-        return Vec::new();
-    }
-    let mut notes = Vec::new();
-    for objection in &run.objections {
-        let findings = &mut scene.outcome.findings;
-        if !tally.notes.iter().any(|(plugin, _)| *plugin == objection.plugin) {
-            notes.push(format!("{}: {}", objection.plugin, objection.message));
-        }
-        if !findings
-            .iter()
-            .any(|found| found.plugin == objection.plugin && found.rule == objection.rule)
-        {
-            let mut finding = objection.clone();
-            finding.fingerprint = text::digest(&[&finding.plugin, &finding.rule, "", body, ""]);
-            findings.push(finding);
-        }
-    }
-    notes
+    // Agents reformat an answer on its way out, so the first message after an accepted one counts as it.
+    let is_that_answer =
+        run.answer == run::answer_digest(body) || !(run.sent_back || run.delivered);
+    if is_that_answer { run.objections.clone() } else { Vec::new() }
 }
 
-fn resume(scene: &mut Scene, prompt: Option<String>) {
-    let Some(prompt) = prompt.filter(|_| scene.can_resume()) else { return };
-    scene.session.run.iter_mut().for_each(|run| run.resumed = true);
-    let record = &mut scene.session.record;
-    record.resumes += 1;
-    record.resume_prompt = prompt[..prompt.floor_char_boundary(200)].into();
-    scene.outcome.resume = Some(prompt);
+/// The objections that their guards have not reported again for this message.
+fn unreported(unmet: &[Finding], chain: &ChainResult, body: &str) -> Vec<Finding> {
+    let is_new = |objection: &&Finding| {
+        chain
+            .findings()
+            .all(|found| found.plugin != objection.plugin || found.rule != objection.rule)
+    };
+    let with_fingerprint = |objection: &Finding| Finding {
+        fingerprint: text::digest(&[&objection.plugin, &objection.rule, "", body, ""]),
+        ..objection.clone()
+    };
+    unmet.iter().filter(is_new).map(with_fingerprint).collect()
+}
+
+fn resume(context: &EventContext, session: &mut Session, chain: &ChainResult) -> Option<String> {
+    let prompt = chain.resume().filter(|_| context.can_resume(session))?;
+    session.run.as_mut()?.resumed = true;
+    session.record.resumes += 1;
+    session.record.resume_prompt = prompt[..prompt.floor_char_boundary(200)].into();
+    Some(prompt.into())
 }

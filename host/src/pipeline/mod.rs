@@ -1,7 +1,13 @@
-//! One event's way through one generation's guards.
+//! One event's way through one generation's guards, as steps that each return a value:
 //!
-//! The pipeline states facts and keeps the books: which run an event belongs to, the ledger, modes,
-//! the retry budget, approvals and the footer. What is right or wrong is for the guards to say.
+//! 1. `normalize` gives the event one spelling.
+//! 2. `sessions` opens its session, and `run` places it in its run.
+//! 3. Its hook's module resolves what is known into an `EventContext`, which no later step changes.
+//! 4. `chain` runs the guards, and `modes` says how much of each response counts.
+//! 5. The hook's module concludes the outcome.
+//! 6. `commit` writes the session and the log entry, or else `degraded` gives the safe outcome.
+//!
+//! The pipeline states facts and keeps the records. What is right or wrong is for the guards to say.
 
 mod answer;
 mod approval;
@@ -9,127 +15,109 @@ mod chain;
 mod command;
 mod degraded;
 mod footer;
-mod intake;
+mod host;
 mod message;
+mod modes;
+mod normalize;
 mod prompt;
 mod run;
-mod scene;
+mod sessions;
 mod tool_call;
-mod turn;
 mod unattended;
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
-
-use self::scene::Scene;
+use self::chain::{ChainResult, Judgment};
+use self::host::Host;
+pub use self::host::HostStatus;
+use self::sessions::Opened;
 use crate::decision::Decision;
 use crate::event::{Event, Hook};
 use crate::generation::Generation;
-use crate::outcome::{Finding, Outcome};
+use crate::outcome::Outcome;
 use crate::store::{LogEntry, Session, Store};
-use crate::text;
 
-/// What the owner should know about the host itself.
-#[derive(Clone, Debug, Default)]
-pub struct Conditions {
-    pub paused_until: Option<Timestamp>,
-    /// Why the config on disk is not the one in force.
-    pub refusal: Option<Arc<str>>,
-    pub is_rolled_back: bool,
-    /// Why the event cannot be judged.
-    pub unreadable: Option<String>,
-}
-
+/// `unreadable` says why the event cannot be judged, if the caller knows that it cannot.
 pub fn decide(
-    generation: &Arc<Generation>,
+    generation: &Generation,
     store: &Store,
-    mut conditions: Conditions,
-    mut event: Event,
+    status: &HostStatus,
+    event: Event,
+    unreadable: Option<String>,
 ) -> Decision {
-    conditions.unreadable = conditions.unreadable.or(intake::tidy(&mut event).err());
+    let host = Host { generation, status };
+    let (mut event, invalid) = normalize::normalize(event);
     let run_was_given = event.run.is_some();
-    let (session, mut failure) = match store.session(&event) {
-        Ok(session) => (session, None),
-        Err(error) => (Session::default(), Some(error)),
-    };
+    let mut opened = sessions::open(store, &event);
     // A subagent stays one, also in an event that does not say so.
-    event.parent_session = event.parent_session.or(session.parent().map(str::to_owned));
-    let had_gap = failure.is_none() && store.gaps.take(&event);
-    let mut scene = Scene::new(generation.clone(), session, conditions, event);
-    if had_gap {
-        degraded::record_gap(&mut scene);
-    }
-    let hook = scene.event.hook;
-    let missing =
-        scene.event.missing_field().map(|field| format!("{hook} needs the field `{field}`"));
-    match scene.conditions.unreadable.take().or(missing) {
-        Some(error) => scene.outcome = Outcome::refusal(Some(hook), error),
-        None => handle(&mut scene),
-    }
+    event.parent_session = event.parent_session.or(opened.session.parent().map(str::to_owned));
+    let had_gap =
+        opened.failure.is_none() && degraded::fill_gap(store, &event, &mut opened.session);
+
+    let Judgment { context, steps, outcome } = match unreadable.or(invalid) {
+        Some(error) => {
+            let refusal = Outcome::refusal(Some(event.hook), error);
+            ChainResult::default().conclude(host.context(event, None), refusal)
+        }
+        None => judge(host, event, &mut opened.session),
+    };
     generation.sandbox.recycle();
-    let Scene { mut session, event, mut outcome, call, steps, conditions, .. } = scene;
-    outcome.id.clone_from(&event.id);
-    let mut decision =
-        Decision { event, run_was_given, outcome, call, steps, generation: generation.id.clone() };
-    failure = failure.or(session.take_failure());
+
+    let context = Arc::into_inner(context).expect("every guard has returned");
+    let decision = Decision {
+        outcome: Outcome { id: context.event.id.clone(), ..outcome },
+        event: context.event,
+        run_was_given,
+        call: context.call.map(|call| call.facts),
+        steps,
+        generation: generation.id.clone(),
+    };
+    commit(host, store, opened, had_gap, decision)
+}
+
+fn judge(host: Host, event: Event, session: &mut Session) -> Judgment {
+    let is_end = matches!(event.hook, Hook::RunEnd | Hook::SessionEnd);
+    let warnings = if is_end { Vec::new() } else { host.status.warnings(session) };
+    // A prompt may turn out to be a command, and then starts no run.
+    let is_prompt = event.hook == Hook::BeforePromptBuild;
+    let event = if is_prompt { event } else { run::place(event, session) };
+    let mut judgment = match event.hook {
+        Hook::BeforePromptBuild => prompt::judge(host, event, session),
+        Hook::ContextFile => chain::rewrite(host, host.context(event, None), session),
+        Hook::BeforeToolCall => tool_call::judge_call(host, event, session),
+        Hook::AfterToolCall => tool_call::judge_result(host, event, session),
+        Hook::BeforeFinalize => answer::judge(host, event, session),
+        Hook::MessageSending => message::judge(host, event, session),
+        Hook::Command => command::judge(host, event, session),
+        Hook::RunEnd | Hook::SessionEnd => {
+            run::end(&event, session);
+            ChainResult::default().conclude(host.context(event, None), Outcome::default())
+        }
+    };
+    judgment.outcome.findings.splice(..0, warnings);
+    judgment
+}
+
+/// Saves the session and logs the decision. If the store has failed at any step, the guards saw
+/// only part of the state, and their outcome gives way to a safe one.
+fn commit(
+    host: Host,
+    store: &Store,
+    opened: Opened,
+    had_gap: bool,
+    decision: Decision,
+) -> Decision {
+    let Opened { mut session, failure } = opened;
     let loses_taint = had_gap || degraded::loses_taint(&decision, &session);
-    if failure.is_none() {
-        let entry = LogEntry::new(&decision, session.root(), &generation.log);
-        failure = session.commit(&entry).err();
+    let failure = failure.or(session.take_failure()).or_else(|| {
+        let entry = LogEntry::new(&decision, session.root(), &host.generation.log);
+        session.commit(&entry).err()
+    });
+    let Some(error) = failure else { return decision };
+    tracing::warn!("{error:#}");
+    if loses_taint {
+        store.missed_taint.note(&decision.event);
     }
-    if let Some(error) = failure {
-        if loses_taint {
-            store.gaps.note(&decision.event);
-        }
-        degraded::apply(&mut decision, &error, conditions.paused_until.is_some());
-    }
-    decision
-}
-
-fn handle(scene: &mut Scene) {
-    let hook = scene.event.hook;
-    if !matches!(hook, Hook::RunEnd | Hook::SessionEnd) {
-        announce_conditions(scene);
-    }
-    if hook != Hook::BeforePromptBuild {
-        run::place(scene);
-    }
-    match hook {
-        Hook::BeforePromptBuild => prompt::handle(scene),
-        Hook::ContextFile => {
-            let text = scene.event.text().into();
-            scene.outcome.text = chain::consult(scene, text).rewrite;
-        }
-        Hook::BeforeToolCall => tool_call::before(scene),
-        Hook::AfterToolCall => tool_call::after(scene),
-        Hook::BeforeFinalize => answer::handle(scene),
-        Hook::MessageSending => message::handle(scene),
-        Hook::Command => command::handle(scene),
-        Hook::RunEnd => {
-            if let Some(run) = &mut scene.session.run {
-                run.ended = Some(scene.now);
-            }
-        }
-        Hook::SessionEnd => scene.session.end(),
-    }
-}
-
-fn announce_conditions(scene: &mut Scene) {
-    let Conditions { paused_until, refusal, .. } = &scene.conditions;
-    let paused = paused_until
-        .map(|until| format!("Guards are paused until {until:.0}; `hookgate resume` ends that."));
-    let digest = refusal.as_ref().map(|refusal| text::digest(&[refusal])).unwrap_or_default();
-    // Once for each session and cause: a warning on every reply would be learnt away.
-    let record = &mut scene.session.record;
-    let is_news = std::mem::replace(&mut record.told, digest) != record.told;
-    if let Some(message) = paused {
-        scene.outcome.findings.push(Finding::new(Finding::HOST, "paused", message));
-    }
-    if let Some(refusal) = refusal.as_ref().filter(|_| is_news) {
-        let message =
-            format!("A change was refused, and the last good guards still serve: {refusal}");
-        scene.outcome.findings.push(Finding::new(Finding::HOST, "reload-failed", message));
-        record.notify("hookgate: a config change was refused, so the last good guards still serve. See `hookgate doctor`.");
-    }
+    let outcome = degraded::outcome(&decision, &error, host.status.is_paused());
+    Decision { outcome, ..decision }
 }

@@ -1,76 +1,101 @@
 //! `before_prompt_build`: starting a run, and gathering its sections.
 
-use super::scene::Scene;
-use super::{chain, command, run, unattended};
-use crate::event::Role;
+use hookgate_tools::values;
+
+use super::chain::{ChainResult, Judgment};
+use super::host::Host;
+use super::{command, run, unattended};
+use crate::agents;
+use crate::commands::Lookup;
+use crate::contract::LEADING_SECTIONS;
+use crate::event::{Event, Role};
 use crate::ledger::{Prompt, Query, Sighting};
-use crate::outcome::{Placement, Section};
+use crate::outcome::{Outcome, Placement, Section};
+use crate::store::Session;
 use crate::text;
-use crate::tools::values;
 
 const MAX_PROMPT_BYTES: usize = 64 << 10;
 
-/// The standing parts of a system prompt come first and in this order, whichever guard wrote them.
-const LEADING_SECTIONS: [&str; 5] =
-    ["interaction_style", "tool_call_style", "execution_bias", "tool_enforcement", "stable_prefix"];
-
-pub fn handle(scene: &mut Scene) {
-    let repeated = run::repeated(scene);
+pub fn judge(host: Host, mut event: Event, session: &mut Session) -> Judgment {
+    let repeated = run::repeated(&event, session);
     if let Some(run) = &repeated {
-        scene.event.origin.inherit(&run.origin);
+        event.origin.inherit(&run.origin);
     }
-    if !scene.capabilities.commands
-        && command::handle_prompt(scene)
-        && scene.outcome.resume.is_none()
-    {
-        return;
+    let (chain, outcome) = match as_command(host, &event) {
+        Lookup::NoCommand => Default::default(),
+        lookup => {
+            let context = host.context(event.clone(), None);
+            let (chain, outcome) = command::answer(host, &context, session, lookup);
+            if outcome.resume.is_none() {
+                return chain.conclude(context, outcome);
+            }
+            (chain, outcome)
+        }
+    };
+    let event = run::begin(event, session, repeated);
+    unattended::collect(&event, session);
+    let text = first_prompt(&event, session);
+    let context = host.context(event, None);
+    let chain = chain.run_guards(host, &context, session, text.into());
+    let sections = sections(&chain, session);
+    chain.conclude(context, Outcome { sections, ..outcome })
+}
+
+/// On an agent with no command hook, the owner's prompt can be a command.
+fn as_command<'a>(host: Host<'a>, event: &'a Event) -> Lookup<'a> {
+    if agents::capabilities(event.agent()).commands || event.role() != Role::Owner {
+        return Lookup::NoCommand;
     }
-    run::begin(scene, repeated);
-    unattended::collect(scene);
-    let has_prompt = scene.session.run.as_ref().is_some_and(|run| run.has_prompt);
+    host.generation.commands.find_in_prompt(event.text())
+}
+
+/// The text of the run's first prompt, which stands for every later pass.
+fn first_prompt(event: &Event, session: &mut Session) -> String {
+    let has_prompt = session.run.as_ref().is_some_and(|run| run.has_prompt);
     let query = Query { this_run: true, changed_after: 0, oldest: true, limit: 1 };
-    let first = has_prompt.then(|| scene.session.prompts(&query).pop()).flatten();
-    // The first prompt stands, but a stranger who speaks into the turn has still been heard.
-    if first
-        .as_ref()
-        .is_none_or(|first| scene.event.role() == Role::Other && first.role != Role::Other)
-    {
-        record(scene);
+    let first = has_prompt.then(|| session.prompts(&query).pop()).flatten();
+    // A stranger's message in the middle of a run is recorded too, since the model has read it.
+    let is_intrusion = |first: &Prompt| event.role() == Role::Other && first.role != Role::Other;
+    if first.as_ref().is_none_or(is_intrusion) {
+        record(event, session);
     }
-    let text = first.map_or_else(|| scene.event.text().into(), |first| first.text);
-    let mut sections = chain::consult(scene, text.into()).sections;
+    first.map_or_else(|| event.text().into(), |first| first.text)
+}
+
+fn sections(chain: &ChainResult, session: &mut Session) -> Vec<Section> {
+    let mut sections = chain.sections();
     sections.retain(|section| !section.text.trim().is_empty());
     sections.sort_by_key(|section| {
         LEADING_SECTIONS.iter().position(|id| *id == section.id).unwrap_or(usize::MAX)
     });
-    let feedback = std::mem::take(&mut scene.session.record.feedback);
+    let feedback = std::mem::take(&mut session.record.feedback);
     if !feedback.is_empty() {
-        sections.push(Section {
-            id: "rejected_calls".into(),
-            text: feedback.join("\n"),
-            placement: Placement::Turn,
-        });
+        let text = feedback.join("\n");
+        sections.push(Section { id: "rejected_calls".into(), text, placement: Placement::Turn });
     }
-    scene.outcome.sections = sections;
+    sections
 }
 
-fn record(Scene { session, event, now, .. }: &mut Scene) {
-    let (text, role) = (event.text(), event.role());
+fn record(event: &Event, session: &mut Session) {
+    let text = event.text();
+    let role = event.role();
     let record = &mut session.record;
     let is_resumed = event.origin.trigger.as_deref() == Some("resume")
         || (!record.resume_prompt.is_empty() && text.contains(&record.resume_prompt));
     if !is_resumed {
-        (record.resumes, record.resume_prompt) = (0, String::new());
+        record.resumes = 0;
+        record.resume_prompt.clear();
     }
     if let Some(run) = &mut session.run {
-        (run.has_prompt, run.origin.sender_role) = (true, Some(role));
+        run.has_prompt = true;
+        run.origin.sender_role = Some(role);
     }
     let position = session.record_prompt(Prompt {
         revision: 0,
         text: text::ends(text, MAX_PROMPT_BYTES).into_owned(),
         role,
         sender: event.origin.sender.clone(),
-        time: *now,
+        time: event.millis(),
     });
     for seen in values::in_text(text) {
         session.record_sighting(

@@ -1,9 +1,10 @@
 //! Which run an event belongs to. Agents often leave the id out, and a wrong guess is worse than
 //! none: guards are told when the run is unknown.
 
-use super::scene::Scene;
+use super::footer;
 use crate::event::{Event, Hook, Origin, Role};
 use crate::outcome::Finding;
+use crate::store::Session;
 use crate::store::records::Run;
 use crate::text;
 
@@ -15,43 +16,42 @@ pub fn answer_digest(text: &str) -> String {
     text::digest(&[text.trim()])
 }
 
-/// Puts any event but a prompt in its run.
-pub fn place(scene: &mut Scene) {
-    let Scene { session, event, now, .. } = scene;
+/// Puts any event but a prompt in its run, and returns it with what it inherits from that.
+pub fn place(event: Event, session: &mut Session) -> Event {
     let can_start = session.is_durable()
         && !matches!(event.hook, Hook::RunEnd | Hook::SessionEnd | Hook::Command);
     match &event.run {
         Some(id) => match session.find_run(id) {
             Some(run) => session.enter_run(run),
-            None if can_start => session.start_run(Some(id)),
+            None if can_start => _ = session.start_run(Some(id)),
             None => {}
         },
         // These come between runs. A command must never take its sender from somebody else's turn.
         None if matches!(event.hook, Hook::ContextFile | Hook::Command | Hook::SessionEnd) => {}
         None => {
-            let answers = answers_in(event);
+            let answers = answers_in(&event);
             let runs = session.recent_runs(answers.each_ref().map(Option::as_deref));
             let has_open = runs.iter().any(|run| run.ended.is_none());
-            match recover(runs, event.hook, &answers, *now) {
+            match recover(runs, event.hook, &answers, event.millis()) {
                 Some(run) => session.enter_run(run),
                 // A run with no prompt, only so that its retries can be counted.
                 None if can_start && !has_open && event.hook == Hook::BeforeFinalize => {
-                    session.start_run(None)
+                    session.start_run(None);
                 }
                 None => {}
             }
         }
     }
-    inherit(scene);
+    inherit(event, session)
 }
 
 /// The run of a prompt that repeats after a revise.
-pub fn repeated(Scene { session, event, .. }: &mut Scene) -> Option<Run> {
+pub fn repeated(event: &Event, session: &mut Session) -> Option<Run> {
     if let Some(id) = &event.run {
         return session.find_run(id);
     }
     // With no id, a prompt that follows a revise and quotes its reason is that pass.
-    let latest = session.recent_runs([None; 2]).into_iter().next().filter(Run::awaits_answer)?;
+    let latest = session.latest_run().filter(Run::awaits_answer)?;
     let is_quoted = |objection: &Finding| {
         event.text().contains(&format!("{} ({})", objection.plugin, objection.rule))
     };
@@ -59,44 +59,52 @@ pub fn repeated(Scene { session, event, .. }: &mut Scene) -> Option<Run> {
 }
 
 /// Puts a prompt in the run that it repeats, or else in a new one.
-pub fn begin(scene: &mut Scene, repeated: Option<Run>) {
-    let Scene { session, event, now, .. } = scene;
+pub fn begin(event: Event, session: &mut Session, repeated: Option<Run>) -> Event {
     if let Some(run) = repeated {
         session.enter_run(run);
-        return inherit(scene);
+        return inherit(event, session);
     }
     let mut attempts = 0;
     // An agent that names no runs cannot overlap them, and may never say that one ended.
     if event.run.is_none() {
         let is_open = |run: &Run| run.ended.is_none() && run.id.starts_with('#');
         for run in session.recent_runs([None; 2]).into_iter().filter(is_open) {
-            // This prompt may yet be that run's next pass, so its tries go on counting.
-            attempts = if run.awaits_answer() { run.attempts } else { attempts };
-            session.update_run(Run { ended: Some(*now), delivered: true, ..run });
+            // This prompt may yet be that run's next pass, so its retries go on counting.
+            if run.awaits_answer() {
+                attempts = run.attempts;
+            }
+            session.update_run(Run { ended: Some(event.millis()), delivered: true, ..run });
         }
     }
-    session.start_run(event.run.as_deref());
-    session.run.iter_mut().for_each(|run| run.attempts = attempts);
-    inherit(scene);
+    session.start_run(event.run.as_deref()).attempts = attempts;
+    inherit(event, session)
+}
+
+/// Records the end of a run, or of a session's history.
+pub fn end(event: &Event, session: &mut Session) {
+    if event.hook == Hook::SessionEnd {
+        session.end();
+    } else if let Some(run) = &mut session.run {
+        run.ended = Some(event.millis());
+    }
 }
 
 /// A subagent works where, and for whom, the run that started it does.
-fn inherit_from_parent(Scene { session, event, .. }: &mut Scene) {
-    let is_new =
-        session.run.as_ref().is_none_or(|run| !run.has_prompt) && event.role() == Role::Agent;
-    let Some(Run { origin, .. }) = is_new.then(|| session.parent_run(event.agent())).flatten()
-    else {
-        return;
-    };
-    let role = if origin.sender_role == Some(Role::Other) { Role::Other } else { Role::Agent };
-    event.origin.sender_role = Some(role);
-    event.origin.inherit(&Origin { provider: None, model: None, ..origin });
+fn inherit_from_parent(event: &mut Event, session: &mut Session) {
+    let is_new = session.run.as_ref().is_none_or(|run| !run.has_prompt);
+    if is_new
+        && event.role() == Role::Agent
+        && let Some(Run { origin, .. }) = session.parent_run(event.agent())
+    {
+        let is_strangers = origin.sender_role == Some(Role::Other);
+        event.origin.sender_role = Some(if is_strangers { Role::Other } else { Role::Agent });
+        event.origin.inherit(&Origin { provider: None, model: None, ..origin });
+    }
 }
 
-fn inherit(scene: &mut Scene) {
-    inherit_from_parent(scene);
-    let Scene { session, event, now, .. } = scene;
-    let Some(run) = &mut session.run else { return };
+fn inherit(mut event: Event, session: &mut Session) -> Event {
+    inherit_from_parent(&mut event, session);
+    let Some(run) = &mut session.run else { return event };
     event.origin.inherit(&run.origin);
     if event.hook == Hook::BeforePromptBuild && !run.has_prompt {
         run.origin = event.origin.clone();
@@ -105,10 +113,11 @@ fn inherit(scene: &mut Scene) {
         run.origin.inherit(&event.origin);
     }
     // To the minute, so that most events leave the run's row as it is.
-    if (*now - run.time).abs() >= MINUTE_MS {
-        run.time = *now;
+    if (event.millis() - run.time).abs() >= MINUTE_MS {
+        run.time = event.millis();
     }
     event.run = Some(run.id.clone());
+    event
 }
 
 /// The digests of the answers that a message may carry: its text, with and without a footer.
@@ -116,15 +125,16 @@ fn answers_in(event: &Event) -> [Option<String>; 2] {
     if event.hook != Hook::MessageSending {
         return [None, None];
     }
-    let (body, footer) = super::footer::split(event.text());
+    let (body, footer) = footer::split(event.text());
     [Some(answer_digest(event.text())), (!footer.is_empty()).then(|| answer_digest(body))]
 }
 
-/// `runs` are newest first.
+/// The run of an event that names none, if just one fits. `runs` are newest first.
 fn recover(mut runs: Vec<Run>, hook: Hook, answers: &[Option<String>], now: i64) -> Option<Run> {
     let carried =
         runs.iter().filter(|run| answers.iter().flatten().any(|answer| *answer == run.answer));
-    // An old run that has had its say must not claim the same words from a newer one.
+    // Of runs with the same answer, one that has not delivered comes first. One that has counts only
+    // if the newest has too.
     if let Some(run) =
         carried.min_by_key(|run| run.delivered).filter(|run| !run.delivered || runs[0].delivered)
     {
@@ -140,10 +150,46 @@ fn recover(mut runs: Vec<Run>, hook: Hook, answers: &[Option<String>], now: i64)
     if hook != Hook::MessageSending && runs.iter().any(|run| run.ended.is_none()) {
         runs.retain(|run| run.ended.is_none());
     }
-    // A run whose end was lost must not leave every later one in doubt.
+    // A run whose end was lost must not make every later one ambiguous.
     let is_live = |run: &Run| now - run.ended.unwrap_or(run.time + MINUTE_MS) <= RECENT_MS;
     if runs.iter().any(is_live) {
         runs.retain(is_live);
     }
     runs.pop().filter(|_| runs.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn run(number: i64, answer: &str, ended: Option<i64>, delivered: bool) -> Run {
+        Run { number, answer: answer.into(), ended, delivered, ..Run::default() }
+    }
+
+    #[test]
+    fn a_run_is_recovered_only_if_just_one_fits() {
+        use Hook::{BeforeToolCall, MessageSending};
+        let open = |number| run(number, "", None, false);
+        let ended = |number| run(number, "", Some(0), false);
+        for (runs, hook, now, expected) in [
+            (vec![open(2), ended(1)], BeforeToolCall, 0, Some(2)),
+            (vec![open(2), open(1)], BeforeToolCall, 0, None),
+            (
+                vec![Run { time: 3 * RECENT_MS, ..open(2) }, open(1)],
+                BeforeToolCall,
+                3 * RECENT_MS,
+                Some(2),
+            ),
+            (vec![ended(1)], BeforeToolCall, 0, None),
+            (vec![ended(1)], MessageSending, RECENT_MS, Some(1)),
+            (vec![ended(1)], MessageSending, RECENT_MS + 1, None),
+            (vec![open(2), ended(1)], MessageSending, 0, None),
+            (vec![open(2), run(1, "same", Some(0), false)], MessageSending, 0, Some(1)),
+            (vec![open(2), run(1, "same", Some(0), true)], MessageSending, 0, Some(2)),
+        ] {
+            let shown = format!("{hook} at {now} among {runs:?}");
+            let found = recover(runs, hook, &[Some("same".into()), None], now);
+            assert_eq!(found.map(|run| run.number), expected, "{shown}");
+        }
+    }
 }

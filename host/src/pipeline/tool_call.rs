@@ -1,149 +1,181 @@
 //! `before_tool_call` and `after_tool_call`, and the ledger entry that they share. A call is in the
 //! ledger from the moment that it is judged, since agents lose and reorder after-events.
 
-use super::scene::Scene;
-use super::{approval, chain};
-use crate::event::{Approval, Status};
+use hookgate_tools::tags::OVER_LIMIT;
+use hookgate_tools::{CallFacts, values};
+
+use super::approval;
+use super::chain::{self, Judgment};
+use super::host::Host;
+use crate::event::{Approval, Event, Status};
+use crate::imports::CallContext;
 use crate::ledger::{Call, Sighting};
-use crate::outcome::{Finding, Outcome, Verdict};
-use crate::text;
-use crate::tools::{CallFacts, OVER_LIMIT, values};
+use crate::outcome::{Outcome, Verdict};
+use crate::store::Session;
+use crate::{agents, text};
 
 const MAX_SUMMARY_BYTES: usize = 2 << 10;
 
-/// Arguments of a shell tool that a model words anew when it repeats a command.
-const INCIDENTAL: [&str; 4] = ["description", "justification", "timeout", "yield_time_ms"];
+/// The arguments that the key of an ignored finding leaves out. Users' stores hold such keys, so
+/// this list never changes.
+const LEFT_OUT_OF_IGNORES: [&str; 4] = ["description", "justification", "timeout", "yield_time_ms"];
 
-fn describe(scene: &mut Scene) -> Call {
-    let event = &scene.event;
-    let (tool, cwd) = (event.tool.as_deref().unwrap_or_default(), event.origin.cwd.as_deref());
-    let facts = scene.generation.catalogue.describe(event.agent(), tool, &event.args, cwd);
-    let mut essence = event.args.clone();
-    if let Some(arguments) = essence.as_object_mut().filter(|_| facts.has_tag("shell")) {
-        arguments.retain(|name, _| !INCIDENTAL.contains(&name.as_str()));
-    }
-    essence.sort_all_objects();
-    let fingerprint = text::digest(&[tool, &essence.to_string(), cwd.unwrap_or_default()]);
-    let id = event.call_id.clone().unwrap_or_else(|| format!("#{fingerprint}"));
-    let summary = text::shorten(&event.args.to_string(), MAX_SUMMARY_BYTES).into_owned();
-    (scene.call, scene.call_fingerprint) = (Some(facts.clone()), fingerprint.clone());
-    Call {
-        run: scene.session.run_number(),
-        id,
-        fingerprint,
-        facts,
-        summary,
-        time: scene.now,
-        ..Call::default()
-    }
-}
+pub fn judge_call(host: Host, event: Event, session: &mut Session) -> Judgment {
+    let call = describe(host, &event, session);
+    let call_context = call_context(&event, &call);
+    let context = host.context(event, Some(call_context));
+    let chain = chain::run_guards(host, &context, session, "".into());
 
-/// The entry that another event of this call has made. Some callers reuse their ids.
-fn earlier(scene: &mut Scene, call: &Call) -> Option<Call> {
-    let found =
-        scene.session.find_call(&call.id).filter(|other| other.facts.tool == call.facts.tool)?;
-    let is_same_run = found.run == call.run || found.run == 0 || call.run == 0;
-    (is_same_run || found.status.is_none()).then_some(found)
-}
-
-pub fn before(scene: &mut Scene) {
-    let mut call = describe(scene);
-    let tally = chain::consult(scene, "".into());
-    (scene.outcome.verdict, scene.outcome.reason) = tally.verdict();
-    if call.facts.has_tag(OVER_LIMIT) && scene.conditions.paused_until.is_none() {
-        refuse_unread(&mut scene.outcome);
-    }
-    call.verdict = Some(scene.outcome.verdict);
-    if scene.outcome.verdict == Verdict::Ask {
-        approval::settle(scene, &mut call, &tally);
-    }
-    if scene.outcome.verdict == Verdict::Deny {
-        (call.verdict, call.status) = (Some(Verdict::Deny), Some(Status::Blocked));
-    }
-    if let Some(earlier) =
-        earlier(scene, &call).filter(|earlier| earlier.fingerprint == call.fingerprint)
-    {
-        match earlier.verdict {
-            // Its after-event overtook this one.
-            None => call = Call { verdict: call.verdict, ..earlier },
-            // The same call, judged twice. If it was let through before, it may have run.
-            Some(_) if earlier.status.is_none() && call.status.is_none() => {
-                (call.position, call.revision) = (earlier.position, earlier.revision);
-            }
-            Some(_) => {}
+    let is_unread = call.facts.has_tag(OVER_LIMIT) && !host.status.is_paused();
+    let judged = if is_unread { over_limit() } else { chain.verdict() };
+    let verdict = Some(judged.verdict);
+    let (outcome, approval) = approval::resolve(&context, session, &call, &chain, judged);
+    let call = match outcome.verdict {
+        Verdict::Deny => {
+            Call { verdict: Some(Verdict::Deny), status: Some(Status::Blocked), ..call }
         }
-    }
-    record(scene, call);
+        _ => Call { verdict, approval, ..call },
+    };
+    let call = merge_with_earlier(call, session);
+    record(call, session);
+    chain.conclude(context, outcome)
 }
 
-/// No guard can vouch for the part of a command that was never read.
-fn refuse_unread(outcome: &mut Outcome) {
-    let message = "The command is past the limit of what can be checked: 256 KiB, 512 commands or \
-                   160 levels of nesting.";
-    outcome.findings.push(Finding::new(Finding::HOST, OVER_LIMIT, message));
-    outcome.verdict = Verdict::Deny;
-    outcome.reason =
-        Some(format!("hookgate ({OVER_LIMIT}): {message} Split it, or write it to a file first."));
-}
-
-pub fn after(scene: &mut Scene) {
-    let reported = describe(scene);
+pub fn judge_result(host: Host, mut event: Event, session: &mut Session) -> Judgment {
+    let reported = describe(host, &event, session);
+    let reported_context = call_context(&event, &reported);
     // An after-event need not repeat the arguments, and an agent may have filled some in.
-    let is_bare = scene.event.args.as_object().is_none_or(|arguments| arguments.is_empty());
+    let is_bare = event.args.as_object().is_none_or(|arguments| arguments.is_empty());
     let is_same = |earlier: &Call| {
-        let (was, now) = (&earlier.facts, &reported.facts);
-        let does_the_same = was.controls == now.controls && was.segments == now.segments;
+        let does_the_same = earlier.facts.controls == reported.facts.controls
+            && earlier.facts.segments == reported.facts.segments;
         is_bare
             || earlier.fingerprint == reported.fingerprint
             || (earlier.status.is_none() && does_the_same)
     };
-    let mut call = earlier(scene, &reported).filter(is_same).unwrap_or(reported);
-    let (stated, approval) = (scene.event.status, scene.event.approval);
-    if call.verdict == Some(Verdict::Ask) && call.approval.is_none() {
-        // An error is no approval: a question that timed out looks like one.
-        call.approval =
-            approval.or(matches!(stated, None | Some(Status::Ok)).then_some(Approval::Session));
-    }
-    // Agents report a call that was stopped as one that failed.
-    let status = match (stated, call.approval, call.verdict) {
-        (Some(Status::Ok), ..) => Status::Ok,
-        (_, Some(Approval::Refused), _) | (Some(_), _, Some(Verdict::Deny)) => Status::Blocked,
-        _ => stated.unwrap_or(Status::Ok),
+    let call = ended(earlier(&reported, session).filter(is_same).unwrap_or(reported), &event);
+    event.status = call.status;
+    let arguments = if is_bare { call.summary.clone() } else { event.args.to_string() };
+    let call_context = CallContext {
+        facts: call.facts.clone(),
+        fingerprint: call.fingerprint.clone(),
+        ..reported_context
     };
-    (call.status, scene.event.status) = (Some(status), Some(status));
-    let arguments = if is_bare { call.summary.clone() } else { scene.event.args.to_string() };
-    let facts = call.facts.clone();
-    let position = record(scene, call);
+    let position = record(call, session);
     // Without all of its arguments, an echo of them could not be told from a finding.
-    if status != Status::Blocked && !(is_bare && arguments.len() > MAX_SUMMARY_BYTES) {
-        index_result(scene, &facts, &arguments, position);
+    if event.status != Some(Status::Blocked) && !(is_bare && arguments.len() > MAX_SUMMARY_BYTES) {
+        index_result(host, &event, session, &call_context.facts, &arguments, position);
     }
-    scene.call = Some(facts);
-    let text = scene.event.text().into();
-    scene.outcome.text = chain::consult(scene, text).rewrite;
+    chain::rewrite(host, host.context(event, Some(call_context)), session)
 }
 
-fn record(scene: &mut Scene, call: Call) -> i64 {
+fn describe(host: Host, event: &Event, session: &Session) -> Call {
+    let tool = event.tool.as_deref().unwrap_or_default();
+    let cwd = event.origin.cwd.as_deref();
+    let facts = host.generation.catalogue.describe(event.agent(), tool, &event.args, cwd);
+    let fingerprint = digest(event, &facts, &Vec::from_iter(agents::incidental_arguments()));
+    Call {
+        run: session.run_number(),
+        id: event.call_id.clone().unwrap_or_else(|| format!("#{fingerprint}")),
+        fingerprint,
+        facts,
+        summary: text::shorten(&event.args.to_string(), MAX_SUMMARY_BYTES).into_owned(),
+        time: event.millis(),
+        ..Call::default()
+    }
+}
+
+/// A digest of the tool, the workspace and the arguments, for a shell less those `left_out`. With
+/// the incidental arguments left out, this is what makes two calls the same.
+fn digest(event: &Event, facts: &CallFacts, left_out: &[&str]) -> String {
+    let mut arguments = event.args.clone();
+    if let Some(arguments) = arguments.as_object_mut().filter(|_| facts.has_tag("shell")) {
+        arguments.retain(|name, _| !left_out.contains(&name.as_str()));
+    }
+    arguments.sort_all_objects();
+    let [tool, cwd] = [&event.tool, &event.origin.cwd].map(|part| part.as_deref().unwrap_or(""));
+    text::digest(&[tool, &arguments.to_string(), cwd])
+}
+
+fn call_context(event: &Event, call: &Call) -> CallContext {
+    let mut added =
+        agents::incidental_arguments().filter(|name| !LEFT_OUT_OF_IGNORES.contains(name));
+    let ignore_key = if added.any(|name| event.args.get(name).is_some()) {
+        digest(event, &call.facts, &LEFT_OUT_OF_IGNORES)
+    } else {
+        call.fingerprint.clone()
+    };
+    CallContext { facts: call.facts.clone(), fingerprint: call.fingerprint.clone(), ignore_key }
+}
+
+/// No guard can judge the part of a command that was never read.
+fn over_limit() -> Outcome {
+    let message = "The command is past the limit of what can be checked: 256 KiB, 512 commands or \
+                   160 levels of nesting.";
+    Outcome::denied_by_host(OVER_LIMIT, message, "Split it, or write it to a file first.")
+}
+
+/// The entry that another event of this call has made. Some callers reuse their ids.
+fn earlier(call: &Call, session: &mut Session) -> Option<Call> {
+    let found = session.find_call(&call.id).filter(|other| other.facts.tool == call.facts.tool)?;
+    let is_same_run = found.run == call.run || found.run == 0 || call.run == 0;
+    (is_same_run || found.status.is_none()).then_some(found)
+}
+
+/// The entry for a call that has just been judged.
+fn merge_with_earlier(call: Call, session: &mut Session) -> Call {
+    match earlier(&call, session).filter(|earlier| earlier.fingerprint == call.fingerprint) {
+        // Its after-event overtook this one.
+        Some(earlier) if earlier.verdict.is_none() => Call { verdict: call.verdict, ..earlier },
+        // The same call, judged twice. If it was let through before, it may have run.
+        Some(earlier) if earlier.status.is_none() && call.status.is_none() => {
+            Call { position: earlier.position, revision: earlier.revision, ..call }
+        }
+        _ => call,
+    }
+}
+
+/// The entry with the approval and the status that its after-event implies.
+fn ended(call: Call, event: &Event) -> Call {
+    let mut approval = call.approval;
+    if call.verdict == Some(Verdict::Ask) {
+        // An error is no approval: a question that timed out looks like one.
+        let has_run = matches!(event.status, None | Some(Status::Ok));
+        approval = approval.or(event.approval).or(has_run.then_some(Approval::Session));
+    }
+    // Agents report a call that was stopped as one that failed.
+    let status = match (event.status, approval, call.verdict) {
+        (Some(Status::Ok), ..) => Status::Ok,
+        (_, Some(Approval::Refused), _) | (Some(_), _, Some(Verdict::Deny)) => Status::Blocked,
+        (stated, ..) => stated.unwrap_or(Status::Ok),
+    };
+    Call { approval, status: Some(status), ..call }
+}
+
+/// Returns the call's position in the ledger.
+fn record(call: Call, session: &mut Session) -> i64 {
     let approved = (call.approval == Some(Approval::Session)).then(|| call.facts.clone());
-    let position = scene.session.record_call(call);
+    let position = session.record_call(call);
     if let Some(CallFacts { tool, controls, hosts, .. }) = approved {
         let controls = controls.into_iter().map(|control| (control.kind, control.value));
         for (kind, value) in controls.chain(hosts.into_iter().map(|host| ("host".into(), host))) {
             let sighting =
                 Sighting { origin: "approval".into(), tool: Some(tool.clone()), position };
-            scene.session.record_sighting(kind, value, sighting);
+            session.record_sighting(kind, value, sighting);
         }
     }
     position
 }
 
 fn index_result(
-    Scene { session, event, generation, .. }: &mut Scene,
+    host: Host,
+    event: &Event,
+    session: &mut Session,
     call: &CallFacts,
     arguments: &str,
     position: i64,
 ) {
-    let seen = generation.catalogue.result_values(event.agent(), call, event.text());
+    let seen = host.generation.catalogue.result_values(event.agent(), call, event.text());
     if seen.is_empty() {
         return;
     }

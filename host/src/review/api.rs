@@ -12,6 +12,7 @@ use axum::{Json, Router};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::builtin_guards::{TAINT, TIER};
 use super::{case, pending, report};
 use crate::event::Hook;
 use crate::home::Home;
@@ -21,8 +22,6 @@ use crate::store::marks::NewMark;
 use crate::sync::Unpoisoned;
 use crate::text;
 
-const TIER: &str = "review-tier.tier";
-const TAINT: &str = "content-gate.taint";
 const PAGE: usize = 20;
 const MAX_TIMELINE: usize = 1000;
 
@@ -205,6 +204,7 @@ impl Desk {
         Ok(Json(json!({
             "entries": entries.iter().map(|entry| self.present(entry)).collect::<Result<Vec<_>>>()?,
             "truncated": entries.len() == MAX_TIMELINE,
+            "taint_fact": TAINT,
             "tainted_by": store.newest(&earlier, 1)?.pop().filter(is_tainted),
         })))
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value, json};
 
+use super::builtin_guards::{CLASSIFIER, RULES_GUARD, WORK_MODE, WORK_MODES};
 use crate::event::Hook;
 use crate::outcome::Finding;
 use crate::runtime::Runtime;
@@ -12,11 +13,8 @@ use crate::store::decisions::Entry;
 use crate::store::marks::{Mark, MarkKind};
 use crate::text;
 
-const CLASSIFIER: &str = "mode-classifier";
-const MODE: &str = "mode-classifier.mode";
-
 /// What should have happened: for which guard, and at which of the events.
-struct Wish<'a> {
+struct Expectation<'a> {
     guard: &'a str,
     step: usize,
     expect: Value,
@@ -27,7 +25,11 @@ fn rules<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> BTreeSet<&'a st
     findings.into_iter().map(|finding| finding.rule.as_str()).collect()
 }
 
-fn without_false_alarms<'a>(guard: &'a str, history: &[Entry], marks: &[Mark]) -> Option<Wish<'a>> {
+fn without_false_alarms<'a>(
+    guard: &'a str,
+    history: &[Entry],
+    marks: &[Mark],
+) -> Option<Expectation<'a>> {
     let step = history.len().checked_sub(1)?;
     let is_dismissed = |number| marks.iter().any(|mark| mark.finding == Some(number));
     let own =
@@ -40,24 +42,28 @@ fn without_false_alarms<'a>(guard: &'a str, history: &[Entry], marks: &[Mark]) -
     if !lines.is_empty() {
         (expect["lines"], expect["findings"]) = (json!(lines), json!(kept.len()));
     }
-    Some(Wish { guard, step, expect, advice: "" })
+    Some(Expectation { guard, step, expect, advice: "" })
 }
 
-fn with_rule<'a>(guard: &'a str, rule: &str, history: &[Entry]) -> Option<Wish<'a>> {
+fn with_rule<'a>(guard: &'a str, rule: &str, history: &[Entry]) -> Option<Expectation<'a>> {
     let ran = |entry: &Entry| entry.steps.iter().any(|step| step.plugin == guard);
     let step = history.iter().rposition(ran).or(history.len().checked_sub(1))?;
     let mut rules =
         rules(history[step].outcome.findings.iter().filter(|finding| finding.plugin == guard));
     rules.insert(rule);
     let advice = "# Check that `expect` names the right rule, on the step where it should fire.\n";
-    Some(Wish { guard, step, expect: json!({ "rules": rules }), advice })
+    Some(Expectation { guard, step, expect: json!({ "rules": rules }), advice })
 }
 
-fn with_other_mode(history: &[Entry]) -> Option<Wish<'static>> {
-    let step = history.iter().position(|entry| entry.outcome.facts.contains_key(MODE))?;
-    let other =
-        if history[step].outcome.facts[MODE] == "practice" { "library" } else { "practice" };
-    Some(Wish { guard: CLASSIFIER, step, expect: json!({ "facts": { MODE: other } }), advice: "" })
+fn with_other_mode(history: &[Entry]) -> Option<Expectation<'static>> {
+    let step = history.iter().position(|entry| entry.outcome.facts.contains_key(WORK_MODE))?;
+    let other = WORK_MODES.iter().find(|mode| history[step].outcome.facts[WORK_MODE] != **mode)?;
+    Some(Expectation {
+        guard: CLASSIFIER,
+        step,
+        expect: json!({ "facts": { WORK_MODE: other } }),
+        advice: "",
+    })
 }
 
 /// TOML has no null.
@@ -79,7 +85,7 @@ fn drop_nulls(value: &mut Value) {
 pub(crate) fn export(runtime: &Runtime, id: i64) -> Result<String> {
     let store = runtime.store();
     let (mark, history) = store.marked_history(id)?;
-    let wish = match (mark.kind, &mark.plugin, &mark.rule) {
+    let expected = match (mark.kind, &mark.plugin, &mark.rule) {
         (MarkKind::FalseAlarm, Some(guard), _) => {
             without_false_alarms(guard, &history, &store.marks_between(mark.entry, mark.entry)?)
         }
@@ -88,8 +94,9 @@ pub(crate) fn export(runtime: &Runtime, id: i64) -> Result<String> {
         _ => None,
     };
     // With no guard to blame, the case is the start of a new rule.
-    let wish = wish.or_else(|| with_rule("rules", mark.kind.as_str(), &history));
-    let Wish { guard, step, expect, advice } = wish.context("this mark keeps no events")?;
+    let expected = expected.or_else(|| with_rule(RULES_GUARD, mark.kind.as_str(), &history));
+    let Expectation { guard, step, expect, advice } =
+        expected.context("this mark keeps no events")?;
     let history = &history[..=step];
     ensure!(
         history[step].whole,

@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod builtin_guards;
 pub(crate) mod case;
 mod pending;
 mod report;

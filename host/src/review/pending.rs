@@ -4,11 +4,10 @@
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::builtin_guards::{APPROVE_PLAN, PLAN_GUARD, REJECT_PLAN};
 use crate::event::{Event, Hook, Role};
 use crate::runtime::Runtime;
 use crate::text;
-
-const PLAN_GUARD: &str = "plan-mode";
 
 #[derive(Serialize)]
 pub(super) struct Pending {
@@ -74,8 +73,8 @@ pub(super) fn answer(runtime: &Runtime, answer: &Answer) -> Result<String> {
         false => ("reject", answer.feedback.trim(), "rejected"),
     };
     let command = match &item.kind {
-        Kind::Plan { number } if answer.approve => format!("/plan approve {number}"),
-        Kind::Plan { .. } => format!("/plan reject {feedback}"),
+        Kind::Plan { number } if answer.approve => format!("{APPROVE_PLAN} {number}"),
+        Kind::Plan { .. } => format!("{REJECT_PLAN} {feedback}"),
         Kind::Call { code, .. } => format!("/hookgate {verb} {code} {feedback}"),
     };
     let mut event = Event::new(Hook::Command);

@@ -52,7 +52,7 @@ impl GuardReport {
     fn count(&mut self, sample: &Sample, bucket: usize, dismissed: &HashSet<(i64, usize)>) {
         for step in sample.steps.iter().filter(|step| step.plugin == self.name) {
             self.micros.push(step.micros);
-            self.errors += u64::from(step.did.as_deref() == Some("error"));
+            self.errors += u64::from(step.did == Some(crate::decision::Action::Error));
         }
         let before = self.total.findings;
         for (number, finding) in

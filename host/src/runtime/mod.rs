@@ -16,7 +16,7 @@ use crate::generation::archive::{Archive, Record};
 use crate::generation::{Generation, Manifest};
 use crate::home::Home;
 use crate::outcome::Outcome;
-use crate::pipeline::{self, Conditions};
+use crate::pipeline::{self, HostStatus};
 use crate::protocol;
 use crate::sandbox::Sandbox;
 use crate::store::Store;
@@ -158,27 +158,29 @@ impl Runtime {
         let Serving { generation, store, refusal, is_rolled_back } =
             self.serving.read().unpoisoned().clone();
         let paused_until = self.home.as_ref().and_then(Home::paused_until);
-        let conditions = Conditions { paused_until, refusal, is_rolled_back, unreadable };
+        let status = HostStatus { paused_until, refusal, is_rolled_back };
         let (hook, id) = (event.hook, event.id.clone());
-        catch_unwind(AssertUnwindSafe(|| pipeline::decide(&generation, &store, conditions, event)))
-            .unwrap_or_else(|_| {
-                let outcome = Outcome {
-                    id,
-                    ..Outcome::refusal(
-                        Some(hook),
-                        "hookgate hit a bug; its standard error has the details",
-                    )
-                };
-                let generation = generation.id.clone();
-                Decision {
-                    event: Event::new(hook),
-                    run_was_given: false,
-                    outcome,
-                    call: None,
-                    steps: Vec::new(),
-                    generation,
-                }
-            })
+        catch_unwind(AssertUnwindSafe(|| {
+            pipeline::decide(&generation, &store, &status, event, unreadable)
+        }))
+        .unwrap_or_else(|_| {
+            let outcome = Outcome {
+                id,
+                ..Outcome::refusal(
+                    Some(hook),
+                    "hookgate hit a bug; its standard error has the details",
+                )
+            };
+            let generation = generation.id.clone();
+            Decision {
+                event: Event::new(hook),
+                run_was_given: false,
+                outcome,
+                call: None,
+                steps: Vec::new(),
+                generation,
+            }
+        })
     }
 
     /// Loads every guard now, so that later processes find them compiled.

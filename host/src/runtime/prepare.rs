@@ -4,15 +4,17 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
+use hookgate_tools::Catalogue;
 
+use crate::commands::CommandTable;
 use crate::config::{Candidate, Config, Sources};
+use crate::contract::LoadContext;
 use crate::decision::Mode;
 use crate::generation::{Guard, Manifest};
 use crate::home::Home;
-use crate::sandbox::{Plugin, Sandbox, Surroundings};
+use crate::sandbox::{CompiledGuard, Sandbox};
 use crate::store::Store;
-use crate::tools::{self, Catalogue};
-use crate::{cases, text};
+use crate::{agents, cases, text};
 
 /// `proven` is an earlier generation, whose guards need not pass the same cases again.
 pub fn manifest(
@@ -33,10 +35,13 @@ pub fn manifest(
         loaded
             .push((candidate, load(candidate, sandbox).map_err(|error| blame(candidate, error))?));
     }
-    let surroundings = (!config.is_focused).then(|| Arc::new(surroundings(config, &loaded)));
+    let catalogue =
+        Catalogue::new(&config.file.tools, agents::environment(&[], &CommandTable::default()))
+            .with_context(|| config.place_of("[tools"))?;
+    let load_context = (!config.is_focused).then(|| Arc::new(load_context(&catalogue, &loaded)));
     let mut guards = Vec::new();
     for (candidate, plugin) in loaded {
-        let guard = guard(candidate, plugin, surroundings.clone(), sandbox, proven);
+        let guard = guard(candidate, plugin, load_context.clone(), sandbox, proven);
         guards.push(guard.map_err(|error| blame(candidate, error))?);
     }
     let mut own_paths = vec![home.config.clone(), home.state.clone(), home.cache.clone()];
@@ -44,8 +49,6 @@ pub fn manifest(
     own_paths.extend(config.file_path().filter(|path| *path != home.config).map(Into::into));
     own_paths.extend(std::env::current_exe());
     let manifest = Manifest::new(config, guards, own_paths)?;
-    Catalogue::new(&manifest.tools, &manifest.own_paths)
-        .with_context(|| config.place_of("[tools"))?;
     // A store that is down degrades the guards, so one that works is not given up for it.
     let is_new = proven.is_some_and(|old| old.store != manifest.store);
     Store::open(&manifest.store, home)
@@ -54,13 +57,13 @@ pub fn manifest(
     Ok(manifest)
 }
 
-fn load(candidate: &Candidate, sandbox: &Sandbox) -> Result<Arc<Plugin>> {
+fn load(candidate: &Candidate, sandbox: &Sandbox) -> Result<Arc<CompiledGuard>> {
     let file = || candidate.path.as_deref().unwrap_or(Path::new("the built-in component"));
     Ok(Arc::new(sandbox.load(&candidate.bytes).with_context(|| file().display().to_string())?))
 }
 
-fn surroundings(config: &Config, loaded: &[(&Candidate, Arc<Plugin>)]) -> Surroundings {
-    let shares_facts = |(Candidate { policy, .. }, plugin): &&(&Candidate, Arc<Plugin>)| {
+fn load_context(catalogue: &Catalogue, loaded: &[(&Candidate, Arc<CompiledGuard>)]) -> LoadContext {
+    let shares_facts = |(Candidate { policy, .. }, plugin): &&(&Candidate, Arc<CompiledGuard>)| {
         let usual = policy.mode.unwrap_or(plugin.description.default_mode);
         policy
             .overrides
@@ -69,23 +72,23 @@ fn surroundings(config: &Config, loaded: &[(&Candidate, Arc<Plugin>)]) -> Surrou
             .chain([usual])
             .any(|mode| mode >= Mode::Annotate)
     };
-    Surroundings {
+    LoadContext {
         guards: loaded.iter().filter(shares_facts).map(|(guard, _)| guard.name.clone()).collect(),
-        tags: tools::tags(&config.file.tools),
-        tools: tools::names(&config.file.tools),
+        tags: catalogue.tags(),
+        tools: catalogue.tool_names(),
     }
 }
 
 fn guard(
     candidate: &Candidate,
-    plugin: Arc<Plugin>,
-    surroundings: Option<Arc<Surroundings>>,
+    plugin: Arc<CompiledGuard>,
+    load_context: Option<Arc<LoadContext>>,
     sandbox: &Sandbox,
     proven: Option<&Manifest>,
 ) -> Result<Guard> {
     // A guard that is off may well refer to others that are.
     let is_off = candidate.policy.mode == Some(Mode::Off) && candidate.policy.overrides.is_empty();
-    let mut guard = Guard::of(candidate, plugin.clone(), surroundings.filter(|_| !is_off))?;
+    let mut guard = Guard::of(candidate, plugin.clone(), load_context.filter(|_| !is_off))?;
     // The built-ins' own cases have passed before they were released.
     let embedded =
         candidate.path.as_deref().and_then(|path| Some((path, cases::embedded(&candidate.bytes)?)));

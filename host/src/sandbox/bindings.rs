@@ -1,7 +1,10 @@
 //! The contract's generated bindings, and conversions to and from the host's own types.
 
+use hookgate_tools::CallFacts;
+
+use crate::contract::{Objection, Scope};
 use crate::ledger;
-use crate::tools::CallFacts;
+use crate::outcome::Verdict;
 
 wasmtime::component::bindgen!({ path: "wit", world: "guard", imports: { default: trappable } });
 
@@ -77,7 +80,7 @@ impl From<wit::ledger::Query> for ledger::Query {
     }
 }
 
-impl From<wit::state::Scope> for super::Scope {
+impl From<wit::state::Scope> for Scope {
     fn from(scope: wit::state::Scope) -> Self {
         match scope {
             wit::state::Scope::Run => Self::Run,
@@ -87,8 +90,9 @@ impl From<wit::state::Scope> for super::Scope {
     }
 }
 
-impl From<wit::types::Objection> for super::Objection {
-    fn from(wit::types::Objection { rule, message, fix }: wit::types::Objection) -> Self {
-        super::Objection { rule, message, fix }
+impl wit::types::Objection {
+    pub fn with(self, verdict: Verdict) -> Objection {
+        let Self { rule, message, fix } = self;
+        Objection { verdict, rule, message, fix, ..Objection::default() }
     }
 }

@@ -7,10 +7,10 @@ use std::time::Duration;
 use anyhow::Result;
 use wasmtime::{Config, Enabled, PoolingAllocationConfig};
 
-use super::MAX_MEMORY_MB;
+use crate::contract::MAX_MEMORY_MB;
 use crate::sync::Unpoisoned;
 
-/// Calls that run at once; more wait their turn, as the pool could not hold them.
+/// Calls that run at once. More wait, as the pool could not hold them.
 const MAX_CALLS: usize = 24;
 /// Instances that are ready, or waiting to be wiped.
 pub const MAX_IDLE_INSTANCES: usize = 24;
@@ -59,8 +59,8 @@ pub struct Engine {
     monitor: Arc<Monitor>,
 }
 
-/// One running call.
-pub struct Turn<'a>(&'a Monitor);
+/// Leave to run one call.
+pub struct Permit<'a>(&'a Monitor);
 
 impl Engine {
     pub fn new(pooled: bool) -> Result<Engine> {
@@ -88,16 +88,19 @@ impl Engine {
         Ok(Engine { wasmtime, is_pooled, monitor })
     }
 
-    pub fn turn(&self) -> Turn<'_> {
+    pub fn permit(&self) -> Permit<'_> {
         self.monitor.update(
             |activity| activity.running >= MAX_CALLS,
-            |activity| (activity.running, activity.is_busy) = (activity.running + 1, true),
+            |activity| {
+                activity.running += 1;
+                activity.is_busy = true;
+            },
         );
-        Turn(&self.monitor)
+        Permit(&self.monitor)
     }
 }
 
-impl Drop for Turn<'_> {
+impl Drop for Permit<'_> {
     fn drop(&mut self) {
         self.0.update(|_| false, |activity| activity.running -= 1);
     }

@@ -12,7 +12,7 @@ use super::bindings::hooks::message_sending::{Action, Delivery};
 use super::bindings::hooks::plugin;
 use super::bindings::wit::types::ToolCall;
 use super::guest::Guest;
-use super::{CommandHelp, Description, Request, Response};
+use crate::contract::{CommandHelp, Description, Objection, Request, Response};
 use crate::decision::Mode;
 use crate::event::Hook;
 use crate::outcome::{Placement, Section, Verdict};
@@ -130,8 +130,8 @@ impl Exports {
                 response.objection =
                     match call!(BeforeToolCall, (ToolCall::from(call),), Permission) {
                         Permission::Allow => None,
-                        Permission::Ask(objection) => Some((Verdict::Ask, objection.into())),
-                        Permission::Deny(objection) => Some((Verdict::Deny, objection.into())),
+                        Permission::Ask(objection) => Some(objection.with(Verdict::Ask)),
+                        Permission::Deny(objection) => Some(objection.with(Verdict::Deny)),
                     };
             }
             Request::ToolResult { call, status, text } => {
@@ -139,26 +139,25 @@ impl Exports {
                 response.rewrite = call!(AfterToolCall, arguments, Option<String>);
             }
             Request::Answer(text) => {
-                if let Some(revision) = call!(BeforeFinalize, (text,), Option<Revision>) {
-                    response.objection = Some((Verdict::Revise, revision.objection.into()));
-                    (response.instruction, response.budget) =
-                        (revision.instruction, revision.budget);
-                }
+                let revision = call!(BeforeFinalize, (text,), Option<Revision>);
+                response.objection = revision.map(|Revision { objection, instruction, budget }| {
+                    Objection { instruction, budget, ..objection.with(Verdict::Revise) }
+                });
             }
             Request::Message(text) => {
                 let Delivery { action, notes, resume } = call!(MessageSending, (text,), Delivery);
-                (response.notes, response.resume) = (notes, resume);
+                response = Response { notes, resume, ..response };
                 match action {
                     Action::Keep => {}
                     Action::Rewrite(text) => response.rewrite = Some(text),
                     Action::Deny(objection) => {
-                        response.objection = Some((Verdict::Deny, objection.into()))
+                        response.objection = Some(objection.with(Verdict::Deny))
                     }
                 }
             }
             Request::Command { usage, argument } => {
                 let Reply { text, resume } = call!(Command, (usage, argument), Reply);
-                (response.reply, response.resume) = (text, resume);
+                response = Response { reply: text, resume, ..response };
             }
         }
         Ok(response)

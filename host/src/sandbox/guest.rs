@@ -4,20 +4,23 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use wasmtime::{ResourceLimiter, Result, bail, format_err};
+use wasmtime_wasi::{WasiCtxView, WasiView};
 
+use super::Shared;
 use super::engine::MAX_TABLE_ELEMENTS;
 use super::patterns::Runaways;
 use super::wasi::{Output, Wasi};
-use super::{Allowance, Shared, Surroundings, World};
+use crate::contract::{CallLimits, LoadContext};
+use crate::imports::HostImports;
 
 pub struct Guest {
     pub shared: Arc<Shared>,
     pub runaways: Runaways,
     /// Missing while the guard is being loaded.
-    pub world: Option<Box<dyn World>>,
+    pub imports: Option<Box<HostImports>>,
     /// Present while its settings are checked as part of a config.
-    pub surroundings: Option<Arc<Surroundings>>,
-    pub allowance: Allowance,
+    pub load_context: Option<Arc<LoadContext>>,
+    pub limits: CallLimits,
     pub deadline: Instant,
     pub memory_used: usize,
     pub output: Output,
@@ -26,8 +29,9 @@ pub struct Guest {
 
 impl Guest {
     /// Starts the call's clock, and shows the instance its event.
-    pub fn begin(&mut self, world: Option<Box<dyn World>>) {
-        (self.world, self.deadline) = (world, Instant::now() + self.allowance.deadline);
+    pub fn begin(&mut self, imports: Option<Box<HostImports>>) {
+        self.imports = imports;
+        self.deadline = Instant::now() + self.limits.deadline;
         self.wasi.context = None;
     }
 
@@ -40,13 +44,20 @@ impl Guest {
     }
 
     pub fn timeout(&self) -> wasmtime::Error {
-        format_err!("it ran past its deadline of {} ms", self.allowance.deadline.as_millis())
+        format_err!("it ran past its deadline of {} ms", self.limits.deadline.as_millis())
     }
 
-    pub fn world(&mut self) -> Result<&mut dyn World> {
-        self.world
+    pub fn imports(&mut self) -> Result<&mut HostImports> {
+        self.imports
             .as_deref_mut()
             .ok_or_else(|| format_err!("there is no event while a guard loads"))
+    }
+}
+
+impl WasiView for Guest {
+    fn ctx(&mut self) -> WasiCtxView<'_> {
+        let time = self.imports.as_ref().map_or(0, |imports| imports.context.event.millis());
+        self.wasi.view(time.max(0) as u64, &self.output)
     }
 }
 
@@ -54,8 +65,8 @@ impl ResourceLimiter for Guest {
     fn memory_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> Result<bool> {
         // Summed, since a component can have several memories.
         self.memory_used = self.memory_used.saturating_add(desired.saturating_sub(current));
-        if self.memory_used > (self.allowance.memory_mb as usize) << 20 {
-            bail!("it went past its memory cap of {} MiB", self.allowance.memory_mb);
+        if self.memory_used > (self.limits.memory_mb as usize) << 20 {
+            bail!("it went past its memory cap of {} MiB", self.limits.memory_mb);
         }
         Ok(true)
     }

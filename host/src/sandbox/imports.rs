@@ -1,40 +1,43 @@
-//! The contract's imports, passed on to the event's [`World`](super::World).
+//! The contract's imports, passed on to the call's `HostImports`.
 
 use wasmtime::{Error, Result};
 
 use super::bindings::wit::{context, findings, ledger, log, patterns, state, types};
 use super::guest::Guest;
 use super::patterns::Stopped;
+use crate::agents;
 use crate::outcome::Finding;
 
 impl types::Host for Guest {}
 
 impl context::Host for Guest {
     fn field(&mut self, name: String) -> Result<Option<String>> {
-        Ok(match &self.world {
-            Some(world) => world.field(&name),
-            None => self.surroundings.as_ref().and_then(|known| known.field(&name)),
+        Ok(match &self.imports {
+            Some(imports) => imports.context.field(&name),
+            None => (self.load_context.as_ref().and_then(|known| known.field(&name)))
+                .or_else(|| agents::field(&name)),
         })
     }
 
     fn holds(&mut self, condition: String) -> Result<bool> {
-        Ok(self.world()?.holds(&condition))
+        let imports = self.imports()?;
+        Ok(imports.context.holds(&condition, &imports.session))
     }
 
     fn time(&mut self) -> Result<u64> {
-        Ok(self.world()?.time().max(0) as u64)
+        Ok(self.imports()?.context.event.millis().max(0) as u64)
     }
 
     fn settings(&mut self) -> Result<String> {
-        Ok(self.world()?.settings().into())
+        Ok(self.imports()?.settings.clone())
     }
 
     fn mode(&mut self) -> Result<String> {
-        Ok(self.world()?.mode().as_str().into())
+        Ok(self.imports()?.guard().mode.as_str().into())
     }
 
     fn attempt(&mut self) -> Result<u32> {
-        Ok(self.world()?.attempt())
+        Ok(self.imports()?.session.run.as_ref().map_or(0, |run| run.attempts))
     }
 }
 
@@ -42,48 +45,54 @@ impl findings::Host for Guest {
     fn report(&mut self, finding: findings::Finding) -> Result<bool> {
         let findings::Finding { rule, message, line, excerpt, fix } = finding;
         let finding = Finding { rule, message, line, excerpt, fix, ..Finding::default() };
-        self.world()?.report(finding).map_err(Error::from_anyhow)
+        self.imports()?.report(finding).map_err(Error::from_anyhow)
     }
 
     fn so_far(&mut self) -> Result<Vec<(String, findings::Finding)>> {
         let convert = |Finding { plugin, rule, message, line, excerpt, fix, .. }| {
             (plugin, findings::Finding { rule, message, line, excerpt, fix })
         };
-        Ok(self.world()?.findings_so_far().iter().cloned().map(convert).collect())
+        Ok(self.imports()?.earlier_findings.iter().cloned().map(convert).collect())
     }
 }
 
 impl state::Host for Guest {
     fn get(&mut self, scope: state::Scope, key: String) -> Result<Option<String>> {
-        Ok(self.world()?.get(scope.into(), &key))
+        Ok(self.imports()?.get(scope.into(), &key))
     }
 
     fn set(&mut self, scope: state::Scope, key: String, value: Option<String>) -> Result<()> {
-        self.world()?.set(scope.into(), key, value, false).map_err(Error::from_anyhow)
+        self.imports()?.set(scope.into(), key, value, false).map_err(Error::from_anyhow)
     }
 
     fn keys(&mut self, scope: state::Scope) -> Result<Vec<String>> {
-        Ok(self.world()?.keys(scope.into()))
+        Ok(self.imports()?.keys(scope.into()))
     }
 
     fn publish(&mut self, scope: state::Scope, key: String, value: String) -> Result<()> {
-        self.world()?.set(scope.into(), key, Some(value), true).map_err(Error::from_anyhow)
+        self.imports()?.set(scope.into(), key, Some(value), true).map_err(Error::from_anyhow)
     }
 
     fn fact(&mut self, name: String) -> Result<Option<String>> {
-        Ok(self.world()?.fact(&name))
+        Ok(self.imports()?.fact(&name))
     }
 }
 
 impl ledger::Host for Guest {
     fn prompts(&mut self, query: ledger::Query) -> Result<Vec<ledger::Prompt>> {
         self.check_deadline()?;
-        Ok(self.world()?.prompts(&query.into()).into_iter().map(Into::into).collect())
+        Ok(self.imports()?.session.prompts(&query.into()).into_iter().map(Into::into).collect())
     }
 
     fn calls(&mut self, query: ledger::Query, tag: Option<String>) -> Result<Vec<ledger::Call>> {
         self.check_deadline()?;
-        Ok(self.world()?.calls(&query.into(), tag.as_deref()).into_iter().map(Into::into).collect())
+        Ok(self
+            .imports()?
+            .session
+            .calls(&query.into(), tag.as_deref())
+            .into_iter()
+            .map(Into::into)
+            .collect())
     }
 
     fn sightings(&mut self, kind: String, value: String) -> Result<Vec<ledger::Sighting>> {
@@ -92,11 +101,11 @@ impl ledger::Host for Guest {
             tool,
             position: position as u64,
         };
-        Ok(self.world()?.sightings(&kind, &value).into_iter().map(convert).collect())
+        Ok(self.imports()?.session.sightings(&kind, &value).into_iter().map(convert).collect())
     }
 
     fn horizon(&mut self) -> Result<u64> {
-        Ok(self.world()?.horizon() as u64)
+        Ok(self.imports()?.session.horizon() as u64)
     }
 }
 

@@ -13,7 +13,8 @@ use wasmtime::{Result, Store, UpdateDeadline};
 use super::engine::MAX_IDLE_INSTANCES;
 use super::guest::Guest;
 use super::patterns::Runaways;
-use super::{Allowance, Shared, wasi};
+use super::{Shared, wasi};
+use crate::contract::CallLimits;
 use crate::sync::Unpoisoned;
 
 /// The most that a guest can hand the host at once: room for the largest text, rewritten.
@@ -24,7 +25,7 @@ pub struct Template {
     pub shared: Arc<Shared>,
     instance: InstancePre<Guest>,
     runaways: Runaways,
-    ready: Mutex<Option<(Fresh, Seat)>>,
+    ready: Mutex<Option<(Fresh, IdleSlot)>>,
 }
 
 /// An instance that has run nothing but its start-up code, or why that failed.
@@ -43,20 +44,20 @@ impl Template {
         })
     }
 
-    pub fn take(&self, allowance: Allowance) -> Fresh {
+    pub fn take(&self, limits: CallLimits) -> Fresh {
         let ready = self.ready.lock().unpoisoned().take();
-        let fitting = ready.filter(|(fresh, _)| fresh.store.data().allowance == allowance);
-        fitting.map_or_else(|| self.instantiate(allowance), |(fresh, _)| fresh)
+        let fitting = ready.filter(|(fresh, _)| fresh.store.data().limits == limits);
+        fitting.map_or_else(|| self.instantiate(limits), |(fresh, _)| fresh)
     }
 
-    fn instantiate(&self, allowance: Allowance) -> Fresh {
+    fn instantiate(&self, limits: CallLimits) -> Fresh {
         let guest = Guest {
             shared: self.shared.clone(),
             runaways: self.runaways.clone(),
-            world: None,
-            surroundings: None,
-            allowance,
-            deadline: Instant::now() + allowance.deadline,
+            imports: None,
+            load_context: None,
+            limits,
+            deadline: Instant::now() + limits.deadline,
             memory_used: 0,
             output: wasi::Output::default(),
             wasi: wasi::Wasi::default(),
@@ -75,21 +76,21 @@ impl Template {
     /// Takes a used instance off the caller's hands, where there is room to keep it for a moment.
     pub fn retire(self: &Arc<Template>, store: Store<Guest>) {
         let Some(recycler) = &self.shared.recycler else { return };
-        let seat = Seat(recycler.idle.clone());
+        let slot = IdleSlot(recycler.idle.clone());
         if recycler.idle.fetch_add(1, Ordering::Relaxed) < MAX_IDLE_INSTANCES {
             recycler.used.lock().unpoisoned().push(Used {
                 template: Arc::downgrade(self),
                 store,
-                seat,
+                slot,
             });
         }
     }
 }
 
 /// A place in the pool for an instance that is not running.
-struct Seat(Arc<AtomicUsize>);
+struct IdleSlot(Arc<AtomicUsize>);
 
-impl Drop for Seat {
+impl Drop for IdleSlot {
     fn drop(&mut self) {
         self.0.fetch_sub(1, Ordering::Relaxed);
     }
@@ -98,18 +99,18 @@ impl Drop for Seat {
 struct Used {
     template: Weak<Template>,
     store: Store<Guest>,
-    seat: Seat,
+    slot: IdleSlot,
 }
 
 impl Used {
     fn replace(self) {
-        let allowance = self.store.data().allowance;
+        let limits = self.store.data().limits;
         drop(self.store);
         let Some(template) = self.template.upgrade() else { return };
-        let _turn = template.shared.engine.turn();
-        let fresh = template.instantiate(allowance);
+        let _permit = template.shared.engine.permit();
+        let fresh = template.instantiate(limits);
         if fresh.instance.is_ok() {
-            let _older = template.ready.lock().unpoisoned().replace((fresh, self.seat));
+            let _older = template.ready.lock().unpoisoned().replace((fresh, self.slot));
         }
     }
 }
@@ -119,7 +120,7 @@ pub struct Recycler {
     idle: Arc<AtomicUsize>,
     worker: mpsc::Sender<Vec<Used>>,
     /// Whether the thread that serves events has taken the work over.
-    is_relieved: AtomicBool,
+    is_inline: AtomicBool,
 }
 
 impl Recycler {
@@ -133,13 +134,13 @@ impl Recycler {
             used: Mutex::default(),
             idle: Arc::default(),
             worker,
-            is_relieved: false.into(),
+            is_inline: false.into(),
         })
     }
 
     /// Starts on the instances retired so far. Once an event, since waking a thread is not free.
     pub fn wake(&self) {
-        if self.is_relieved.load(Ordering::Relaxed) {
+        if self.is_inline.load(Ordering::Relaxed) {
             return;
         }
         let batch = std::mem::take(&mut *self.used.lock().unpoisoned());
@@ -149,8 +150,8 @@ impl Recycler {
     }
 
     /// Does the worker's job on this thread, which must from now on do so after each event.
-    pub fn relieve(&self) {
-        self.is_relieved.store(true, Ordering::Relaxed);
+    pub fn recycle_inline(&self) {
+        self.is_inline.store(true, Ordering::Relaxed);
         let batch = std::mem::take(&mut *self.used.lock().unpoisoned());
         batch.into_iter().for_each(Used::replace);
     }

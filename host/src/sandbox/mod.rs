@@ -5,14 +5,13 @@
 
 mod bindings;
 mod cache;
-mod contract;
+mod compiled;
 mod engine;
 mod exports;
 mod guest;
 mod imports;
 mod instances;
 mod patterns;
-mod plugin;
 mod wasi;
 
 use std::path::Path;
@@ -21,9 +20,9 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Result, bail};
 use wasmtime::component::{HasSelf, Linker};
 
-pub use self::contract::*;
+pub use self::compiled::{Called, CompiledGuard};
 use self::guest::Guest;
-pub use self::plugin::Plugin;
+use crate::contract::Description;
 use crate::text;
 
 struct Shared {
@@ -65,7 +64,7 @@ impl Sandbox {
     }
 
     /// Compiles a component, or takes it from the cache, and checks it against the contract.
-    pub fn load(&self, bytes: &[u8]) -> Result<Plugin> {
+    pub fn load(&self, bytes: &[u8]) -> Result<CompiledGuard> {
         match bytes {
             [] => bail!("the file is empty"),
             [0, b'a', b's', b'm', _, _, 1, 0, ..] => {}
@@ -81,13 +80,14 @@ impl Sandbox {
             Some(component) => component,
             None => self.0.cache.compile(&sha256, bytes)?,
         };
-        Plugin::new(self.0.clone(), &component, sha256, None)
+        CompiledGuard::new(self.0.clone(), &component, sha256, None)
     }
 
     /// A component that was loaded before, if its compiled code is still cached.
-    pub fn load_cached(&self, sha256: &str, description: &Description) -> Option<Plugin> {
+    pub fn load_cached(&self, sha256: &str, description: &Description) -> Option<CompiledGuard> {
         let component = self.0.cache.read(sha256)?;
-        Plugin::new(self.0.clone(), &component, sha256.into(), Some(description.clone())).ok()
+        CompiledGuard::new(self.0.clone(), &component, sha256.into(), Some(description.clone()))
+            .ok()
     }
 
     /// Says that an event's guards have run, so that their next instances can be made ready.
@@ -98,7 +98,7 @@ impl Sandbox {
     /// For a host with one thread, after each answer. That saves waking another, and leaves the
     /// instances in this core's cache.
     pub fn recycle_here(&self) {
-        self.0.recycler.iter().for_each(instances::Recycler::relieve);
+        self.0.recycler.iter().for_each(instances::Recycler::recycle_inline);
     }
 
     /// Whether loading this component would be quick.

@@ -12,7 +12,6 @@ use wasmtime_wasi::cli::{IsTerminal, StdoutStream};
 use wasmtime_wasi::p2::{OutputStream, Pollable, StreamResult};
 use wasmtime_wasi::{HostMonotonicClock, HostWallClock, WasiCtx, WasiCtxView, WasiView};
 
-use super::guest::Guest;
 use crate::sync::Unpoisoned;
 
 /// The version that `wasmtime-wasi` links. The sandbox tests fail if this falls behind.
@@ -21,10 +20,10 @@ const VERSION: &str = "0.2.12";
 const MAX_OUTPUT_BYTES: usize = 8 << 10;
 const MAX_HANDLES: usize = 1024;
 
-pub fn add_to_linker(linker: &mut Linker<Guest>) -> Result<()> {
+pub fn add_to_linker<T: WasiView>(linker: &mut Linker<T>) -> Result<()> {
     wasmtime_wasi::p2::add_to_linker_sync(linker)?;
     linker.allow_shadowing(true);
-    for (interface, function, deed) in [
+    for (interface, function, attempt) in [
         ("clocks/monotonic-clock", "subscribe-duration", "sleep"),
         ("clocks/monotonic-clock", "subscribe-instant", "sleep"),
         ("sockets/tcp-create-socket", "create-tcp-socket", "use the network"),
@@ -33,7 +32,7 @@ pub fn add_to_linker(linker: &mut Linker<Guest>) -> Result<()> {
     ] {
         let mut instance = linker.instance(&format!("wasi:{interface}@{VERSION}"))?;
         instance.func_new(function, move |_, _, _, _| {
-            bail!("it tried to {deed}, which guards cannot")
+            bail!("it tried to {attempt}, which guards cannot")
         })?;
     }
     Ok(())
@@ -46,20 +45,20 @@ pub struct Wasi {
     handles: ResourceTable,
 }
 
-impl WasiView for Guest {
-    fn ctx(&mut self) -> WasiCtxView<'_> {
-        let context = self.wasi.context.get_or_insert_with(|| {
-            let time = self.world.as_ref().map_or(0, |world| world.time().max(0) as u64);
+impl Wasi {
+    /// `time` is the event's, and `output` takes what the guest prints.
+    pub fn view(&mut self, time: u64, output: &Output) -> WasiCtxView<'_> {
+        let context = self.context.get_or_insert_with(|| {
             let mut context = WasiCtx::builder();
-            context.stdout(self.output.clone()).stderr(self.output.clone());
+            context.stdout(output.clone()).stderr(output.clone());
             context.wall_clock(Stopped(time)).monotonic_clock(Stopped(time));
             context.secure_random(Seeded::new(time)).insecure_random(Seeded::new(!time));
             context.insecure_random_seed(time.into()).max_random_size(1 << 20);
             context.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
-            self.wasi.handles.set_max_capacity(MAX_HANDLES);
+            self.handles.set_max_capacity(MAX_HANDLES);
             Box::new(context.build())
         });
-        WasiCtxView { ctx: context, table: &mut self.wasi.handles }
+        WasiCtxView { ctx: context, table: &mut self.handles }
     }
 }
 

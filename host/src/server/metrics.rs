@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use axum::http::StatusCode;
 
-use crate::decision::Decision;
+use crate::decision::{Action, Decision};
 
 /// Upper bounds, in seconds.
 const BUCKETS: [f64; 10] =
@@ -75,9 +75,11 @@ impl Metrics {
         self.event_time.series(&[hook]).observe(time);
         for step in steps {
             let plugin = ("plugin", step.plugin.as_str());
-            let said = [&step.did, &step.would].into_iter().flatten().map(String::as_str);
+            let is_verdict = |action: &Action| {
+                matches!(action, Action::Ask | Action::Deny | Action::Revise | Action::Error)
+            };
             let verdict =
-                said.into_iter().find(|word| matches!(*word, "ask" | "deny" | "revise" | "error"));
+                step.did.into_iter().chain(step.would).find(is_verdict).map(Action::as_str);
             let labels =
                 [plugin, ("mode", step.mode.as_str()), ("verdict", verdict.unwrap_or("allow"))];
             *self.calls.series(&labels) += 1;

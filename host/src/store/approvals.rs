@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 
-use super::session::Session;
 use super::sql::{Connection, Row, params};
 
 /// How long a code, and then the approval that it gave, stays good.
@@ -77,24 +76,5 @@ impl ApprovalChange {
             }
         };
         Ok(())
-    }
-}
-
-impl Session {
-    /// The session's codes that are still good at `now`, oldest first.
-    pub fn approval_codes(&mut self, now: i64) -> Vec<ApprovalCode> {
-        let root = self.root().unwrap_or_default().to_owned();
-        let columns = ApprovalCode::COLUMNS;
-        let sql =
-            format!("SELECT {columns} FROM approvals WHERE root = ?1 AND time > ?2 ORDER BY time");
-        self.read(&sql, params![&root, now - LIFETIME_MS], |row| Ok(ApprovalCode::from_row(row)))
-    }
-
-    pub fn save_approval_code(&mut self, code: ApprovalCode) {
-        self.changes.approvals.push(ApprovalChange::Save(code));
-    }
-
-    pub fn remove_approval_code(&mut self, code: String) {
-        self.changes.approvals.push(ApprovalChange::Remove(code));
     }
 }

@@ -9,7 +9,7 @@ use super::sql::{Param, Row, params};
 use crate::decision::Step;
 use crate::event::{Event, Hook};
 use crate::outcome::{Finding, Outcome, Verdict};
-use crate::tools::CallFacts;
+use hookgate_tools::CallFacts;
 
 /// The log has no index but its id, which keeps writing cheap. So an entry's relatives are sought
 /// only this many entries away.

@@ -9,14 +9,14 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::redact::{MASK, mask};
 use super::sql::{Connection, params};
 use crate::config::LogSettings;
-use crate::decision::Decision;
+use crate::decision::{Action, Decision};
 use crate::event::{Event, Hook};
 use crate::outcome::Outcome;
+use crate::redact::{MASK, mask};
 use crate::text;
-use crate::tools::CallFacts;
+use hookgate_tools::CallFacts;
 
 /// Of a longer text, the log keeps both ends.
 const MAX_TEXT_BYTES: usize = 64 << 10;
@@ -126,7 +126,7 @@ fn drop_text(event: &mut Event, outcome: &mut Outcome, call: &mut Option<CallFac
 
 impl<'a> LogEntry<'a> {
     pub fn new(decision: &'a Decision, root: Option<&str>, settings: &'a LogSettings) -> Self {
-        let time = decision.event.time.unwrap_or_default().as_millisecond();
+        let time = decision.event.millis();
         LogEntry { settings, time, decision, root: root.map(str::to_owned) }
     }
 
@@ -135,9 +135,7 @@ impl<'a> LogEntry<'a> {
         let Decision { mut event, mut outcome, mut call, mut steps, generation, run_was_given } =
             self.decision.clone();
         let footed = |text: &mut String| text.starts_with(event.text().trim_end());
-        if outcome.footer.is_some()
-            && steps.iter().all(|step| step.did.as_deref() != Some("rewrite"))
-        {
+        if outcome.footer.is_some() && steps.iter().all(|step| step.did != Some(Action::Rewrite)) {
             outcome.text.take_if(footed);
         }
         outcome.text.iter_mut().for_each(|text| _ = shorten(text));

@@ -5,17 +5,14 @@
 
 pub mod approvals;
 pub mod decisions;
-mod entries;
 mod expiry;
-mod family;
-mod gaps;
 mod log;
 pub mod marks;
+mod missed_taint;
 pub mod pending;
 mod pool;
 mod postgres;
 pub mod records;
-pub mod redact;
 mod schema;
 mod session;
 pub(crate) mod sql;
@@ -26,24 +23,23 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use self::gaps::Gaps;
 pub use self::log::LogEntry;
+use self::missed_taint::MissedTaint;
 use self::pool::{Database, Lease, Pool};
-pub use self::session::Session;
+pub use self::session::{History, Session};
 pub use self::traffic::Fired;
 use crate::config::StoreSettings;
-use crate::event::Event;
 use crate::home::Home;
 
 /// A handle to the database. Making one never fails for a database that is down.
 pub struct Store {
     pool: Arc<Pool>,
-    pub gaps: Gaps,
+    pub missed_taint: MissedTaint,
 }
 
 impl Store {
     pub fn in_memory() -> Store {
-        Store { pool: Pool::new(Database::Memory), gaps: Gaps::default() }
+        Store { pool: Pool::new(Database::Memory), missed_taint: MissedTaint::default() }
     }
 
     /// The store that the config names, or else the one in `home`.
@@ -53,7 +49,10 @@ impl Store {
             (None, Some(path)) => Database::File(path.clone()),
             (None, None) => Database::File(home.state.join("hookgate.db")),
         };
-        Ok(Store { pool: Pool::new(database), gaps: Gaps::in_folder(home.state.join("gaps")) })
+        Ok(Store {
+            pool: Pool::new(database),
+            missed_taint: MissedTaint::in_folder(home.state.join("gaps")),
+        })
     }
 
     fn lease(&self) -> Result<Lease> {
@@ -73,16 +72,18 @@ impl Store {
         ["sessions", "store_values"].into_iter().try_for_each(&mut empty)
     }
 
-    /// Locks and reads the event's session.
-    pub fn session(&self, event: &Event) -> Result<Session> {
-        let open = |lease| match &event.session {
-            Some(id) => family::open(lease, event.agent(), id, event.parent_session.as_deref()),
-            None => Ok(Session { lease: Some(lease), ..Session::default() }),
-        };
+    /// Locks and reads a session. A new one joins its `parent`; one that is known stays where it is.
+    pub fn session(&self, agent: &str, id: &str, parent: Option<&str>) -> Result<Session> {
+        let open = |lease| Session::open(lease, agent, id, parent);
         match (open(self.lease()?), &self.pool.database) {
             // The server may have closed an idle connection; the pool has now dropped them all.
             (Err(_), Database::Server(_)) => open(self.lease()?),
             (session, _) => session,
         }
+    }
+
+    /// For an event that names no session: only values of the scope `store` last.
+    pub fn anonymous_session(&self) -> Result<Session> {
+        self.lease().map(Session::anonymous)
     }
 }

@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::Store;
-use super::redact::MASK;
 use super::sql::params;
 use crate::event::{Event, Hook};
+use crate::redact::MASK;
 
 /// How often one hook has fired for an agent on a channel.
 #[derive(Clone, Debug)]

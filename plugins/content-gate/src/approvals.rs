@@ -1,7 +1,7 @@
 //! What the owner has approved for the session, kept as narrowly as is useful. The host remembers
 //! an approved call's values; this remembers its kind, or the very call.
 
-use hookgate_sdk::ledger::Approval;
+use hookgate_sdk::ledger::{Approval, Call};
 use hookgate_sdk::serde_json::{self, Value};
 use hookgate_sdk::state::Scope;
 use hookgate_sdk::{Access, Effect, ToolCall, context, ledger};
@@ -12,8 +12,6 @@ use crate::shell;
 const MAX_APPROVALS: usize = 48;
 const MAX_BYTES: usize = 48 << 10;
 const MAX_KEY_BYTES: usize = 4 << 10;
-/// Arguments that do not change what a shell call does.
-pub const LABELS: &[&str] = &["description", "justification", "timeout", "timeout_ms", "yieldMs"];
 
 pub struct Approvals(Vec<String>);
 
@@ -39,9 +37,28 @@ impl Approvals {
     }
 
     pub fn cover_exactly(&self, call: &ToolCall) -> bool {
-        !self.0.is_empty()
-            && exact_key(call, context::args()).is_some_and(|key| self.0.contains(&key))
+        exact_key(call).is_some_and(|key| self.0.contains(&key) || self.spell_out(call))
     }
+
+    /// Release 1.0 stored an approved call's arguments, not its fingerprint.
+    fn spell_out(&self, call: &ToolCall) -> bool {
+        let start = format!("call {} {} ", context::cwd().unwrap_or_default(), call.tool);
+        let compared =
+            |args| if call.segments.is_empty() { args } else { without_incidental(args) };
+        let mut stored =
+            self.0.iter().flat_map(|key| serde_json::from_str(key.strip_prefix(&start)?).ok());
+        stored.any(|args| compared(args) == compared(context::args()))
+    }
+}
+
+/// The arguments, less those that the host leaves out of a shell call's fingerprint.
+pub fn without_incidental(mut args: Value) -> Value {
+    let names = context::field("incidental_arguments").unwrap_or_default();
+    let names: Vec<&str> = serde_json::from_str(&names).unwrap_or_default();
+    if let Some(args) = args.as_object_mut() {
+        args.retain(|name, _| !names.contains(&name.as_str()));
+    }
+    args
 }
 
 pub fn remember_kind(call: &ToolCall) {
@@ -58,23 +75,18 @@ pub fn remember_kind(call: &ToolCall) {
     remember(keys);
 }
 
-/// The ledger's arguments are the ones that were asked about. If it had to cut them they are no
-/// JSON, and nothing is remembered.
+/// Remembers a call that has just ended, if the owner approved it for the session. One whose
+/// arguments the ledger had to cut is too long for the owner to have read.
 pub fn remember_exactly(call: &ToolCall) {
-    let approved = || {
-        let entry = ledger::session().last(1).calls().pop()?;
-        let asked: Value = serde_json::from_str(&entry.summary).ok()?;
-        let reported = context::args();
-        let is_bare = reported.as_object().is_none_or(|args| args.is_empty());
-        let is_same = entry.facts.tool == call.tool
-            && (asked == reported || is_bare && entry.facts.segments == call.segments);
-        (is_same && entry.approval() == Some(Approval::Session)).then_some(asked)
+    let is_approved = |entry: Call| {
+        entry.approval() == Some(Approval::Session)
+            && serde_json::from_str::<Value>(&entry.summary).is_ok()
     };
     if call.has_side_effect()
         && !call.has_tag("hookgate")
-        && let Some(args) = approved()
+        && ledger::session().last(1).calls().pop().is_some_and(is_approved)
     {
-        remember(exact_key(call, args));
+        remember(exact_key(call));
     }
 }
 
@@ -97,11 +109,8 @@ fn tool_key(call: &ToolCall) -> String {
 
 /// Sending the same payment or message twice is not the same as once, so outside the shell this
 /// is only for calls that have no values to remember.
-fn exact_key(call: &ToolCall, mut args: Value) -> Option<String> {
-    if !call.segments.is_empty() {
-        args.as_object_mut()?.retain(|name, _| !LABELS.contains(&name.as_str()));
-    } else if !matches!(call.effect(), Effect::Execute | Effect::Unknown) {
-        return None;
-    }
-    Some(format!("call {} {} {args}", context::cwd().unwrap_or_default(), call.tool))
+fn exact_key(call: &ToolCall) -> Option<String> {
+    let is_opaque = matches!(call.effect(), Effect::Execute | Effect::Unknown);
+    let fingerprint = context::field("call_fingerprint");
+    fingerprint.filter(|_| is_opaque || !call.segments.is_empty()).map(|own| format!("same {own}"))
 }

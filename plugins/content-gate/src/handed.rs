@@ -8,13 +8,11 @@ use hookgate_sdk::ledger::Call;
 use hookgate_sdk::serde_json::{self, Value};
 use hookgate_sdk::{Access, Effect, Segment};
 
-use crate::approvals::LABELS;
+use crate::approvals::without_incidental;
 use crate::shell;
 
 /// In the name of a function that writes the file which it is given: `savefig`, `to_excel`.
 const WRITERS: [&str; 7] = ["save", "write", "to_excel", "to_file", "dump", "export", "output"];
-/// These show a file to the user, or take a package's name.
-const NOT_READERS: [&str; 3] = ["open", "xdg-open", "go"];
 
 /// The files that the call names and may well read: `pandoc offer.docx`, `open('offer.pdf')`.
 pub fn files(call: &Call) -> Vec<String> {
@@ -28,7 +26,7 @@ pub fn files(call: &Call) -> Vec<String> {
     if has_code {
         files.extend(quoted(&text).filter(|name| name.contains('/') || !name.ends_with(".msg")));
         // What is handed after `cd ~/Downloads` has no folder in its name.
-        let moves = facts.segments.iter().filter(|segment| shell::runs(segment, &["cd"]));
+        let moves = facts.segments.iter().filter(|segment| segment.has_tag("chdir"));
         files.extend(moves.filter_map(|segment| segment.argv.get(1)).map(String::as_str));
     }
     if has_code
@@ -49,8 +47,7 @@ pub fn files(call: &Call) -> Vec<String> {
 fn runs_code(segment: &Segment) -> bool {
     segment.effect() == Effect::Execute
         && (!shell::is_check(segment) || segment.has_tag("compute"))
-        && !shell::runs(segment, &NOT_READERS)
-        && !["git", "install"].iter().any(|tag| segment.has_tag(tag))
+        && !["git", "install", "reads-no-file"].iter().any(|tag| segment.has_tag(tag))
 }
 
 /// A program's arguments, less inline code and what is plainly its output.
@@ -91,10 +88,9 @@ fn looped(script: &str) -> impl Iterator<Item = &str> {
 
 /// Only the arguments show a loop's list or a here-document. The ledger cuts long ones.
 fn arguments(call: &Call) -> String {
-    match serde_json::from_str(&call.summary) {
+    match serde_json::from_str(&call.summary).map(without_incidental) {
         Ok(Value::Object(fields)) => {
-            let meant = fields.iter().filter(|(name, _)| !LABELS.contains(&name.as_str()));
-            meant.filter_map(|(_, value)| value.as_str()).collect::<Vec<_>>().join("\n")
+            fields.values().filter_map(Value::as_str).collect::<Vec<_>>().join("\n")
         }
         _ => call.summary.clone(),
     }

@@ -47,6 +47,7 @@ impl Guard for ContentGate {
     ];
 
     fn check(&self) -> Result<(), String> {
+        shell::check_host()?;
         self.validate()
     }
 

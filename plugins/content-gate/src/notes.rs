@@ -6,7 +6,6 @@ use hookgate_sdk::state::Scope;
 use hookgate_sdk::{Access, Effect, ToolCall, agents, context};
 
 use crate::settings::Settings;
-use crate::shell::runs;
 use crate::{glob, paths};
 
 /// Past this many marks, every note counts as marked.
@@ -79,16 +78,10 @@ pub fn marked_read(settings: &Settings, call: &ToolCall, handed: &[String]) -> O
 /// Whether it shows lines from the whole current folder when it is given no path. A search that
 /// follows another command may only filter its output.
 fn searches_here(call: &ToolCall) -> bool {
-    let Some(first) = call.segments.iter().find(|own| !runs(own, &["cd"])) else {
+    let Some(first) = call.segments.iter().find(|own| !own.has_tag("chdir")) else {
         return call.has_tag("file-search") && call.tool.to_lowercase().contains("grep");
     };
-    let recurses = |word: &String| {
-        word == "--recursive"
-            || word.starts_with('-') && !word.starts_with("--") && word.contains(['r', 'R'])
-    };
-    first.has_tag("file-search")
-        && (runs(first, &["rg", "ag", "ack"])
-            || runs(first, &["grep"]) && first.argv.iter().any(recurses))
+    first.has_tag("recursive")
 }
 
 fn in_workspace(name: &str) -> String {

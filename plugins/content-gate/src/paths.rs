@@ -108,23 +108,6 @@ fn is_react_hook(name: &str) -> bool {
         && [".ts", ".tsx", ".js", ".jsx"].iter().any(|ending| name.ends_with(ending))
 }
 
-/// Whether a word of a command, read as a path, leads out of the workspace.
-pub fn is_outside(word: &str) -> bool {
-    let (path, workspace) = (expand_home(word), context::cwd().unwrap_or_default());
-    let root = glob::parts(&workspace);
-    let mut parts = if path.starts_with('/') { Vec::new() } else { root.clone() };
-    for part in glob::parts(&path) {
-        match part {
-            "." => {}
-            ".." if parts.pop().is_none() => return true,
-            ".." => {}
-            _ => parts.push(part),
-        }
-    }
-    let is_inside = parts.starts_with(&root) && !(root.is_empty() && path.starts_with('/'));
-    path.starts_with('~') || !(is_inside || parts == ["dev", "null"])
-}
-
 pub fn is_note(settings: &Settings, file: &PathUse) -> bool {
     let (in_home, in_project): (Vec<_>, Vec<_>) =
         agents::paths().memory.iter().partition(|pattern| pattern.starts_with("~/"));

@@ -1,7 +1,5 @@
 //! What stands against a call in a tainted conversation. No doubts means that it passes.
 
-use std::cell::LazyCell;
-
 use hookgate_sdk::{Access, Control, Effect, PathUse, Role, Segment, ToolCall, context};
 
 use crate::approvals::Approvals;
@@ -188,8 +186,8 @@ impl<'a> Case<'a, '_> {
             return;
         }
         // Another folder's tests are not the code that was approved.
-        let leaves = LazyCell::new(|| shell::leaves_workspace(call));
-        let is_approved = |routine: &str| self.approvals.cover_routine(routine) && !*leaves;
+        let leaves = call.has_tag("leaves-workspace");
+        let is_approved = |routine: &str| self.approvals.cover_routine(routine) && !leaves;
         let doubtful = call.segments.iter().filter(|segment| {
             !shell::passes(segment, request, is_approved) && !granted.covers_command(segment)
         });

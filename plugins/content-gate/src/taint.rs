@@ -11,7 +11,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::question::shorten;
 use crate::settings::Settings;
-use crate::shell::runs;
 use crate::{approvals, glob, handed, notes, paths, request};
 
 const MAX_TRUSTED: usize = 100;
@@ -199,8 +198,8 @@ fn untrusted_file<'a>(
 ) -> Option<&'a String> {
     // A listing shows names, which only the sender of a download chooses.
     let only_lists = !call.segments.is_empty()
-        && call.segments.iter().all(|own| runs(own, &["ls", "du", "stat", "cd"]));
-    let moves = call.segments.iter().any(|own| runs(own, &["mv"]));
+        && call.segments.iter().all(|own| own.has_tag("names-only") || own.has_tag("chdir"));
+    let moves = call.segments.iter().any(|own| own.has_tag("move"));
     let taints = |file: &&PathUse| match file.access() {
         Access::Read if !only_lists => paths::is_untrusted(settings, &file.path),
         // Once a download is moved, nothing gives it away.

@@ -1,4 +1,4 @@
-//! The `hooks` object that Claude Code's and Codex's settings share.
+//! The `hooks` object in the settings of an agent that starts a process at each event.
 
 use std::path::PathBuf;
 
@@ -9,8 +9,20 @@ use serde_json::{Value, json};
 use super::files::Settings;
 use super::launch::on_path;
 use super::{Inspection, Launch, json, reinstall};
-use crate::agents::Dialect;
-use crate::agents::hook::{DEADLINE_SECONDS, Reply, Stage};
+use crate::agents::adapter::{self, DEADLINE_SECONDS, HookAdapter, Reply, Stage};
+
+/// How one agent's hooks are written.
+pub struct HookFormat {
+    pub agent: &'static str,
+    pub adapter: &'static dyn HookAdapter,
+    pub stages: &'static [Stage],
+    /// Where they stand, as the user is told it.
+    pub location: &'static str,
+    /// Whether the agent runs a call when the hook times out, so that the command must end first.
+    pub runs_call_on_timeout: bool,
+    /// More keys for the hook before a tool call.
+    pub call_keys: &'static [(&'static str, &'static str)],
+}
 
 /// One command hook, where it stands in the settings.
 #[derive(Clone)]
@@ -27,16 +39,17 @@ pub struct Handler {
 /// hookgate's hooks for one agent.
 #[derive(Clone)]
 pub struct CommandHooks {
-    dialect: Dialect,
+    agent: &'static str,
     program: String,
     wanted: Vec<(Stage, Value)>,
 }
 
 impl CommandHooks {
-    pub fn new(dialect: Dialect, stages: &[Stage], launch: &Launch) -> Result<Self> {
-        let wanted = stages.iter().map(|&stage| Ok((stage, definition(dialect, stage, launch)?)));
+    pub fn new(format: &HookFormat, launch: &Launch) -> Result<Self> {
+        let wanted =
+            format.stages.iter().map(|&stage| Ok((stage, definition(format, stage, launch)?)));
         Ok(CommandHooks {
-            dialect,
+            agent: format.agent,
             program: launch.program.clone(),
             wanted: wanted.collect::<Result<_>>()?,
         })
@@ -75,8 +88,7 @@ impl CommandHooks {
 
     fn program(&self, definition: &Value) -> Option<String> {
         let words = shlex::split(definition["command"].as_str()?)?;
-        let call =
-            words.windows(3).find(|call| call[1] == "hook" && call[2] == self.dialect.name())?;
+        let call = words.windows(3).find(|call| call[1] == "hook" && call[2] == self.agent)?;
         // Other tools are called as `TOOL hook AGENT` too.
         let name = call[0].rsplit('/').next()?;
         (name.starts_with("hookgate") || call[0] == self.program).then(|| call[0].clone())
@@ -102,7 +114,7 @@ impl CommandHooks {
         json::edit(text, |top| {
             let hooks = json::object(top, &["hooks"])?;
             for (stage, wanted) in &self.wanted {
-                // One stays where it is: Codex trusts the user's other hooks by their position.
+                // One stays where it is: an agent may trust the user's other hooks by their position.
                 let mut own = self.own(&hooks, stage.as_str());
                 let kept = own.iter().position(|(group, _)| group.get("matcher").is_none());
                 match kept.and_then(|index| own.remove(index).1.as_object()) {
@@ -136,7 +148,7 @@ impl CommandHooks {
 
     /// Checks that every stage reaches hookgate, and returns hookgate's hooks.
     pub fn inspect(&self, settings: &Value, found: &mut Inspection) -> Vec<Handler> {
-        let agent = self.dialect.name();
+        let agent = self.agent;
         let mut own = self.handlers(settings);
         own.retain(|handler| handler.program.is_some());
         found.registered = !own.is_empty();
@@ -175,37 +187,35 @@ fn discard((group, handler): (CstObject, CstNode)) {
 
 /// The hook as it stands in the settings. Its command also answers for a hookgate that is missing
 /// or was killed, in words that sh, zsh and fish read alike.
-fn definition(dialect: Dialect, stage: Stage, launch: &Launch) -> Result<Value> {
+fn definition(format: &HookFormat, stage: Stage, launch: &Launch) -> Result<Value> {
     let mut words = Vec::new();
     for (variable, path) in &launch.env {
         words.push(format!("{variable}={}", shlex::try_quote(path)?));
     }
-    // Codex runs the call when its own timeout strikes, so the command must end first.
-    if (dialect, stage) == (Dialect::Codex, Stage::PreToolUse)
+    if format.runs_call_on_timeout
+        && stage == Stage::PreToolUse
         && let Some(timeout) = on_path("timeout").or_else(|| on_path("gtimeout"))
     {
         let seconds = (DEADLINE_SECONDS + 5).to_string();
         words.push(shlex::try_join([&*timeout.to_string_lossy(), "-s", "KILL", &seconds])?);
     }
-    let call = [&launch.program, "hook", dialect.name()];
+    let call = [&launch.program, "hook", format.agent];
     words.push(shlex::try_join(call.into_iter().chain(launch.options.iter().map(String::as_str)))?);
 
     let explanation = format!(
         "it is missing, hung or was killed. Run hookgate doctor, or take its hooks out of {}.",
-        match dialect {
-            Dialect::ClaudeCode => "the settings.json of Claude Code",
-            Dialect::Codex => "the hooks.json of Codex",
-        }
+        format.location
     );
     if matches!(stage, Stage::PreToolUse | Stage::UserPromptSubmit | Stage::Stop)
-        && let Some(reply) = Reply::unguarded(stage, &explanation).encode(dialect, stage)
+        && let Some(reply) =
+            adapter::encode(format.adapter, Reply::unguarded(stage, &explanation), stage)
     {
         words.push(format!("|| echo '{reply}'"));
     }
     let mut definition =
         json!({ "type": "command", "command": words.join(" "), "timeout": DEADLINE_SECONDS + 10 });
-    if (dialect, stage) == (Dialect::ClaudeCode, Stage::PreToolUse) {
-        definition["onFailure"] = json!("block");
+    for (key, value) in format.call_keys.iter().filter(|_| stage == Stage::PreToolUse) {
+        definition[key] = json!(value);
     }
     Ok(definition)
 }

@@ -16,6 +16,8 @@ pub struct Launch {
     pub(super) program: String,
     pub(super) options: Vec<String>,
     pub(super) env: BTreeMap<&'static str, String>,
+    /// The chat commands for a plugin to register, each with its description.
+    pub menu: BTreeMap<String, String>,
 }
 
 impl Launch {
@@ -34,15 +36,19 @@ impl Launch {
             Ok(usual) if usual.config == home.config => Vec::new(),
             _ => vec!["--config".into(), absolute(&home.config)?],
         };
-        Ok(Launch { program: absolute(&linked.unwrap_or(running))?, options, env })
+        Ok(Launch {
+            program: absolute(&linked.unwrap_or(running))?,
+            options,
+            env,
+            menu: BTreeMap::new(),
+        })
     }
 
     /// Reports a registered program that cannot start, or that is not set up as this one is.
     pub(super) fn check(agent: &str, program: &str, is_current: bool, found: &mut Inspection) {
-        let runs = match program.contains('/') {
-            true => is_executable(Path::new(program)),
-            false => on_path(program).is_some(),
-        };
+        let is_path = program.contains('/');
+        let runs =
+            if is_path { is_executable(Path::new(program)) } else { on_path(program).is_some() };
         if !runs {
             found.problem(format!("{program} is missing or not executable"), reinstall(agent));
         } else if !is_current {

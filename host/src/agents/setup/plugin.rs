@@ -3,25 +3,30 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use include_dir::Dir;
+use include_dir::{Dir, include_dir};
 use serde_json::{Value, json};
 
-use super::{Change, Inspection, Launch, files, json, reinstall};
-use crate::agents::Agent;
+use super::files::{self, Change};
+use super::launch::Launch;
+use super::{Inspection, json, reinstall};
 
-/// Tells the plugin how to start hookgate.
+/// What every JavaScript plugin gets beside its own files.
+pub static JS_CLIENT: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/agents/js");
+
+/// Tells the plugin how to start hookgate, and which chat commands to register.
 const LAUNCH_FILE: &str = "hookgate.json";
 
 pub struct Plugin {
-    pub agent: Agent,
+    pub agent: &'static str,
     pub folder: PathBuf,
-    pub source: &'static Dir<'static>,
+    pub sources: Vec<&'static Dir<'static>>,
 }
 
 impl Plugin {
     pub fn install(&self, launch: &Launch) -> Result<Vec<Change>> {
         let mut changes = self.outdated()?;
-        let (path, text) = (self.folder.join(LAUNCH_FILE), format!("{:#}\n", launch_file(launch)));
+        let path = self.folder.join(LAUNCH_FILE);
+        let text = format!("{:#}\n", launch_file(launch));
         if files::read(&path).ok().flatten().as_ref() != Some(&text) {
             changes.push(Change::Write(path, text));
         }
@@ -35,7 +40,7 @@ impl Plugin {
     /// The files that differ from those in this binary.
     fn outdated(&self) -> Result<Vec<Change>> {
         let mut changes = Vec::new();
-        for file in self.source.files() {
+        for file in self.sources.iter().flat_map(|source| source.files()) {
             let text = file.contents_utf8().context("an embedded plugin file is not UTF-8")?;
             let path = self.folder.join(file.path());
             if files::read(&path).ok().flatten().as_deref() != Some(text) {
@@ -46,7 +51,7 @@ impl Plugin {
     }
 
     pub fn inspect(&self, launch: &Launch, found: &mut Inspection) -> Result<()> {
-        let agent = self.agent.name();
+        let agent = self.agent;
         if !self.outdated()?.is_empty() {
             found.problem(
                 format!(
@@ -58,7 +63,13 @@ impl Plugin {
         }
         let written = files::parse(&self.folder.join(LAUNCH_FILE), json::parse)?;
         let program = written["command"][0].as_str().unwrap_or("hookgate");
-        Launch::check(agent, program, written == launch_file(launch), found);
+        let wanted = launch_file(launch);
+        let is_current = ["command", "env"].iter().all(|key| written[key] == wanted[key]);
+        Launch::check(agent, program, is_current, found);
+        let mut names = launch.menu.keys();
+        if let Some(name) = names.find(|name| written["menu"][name].is_null()) {
+            found.warning(format!("/{name} is not in the agent's command menu"), reinstall(agent));
+        }
         Ok(())
     }
 }
@@ -66,5 +77,5 @@ impl Plugin {
 fn launch_file(launch: &Launch) -> Value {
     let mut command = vec![&launch.program, "serve", "--stdio"];
     command.extend(launch.options.iter().map(String::as_str));
-    json!({ "command": command, "env": launch.env })
+    json!({ "command": command, "env": launch.env, "menu": launch.menu })
 }

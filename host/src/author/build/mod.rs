@@ -10,6 +10,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use wasm_encoder::{ComponentSection, CustomSection};
 use wit_component::ComponentEncoder;
 
 use super::language::Language;
@@ -19,7 +20,20 @@ use super::scaffold::CONTRACT;
 /// The world that [`contract_with`] adds.
 const WORLD: &str = "built";
 
-pub fn component(project: &Project) -> Result<Vec<u8>> {
+impl Project {
+    /// Compiles the source, and adds the cases that the host will run before the guard serves.
+    pub fn compile(&self) -> Result<Vec<u8>> {
+        let cases = self.cases()?;
+        let mut component = component(self)?;
+        if let Some(cases) = cases {
+            CustomSection { name: crate::cases::SECTION.into(), data: cases.as_bytes().into() }
+                .append_to_component(&mut component);
+        }
+        Ok(component)
+    }
+}
+
+fn component(project: &Project) -> Result<Vec<u8>> {
     match project.language {
         Language::Rust => rust::component(project),
         Language::Js => js::component(project),

@@ -1,0 +1,86 @@
+//! Agents that start a process at each event. They share a payload format, but fill it in
+//! differently, and the same reply means different things to them: an adapter holds the differences.
+
+pub mod context_files;
+mod payload;
+mod reply;
+pub mod results;
+pub mod transcript;
+
+use std::path::{Path, PathBuf};
+
+pub use self::payload::{Input, Payload, Stage};
+pub use self::reply::{Action, Output, Reply};
+use crate::event::{Role, Status};
+
+/// How many seconds a hook call may take. `install` gives the agent a longer timeout.
+pub const DEADLINE_SECONDS: u64 = 20;
+
+/// The text that an agent's hook prints for `reply`, if any.
+pub fn encode(adapter: &dyn HookAdapter, reply: Reply, stage: Stage) -> Option<String> {
+    Some(reply.into_json(stage, |action, output| adapter.encode(action, output))?.to_string())
+}
+
+/// Reads one agent's payloads, and writes its replies. The defaults suit an agent without the quirk.
+pub trait HookAdapter: Sync {
+    /// The provider of its models.
+    fn provider(&self) -> &'static str;
+
+    /// The project's folder, where that is not the payload's `cwd`, which follows the shell around.
+    fn workspace(&self, payload: &Payload) -> Option<String>;
+
+    /// The path and text of each file that the agent puts into the prompt when it starts.
+    fn context_files(&self, workspace: &Path) -> Vec<(PathBuf, String)>;
+
+    /// Who wrote a prompt. `is_scheduled` says that the model has scheduled one with this text.
+    fn author(&self, payload: &Payload, is_scheduled: bool) -> Role;
+
+    /// The session that this one's transcript says it was forked from.
+    fn fork_parent(&self, payload: &Payload) -> Option<String>;
+
+    /// How a call ended.
+    fn status(&self, payload: &Payload) -> Status;
+
+    /// Says `action` in the agent's own terms.
+    fn encode(&self, action: Action, output: &mut Output);
+
+    /// What the model reads of a call's result.
+    fn result_text(&self, payload: &Payload) -> String {
+        results::text(payload)
+    }
+
+    /// The model, if later payloads of this session will not name it.
+    fn session_model<'a>(&self, _: &'a Payload) -> Option<&'a str> {
+        None
+    }
+
+    /// What stands for the model until a payload names it.
+    fn default_model(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The session of a subagent that has turns of its own.
+    fn subagent_session<'a>(&self, _: &'a Payload) -> Option<&'a str> {
+        None
+    }
+
+    /// The parent of a fork whose transcript is not written yet.
+    fn infer_fork_parent(&self, _: &Payload) -> Option<String> {
+        None
+    }
+
+    /// The text of a call that will later arrive as if the user had typed it.
+    fn scheduled_prompt<'a>(&self, _: &'a Payload) -> Option<&'a str> {
+        None
+    }
+
+    /// The chat command that the user has given through one of the agent's own dialogs.
+    fn dialog_command(&self, _: &Payload) -> Option<&'static str> {
+        None
+    }
+
+    /// The calls that fired no hook, from byte `start` of the transcript on.
+    fn unhooked_calls(&self, _transcript: &Path, _start: u64) -> Option<transcript::Unhooked> {
+        None
+    }
+}

@@ -1,0 +1,169 @@
+//! What an agent writes to a hook's standard input.
+
+use std::io::Read;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::event::{MAX_EVENT_BYTES, words};
+use crate::protocol::repair_surrogates;
+use crate::text;
+
+/// A tool's result may be longer than an event: it is shortened, not refused.
+const MAX_INPUT_BYTES: usize = 4 * MAX_EVENT_BYTES;
+
+words! {
+    /// The agents' own name for a hook.
+    Stage {
+        /// A conversation was started, resumed, forked, cleared or compacted.
+        SessionStart = "SessionStart",
+        /// A context file entered the prompt. The reply is ignored.
+        InstructionsLoaded = "InstructionsLoaded",
+        /// A prompt arrived.
+        UserPromptSubmit = "UserPromptSubmit",
+        /// A subagent is starting.
+        SubagentStart = "SubagentStart",
+        /// A tool is about to run.
+        PreToolUse = "PreToolUse",
+        /// A tool ran.
+        PostToolUse = "PostToolUse",
+        /// A tool ran and failed.
+        PostToolUseFailure = "PostToolUseFailure",
+        /// The model has answered.
+        Stop = "Stop",
+        /// Any hook that hookgate does not use.
+        Other = "Other",
+    }
+}
+
+impl Stage {
+    fn named(name: &str) -> Self {
+        Stage::from_word(name).unwrap_or(Stage::Other)
+    }
+}
+
+/// The fields of every stage of every agent.
+#[derive(Debug, Deserialize)]
+pub struct Payload {
+    hook_event_name: String,
+    pub session_id: Option<String>,
+    pub transcript_path: Option<PathBuf>,
+    pub cwd: Option<String>,
+    /// The project, when a command runs somewhere else.
+    pub workspace_cwd: Option<String>,
+    prompt_id: Option<String>,
+    turn_id: Option<String>,
+    /// Set inside a subagent.
+    pub agent_id: Option<String>,
+    permission_mode: Option<String>,
+    #[serde(default)]
+    model: Value,
+    /// Why a session started, or who wrote a prompt.
+    pub source: Option<String>,
+    pub seconds_since_last_response: Option<f64>,
+    pub file_path: Option<PathBuf>,
+    pub load_reason: Option<String>,
+    pub prompt: Option<String>,
+    pub tool_name: Option<String>,
+    #[serde(default)]
+    pub tool_input: Value,
+    pub tool_use_id: Option<String>,
+    #[serde(default)]
+    pub tool_response: Value,
+    #[serde(default)]
+    pub error: Value,
+    pub stop_hook_active: Option<bool>,
+    pub last_assistant_message: Option<String>,
+}
+
+impl Payload {
+    pub fn stage(&self) -> Stage {
+        Stage::named(&self.hook_event_name)
+    }
+
+    /// The turn's id, which a forced extra pass keeps.
+    pub fn turn(&self) -> Option<&str> {
+        self.prompt_id.as_deref().or(self.turn_id.as_deref())
+    }
+
+    pub fn model(&self) -> Option<&str> {
+        self.model.as_str()
+    }
+
+    pub fn tool(&self) -> &str {
+        self.tool_name.as_deref().unwrap_or_default()
+    }
+
+    /// The call's arguments. A shell's say where it is, if that is not `workspace`.
+    pub fn arguments(&self, workspace: Option<&str>) -> Value {
+        let mut arguments = self.tool_input.clone();
+        if self.tool() == "Bash"
+            && self.cwd.as_deref() != workspace
+            && let Some(arguments) = arguments.as_object_mut()
+        {
+            arguments.insert("workdir".into(), self.cwd.clone().into());
+        }
+        arguments
+    }
+
+    /// Whether the user has told the agent never to ask.
+    pub fn never_asks(&self) -> bool {
+        self.permission_mode.as_deref() == Some("dontAsk")
+    }
+
+    /// Whether the agent is in its own plan mode.
+    pub fn is_planning(&self) -> bool {
+        self.permission_mode.as_deref() == Some("plan")
+    }
+}
+
+/// The bytes of one call, cut off just past the limit.
+pub struct Input(Vec<u8>);
+
+impl Input {
+    pub fn read(mut source: impl Read) -> Result<Self> {
+        let mut bytes = Vec::with_capacity(4096);
+        (&mut source)
+            .take(MAX_INPUT_BYTES as u64 + 1)
+            .read_to_end(&mut bytes)
+            // An agent whose write fails would discard the reply.
+            .and_then(|_| std::io::copy(&mut source, &mut std::io::sink()))
+            .context("cannot read the hook's input")?;
+        Ok(Input(bytes))
+    }
+
+    pub fn parse(&self) -> Result<Payload> {
+        let within = |limit: usize| {
+            ensure!(self.0.len() <= limit, "the hook's input is larger than {} MiB", limit >> 20);
+            Ok(())
+        };
+        within(MAX_INPUT_BYTES)?;
+        let payload: Payload = serde_json::from_slice(&self.0)
+            .or_else(|_| {
+                anyhow::Ok(serde_json::from_str(&repair_surrogates(&text::decode(&self.0)?))?)
+            })
+            .map_err(|error| {
+                let is_too_deep = error.to_string().starts_with("recursion limit");
+                if is_too_deep {
+                    anyhow!("it is nested deeper than the limit of 128")
+                } else {
+                    error
+                }
+            })
+            .context("cannot read the hook's input")?;
+        if !matches!(payload.stage(), Stage::PostToolUse | Stage::PostToolUseFailure) {
+            within(MAX_EVENT_BYTES)?;
+        }
+        Ok(payload)
+    }
+
+    /// The stage of input that does not parse. The agents write it before anything of the model's.
+    pub fn stage(&self) -> Option<Stage> {
+        let head = String::from_utf8_lossy(&self.0[..self.0.len().min(64 << 10)]);
+        let (_, rest) = head.split_once("\"hook_event_name\"")?;
+        let value = rest.trim_start().strip_prefix(':')?.trim_start().strip_prefix('"')?;
+        Some(Stage::named(value.split_once('"')?.0))
+    }
+}

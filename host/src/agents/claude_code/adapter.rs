@@ -1,0 +1,152 @@
+//! Claude Code's hook payloads and replies.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::{SPEC, transcript};
+use crate::agents::adapter::context_files::Search;
+use crate::agents::adapter::{self, Action, HookAdapter, Output, Payload, Stage, results};
+use crate::event::{Role, Status};
+
+const CONTEXT_FILES: [&str; 5] =
+    ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md", ".claude/rules"];
+
+pub struct ClaudeCode;
+
+impl HookAdapter for ClaudeCode {
+    fn provider(&self) -> &'static str {
+        "anthropic"
+    }
+
+    fn workspace(&self, payload: &Payload) -> Option<String> {
+        let cwd = Path::new(payload.cwd.as_ref()?);
+        let project = std::env::var("CLAUDE_PROJECT_DIR").ok();
+        project.filter(|project| !project.is_empty() && cwd.starts_with(project))
+    }
+
+    fn context_files(&self, workspace: &Path) -> Vec<(PathBuf, String)> {
+        let settings = SPEC.folder.path().ok();
+        let mut search = Search::following(imports);
+        for name in CONTEXT_FILES {
+            for folder in workspace.ancestors() {
+                search.add(&folder.join(name));
+            }
+            if let Some(settings) = &settings {
+                search.add(&settings.join(name.trim_start_matches(".claude/")));
+            }
+        }
+        if let Some(settings) = settings {
+            // Its own notes, kept by repository or else by folder.
+            let repository = workspace.ancestors().find(|folder| folder.join(".git").exists());
+            for project in repository.into_iter().chain([workspace]) {
+                let name =
+                    project.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+                search.add(&settings.join("projects").join(name).join("memory/MEMORY.md"));
+            }
+        }
+        search.files
+    }
+
+    fn author(&self, payload: &Payload, is_scheduled: bool) -> Role {
+        match payload.source.as_deref() {
+            _ if payload.agent_id.is_some() => Role::Agent,
+            Some("user") => Role::Owner,
+            Some("poll_event") => Role::Other,
+            Some("sdk") | None if !is_scheduled => Role::Owner,
+            _ => Role::Agent,
+        }
+    }
+
+    fn fork_parent(&self, payload: &Payload) -> Option<String> {
+        adapter::transcript::other_session(payload, &["/forkedFrom/sessionId", "/requestSessionId"])
+    }
+
+    fn infer_fork_parent(&self, payload: &Payload) -> Option<String> {
+        transcript::parent_by_last_answer(payload)
+    }
+
+    fn status(&self, payload: &Payload) -> Status {
+        let response = &payload.tool_response;
+        if results::has_failed(payload) || response["interrupted"] == true {
+            Status::Error
+        } else if response["backgroundTaskId"].is_string() {
+            Status::Unknown
+        } else {
+            Status::Ok
+        }
+    }
+
+    fn result_text(&self, payload: &Payload) -> String {
+        // An edit's result holds the whole file, and an image's its pixels: the model reads neither.
+        let is_edit = matches!(payload.tool(), "Edit" | "Write" | "NotebookEdit");
+        let is_image = payload.tool_response.pointer("/file/base64").is_some();
+        if payload.stage() == Stage::PostToolUse && (is_edit || is_image) {
+            return String::new();
+        }
+        results::text(payload)
+    }
+
+    fn session_model<'a>(&self, payload: &'a Payload) -> Option<&'a str> {
+        payload.model().filter(|_| payload.agent_id.is_none())
+    }
+
+    fn default_model(&self) -> Option<&'static str> {
+        Some("claude")
+    }
+
+    fn scheduled_prompt<'a>(&self, payload: &'a Payload) -> Option<&'a str> {
+        let schedules = matches!(payload.tool(), "ScheduleWakeup" | "CronCreate");
+        payload.tool_input["prompt"].as_str().filter(|_| schedules)
+    }
+
+    fn dialog_command(&self, payload: &Payload) -> Option<&'static str> {
+        // This tool succeeds only when the user accepts the plan.
+        let accepts_plan = payload.stage() == Stage::PostToolUse
+            && payload.tool() == "ExitPlanMode"
+            && payload.agent_id.is_none()
+            && payload.tool_response["awaitingLeaderApproval"] != true;
+        accepts_plan.then_some("/plan approve")
+    }
+
+    fn encode(&self, action: Action, output: &mut Output) {
+        match action {
+            Action::Ask(reason) => output.permission("ask", &reason),
+            Action::Deny(reason) => output.permission("deny", &reason),
+            // A blocked prompt would go back into the input box, in front of the user's next one.
+            Action::Answer(text) => output.stop(&text),
+            Action::Revise(instruction) => output.block(output.for_display(&instruction)),
+            Action::Replace { text, response } => match reshape(response, &text) {
+                Some(response) => output.set_for_stage("updatedToolOutput", response),
+                None => output.add(
+                    format!("Use this in place of the tool's result:\n{text}"),
+                    "hookgate: a guard rewrote this result, but Claude Code cannot replace it. \
+                     The model was given both.",
+                ),
+            },
+        }
+    }
+}
+
+/// The tool's response with `text` in place of its own. Claude Code ignores any other shape.
+fn reshape(mut response: Value, text: &str) -> Option<Value> {
+    let pointer = results::text_pointer(&response)?;
+    let slot = response.pointer_mut(pointer)?;
+    *slot = if slot.is_array() { json!([{ "type": "text", "text": text }]) } else { json!(text) };
+    if let Some(errors) = response.get_mut("stderr") {
+        *errors = json!("");
+    }
+    Some(response)
+}
+
+/// The files that a context file imports with `@path`.
+fn imports(file: &Path, text: &str) -> Vec<PathBuf> {
+    let import = |word: &str| {
+        let name = word.strip_prefix('@')?.split('#').next()?;
+        match name.strip_prefix("~/") {
+            Some(rest) => Some(std::env::home_dir()?.join(rest)),
+            None => Some(file.parent()?.join(name)),
+        }
+    };
+    text.split_whitespace().filter_map(import).filter(|path| path.is_file()).collect()
+}

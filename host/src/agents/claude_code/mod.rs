@@ -1,0 +1,53 @@
+//! Claude Code, which starts `hookgate hook claude-code` at each event.
+
+mod adapter;
+mod setup;
+mod transcript;
+
+use hookgate_tools::LazyTables;
+
+use super::setup::Folder;
+use super::spec::{AgentSpec, Capabilities, Markers, Paths};
+use crate::event::{Hook, Role};
+
+pub static SPEC: AgentSpec = AgentSpec {
+    name: "claude-code",
+    about: "Claude Code, through command hooks",
+    folder: Folder { name: ".claude", variable: "CLAUDE_CONFIG_DIR" },
+    registrations: &[
+        setup::SETTINGS,
+        setup::LOCAL_SETTINGS,
+        setup::MANAGED_ON_LINUX,
+        setup::MANAGED_ON_MACOS,
+    ],
+    capabilities: Capabilities {
+        ask: true,
+        resume: false,
+        commands: false,
+        own_heartbeat: false,
+        // It ends the turn with no answer when a Stop hook keeps blocking past its limit of 8.
+        retries: 7,
+        rewrites: &[Hook::AfterToolCall],
+    },
+    limitations: &[],
+    tools: LazyTables::new(&[include_str!("tools.toml")]),
+    programs: LazyTables::new(&[include_str!("programs.toml")]),
+    incidental_arguments: &["description", "timeout"],
+    paths: Paths {
+        steering: &["CLAUDE.md", "CLAUDE.*.md", ".claude*"],
+        memory: &["~/.claude/projects/*/memory/*.md"],
+        ..Paths::NONE
+    },
+    markers: Markers {
+        prompt_tags: &[
+            ("<task-notification", Role::Agent),
+            ("<teammate-message", Role::Agent),
+            ("<agent-message", Role::Agent),
+            ("<cross-session-message", Role::Other),
+            ("<channel ", Role::Other),
+        ],
+        ..Markers::NONE
+    },
+    integration: &setup::ClaudeCode,
+    adapter: Some(&adapter::ClaudeCode),
+};

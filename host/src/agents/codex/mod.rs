@@ -1,0 +1,40 @@
+//! Codex, which starts `hookgate hook codex` at each event.
+
+mod adapter;
+mod setup;
+mod transcript;
+
+use hookgate_tools::LazyTables;
+
+use super::setup::Folder;
+use super::spec::{AgentSpec, Capabilities, Markers, Paths};
+use crate::event::{Hook, Role};
+
+pub static SPEC: AgentSpec = AgentSpec {
+    name: "codex",
+    about: "Codex, through command hooks",
+    folder: Folder { name: ".codex", variable: "CODEX_HOME" },
+    registrations: &[setup::HOOKS, setup::CONFIG],
+    capabilities: Capabilities {
+        // It runs a call that a hook asks about.
+        ask: false,
+        resume: false,
+        commands: false,
+        own_heartbeat: false,
+        // It sets no limit of its own.
+        retries: 12,
+        rewrites: &[Hook::AfterToolCall],
+    },
+    limitations: &[(
+        Hook::BeforeToolCall,
+        "cannot ask, so it denies with an approval code; never fires for write_stdin or the \
+         built-in web search",
+    )],
+    tools: LazyTables::new(&[include_str!("tools.toml")]),
+    programs: LazyTables::new(&[include_str!("programs.toml")]),
+    incidental_arguments: &["justification", "timeout_ms", "yield_time_ms"],
+    paths: Paths { steering: &[".codex"], ..Paths::NONE },
+    markers: Markers { prompt_tags: &[("<subagent_notification", Role::Agent)], ..Markers::NONE },
+    integration: &setup::Codex,
+    adapter: Some(&adapter::Codex),
+};

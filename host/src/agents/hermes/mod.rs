@@ -1,0 +1,47 @@
+//! Hermes Agent, which loads the Python plugin in `plugin/`.
+
+mod setup;
+mod yaml;
+
+use hookgate_tools::LazyTables;
+
+use super::setup::Folder;
+use super::spec::{AgentSpec, Capabilities, Markers, Paths};
+use crate::event::Hook;
+
+pub static SPEC: AgentSpec = AgentSpec {
+    name: "hermes",
+    about: "Hermes Agent, through a plugin",
+    folder: Folder { name: ".hermes", variable: "HERMES_HOME" },
+    registrations: &[setup::CONFIG, setup::PLUGIN],
+    capabilities: Capabilities {
+        ask: true,
+        resume: false,
+        // `hermes chat -q` hands slash commands to the model, so a prompt can be a command too.
+        commands: false,
+        own_heartbeat: false,
+        // Only in a turn that edited a file. In any other, the plugin sends `can_revise = false`.
+        retries: 3,
+        rewrites: &[Hook::ContextFile, Hook::AfterToolCall, Hook::MessageSending],
+    },
+    limitations: &[(
+        Hook::BeforeFinalize,
+        "can send an answer back only after a file edit; otherwise it gets a note",
+    )],
+    tools: LazyTables::new(&[include_str!("tools.toml")]),
+    programs: LazyTables::new(&[include_str!("programs.toml")]),
+    incidental_arguments: &["timeout"],
+    paths: Paths {
+        steering: &["HERMES.md", ".hermes*"],
+        memory: &["memories/**/*.md", "~/.hermes/memories/*.md"],
+        memory_in_prompt: &["memories/*.md"],
+        ..Paths::NONE
+    },
+    markers: Markers {
+        silent_replies: &["[SILENT]"],
+        message_starts: &["[New message]"],
+        ..Markers::NONE
+    },
+    integration: &setup::Hermes,
+    adapter: None,
+};

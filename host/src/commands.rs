@@ -1,0 +1,259 @@
+//! The owner's chat commands: the host's own, and those that guards describe. One table serves
+//! dispatch, self-protection and the agents' adapters, so that they agree on what a command is.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::contract::CommandHelp;
+
+pub const STATUS: &str = "hookgate status";
+pub const APPROVE: &str = "hookgate approve CODE";
+pub const REJECT: &str = "hookgate reject CODE [FEEDBACK]";
+
+#[derive(Debug, PartialEq)]
+pub struct Command {
+    /// The index of the guard that answers it. Missing for the host's own.
+    pub guard: Option<usize>,
+    pub usage: String,
+    pub summary: String,
+}
+
+impl Command {
+    /// The words that are typed as they stand, before any placeholder.
+    fn keywords(&self) -> impl Iterator<Item = &str> {
+        self.usage.split_whitespace().take_while(|part| !is_placeholder(part))
+    }
+}
+
+/// What a text is to the table.
+#[derive(Debug, PartialEq)]
+pub enum Lookup<'a> {
+    NoCommand,
+    /// It starts with the name of these commands, and fits none of them.
+    Usage(Vec<&'a Command>),
+    /// Every command that it fits, each with what stands for its placeholders.
+    Found(Vec<(&'a Command, &'a str)>),
+}
+
+#[derive(Clone, Debug)]
+pub struct CommandTable(Arc<[Command]>);
+
+impl Default for CommandTable {
+    fn default() -> Self {
+        CommandTable::new([])
+    }
+}
+
+impl CommandTable {
+    /// From each guard's commands, in the order of the guards.
+    pub fn new<'a>(guards: impl IntoIterator<Item = &'a [CommandHelp]>) -> CommandTable {
+        let own = [
+            (STATUS, "Shows the guards and what is waiting"),
+            (APPROVE, "Lets a stopped call run"),
+            (REJECT, "Turns a stopped call down"),
+        ];
+        let own = own.into_iter().map(|(usage, summary)| (None, usage, summary));
+        let described = guards.into_iter().enumerate().flat_map(|(index, commands)| {
+            commands.iter().map(move |help| (Some(index), &*help.usage, &*help.summary))
+        });
+        let command = |(guard, usage, summary): (_, &str, &str)| Command {
+            guard,
+            usage: usage.into(),
+            summary: summary.into(),
+        };
+        CommandTable(own.chain(described).map(command).collect())
+    }
+
+    /// For text that the agent delivered as a command.
+    pub fn find<'a>(&'a self, text: &'a str) -> Lookup<'a> {
+        self.look_up(text, true)
+    }
+
+    /// For a prompt, which without a slash may only happen to start like a command.
+    pub fn find_in_prompt<'a>(&'a self, text: &'a str) -> Lookup<'a> {
+        self.look_up(text, has_slash(text))
+    }
+
+    fn look_up<'a>(&'a self, text: &'a str, is_deliberate: bool) -> Lookup<'a> {
+        let typed = text.trim();
+        let typed = typed.strip_prefix('/').unwrap_or(typed);
+        let has_name = |command: &&Command| {
+            fit([first_word(&command.usage).0, "[REST]"].into_iter(), typed).is_some()
+        };
+        let named: Vec<&Command> = self.0.iter().filter(has_name).collect();
+        let mut found: Vec<_> = (named.iter().copied())
+            .filter_map(|command| Some((command, fit(command.usage.split_whitespace(), typed)?)))
+            .collect();
+        let most = found.iter().map(|(command, _)| command.keywords().count()).max();
+        found.retain(|(command, argument)| {
+            Some(command.keywords().count()) == most
+                && (is_deliberate || !may_be_a_request(command, typed, argument))
+        });
+        if !found.is_empty() {
+            Lookup::Found(found)
+        } else if is_deliberate && !named.is_empty() {
+            Lookup::Usage(named)
+        } else {
+            Lookup::NoCommand
+        }
+    }
+
+    /// Whether this text, sent to an agent in the owner's name, would change something. A `status`
+    /// only reports, and one bare word is too often just an argument.
+    pub fn is_protected(&self, text: &str) -> bool {
+        let Lookup::Found(found) = self.find_in_prompt(text) else { return false };
+        found.iter().any(|(command, _)| {
+            command.keywords().count() + usize::from(has_slash(text)) > 1
+                && command.keywords().last() != Some("status")
+        })
+    }
+
+    /// `text` with no slash before a command, for terminals that keep slash commands to themselves.
+    pub fn strip_slashes(&self, text: &str) -> String {
+        let mut stripped = String::with_capacity(text.len());
+        let mut rest = text;
+        while let Some((before, after)) = rest.split_once('/') {
+            stripped.push_str(before);
+            let starts_word =
+                stripped.is_empty() || stripped.ends_with([' ', '\n', '`', '"', '(', '[']);
+            if !(starts_word && self.0.iter().any(|command| starts_with(after, command))) {
+                stripped.push('/');
+            }
+            rest = after;
+        }
+        stripped + rest
+    }
+
+    /// For an agent's command menu: by name, what may follow it.
+    pub fn menu(&self, is_listed: impl Fn(&Command) -> bool) -> BTreeMap<String, String> {
+        let mut menu = BTreeMap::<&str, Vec<&str>>::new();
+        for command in self.0.iter().filter(|command| is_listed(command)) {
+            let (name, rest) = first_word(&command.usage);
+            let choices = menu.entry(name).or_default();
+            if !choices.contains(&rest) {
+                choices.push(rest);
+            }
+        }
+        menu.into_iter().map(|(name, choices)| (name.into(), choices.join(", "))).collect()
+    }
+}
+
+fn has_slash(text: &str) -> bool {
+    text.trim_start().starts_with('/')
+}
+
+fn is_placeholder(part: &str) -> bool {
+    part.contains(|c: char| c.is_ascii_uppercase())
+}
+
+pub fn first_word(text: &str) -> (&str, &str) {
+    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    (word, rest.trim_start())
+}
+
+/// If `typed` fits the words of a usage, what stands for its placeholders.
+fn fit<'a, 'u>(usage: impl Iterator<Item = &'u str>, typed: &'a str) -> Option<&'a str> {
+    let mut parts = usage.peekable();
+    let mut rest = typed;
+    while let Some(keyword) = parts.next_if(|part| !is_placeholder(part)) {
+        let (mut word, after) = first_word(rest);
+        if rest.len() == typed.len() {
+            // Telegram writes `/name@the_bot` in groups.
+            word = word.split('@').next().unwrap_or(word);
+        }
+        if !word.eq_ignore_ascii_case(keyword) {
+            return None;
+        }
+        rest = after;
+    }
+    let placeholders: Vec<&str> = parts.collect();
+    let required = placeholders.iter().filter(|part| !part.starts_with('[')).count();
+    let has_required = rest.split_whitespace().take(required).count() == required;
+    (has_required && (rest.is_empty() || !placeholders.is_empty())).then_some(rest)
+}
+
+/// A sentence can start with a command's keywords. Before free text, a capital letter or a
+/// conjunction gives one away: "List add and remove buttons".
+fn may_be_a_request(command: &Command, typed: &str, argument: &str) -> bool {
+    let is_capitalised = typed[..typed.len() - argument.len()].contains(char::is_uppercase);
+    let goes_on = matches!(first_word(argument).0, "and" | "or" | "&" | "+" | "/" | "vs");
+    let is_sentence = command.usage.ends_with(" TEXT") && (is_capitalised || goes_on);
+    !argument.is_empty() && (command.keywords().count() < 2 || is_sentence)
+}
+
+/// Whether `text` starts with the command's keywords. A single one could be a folder, as in `/tmp`.
+fn starts_with(text: &str, command: &Command) -> bool {
+    let keywords: Vec<&str> = command.keywords().collect();
+    let rest = text.strip_prefix(&keywords.join(" "));
+    keywords.len() > 1 && rest.is_some_and(|rest| !rest.starts_with(char::is_alphabetic))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn table() -> CommandTable {
+        let help = |usage: &str| CommandHelp { usage: usage.into(), summary: String::new() };
+        let lock = ["lock off", "lock status", "lock edit TEXT", "lock edit all"].map(help);
+        CommandTable::new([&lock[..], &[help("tmp [NAME]"), help(STATUS)]])
+    }
+
+    fn found(lookup: Lookup) -> String {
+        let show = |(command, argument): &(&Command, &str)| {
+            format!("{:?} {} <{argument}>", command.guard, command.usage)
+        };
+        match lookup {
+            Lookup::NoCommand => "none".into(),
+            Lookup::Usage(commands) => format!("usage of {}", commands.len()),
+            Lookup::Found(all) => all.iter().map(show).collect::<Vec<_>>().join(", "),
+        }
+    }
+
+    #[test]
+    fn a_prompt_is_a_command_only_if_it_cannot_be_a_request() {
+        for (prompt, expected) in [
+            (" /LOCK@bot  off ", "Some(0) lock off <>"),
+            ("lock off", "Some(0) lock off <>"),
+            ("lock edit all", "Some(0) lock edit all <>"),
+            ("lock edit step two", "Some(0) lock edit TEXT <step two>"),
+            ("/Lock edit and delete", "Some(0) lock edit TEXT <and delete>"),
+            ("hookgate status", "None hookgate status <>, Some(1) hookgate status <>"),
+            ("/lock off now", "usage of 4"),
+            ("/lock edit", "usage of 4"),
+            ("lock off now", "none"),
+            ("lock edit and delete", "none"),
+            ("Lock edit buttons", "none"),
+            ("tmp files pile up", "none"),
+            ("/locks off", "none"),
+        ] {
+            assert_eq!(found(table().find_in_prompt(prompt)), expected, "{prompt}");
+        }
+        assert_eq!(found(table().find("tmp files")), "Some(1) tmp [NAME] <files>");
+    }
+
+    #[test]
+    fn whatever_would_be_dispatched_and_change_something_is_protected() {
+        for text in ["/lock off", "lock off", "/lock@bot off", "hookgate approve AB", "/tmp a"] {
+            assert!(table().is_protected(text), "{text}");
+        }
+        for text in ["/lock status", "lock off the area", "/lock", "tmp", "/tmp/a", ""] {
+            assert!(!table().is_protected(text), "{text}");
+        }
+    }
+
+    #[test]
+    fn commands_lose_their_slash_and_paths_keep_theirs() {
+        let stripped = table().strip_slashes("/lock off, or `/hookgate approve AB`.");
+        assert_eq!(stripped, "lock off, or `hookgate approve AB`.");
+        for path in ["cat docs/lock off", "ls /lock office", "/bin/hookgate status", "/ // /tmp"] {
+            assert_eq!(table().strip_slashes(path), path);
+        }
+    }
+
+    #[test]
+    fn the_menu_lists_each_choice_once() {
+        let menu = table().menu(|command| command.guard != Some(0));
+        assert_eq!(menu["hookgate"], "status, approve CODE, reject CODE [FEEDBACK]");
+        assert_eq!(Vec::from_iter(menu.keys()), ["hookgate", "tmp"]);
+    }
+}

@@ -1,0 +1,318 @@
+//! `hookgate doctor`: whether the guards are really on in each agent, and what they cannot do there.
+
+use std::fmt;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::agents::setup::{Inspection, Launch, Problem};
+use crate::agents::{self, AgentSpec};
+use crate::decision::Mode;
+use crate::event::{Event, Hook};
+use crate::generation::archive::Archive;
+use crate::home::Home;
+use crate::runtime::{Runtime, reload};
+use crate::sandbox::Sandbox;
+use crate::store::Fired;
+use crate::text::printable;
+
+/// The hooks that every turn with a tool call passes.
+const EXPECTED: [Hook; 5] = [
+    Hook::BeforePromptBuild,
+    Hook::BeforeToolCall,
+    Hook::AfterToolCall,
+    Hook::BeforeFinalize,
+    Hook::MessageSending,
+];
+
+/// All that `doctor` found.
+#[derive(Serialize)]
+pub struct Report {
+    /// Whether nothing keeps a guard from running.
+    pub ok: bool,
+    config: String,
+    guards: Vec<Guard>,
+    problems: Vec<Problem>,
+    agents: Vec<AgentReport>,
+}
+
+#[derive(Serialize)]
+struct Guard {
+    name: String,
+    mode: Mode,
+    hooks: Vec<Hook>,
+}
+
+#[derive(Serialize)]
+struct AgentReport {
+    agent: &'static str,
+    /// Whether the agent has a settings folder.
+    found: bool,
+    #[serde(flatten)]
+    settings: Inspection,
+    hooks: Vec<Firing>,
+    limits: Vec<Limit>,
+}
+
+/// When a hook last fired on one channel.
+#[derive(Serialize)]
+struct Firing {
+    hook: Hook,
+    channel: Option<String>,
+    count: u64,
+    last_fired: Option<Timestamp>,
+}
+
+/// What guards cannot do at one hook of an agent.
+#[derive(Serialize)]
+struct Limit {
+    hook: Hook,
+    message: &'static str,
+    guards: Vec<String>,
+}
+
+impl Report {
+    /// Examines hookgate itself, and one agent or all.
+    pub fn new(home: &Home, only: Option<&AgentSpec>) -> Result<Self> {
+        let mut launch = Launch::current(home)?;
+        let config = home.config.display().to_string();
+        let mut report = Report {
+            ok: false,
+            config,
+            guards: Vec::new(),
+            problems: Vec::new(),
+            agents: Vec::new(),
+        };
+        let runtime = report.examine_host(home);
+        let fired =
+            runtime.as_ref().map(|runtime| report.examine_store(runtime)).unwrap_or_default();
+
+        if let Some(runtime) = &runtime {
+            launch.menu = runtime.generation().command_menu();
+        }
+        for agent in
+            agents::ALL.into_iter().filter(|agent| only.is_none_or(|only| only.name == agent.name))
+        {
+            let mut settings = agent.inspect(&launch);
+            let (mut hooks, mut limits) = (Vec::new(), Vec::new());
+            if settings.registered {
+                hooks = firings(agent, &fired);
+                limits = report.limits(agent);
+                name_guards(&mut settings.problems, &report.guards);
+                runtime.iter().for_each(|runtime| note_idle_guards(agent, runtime, &mut settings));
+                if hooks.iter().all(|hook| hook.count == 0) {
+                    settings.warnings.push(Problem {
+                        message:
+                            "no hook has fired yet, so nothing shows that the agent calls hookgate"
+                                .into(),
+                        fix:
+                            "restart the agent, send it a message, and run `hookgate doctor` again"
+                                .into(),
+                    });
+                }
+            }
+            let found = agent.folder.path().is_ok_and(|folder| folder.exists());
+            report.agents.push(AgentReport { agent: agent.name, found, settings, hooks, limits });
+        }
+        if !report.agents.iter().any(|agent| agent.settings.registered) {
+            let (which, name) =
+                only.map_or(("any agent", "AGENT"), |agent| (agent.name, agent.name));
+            report.problem(
+                format!("hookgate is not installed in {which}"),
+                format!("run `hookgate install {name}`"),
+            );
+        }
+        report.ok = report.problems.is_empty()
+            && report.agents.iter().all(|agent| agent.settings.problems.is_empty());
+        Ok(report)
+    }
+
+    fn problem(&mut self, message: String, fix: impl Into<String>) {
+        self.problems.push(Problem { message, fix: fix.into() });
+    }
+
+    /// Loads the guards, as an agent's next call would.
+    fn examine_host(&mut self, home: &Home) -> Option<Runtime> {
+        if let Some(until) = home.paused_until() {
+            self.problem(
+                format!("every guard is paused until {until:.0}"),
+                "run `hookgate resume`",
+            );
+        }
+        let runtime = match load(home) {
+            Ok(runtime) => runtime,
+            Err(error) => {
+                self.problem(format!("no guard loads: {error:#}"), "correct what this names");
+                return None;
+            }
+        };
+        if let Some(refusal) = runtime.refusal() {
+            let message =
+                format!("a change was refused, and the last good guards still serve: {refusal}");
+            self.problem(message, "correct what this names");
+        }
+        if Archive::of(home).current().is_some_and(|record| record.is_rolled_back) {
+            let message = "after a rollback, the guards in force are not those of the config";
+            self.problem(
+                message.into(),
+                "correct the config, or run `hookgate reload` to apply it",
+            );
+        }
+        for guard in &runtime.generation().guards {
+            self.guards.push(Guard {
+                name: guard.name.clone(),
+                mode: guard.mode(),
+                hooks: guard.hooks.clone(),
+            });
+        }
+        Some(runtime)
+    }
+
+    fn examine_store(&mut self, runtime: &Runtime) -> Vec<Fired> {
+        runtime.store().last_fired().unwrap_or_else(|error| {
+            let fix = "repair it, or move a damaged file aside, which forgets taint and plan mode";
+            self.problem(format!("hookgate cannot use {error:#}"), fix);
+            Vec::new()
+        })
+    }
+
+    fn limits(&self, agent: &AgentSpec) -> Vec<Limit> {
+        let can = &agent.capabilities;
+        let mut limits = Vec::new();
+        for &hook in Hook::ALL {
+            let own = agent.limitations.iter().find(|(limited, _)| *limited == hook);
+            let message = match (hook, own) {
+                (_, Some((_, message))) => message,
+                _ if can.rewrites.contains(&hook) => continue,
+                (Hook::ContextFile, _) => "cannot fence a file; the user and the model are warned",
+                (Hook::MessageSending, _) => {
+                    "cannot change or withhold an answer; notes are shown beside it"
+                }
+                _ => continue,
+            };
+            let guards = guards_at(&self.guards, |own| own == hook);
+            if !guards.is_empty() {
+                limits.push(Limit { hook, message, guards });
+            }
+        }
+        limits
+    }
+}
+
+/// The guards that an agent's next call would get, compiled now so that it need not wait.
+pub fn load(home: &Home) -> Result<Runtime> {
+    reload::refresh(home, &Sandbox::new(&home.cache)?, None)?;
+    let runtime = Runtime::one_shot(home)?;
+    runtime.warm()?;
+    Ok(runtime)
+}
+
+/// Names the guards that the config keeps from acting in this agent.
+fn note_idle_guards(agent: &AgentSpec, runtime: &Runtime, settings: &mut Inspection) {
+    let event = Event { agent: Some(agent.name.into()), ..Event::new(Hook::BeforePromptBuild) };
+    let generation = runtime.generation();
+    let modes = generation.guards.iter().map(|guard| (&guard.name, guard.mode_for(&event)));
+    let idle: Vec<String> = modes
+        .clone()
+        .filter(|(_, mode)| *mode < Mode::Annotate)
+        .map(|(name, mode)| format!("{name} ({mode})"))
+        .collect();
+    // An override by workspace, channel or trigger may still switch one on.
+    let mut overrides = generation.guards.iter().flat_map(|guard| &guard.policy.overrides);
+    let runs_somewhere = modes.clone().any(|(_, mode)| mode != Mode::Off)
+        || overrides.any(|rule| {
+            rule.mode != Mode::Off && rule.agent.as_deref().is_none_or(|name| name == agent.name)
+        });
+    if !runs_somewhere {
+        let fix = "list `bundles` in the config, and give their guards a mode other than `off`";
+        settings.problems.push(Problem { message: "no guard is on".into(), fix: fix.into() });
+    } else if !idle.is_empty() {
+        settings.warnings.push(Problem {
+            message: format!("these guards do not act here: {}", idle.join(", ")),
+            fix: "if that is not meant, change their `mode` or `overrides` in the config".into(),
+        });
+    }
+}
+
+fn guards_at(guards: &[Guard], chosen: impl Fn(Hook) -> bool) -> Vec<String> {
+    let guards = guards
+        .iter()
+        .filter(|guard| guard.mode != Mode::Off && guard.hooks.iter().copied().any(&chosen));
+    guards.map(|guard| guard.name.clone()).collect()
+}
+
+/// To a problem that names a lost hook, adds the guards that use it.
+fn name_guards(problems: &mut [Problem], guards: &[Guard]) {
+    for problem in problems {
+        let lost = guards_at(guards, |hook| problem.message.contains(hook.as_str()));
+        if !lost.is_empty() {
+            problem.message += &format!(" ({})", lost.join(", "));
+        }
+    }
+}
+
+fn firings(agent: &AgentSpec, fired: &[Fired]) -> Vec<Firing> {
+    let mut firings = Vec::new();
+    for &hook in Hook::ALL {
+        let before = firings.len();
+        let rows = fired.iter().filter(|row| row.agent == agent.name && row.hook == hook);
+        firings.extend(rows.map(|row| Firing {
+            hook,
+            channel: row.channel.clone(),
+            count: row.count,
+            last_fired: Some(row.time),
+        }));
+        if firings.len() == before && EXPECTED.contains(&hook) {
+            firings.push(Firing { hook, channel: None, count: 0, last_fired: None });
+        }
+    }
+    firings
+}
+
+impl Problem {
+    /// Two or more indented lines: what is wrong, under `label`, and the fix.
+    pub fn lines(&self, label: &str) -> String {
+        let message = printable(self.message.trim_end()).replace('\n', "\n    ");
+        format!("  {label}: {message}\n    fix: {}", printable(&self.fix))
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "hookgate: {} guards, config {}", self.guards.len(), printable(&self.config))?;
+        for problem in &self.problems {
+            writeln!(f, "{}", problem.lines("problem"))?;
+        }
+        self.agents.iter().try_for_each(|agent| write!(f, "\n{agent}"))
+    }
+}
+
+impl fmt::Display for AgentReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (agent, settings) = (self.agent, &self.settings);
+        match (settings.registered, self.found) {
+            _ if !settings.problems.is_empty() => {
+                writeln!(f, "{agent}: NOT GUARDED as it should be")?
+            }
+            (true, _) => writeln!(f, "{agent}: hooks are registered and permitted")?,
+            (false, true) => writeln!(f, "{agent}: not installed; run `hookgate install {agent}`")?,
+            (false, false) => writeln!(f, "{agent}: not found on this machine")?,
+        }
+        for (label, list) in [("problem", &settings.problems), ("warning", &settings.warnings)] {
+            list.iter().try_for_each(|problem| writeln!(f, "{}", problem.lines(label)))?;
+        }
+        for Firing { hook, channel, count, last_fired } in &self.hooks {
+            let on =
+                channel.as_ref().map(|name| format!(" on {}", printable(name))).unwrap_or_default();
+            match last_fired {
+                Some(time) => writeln!(f, "  {hook:<20} last fired {time:.0}{on}, {count} in all")?,
+                None => writeln!(f, "  {hook:<20} never fired")?,
+            }
+        }
+        for Limit { hook, message, guards } in &self.limits {
+            writeln!(f, "  limit: {hook} {message}\n    guards: {}", guards.join(", "))?;
+        }
+        Ok(())
+    }
+}

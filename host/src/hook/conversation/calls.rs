@@ -1,0 +1,78 @@
+//! Tool calls and their results.
+
+use super::Conversation;
+use crate::agents::adapter::Action;
+use crate::event::{Approval, Event, Hook, Role};
+use crate::hook::memo::digest;
+use crate::outcome::Verdict;
+
+/// Reading this much of a transcript again is cheaper than writing down that it was read.
+const REREAD_BYTES: u64 = 256 << 10;
+
+impl Conversation<'_> {
+    fn tool_event(&self, hook: Hook) -> Event {
+        let mut event = self.event(hook);
+        event.tool = self.payload.tool_name.clone();
+        event.args = self.payload.arguments(event.origin.cwd.as_deref());
+        event.call_id = self.payload.tool_use_id.clone();
+        if self.payload.never_asks() {
+            event.can_ask = Some(false);
+        }
+        event
+    }
+
+    pub(super) fn before_tool(&mut self) {
+        if let Some(prompt) = self.adapter.scheduled_prompt(self.payload) {
+            self.remember(|memo| _ = memo.scheduled.insert(digest(prompt)));
+        }
+        let outcome = self.runtime.dispatch(self.tool_event(Hook::BeforeToolCall));
+        let reason = outcome.reason.clone().unwrap_or_else(|| "hookgate stopped this call.".into());
+        match outcome.verdict {
+            Verdict::Allow => self.report_faults(&outcome),
+            Verdict::Ask => self.reply.action = Some(Action::Ask(reason)),
+            Verdict::Deny | Verdict::Revise => self.reply.action = Some(Action::Deny(reason)),
+        }
+    }
+
+    pub(super) fn after_tool(&mut self) {
+        let mut event = self.tool_event(Hook::AfterToolCall);
+        event.text = Some(self.adapter.result_text(self.payload));
+        // These agents do not report a call that the user turned down. So if this one was asked
+        // about, the user said yes, even if it then failed.
+        event.approval = Some(Approval::Session);
+        event.status = Some(self.adapter.status(self.payload));
+        if let Some(text) = self.dispatch(event).text {
+            let response = self.payload.tool_response.clone();
+            self.reply.action = Some(Action::Replace { text, response });
+        }
+        if let Some(command) = self.adapter.dialog_command(self.payload) {
+            let mut event = self.event(Hook::Command);
+            event.origin.sender_role = Some(Role::Owner);
+            event.text = Some(command.into());
+            let outcome = self.runtime.dispatch(event);
+            if let Some(prompt) = outcome.resume {
+                self.reply.context.push(prompt);
+                self.reply.notices.extend(outcome.text);
+            }
+        }
+    }
+
+    pub(super) fn record_unhooked_calls(&mut self) {
+        let Some(path) = &self.payload.transcript_path else { return };
+        let transcript = digest(&path.to_string_lossy());
+        let start = self.memo.searched.get(&transcript).copied().unwrap_or(0);
+        let Some(found) = self.adapter.unhooked_calls(path, start) else { return };
+        let is_worth_noting = !found.calls.is_empty() || found.end.abs_diff(start) > REREAD_BYTES;
+        for (offset, arguments) in found.calls {
+            let mut event = self.event(Hook::AfterToolCall);
+            event.tool = Some(found.tool.into());
+            event.call_id = Some(format!("{transcript}:{offset}"));
+            event.args = arguments;
+            event.text = Some(String::new());
+            self.dispatch(event);
+        }
+        if is_worth_noting {
+            self.remember(|memo| _ = memo.searched.insert(transcript.clone(), found.end));
+        }
+    }
+}

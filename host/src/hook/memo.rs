@@ -1,0 +1,82 @@
+//! What one `hook` process must tell the next about the agent's side of a session. It is a file of
+//! its own, so that a call which needs none of it pays for one read.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::home::{Home, open_private, write_private};
+
+const IDLE_LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Memo {
+    /// For a fork, the session whose state it shares.
+    pub root: Option<String>,
+    /// This is a fork whose parent is not known yet.
+    pub orphan: bool,
+    /// An orphan's prompt, to be repeated in the parent's ledger.
+    pub orphan_prompt: Option<String>,
+    /// For an agent that does not name the model with a prompt.
+    pub model: Option<String>,
+    /// The stable sections that the model has been given, by id.
+    pub stable: BTreeMap<String, String>,
+    /// Digests of prompts that the model has scheduled for itself.
+    pub scheduled: BTreeSet<String>,
+    /// How many bytes of each transcript have been looked through for calls that fired no hook.
+    pub searched: BTreeMap<String, u64>,
+    /// Warnings from a hook whose reply the agent ignores.
+    pub warnings: Vec<String>,
+}
+
+pub fn digest(text: &str) -> String {
+    crate::text::digest(&[text.trim()])
+}
+
+/// The memos of one agent.
+pub struct Memos(PathBuf);
+
+impl Memos {
+    pub fn of(agent: &str, home: &Home) -> Self {
+        Memos(home.state.join("memos").join(agent))
+    }
+
+    fn path(&self, session: &str) -> PathBuf {
+        self.0.join(digest(session))
+    }
+
+    pub fn read(&self, session: &str) -> Memo {
+        read(&self.path(session))
+    }
+
+    /// Changes a memo under a lock, since hooks of one session run side by side.
+    pub fn update(&self, session: &str, change: impl FnOnce(&mut Memo)) -> Result<()> {
+        let lock = open_private(&self.0.with_extension("lock"))?;
+        lock.lock()?;
+        let mut memo = self.read(session);
+        change(&mut memo);
+        write_private(&self.path(session), &serde_json::to_vec(&memo)?)
+    }
+
+    /// Removes idle memos, but for those that a verdict can depend on.
+    pub fn expire(&self) {
+        for entry in fs::read_dir(&self.0).into_iter().flatten().flatten() {
+            let idle = entry.metadata().ok().and_then(|file| file.modified().ok()?.elapsed().ok());
+            if idle.is_some_and(|idle| idle > IDLE_LIFETIME) {
+                let memo = read(&entry.path());
+                if memo.root.is_none() && !memo.orphan && memo.scheduled.is_empty() {
+                    let _ = fs::remove_file(entry.path());
+                }
+            }
+        }
+    }
+}
+
+fn read(path: &Path) -> Memo {
+    fs::read(path).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default()
+}

@@ -1,0 +1,124 @@
+//! `hookgate hook AGENT`: answers one native hook call.
+//!
+//! These agents run the tool when a hook crashes, hangs or prints junk, and take exit code 2 for a
+//! deliberate block. So whatever happens, this process prints one reply, or nothing, and exits 0.
+
+mod conversation;
+mod memo;
+
+use std::io::{IsTerminal, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::ExitCode;
+use std::sync::{Mutex, OnceLock};
+use std::time::Duration;
+
+use anyhow::Result;
+use hookgate_tools::Catalogue;
+
+use self::conversation::Conversation;
+use crate::agents::adapter::{self, DEADLINE_SECONDS, HookAdapter, Input, Payload, Reply, Stage};
+use crate::agents::{self, AgentSpec};
+use crate::commands::CommandTable;
+use crate::home::Home;
+use crate::runtime::Runtime;
+use crate::sync::Unpoisoned;
+
+/// An agent that has an adapter.
+#[derive(Clone, Copy)]
+pub struct HookAgent {
+    name: &'static str,
+    adapter: &'static dyn HookAdapter,
+}
+
+impl HookAgent {
+    pub fn of(agent: &AgentSpec) -> Option<HookAgent> {
+        Some(HookAgent { name: agent.name, adapter: agent.adapter? })
+    }
+}
+
+/// Answers the call on standard input.
+pub fn run(agent: HookAgent, home: &Home, deadline: Duration) -> ExitCode {
+    respond(agent, deadline, |payload| match Runtime::one_shot(home) {
+        Ok(runtime) => Ok(Conversation::open(agent, home, &runtime, payload).answer()),
+        Err(error) => Ok(without_guards(agent, Some(home), payload, &format!("{error:#}"))),
+    })
+}
+
+/// Answers a `hook` invocation that could not start, as when its arguments do not parse.
+pub fn usage_failure(message: &str) -> ExitCode {
+    if std::io::stdin().is_terminal() {
+        eprintln!("{message}");
+        return ExitCode::FAILURE;
+    }
+    let named = std::env::args_os().filter_map(|argument| agents::find(argument.to_str()?));
+    let agent = named.chain([agents::FALLBACK]).find_map(HookAgent::of);
+    let agent = agent.expect("the fallback has an adapter");
+    let cause = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+    let cause = format!("it could not start: {}", crate::text::one_line(cause, 500));
+    respond(agent, Duration::from_secs(DEADLINE_SECONDS), |payload| {
+        Ok(without_guards(agent, Home::find(None).ok().as_ref(), payload, &cause))
+    })
+}
+
+/// The reply when no guard can be loaded. Local reads pass, so that the agent can help with repairs.
+fn without_guards(agent: HookAgent, home: Option<&Home>, payload: &Payload, cause: &str) -> Reply {
+    if let Some(until) = home.and_then(Home::paused_until) {
+        return Reply::paused(payload.stage(), until);
+    }
+    let environment = agents::environment(&[], &CommandTable::default());
+    let reads = payload.stage() == Stage::PreToolUse
+        && Catalogue::new(&Default::default(), environment).is_ok_and(|catalogue| {
+            let (tool, cwd) = (payload.tool(), payload.cwd.as_deref());
+            catalogue.describe(agent.name, tool, &payload.tool_input, cwd).is_local_read()
+        });
+    if reads { Reply::default() } else { Reply::failure(payload.stage(), cause) }
+}
+
+/// Prints what `judge` replies, or a failure if it fails, panics or outlasts the deadline.
+fn respond(
+    agent: HookAgent,
+    deadline: Duration,
+    judge: impl FnOnce(&Payload) -> Result<Reply>,
+) -> ExitCode {
+    static STAGE: OnceLock<Stage> = OnceLock::new();
+    static ANSWERED: Mutex<bool> = Mutex::new(false);
+    // Until the input says otherwise, it may be a tool call.
+    let stage = || STAGE.get().copied().unwrap_or(Stage::PreToolUse);
+    let print = move |reply: Reply| {
+        let mut answered = ANSWERED.lock().unpoisoned();
+        if !std::mem::replace(&mut *answered, true)
+            && let Some(json) = adapter::encode(agent.adapter, reply, stage())
+        {
+            // If the agent has closed the pipe there is nobody left to tell.
+            let _ = std::io::stdout().write_all(format!("{json}\n").as_bytes());
+        }
+    };
+
+    // Without a thread to spare, the timeout in the agent's settings still stands.
+    let _ = std::thread::Builder::new().spawn(move || {
+        std::thread::sleep(deadline);
+        print(Reply::failure(stage(), &format!("it had no answer after {deadline:?}")));
+        std::process::exit(0);
+    });
+
+    let judged = catch_unwind(AssertUnwindSafe(|| {
+        let input = Input::read(std::io::stdin().lock())?;
+        let payload = input.parse();
+        let known =
+            payload.as_ref().map_or_else(|_| input.stage(), |payload| Some(payload.stage()));
+        if let Some(known) = known {
+            STAGE.get_or_init(|| known);
+        }
+        judge(&payload?)
+    }));
+    print(match judged {
+        Ok(Ok(reply)) => reply,
+        Ok(Err(error)) => Reply::failure(stage(), &format!("{error:#}")),
+        Err(panic) => {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+            Reply::failure(stage(), &format!("it panicked: {text}"))
+        }
+    });
+    ExitCode::SUCCESS
+}

@@ -1,0 +1,306 @@
+//! One event's view of its session. The root is locked, reads go to the database, and writes wait
+//! here until [`Session::commit`], so that guards run outside any transaction.
+
+mod ledger;
+mod tree;
+
+use std::collections::{BTreeMap, HashSet};
+
+use anyhow::Result;
+
+pub use self::tree::History;
+use super::approvals::{ApprovalChange, ApprovalCode, LIFETIME_MS};
+use super::expiry;
+use super::log::LogEntry;
+use super::pool::Lease;
+use super::records::{GuardValues, Run, SessionRecord, StoredValue, Values};
+use super::sql::{Connection, Param, Row, params};
+use crate::ledger::{Call, Prompt, Sighting};
+
+/// Who a session is. One with no id has throwaway state.
+#[derive(Clone, Debug, Default)]
+pub struct Identity {
+    pub root: String,
+    pub member: String,
+    /// The session id of its parent.
+    pub parent: Option<String>,
+}
+
+#[derive(Default)]
+struct Changes {
+    pub prompt: Option<Prompt>,
+    /// Each with the revision of the row that it replaces.
+    pub calls: Vec<(Call, Option<i64>)>,
+    pub sightings: Vec<(String, String, Sighting)>,
+    pub approvals: Vec<ApprovalChange>,
+    pub store_values: Vec<(String, String, Option<StoredValue>)>,
+    pub other_runs: Vec<Run>,
+    pub ended: bool,
+}
+
+#[derive(Default)]
+pub struct Session {
+    lease: Option<Lease>,
+    identity: Option<Identity>,
+    horizon: i64,
+    changes: Changes,
+    pub record: SessionRecord,
+    pub run: Option<Run>,
+    /// Run state of an event whose run is unknown, which lasts for the event.
+    unplaced_values: GuardValues,
+    stored_record: SessionRecord,
+    stored_run: Option<Run>,
+    store_values: BTreeMap<String, Values>,
+    ignores: Option<HashSet<String>>,
+    /// The first read that failed. What guards made of a partial view must not be trusted.
+    failure: Option<anyhow::Error>,
+}
+
+impl Session {
+    pub(super) fn anonymous(lease: Lease) -> Session {
+        Session { lease: Some(lease), ..Session::default() }
+    }
+
+    /// Whether anything written will be there for the next event.
+    pub fn is_durable(&self) -> bool {
+        self.identity.is_some()
+    }
+
+    pub fn root(&self) -> Option<&str> {
+        self.identity.as_ref().map(|identity| identity.root.as_str())
+    }
+
+    pub fn parent(&self) -> Option<&str> {
+        self.identity.as_ref()?.parent.as_deref()
+    }
+
+    /// Whether a guard has changed a fact about the whole session, as taint is.
+    pub fn has_new_facts(&self) -> bool {
+        self.record.values.iter().any(|(owner, values)| {
+            let stored = |key| self.stored_record.values.get(owner)?.get(key);
+            values.iter().any(|(key, value)| value.is_fact && stored(key) != Some(value))
+        })
+    }
+
+    pub fn take_failure(&mut self) -> Option<anyhow::Error> {
+        self.failure.take()
+    }
+
+    /// The next number on the session's clock.
+    pub fn tick(&mut self) -> i64 {
+        self.record.clock += 1;
+        self.record.clock
+    }
+
+    /// Reads rows, or notes the failure and returns none.
+    fn read<T>(
+        &mut self,
+        sql: &str,
+        params: &[Param],
+        item: impl FnMut(&Row) -> Result<T>,
+    ) -> Vec<T> {
+        let Some(lease) = &mut self.lease else { return Vec::new() };
+        let rows = lease.query(sql, params).and_then(|rows| rows.iter().map(item).collect());
+        rows.unwrap_or_else(|error| {
+            self.failure.get_or_insert(error);
+            Vec::new()
+        })
+    }
+
+    /// As [`Session::read`], with the root as `?1` and the member as `?2`.
+    fn read_own<T>(
+        &mut self,
+        sql: &str,
+        rest: &[Param],
+        item: impl FnMut(&Row) -> Result<T>,
+    ) -> Vec<T> {
+        let Some(Identity { root, member, .. }) = self.identity.clone() else { return Vec::new() };
+        self.read(sql, &[params![&root, &member], rest].concat(), item)
+    }
+
+    pub fn find_run(&mut self, id: &str) -> Option<Run> {
+        let sql = "SELECT data FROM runs WHERE root = ?1 AND member = ?2 AND id = ?3";
+        self.read_own(sql, params![id], |row| row.json(0)).pop()
+    }
+
+    /// This member's latest run, then those just before it that have not delivered or that gave
+    /// one of these answers.
+    pub fn recent_runs(&mut self, answers: [Option<&str>; 2]) -> Vec<Run> {
+        let sql = "SELECT data, CASE WHEN delivered = 0 OR answer = ?3 OR answer = ?4 THEN CAST(1 AS BIGINT) END
+                   FROM runs WHERE root = ?1 AND member = ?2 ORDER BY number DESC LIMIT 8";
+        let mut is_latest = true;
+        let runs = self.read_own(sql, params![answers[0], answers[1]], |row| {
+            (std::mem::take(&mut is_latest) || row.int(1) == 1).then(|| row.json(0)).transpose()
+        });
+        runs.into_iter().flatten().collect()
+    }
+
+    pub fn latest_run(&mut self) -> Option<Run> {
+        self.recent_runs([None; 2]).into_iter().next()
+    }
+
+    /// The latest run of this session's parent.
+    pub fn parent_run(&mut self, agent: &str) -> Option<Run> {
+        let (root, parent) = (self.root()?.to_owned(), tree::member(agent, self.parent()?));
+        let sql =
+            "SELECT data FROM runs WHERE root = ?1 AND member = ?2 ORDER BY number DESC LIMIT 1";
+        self.read(sql, params![&root, &parent], |row| row.json(0)).pop()
+    }
+
+    /// Makes a stored run the event's own.
+    pub fn enter_run(&mut self, run: Run) {
+        self.stored_run = Some(run.clone());
+        self.run = Some(run);
+    }
+
+    pub fn start_run(&mut self, id: Option<&str>) -> &mut Run {
+        let number = self.tick();
+        let id = id.map_or_else(|| format!("#{number}"), str::to_owned);
+        self.run.insert(Run { number, id, ..Run::default() })
+    }
+
+    /// Every guard's values in the scope `run`.
+    pub fn run_values(&mut self) -> &mut GuardValues {
+        self.run.as_mut().map_or(&mut self.unplaced_values, |run| &mut run.values)
+    }
+
+    /// Saves a change to a run that is not the event's own.
+    pub fn update_run(&mut self, run: Run) {
+        self.changes.other_runs.push(run);
+    }
+
+    /// The history is gone: this member leaves its root, which goes too if it was the last.
+    pub fn end(&mut self) {
+        self.changes.ended = true;
+    }
+
+    /// A guard's values in the scope `store`.
+    pub fn store_values(&mut self, owner: &str) -> &Values {
+        if !self.store_values.contains_key(owner) {
+            let sql = "SELECT name, data FROM store_values WHERE owner = ?1";
+            let values =
+                self.read(sql, params![owner], |row| Ok((row.text(0).into(), row.json(1)?)));
+            self.store_values.insert(owner.into(), values.into_iter().collect());
+        }
+        &self.store_values[owner]
+    }
+
+    /// Only the keys that differ are written, since other sessions write beside this one.
+    pub fn set_store_values(&mut self, owner: &str, values: Values) {
+        let old = self.store_values(owner).clone();
+        for key in old.keys().chain(values.keys()).filter(|key| old.get(*key) != values.get(*key)) {
+            self.changes.store_values.push((owner.into(), key.clone(), values.get(key).cloned()));
+        }
+        self.store_values.insert(owner.into(), values);
+    }
+
+    /// Whether the owner has dismissed the finding with this fingerprint.
+    pub fn is_ignored(&mut self, fingerprint: &str) -> bool {
+        if self.ignores.is_none() {
+            let all =
+                self.read("SELECT fingerprint FROM ignores", &[], |row| Ok(row.text(0).to_owned()));
+            self.ignores = Some(all.into_iter().collect());
+        }
+        self.ignores.as_ref().is_some_and(|ignores| ignores.contains(fingerprint))
+    }
+
+    /// The session's codes that are still good at `now`, oldest first.
+    pub fn approval_codes(&mut self, now: i64) -> Vec<ApprovalCode> {
+        let root = self.root().unwrap_or_default().to_owned();
+        let columns = ApprovalCode::COLUMNS;
+        let sql =
+            format!("SELECT {columns} FROM approvals WHERE root = ?1 AND time > ?2 ORDER BY time");
+        self.read(&sql, params![&root, now - LIFETIME_MS], |row| Ok(ApprovalCode::from_row(row)))
+    }
+
+    pub fn save_approval_code(&mut self, code: ApprovalCode) {
+        self.changes.approvals.push(ApprovalChange::Save(code));
+    }
+
+    pub fn remove_approval_code(&mut self, code: String) {
+        self.changes.approvals.push(ApprovalChange::Remove(code));
+    }
+
+    /// Writes everything in one transaction, and frees the lock. An error means that state was
+    /// lost; a log entry that cannot be written is not one.
+    pub fn commit(mut self, entry: &LogEntry) -> Result<()> {
+        let Some(mut lease) = self.lease.take() else { return Ok(()) };
+        let with_log = lease.try_transaction(|connection| {
+            self.write(connection)?;
+            entry.write(connection)
+        });
+        match with_log {
+            Ok(Ok(id)) => {
+                let starts_run = self.changes.prompt.is_some();
+                if let Err(error) = expiry::after_event(&mut lease, id, entry, starts_run) {
+                    tracing::warn!("old entries were not removed: {error:#}");
+                }
+                Ok(())
+            }
+            Ok(Err(error)) | Err(error) => {
+                tracing::warn!("the decision was not logged: {error:#}");
+                if !self.has_changes() {
+                    return Ok(());
+                }
+                lease.transaction(|connection| self.write(connection)).map_err(|_| error)
+            }
+        }
+    }
+
+    fn has_changes(&self) -> bool {
+        let Changes { approvals, store_values, ended, .. } = &self.changes;
+        let own = self.record != self.stored_record || self.run != self.stored_run;
+        (self.is_durable() && (own || *ended || !approvals.is_empty())) || !store_values.is_empty()
+    }
+
+    fn write(&self, connection: &mut dyn Connection) -> Result<()> {
+        for (owner, name, value) in &self.changes.store_values {
+            match value {
+                Some(value) => connection.execute(
+                    "INSERT INTO store_values VALUES (?1, ?2, ?3)
+                     ON CONFLICT (owner, name) DO UPDATE SET data = ?3",
+                    params![owner, name, &serde_json::to_string(value)?],
+                )?,
+                None => connection.execute(
+                    "DELETE FROM store_values WHERE owner = ?1 AND name = ?2",
+                    params![owner, name],
+                )?,
+            };
+        }
+        let Some(identity) = &self.identity else { return Ok(()) };
+        if self.changes.ended {
+            return tree::leave(connection, identity);
+        }
+        if self.record != self.stored_record {
+            let data = serde_json::to_string(&self.record)?;
+            connection.execute(
+                "INSERT INTO roots VALUES (?1, 0, ?2) ON CONFLICT (root) DO UPDATE SET data = ?2",
+                params![&identity.root, &data],
+            )?;
+        }
+        let changed = self.run.iter().filter(|_| self.run != self.stored_run);
+        for run in changed.chain(&self.changes.other_runs) {
+            let data = serde_json::to_string(run)?;
+            connection.execute(
+                "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (root, number)
+                 DO UPDATE SET time = ?5, delivered = ?6, answer = ?7, data = ?8",
+                params![&identity.root, run.number, &identity.member, &run.id, run.time, i64::from(run.delivered), &run.answer, &data],
+            )?;
+        }
+        ledger::write(connection, identity, self.run_number(), &self.changes)?;
+        for change in &self.changes.approvals {
+            change.write(connection, &identity.root)?;
+        }
+        expiry::trim_session(
+            connection,
+            &identity.root,
+            self.stored_record.clock,
+            self.record.clock,
+        )
+    }
+
+    /// The number of the event's run, or 0.
+    pub fn run_number(&self) -> i64 {
+        self.run.as_ref().map_or(0, |run| run.number)
+    }
+}

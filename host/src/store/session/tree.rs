@@ -1,0 +1,133 @@
+//! Which root a session belongs to. A root is no session of its own, so that a conversation can be
+//! reset while a fork or a subagent of it keeps the shared state.
+
+use anyhow::{Result, bail};
+
+use super::{Identity, Session};
+use crate::ledger::{Call, Prompt};
+use crate::store::pool::Lease;
+use crate::store::records::{GuardValues, SessionRecord};
+use crate::store::sql::{Connection, params};
+
+/// All that a root holds of its sessions' past.
+pub struct History {
+    /// By rising revision.
+    pub calls: Vec<Call>,
+    pub prompts: Vec<Prompt>,
+    pub values: GuardValues,
+}
+
+pub fn member(agent: &str, session: &str) -> String {
+    format!("{agent}\u{1f}{session}")
+}
+
+/// The session's root and parent. A new session gets its parent's root, or one of its own.
+fn get_or_create(
+    lease: &mut Lease,
+    agent: &str,
+    session: &str,
+    parent: Option<&str>,
+) -> Result<(String, Option<String>)> {
+    let member = member(agent, session);
+    loop {
+        let known =
+            lease.query("SELECT root, parent FROM sessions WHERE member = ?1", params![&member])?;
+        if let Some(row) = known.first() {
+            return Ok((row.text(0).into(), row.optional_text(1).map(str::to_owned)));
+        }
+        let root = match parent {
+            Some(parent) => get_or_create(lease, agent, parent, None)?.0,
+            None => format!("{:016x}", getrandom::u64()?),
+        };
+        let sql = "INSERT INTO sessions VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO NOTHING";
+        lease.execute(sql, params![&member, agent, session, parent, &root])?;
+    }
+}
+
+impl Session {
+    /// Locks the session's root and reads its record.
+    pub(in crate::store) fn open(
+        mut lease: Lease,
+        agent: &str,
+        id: &str,
+        parent: Option<&str>,
+    ) -> Result<Session> {
+        let member = member(agent, id);
+        for _ in 0..8 {
+            let (root, parent) = get_or_create(&mut lease, agent, id, parent)?;
+            lease.with(|connection| connection.lock(&root))?;
+            let sql = "SELECT horizon, data FROM sessions LEFT JOIN roots USING (root)
+                       WHERE member = ?1 AND root = ?2";
+            // No row: the session ended or moved while this event waited for the lock.
+            let Some(row) = lease.query(sql, params![&member, &root])?.pop() else {
+                lease.with(|connection| connection.unlock())?;
+                continue;
+            };
+            let record: SessionRecord = match row.optional_text(1) {
+                Some(_) => row.json(1)?,
+                None => SessionRecord::default(),
+            };
+            return Ok(Session {
+                lease: Some(lease),
+                identity: Some(Identity { root, member, parent }),
+                horizon: row.int(0),
+                stored_record: record.clone(),
+                record,
+                ..Session::default()
+            });
+        }
+        bail!("the session kept changing while it was being opened")
+    }
+
+    /// Reads all that the session's root holds, and frees the lock.
+    pub fn into_history(self) -> Result<(Identity, History)> {
+        let (Some(mut lease), Some(identity)) = (self.lease, self.identity) else {
+            bail!("only a stored session has a history")
+        };
+        let mut rows = |sql| lease.query(sql, params![&identity.root]);
+        let calls = rows("SELECT data FROM calls WHERE root = ?1 ORDER BY revision")?;
+        let prompts = rows("SELECT data FROM prompts WHERE root = ?1")?;
+        let history = History {
+            calls: calls.iter().map(|row| row.json(0)).collect::<Result<_>>()?,
+            prompts: prompts.iter().map(|row| row.json(0)).collect::<Result<_>>()?,
+            values: self.record.values,
+        };
+        Ok((identity, history))
+    }
+
+    /// Moves `child`, and every session of its root, under this session, whose id is `id`. Entries
+    /// that have been recorded here are committed as the child's.
+    pub fn adopt(mut self, child: &Identity, id: &str) -> Result<()> {
+        let (Some(mut lease), Some(root)) = (self.lease.take(), self.root().map(str::to_owned))
+        else {
+            bail!("only a stored session can adopt another")
+        };
+        let member = child.member.clone();
+        self.identity = Some(Identity { root: root.clone(), member, parent: Some(id.into()) });
+        lease.transaction(|connection| {
+            self.write(connection)?;
+            let sql = "UPDATE sessions SET parent = ?2 WHERE member = ?1";
+            connection.execute(sql, params![&child.member, id])?;
+            let sql = "UPDATE sessions SET root = ?2 WHERE root = ?1";
+            connection.execute(sql, params![&child.root, &root])?;
+            drop_if_unused(connection, &child.root)
+        })
+    }
+}
+
+pub fn leave(connection: &mut dyn Connection, identity: &Identity) -> Result<()> {
+    connection.execute("DELETE FROM sessions WHERE member = ?1", params![&identity.member])?;
+    drop_if_unused(connection, &identity.root)
+}
+
+fn drop_if_unused(connection: &mut dyn Connection, root: &str) -> Result<()> {
+    if connection
+        .query("SELECT root FROM sessions WHERE root = ?1 LIMIT 1", params![root])?
+        .is_empty()
+    {
+        for table in ["roots", "runs", "prompts", "calls", "sightings", "approvals"] {
+            connection.execute(&format!("DELETE FROM {table} WHERE root = ?1"), params![root])?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,151 @@
+//! What a call does. These mirror `tool-call` in the contract, and the ledger stores them as JSON.
+
+use serde::{Deserialize, Serialize};
+
+/// What a call does to the world. Of several, the latest in this list counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Effect {
+    /// Changes nothing, and sends nothing of the model's choosing to another party.
+    Read,
+    /// Changes files or records.
+    Write,
+    /// Reaches another party. A fetch is one, with the intent `fetch`: its URL can carry data out.
+    Send,
+    /// Removes something.
+    Destructive,
+    /// Runs code, or could not be understood.
+    Execute,
+    /// The tool is in no catalogue.
+    #[default]
+    Unknown,
+}
+
+impl Effect {
+    /// Its word in the contract.
+    pub fn as_str(self) -> &'static str {
+        ["read", "write", "send", "destructive", "execute", "unknown"][self as usize]
+    }
+}
+
+/// How a call touches a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Access {
+    /// Reads it.
+    Read,
+    /// Creates or changes it.
+    Write,
+    /// Removes it.
+    Delete,
+}
+
+impl Access {
+    /// Its word in the contract.
+    pub fn as_str(self) -> &'static str {
+        ["read", "write", "delete"][self as usize]
+    }
+}
+
+/// A file or folder that a call touches.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct PathUse {
+    /// Normalised, and absolute where the workspace is known. As written if it has a variable.
+    pub path: String,
+    /// How it is touched.
+    pub access: Access,
+    /// Whether it is known to lie inside the workspace.
+    pub in_workspace: bool,
+}
+
+/// A value that decides where a call's effect lands.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Control {
+    /// The argument that holds it.
+    pub argument: String,
+    /// An open-ended word, such as `email` or `url`.
+    pub kind: String,
+    /// Normalised for its kind.
+    pub value: String,
+}
+
+/// One simple command of a shell call.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Segment {
+    /// The program and its arguments, unquoted.
+    pub argv: Vec<String>,
+    /// What this command alone does, its redirections included.
+    pub effect: Effect,
+    /// The tags of this command alone.
+    pub tags: Vec<String>,
+}
+
+/// What a tool call does, in the same words for every agent.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CallFacts {
+    /// The agent's own name for the tool.
+    pub tool: String,
+    /// What it does to the world.
+    pub effect: Effect,
+    /// Whether the result can carry third-party text.
+    pub external: bool,
+    /// The kind of request that licenses it.
+    pub intent: Option<String>,
+    /// Open-ended words, such as `test` or `search`.
+    pub tags: Vec<String>,
+    /// The files that it touches, as far as its arguments show.
+    pub paths: Vec<PathUse>,
+    /// The hosts that it contacts.
+    pub hosts: Vec<String>,
+    /// Its control values, links in a payload included.
+    pub controls: Vec<Control>,
+    /// For a shell call, each command in it.
+    pub segments: Vec<Segment>,
+}
+
+impl CallFacts {
+    /// Whether the call has this tag.
+    pub fn has_tag(&self, tag: &str) -> bool {
+        self.tags.iter().any(|own| own == tag)
+    }
+
+    /// Whether the call only reads, and only from this machine.
+    pub fn is_local_read(&self) -> bool {
+        self.effect == Effect::Read && !self.external && self.hosts.is_empty()
+    }
+
+    pub(crate) fn tag(&mut self, tag: &str) {
+        if !self.has_tag(tag) {
+            self.tags.push(tag.to_owned());
+        }
+    }
+
+    /// Records a path that cannot be worked out, as it was written.
+    pub(crate) fn touch_unknown(&mut self, path: &str, access: Access) {
+        self.paths.push(PathUse { path: path.to_owned(), access, in_workspace: false });
+    }
+
+    /// Drops repeats.
+    pub(crate) fn dedup(&mut self) {
+        keep_firsts(&mut self.paths);
+        keep_firsts(&mut self.hosts);
+        keep_firsts(&mut self.controls);
+    }
+}
+
+fn keep_firsts<T: Clone + Eq + std::hash::Hash>(items: &mut Vec<T>) {
+    let mut seen = std::collections::HashSet::new();
+    items.retain(|item| seen.insert(item.clone()));
+}
+
+/// A typed value in a prompt or a result, normalised like a [`Control`] of its kind.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SeenValue {
+    /// As in a [`Control`].
+    pub kind: String,
+    /// As in a [`Control`].
+    pub value: String,
+    /// It stood in a field that outsiders cannot set, not in free text.
+    pub trusted: bool,
+}

@@ -1,0 +1,122 @@
+//! Paths as the file system will read them: `~`, `..` and symbolic links resolved.
+
+use std::cell::{Cell, OnceCell};
+use std::path::{Component, Path, PathBuf};
+
+use super::{Access, CallFacts, PathUse};
+
+/// The kernel's own limits: past them a path names nothing.
+const MAX_LINKS: usize = 40;
+const MAX_PATH_BYTES: usize = 4096;
+/// How many look-ups on disk one call may cost. Later paths are not known to be in the workspace.
+const MAX_LOOKUPS: usize = 20_000;
+
+/// Where relative paths start: `None` after a change to a folder that is not known.
+pub(crate) type Folder = Option<PathBuf>;
+
+pub(crate) struct Workspace<'a> {
+    /// Empty if the event names no workspace; paths then stay relative.
+    root: PathBuf,
+    real_root: OnceCell<Option<PathBuf>>,
+    home: Option<&'a str>,
+    lookups: Cell<usize>,
+}
+
+impl<'a> Workspace<'a> {
+    pub fn new(cwd: Option<&str>, home: Option<&'a str>) -> Self {
+        let (real_root, lookups) = Default::default();
+        let mut workspace = Workspace { root: PathBuf::new(), real_root, home, lookups };
+        let root = cwd.and_then(|cwd| workspace.enter(&None, cwd));
+        workspace.root = root.map(|root| normalize(&root)).unwrap_or_default();
+        workspace
+    }
+
+    pub fn root(&self) -> Folder {
+        Some(self.root.clone())
+    }
+
+    pub fn home(&self) -> Option<&'a str> {
+        self.home
+    }
+
+    /// Whether `path` lies inside by its name alone, whatever links it has.
+    pub fn contains(&self, path: &Path) -> bool {
+        let path = normalize(path);
+        path.strip_prefix(&self.root).is_ok_and(|rest| !rest.has_root() && !rest.starts_with(".."))
+    }
+
+    /// `path` as seen from `folder`, with `..` still in place.
+    pub fn enter(&self, folder: &Folder, path: &str) -> Folder {
+        match path.strip_prefix('~') {
+            _ if path.len() > MAX_PATH_BYTES => None,
+            Some(rest) if rest.is_empty() || rest.starts_with('/') => {
+                Some(Path::new(self.home?).join(rest.trim_start_matches('/')))
+            }
+            Some(_) => None,
+            None if Path::new(path).has_root() => Some(path.into()),
+            None => Some(folder.as_ref()?.join(path)),
+        }
+    }
+
+    /// Records a use of `path`. Behind a link it has two names, and guards are told both.
+    pub fn touch(&self, facts: &mut CallFacts, folder: &Folder, path: &str, access: Access) {
+        let Some(joined) = self.enter(folder, path) else {
+            return facts.touch_unknown(path, access);
+        };
+        let (named, real) = (normalize(&joined), self.resolve(&joined));
+        let real_root = self.real_root.get_or_init(|| self.resolve(&self.root));
+        let inside = real.as_ref().zip(real_root.as_ref()).and_then(|(real, root)| {
+            let rest = real.strip_prefix(root).ok()?;
+            (!rest.has_root() && !rest.starts_with("..")).then(|| normalize(&self.root.join(rest)))
+        });
+        let in_workspace = inside.is_some();
+        let target = inside.or(real).filter(|target| *target != named);
+        for path in [Some(named), target].into_iter().flatten() {
+            let path =
+                if path.as_os_str().is_empty() { ".".into() } else { path.to_string_lossy() };
+            facts.paths.push(PathUse { path: path.into_owned(), access, in_workspace });
+        }
+    }
+
+    /// Follows links as far as they exist, dangling ones too: a write goes through those.
+    pub fn resolve(&self, path: &Path) -> Option<PathBuf> {
+        if !path.has_root() {
+            return Some(normalize(path));
+        }
+        let mut real = PathBuf::new();
+        let mut rest = path.to_owned();
+        for _ in 0..MAX_LINKS {
+            let mut parts = rest.components();
+            let link = loop {
+                let Some(part) = parts.next() else { return Some(real) };
+                push(&mut real, part);
+                self.lookups.set(self.lookups.get() + 1);
+                // What lies behind /proc/self depends on who looks.
+                if self.lookups.get() > MAX_LOOKUPS || real == Path::new("/proc") {
+                    return None;
+                }
+                if let Ok(link) = real.read_link() {
+                    break link;
+                }
+            };
+            real.pop();
+            rest = link.join(parts.as_path());
+        }
+        None
+    }
+}
+
+/// Removes `.` and `..` without looking at the disk.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    path.components().for_each(|part| push(&mut normal, part));
+    normal
+}
+
+fn push(path: &mut PathBuf, part: Component) {
+    match part {
+        Component::CurDir => {}
+        Component::ParentDir if path.file_name().is_some() || path.has_root() => drop(path.pop()),
+        _ => path.push(part),
+    }
+}

@@ -1,0 +1,138 @@
+//! Self-protection: whether a call reaches for hookgate's files, for the agents' files that
+//! register it, or for the owner's commands.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use crate::environment::Environment;
+use crate::facts::{Access, CallFacts, Effect, PathUse};
+use crate::paths::{Workspace, normalize};
+
+/// Text that gives away an own file where the path cannot be worked out, as in inline code.
+const MENTIONS: [&str; 6] = [
+    "hookgate.toml",
+    ".config/hookgate",
+    "state/hookgate",
+    "HOOKGATE_HOME",
+    "HOOKGATE_CONFIG",
+    "_HOME/hookgate",
+];
+
+pub struct Protection<'a> {
+    pub environment: &'a Environment,
+    /// Every protected file, also behind its links. Worked out on the first call that changes one.
+    pub resolved: &'a OnceLock<Vec<PathBuf>>,
+}
+
+impl Protection<'_> {
+    pub fn is_owner_command(&self, text: &str) -> bool {
+        (self.environment.is_owner_command)(text)
+    }
+
+    /// Whether `text` names a protected file by its usual name.
+    pub fn is_mentioned(&self, text: &str) -> bool {
+        MENTIONS.iter().any(|mention| text.contains(mention))
+            || self.registrations().any(|file| text.contains(&*file.to_string_lossy()))
+    }
+
+    /// The agents' files as they lie in a home folder or a project: `.AGENT/hooks.json`.
+    fn registrations(&self) -> impl Iterator<Item = PathBuf> {
+        self.environment.agents.iter().flat_map(|agent| {
+            let files = agent.registrations.iter().map(|file| Path::new(agent.folder).join(file));
+            files.filter(|file| file.is_relative())
+        })
+    }
+
+    pub fn is_changed_by(&self, call: &CallFacts) -> bool {
+        let mut changed = call.paths.iter().filter(|used| used.access != Access::Read);
+        let code = call.segments.iter().filter(|segment| {
+            let enters = segment.argv.first().is_some_and(|name| name == "cd");
+            segment.effect == Effect::Execute || (enters && call.effect == Effect::Execute)
+        });
+        changed.any(|used| self.is_hit(used))
+            || call.segments.iter().any(|segment| self.fills_an_agents_folder(&segment.argv))
+            || code.flat_map(|segment| &segment.argv).any(|word| self.is_named_in(word))
+    }
+
+    fn is_hit(&self, used: &PathUse) -> bool {
+        let path = Path::new(&used.path);
+        let parts: Vec<_> = path.iter().collect();
+        let hits = |own: &Path, parts: &[&std::ffi::OsStr], above: bool| {
+            let same = own
+                .iter()
+                .zip(parts)
+                .all(|(own, part)| may_name(&part.to_string_lossy(), &own.to_string_lossy()));
+            same && (above || parts.len() >= own.iter().count())
+        };
+        // Removing or moving a folder takes what is in it along.
+        let above = used.access == Access::Delete;
+        let registers = |own: PathBuf| {
+            let starts = (0..parts.len()).filter(|&at| own.starts_with(parts[at]));
+            starts.into_iter().any(|at| hits(&own, &parts[at..], above))
+        };
+        self.all().iter().any(|own| hits(own, &parts, above))
+            || self.registrations().any(registers)
+            || (!path.has_root() && !used.in_workspace && self.is_named_in(&used.path))
+    }
+
+    fn is_named_in(&self, text: &str) -> bool {
+        let named = |own: &PathBuf| {
+            let from_home =
+                self.environment.home.as_ref().and_then(|home| own.strip_prefix(home).ok());
+            let own = from_home.filter(|rest| rest.iter().count() > 1).unwrap_or(own);
+            text.contains(&*own.to_string_lossy())
+        };
+        self.is_mentioned(text) || self.environment.own_paths.iter().any(named)
+    }
+
+    fn all(&self) -> &[PathBuf] {
+        self.resolved.get_or_init(|| {
+            let Environment { agents, home, own_paths, .. } = self.environment;
+            let mut all = own_paths.clone();
+            all.extend(std::env::current_exe());
+            for agent in agents {
+                let moved = std::env::var_os(agent.folder_variable).map(PathBuf::from);
+                let folder = moved.or(home.as_ref().map(|home| Path::new(home).join(agent.folder)));
+                for file in agent.registrations.iter().map(PathBuf::from) {
+                    let below_folder = folder.as_ref().map(|folder| folder.join(&file));
+                    all.extend(if file.is_absolute() { Some(file) } else { below_folder });
+                }
+            }
+            let disk = Workspace::new(None, None);
+            let absolute = all.iter().flat_map(std::path::absolute);
+            absolute.flat_map(|own| [disk.resolve(&own), Some(normalize(&own))]).flatten().collect()
+        })
+    }
+
+    /// Whether the command puts files that it does not name into an agent's folder.
+    fn fills_an_agents_folder(&self, argv: &[String]) -> bool {
+        let is_agents = |word: &String| {
+            let name = Path::new(word).file_name().unwrap_or_default();
+            self.environment.agents.iter().any(|agent| name == agent.folder)
+        };
+        let recurses = |word: &String| word.starts_with('-') && word.contains(['r', 'R', 'a']);
+        match argv {
+            [git, rest @ ..] if git == "git" => {
+                rest.iter().any(|word| word == "checkout" || word == "restore")
+                    && rest.iter().any(is_agents)
+            }
+            [copier, rest @ .., source, target] if copier == "cp" || copier == "rsync" => {
+                let is_home = matches!(target.trim_end_matches('/'), "." | "~" | "$HOME")
+                    || std::env::home_dir().is_some_and(|home| home == Path::new(target));
+                rest.iter().any(recurses) && (is_agents(target) || is_agents(source) && is_home)
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Whether one part of a path, perhaps a shell pattern, can be `name`. Case is ignored, as it is
+/// by macOS.
+fn may_name(part: &str, name: &str) -> bool {
+    let (Some(first), Some(last)) = (part.find(['*', '?', '[']), part.rfind(['*', '?', ']']))
+    else {
+        return part.eq_ignore_ascii_case(name);
+    };
+    let hidden = name.starts_with('.') && first == 0;
+    !hidden && name.starts_with(&part[..first]) && name.ends_with(&part[last + 1..])
+}

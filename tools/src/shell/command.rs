@@ -1,0 +1,305 @@
+//! What one program does with its arguments.
+
+use super::arguments::Arguments;
+use super::checks::{self, is_task, tag_task};
+use super::effects::CommandEffects;
+use super::roles::is_remote;
+use super::variables::Value;
+use super::word::Word;
+use super::{Shell, awk, sed};
+use crate::program::{Language, Role, Trait};
+use crate::{Access, Effect, Segment, patch};
+
+const MAX_WRAPPERS: usize = 12;
+
+const WEB_CLIENTS: [&str; 8] =
+    ["curl ", "wget ", "urlopen", "requests.", "httpx.", "aiohttp", "fetch(", "axios"];
+
+/// A program anywhere else may be anything, whatever its name.
+const SYSTEM_FOLDERS: [&str; 6] =
+    ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"];
+
+impl Shell<'_> {
+    /// Adds a command's segment, then those of the commands that it runs. Returns its output.
+    pub fn run(&mut self, words: &[Word], mut effects: CommandEffects) -> Value {
+        let index = self.facts.segments.len();
+        let argv = words.iter().map(|word| word.text.clone()).collect();
+        self.facts.segments.push(Segment { argv, effect: Effect::Execute, tags: Vec::new() });
+        self.wrappers += 1;
+        self.overflowed |= self.wrappers > MAX_WRAPPERS || index > super::MAX_SEGMENTS;
+        if let [name, args @ ..] = words
+            && !self.overflowed
+        {
+            self.program(name, args, &mut effects);
+        }
+        self.wrappers -= 1;
+        if effects.uploads || effects.effect > Effect::Send {
+            effects.tags.retain(|tag| tag != "fetch");
+            effects.intent = effects.intent.filter(|intent| *intent != "fetch");
+        }
+        self.intents.push((effects.effect, effects.intent));
+        let segment = &mut self.facts.segments[index];
+        (segment.effect, segment.tags) = (effects.effect, effects.tags);
+        if effects.mixes_streams { Value::Unknown } else { effects.output }
+    }
+
+    /// Runs a wrapper's command, which may or may not share this shell.
+    pub fn run_inner(&mut self, words: &[Word]) {
+        let (mark, folders) = (self.variables.mark(), self.folders.clone());
+        self.run(words, CommandEffects::new(Value::Unknown));
+        self.variables.forget_since(mark);
+        if self.folders != folders {
+            self.folders.keep_earlier();
+        }
+    }
+
+    fn program(&mut self, path: &Word, args: &[Word], effects: &mut CommandEffects) {
+        let (folder, name) = path.text.rsplit_once('/').unwrap_or(("/bin", &path.text));
+        if path.exact().is_none() || !SYSTEM_FOLDERS.contains(&folder) {
+            effects.raise(Effect::Execute);
+        }
+        let arguments = Arguments::sort(self.programs, name, args);
+        if name == "find" {
+            self.find(args, effects);
+        } else if let Some(arguments) = &arguments {
+            self.known_program(arguments, args, effects);
+        } else if !self.builtin(name, args, effects) {
+            effects.raise(Effect::Execute);
+            tag_task(effects, name);
+        }
+        checks::tag_routine(effects, &path.text, args, arguments.as_ref());
+        if effects.effect == Effect::Execute && !effects.has_tag("git") {
+            // Inline code and unknown programs that are handed an address are taken to use it.
+            let mut fetches = false;
+            args.iter().for_each(|word| fetches |= self.contact_links(effects, word));
+            if effects.has_inline_stdin {
+                // Code that edits a file often holds links, so here a link alone says nothing.
+                let source = self.source.clone();
+                self.steps += source.len() >> 12;
+                if WEB_CLIENTS.iter().any(|client| source.contains(client)) {
+                    fetches |= self.contact_links(effects, &Word::literal(&source));
+                }
+                if self.protection.is_mentioned(&source) {
+                    effects.tag("hookgate");
+                }
+            }
+            self.facts.external |= fetches && !effects.has_tag("install");
+            if args.iter().any(|word| self.protection.is_owner_command(&word.text)) {
+                effects.tag("hookgate");
+            }
+        }
+        let removes = effects.effect == Effect::Execute && effects.has_tag("system");
+        if (removes || effects.has_tag("install")) && args.iter().any(|arg| arg.text == "hookgate")
+        {
+            effects.tag("hookgate");
+        }
+    }
+
+    fn known_program(
+        &mut self,
+        arguments: &Arguments,
+        words: &[Word],
+        effects: &mut CommandEffects,
+    ) {
+        let program = arguments.program;
+        if arguments.asks_help {
+            return effects.tag("system");
+        }
+        let lists = (arguments.has(Role::List) && !arguments.unlisted && !arguments.uncertain)
+            || (program.is(Trait::BareReads)
+                && arguments.operands.is_empty()
+                && !arguments.unlisted);
+        if !lists {
+            effects.raise(program.effect);
+        }
+        if arguments.uncertain || (arguments.unlisted && program.is_strict()) {
+            effects.raise(Effect::Execute);
+        }
+        effects.intent = program.intent.as_deref();
+        let global = arguments.parents.iter().flat_map(|parent| &parent.tags);
+        for tag in global.filter(|tag| *tag == "git").chain(&program.tags) {
+            if !(lists && matches!(tag.as_str(), "hookgate" | "install" | "git-commit")) {
+                effects.tag(tag);
+            }
+        }
+        let texts: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
+        for entry in arguments.parents.iter().chain([&program]) {
+            entry.conditional_tags(&texts).for_each(|tag| effects.tag(tag));
+        }
+        self.facts.external |= program.is(Trait::External);
+
+        let folders = arguments.has(Role::Folder).then(|| self.folders.clone());
+        for (role, value) in &arguments.options {
+            self.argument(*role, value.as_ref(), effects);
+        }
+        let named = (0..arguments.operands.len()).any(|at| program.operand(at) == Role::Output);
+        let saves = program.is(Trait::Saves) && !named && !arguments.has(Role::Output);
+        if (saves || program.is(Trait::WritesHere)) && !lists {
+            self.touch(effects, &Word::literal("."), Access::Write);
+            effects.tags.retain(|tag| tag != "file-edit" || program.tags.contains(tag));
+        }
+        let unnamed = |(role, path): &(Role, Option<Word>)| *role == Role::Write && path.is_none();
+        if !lists && (saves || arguments.options.iter().any(unnamed)) {
+            self.downloads(arguments, effects);
+        }
+        let paths = self.facts.paths.len();
+        self.operands(arguments, lists, effects);
+        let moved = self.folders.current != [self.workspace.root()];
+        if moved && effects.has_tag("file-search") && self.facts.paths.len() == paths {
+            self.touch(effects, &Word::literal("."), Access::Read);
+        }
+        if let Some(folders) = folders {
+            self.folders = folders;
+        }
+
+        if effects.has_tag("network") && effects.effect == Effect::Read {
+            // A client that is given a URL sends its request there.
+            for word in words {
+                self.contact_links(effects, word);
+            }
+            effects.intent = Some("fetch");
+        }
+        effects.output = arguments.output(words, &effects.input);
+    }
+
+    /// A download with no name of its own takes the last part of its URL.
+    fn downloads(&mut self, arguments: &Arguments, effects: &mut CommandEffects) {
+        let given = arguments.options.iter().filter(|(role, _)| *role == Role::Url);
+        let operands =
+            arguments.operands.iter().filter(|_| arguments.program.operand(0) == Role::Url);
+        for url in given.flat_map(|(_, url)| url).chain(operands.copied()) {
+            let address = url.text.split(['?', '#']).next().unwrap_or_default();
+            let mut name = Word::literal(address.rsplit('/').next().unwrap_or_default());
+            // wget decodes the name, and curl expands patterns in it.
+            name.dynamic = url.dynamic || name.text.contains(['%', '{', '[']);
+            self.touch(effects, &name, Access::Write);
+        }
+    }
+
+    fn operands(&mut self, arguments: &Arguments, lists: bool, effects: &mut CommandEffects) {
+        let (program, operands) = (arguments.program, &arguments.operands[..]);
+        let scripted = arguments.has(Role::Script) || arguments.has(Role::Pattern);
+        let given = arguments.options.iter().filter(|(role, _)| *role == Role::Script);
+        let mut scripts: Vec<&Word> = given.flat_map(|(_, script)| script).collect();
+        let mut position = usize::from(scripted);
+        for (index, word) in operands.iter().copied().enumerate() {
+            let role = match program.operand(position) {
+                Role::Write | Role::Delete if lists => Role::Read,
+                Role::Change | Role::Command | Role::Format | Role::Task if lists => Role::Text,
+                Role::Key | Role::Run if lists && program.operands[0] == Role::Key => Role::Text,
+                Role::Read if arguments.has(Role::Edit) => Role::Write,
+                role => role,
+            };
+            // One word that becomes several, or none, moves the others into other roles.
+            let later = program.operands.iter().skip(position + 1);
+            if word.splits && !lists && later.into_iter().any(|role| role.matters()) {
+                effects.raise(Effect::Execute);
+            }
+            position += 1;
+            match role {
+                Role::Command => return self.wrapped(arguments, &operands[index..], effects),
+                Role::Line => {
+                    let texts: Vec<_> = operands[index..].iter().map(|w| &w.text[..]).collect();
+                    if operands[index..].iter().any(|word| word.exact().is_none()) {
+                        effects.raise(Effect::Execute);
+                    }
+                    return self.inner_script(&texts.join(" "));
+                }
+                // BSD's `sed -i ''`.
+                Role::Script if word.text.is_empty() && arguments.has(Role::Edit) => position -= 1,
+                Role::Script => scripts.push(word),
+                _ if program.is(Trait::Copies) && index > 0 && index + 1 == operands.len() => {
+                    self.destination(&operands[..index], word, effects);
+                }
+                role => self.argument(role, Some(word), effects),
+            }
+        }
+        // gawk opens a connection for such a name.
+        if program.language.is_some() && operands.iter().any(|word| word.text.contains("/inet")) {
+            effects.raise(Effect::Execute);
+        }
+        self.scripts(program.language, &scripts, lists, effects);
+    }
+
+    fn wrapped(&mut self, arguments: &Arguments, command: &[&Word], effects: &mut CommandEffects) {
+        let mut command: Vec<Word> = command.iter().copied().cloned().collect();
+        arguments.assignments.iter().for_each(|assignment| self.export(assignment));
+        if arguments.program.is(Trait::Feeds) {
+            let any_text = effects.input != Value::Names
+                || arguments.has(Role::Read)
+                || arguments.has(Role::Delimiter);
+            let markers = arguments.options.iter().filter(|(role, _)| *role == Role::Marker);
+            for (_, marker) in markers {
+                let marker = marker.as_ref().map_or(Some("{}"), Word::exact);
+                let Some(marker) = marker else { return effects.raise(Effect::Execute) };
+                command = command.iter().map(|word| word.filled(marker, any_text)).collect();
+            }
+            // A later `-n` or `-L` cancels the marker.
+            if arguments.options.last().is_none_or(|(role, _)| *role != Role::Marker) {
+                command.push(Word::input(any_text));
+            }
+        }
+        let index = self.facts.segments.len();
+        self.run_inner(&command);
+        // `npx jest` runs code by itself, for the same end as what it runs.
+        if effects.effect == Effect::Execute {
+            let tags = self.facts.segments[index].tags.iter();
+            tags.filter(|tag| is_task(tag)).for_each(|tag| effects.tag(tag));
+        }
+    }
+
+    /// The last operand of `cp` or `mv`: a file, or a folder that gets each of the others.
+    fn destination(&mut self, sources: &[&Word], target: &Word, effects: &mut CommandEffects) {
+        if effects.has_tag("network") && is_remote(&target.text) {
+            return self.argument(Role::Remote, Some(target), effects);
+        }
+        self.touch(effects, target, Access::Write);
+        let on_disk =
+            self.folders.current.iter().flat_map(|from| self.workspace.enter(from, &target.text));
+        let is_folder = sources.len() > 1
+            || target.text.ends_with(['/', '.'])
+            || on_disk.into_iter().any(|path| path.has_root() && path.is_dir());
+        for source in sources.iter().filter(|_| is_folder) {
+            let name = source.text.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+            let mut inside = Word::literal(&format!("{}/{name}", target.text));
+            inside.dynamic = target.dynamic || source.dynamic;
+            self.touch(effects, &inside, Access::Write);
+        }
+    }
+
+    fn scripts(
+        &mut self,
+        language: Option<Language>,
+        scripts: &[&Word],
+        lists: bool,
+        effects: &mut CommandEffects,
+    ) {
+        let Some(language) = language else { return };
+        let text = scripts.iter().map(|word| &word.text[..]).collect::<Vec<_>>().join("\n");
+        let understood = match language {
+            Language::Sed => sed::only_prints(&text),
+            Language::Awk => awk::only_prints(&text),
+            Language::Bash | Language::Sh if !lists => {
+                tag_task(effects, &text);
+                false
+            }
+            Language::Bash | Language::Sh => {
+                self.inner_script(&text);
+                let is_bash =
+                    ["[[", "((", "&>", "$'"].map(|own| text.replace("$((", "").contains(own));
+                language == Language::Bash || !is_bash.contains(&true)
+            }
+            Language::Patch => {
+                let source = self.source.clone();
+                let files = patch::files(&source);
+                for (path, access) in &files {
+                    self.touch(effects, &Word::literal(path), *access);
+                }
+                !files.is_empty() && !source.contains(['$', '`'])
+            }
+        };
+        if !understood || scripts.iter().any(|script| script.exact().is_none()) {
+            effects.raise(Effect::Execute);
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! The tags that the built-in catalogue gives. `docs/tools.md` says what each means.
+
+/// The tag of a shell command that is too long or too deeply nested to be read to its end.
+pub const OVER_LIMIT: &str = "over-limit";
+
+/// Those of a call, which a guard's settings may name.
+pub(crate) const OF_CALLS: &str = "build compute delegate email fetch file-edit file-read \
+    file-search git git-commit git-push hash hookgate install leaves-workspace lint memory message \
+    network plan plan-proposal privileged question reply schedule search shell system test time \
+    unparsed";
+
+/// Those that describe one command's words, and so stay on its segment.
+pub(crate) const OF_SEGMENTS: &str = "chdir force git-reversible launcher move names-only \
+    reads-no-file recursive routine unnamed-writes";
+
+pub(crate) fn is_listed(list: &str, tag: &str) -> bool {
+    list.split(' ').any(|listed| listed == tag)
+}
