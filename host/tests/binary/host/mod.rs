@@ -3,9 +3,9 @@
 mod approvals;
 mod commands;
 mod config;
+mod config_layering;
 mod faults;
 mod footer;
-mod layers;
 mod modes;
 mod protocol;
 mod runs;
