@@ -19,19 +19,19 @@ pub struct Command {
 }
 
 impl Command {
-    /// The words that are typed as they stand, before any placeholder.
+    /// The literal words of its usage, before any placeholder.
     fn keywords(&self) -> impl Iterator<Item = &str> {
         self.usage.split_whitespace().take_while(|part| !is_placeholder(part))
     }
 }
 
-/// What a text is to the table.
+/// The result of looking a text up in the table.
 #[derive(Debug, PartialEq)]
 pub enum Lookup<'a> {
     NoCommand,
-    /// It starts with the name of these commands, and fits none of them.
+    /// It starts with the name of these commands, but matches none of their usages.
     Usage(Vec<&'a Command>),
-    /// Every command that it fits, each with what stands for its placeholders.
+    /// Every command that it matches, each with the text given for its placeholders.
     Found(Vec<(&'a Command, &'a str)>),
 }
 
@@ -47,12 +47,12 @@ impl Default for CommandTable {
 impl CommandTable {
     /// From each guard's commands, in the order of the guards.
     pub fn new<'a>(guards: impl IntoIterator<Item = &'a [CommandHelp]>) -> CommandTable {
-        let own = [
+        let of_host = [
             (STATUS, "Shows the guards and what is waiting"),
             (APPROVE, "Lets a stopped call run"),
             (REJECT, "Turns a stopped call down"),
         ];
-        let own = own.into_iter().map(|(usage, summary)| (None, usage, summary));
+        let of_host = of_host.into_iter().map(|(usage, summary)| (None, usage, summary));
         let described = guards.into_iter().enumerate().flat_map(|(index, commands)| {
             commands.iter().map(move |help| (Some(index), &*help.usage, &*help.summary))
         });
@@ -61,15 +61,16 @@ impl CommandTable {
             usage: usage.into(),
             summary: summary.into(),
         };
-        CommandTable(own.chain(described).map(command).collect())
+        CommandTable(of_host.chain(described).map(command).collect())
     }
 
-    /// For text that the agent delivered as a command.
+    /// Looks up text that the agent delivered as a command.
     pub fn find<'a>(&'a self, text: &'a str) -> Lookup<'a> {
         self.look_up(text, true)
     }
 
-    /// For a prompt, which without a slash may only happen to start like a command.
+    /// Looks up a prompt. One without a slash may start like a command by chance, so it must match
+    /// more strictly.
     pub fn find_in_prompt<'a>(&'a self, text: &'a str) -> Lookup<'a> {
         self.look_up(text, has_slash(text))
     }
@@ -78,11 +79,13 @@ impl CommandTable {
         let typed = text.trim();
         let typed = typed.strip_prefix('/').unwrap_or(typed);
         let has_name = |command: &&Command| {
-            fit([first_word(&command.usage).0, "[REST]"].into_iter(), typed).is_some()
+            match_usage([first_word(&command.usage).0, "[REST]"].into_iter(), typed).is_some()
         };
         let named: Vec<&Command> = self.0.iter().filter(has_name).collect();
         let mut found: Vec<_> = (named.iter().copied())
-            .filter_map(|command| Some((command, fit(command.usage.split_whitespace(), typed)?)))
+            .filter_map(|command| {
+                Some((command, match_usage(command.usage.split_whitespace(), typed)?))
+            })
             .collect();
         let most = found.iter().map(|(command, _)| command.keywords().count()).max();
         found.retain(|(command, argument)| {
@@ -98,8 +101,9 @@ impl CommandTable {
         }
     }
 
-    /// Whether this text, sent to an agent in the owner's name, would change something. A `status`
-    /// only reports, and one bare word is too often just an argument.
+    /// Whether this text, if the model sent it to an agent, would run a command that changes
+    /// something. `status` changes nothing, and one word without a slash is too often an ordinary
+    /// argument.
     pub fn is_protected(&self, text: &str) -> bool {
         let Lookup::Found(found) = self.find_in_prompt(text) else { return false };
         found.iter().any(|(command, _)| {
@@ -108,7 +112,7 @@ impl CommandTable {
         })
     }
 
-    /// `text` with no slash before a command, for terminals that keep slash commands to themselves.
+    /// `text` without the slash before each command, for terminals that intercept slash commands.
     pub fn strip_slashes(&self, text: &str) -> String {
         let mut stripped = String::with_capacity(text.len());
         let mut rest = text;
@@ -124,7 +128,7 @@ impl CommandTable {
         stripped + rest
     }
 
-    /// For an agent's command menu: by name, what may follow it.
+    /// For an agent's command menu: each command's name, with the arguments that may follow it.
     pub fn menu(&self, is_listed: impl Fn(&Command) -> bool) -> BTreeMap<String, String> {
         let mut menu = BTreeMap::<&str, Vec<&str>>::new();
         for command in self.0.iter().filter(|command| is_listed(command)) {
@@ -151,8 +155,8 @@ pub fn first_word(text: &str) -> (&str, &str) {
     (word, rest.trim_start())
 }
 
-/// If `typed` fits the words of a usage, what stands for its placeholders.
-fn fit<'a, 'u>(usage: impl Iterator<Item = &'u str>, typed: &'a str) -> Option<&'a str> {
+/// If `typed` matches the words of a usage, returns the text given for its placeholders.
+fn match_usage<'a, 'u>(usage: impl Iterator<Item = &'u str>, typed: &'a str) -> Option<&'a str> {
     let mut parts = usage.peekable();
     let mut rest = typed;
     while let Some(keyword) = parts.next_if(|part| !is_placeholder(part)) {
@@ -172,16 +176,17 @@ fn fit<'a, 'u>(usage: impl Iterator<Item = &'u str>, typed: &'a str) -> Option<&
     (has_required && (rest.is_empty() || !placeholders.is_empty())).then_some(rest)
 }
 
-/// A sentence can start with a command's keywords. Before free text, a capital letter or a
-/// conjunction gives one away: "List add and remove buttons".
+/// Whether a prompt that matches a command may be an ordinary request. Before free text, a capital
+/// letter or a conjunction is a sign of that: "List add and remove buttons".
 fn may_be_a_request(command: &Command, typed: &str, argument: &str) -> bool {
     let is_capitalised = typed[..typed.len() - argument.len()].contains(char::is_uppercase);
-    let goes_on = matches!(first_word(argument).0, "and" | "or" | "&" | "+" | "/" | "vs");
-    let is_sentence = command.usage.ends_with(" TEXT") && (is_capitalised || goes_on);
+    let has_conjunction = matches!(first_word(argument).0, "and" | "or" | "&" | "+" | "/" | "vs");
+    let is_sentence = command.usage.ends_with(" TEXT") && (is_capitalised || has_conjunction);
     !argument.is_empty() && (command.keywords().count() < 2 || is_sentence)
 }
 
-/// Whether `text` starts with the command's keywords. A single one could be a folder, as in `/tmp`.
+/// Whether `text` starts with the command's keywords. One keyword is not enough, since it could be
+/// a folder, as in `/tmp`.
 fn starts_with(text: &str, command: &Command) -> bool {
     let keywords: Vec<&str> = command.keywords().collect();
     let rest = text.strip_prefix(&keywords.join(" "));

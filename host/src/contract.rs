@@ -62,7 +62,7 @@ pub struct Objection {
     pub rule: String,
     pub message: String,
     pub fix: Option<String>,
-    /// For a revision: what the model is told, and how many retries the run may use.
+    /// For the verdict `revise`: what the model is told, and how many retries the run may use.
     pub instruction: String,
     pub budget: Option<u32>,
 }
@@ -72,7 +72,7 @@ impl Objection {
         Finding { fix: self.fix.clone(), ..Finding::new(guard, &self.rule, &self.message) }
     }
 
-    /// The guard, the rule and the way forward.
+    /// The reason to show: the guard, the rule, and what to do about it.
     pub fn reason(&self, guard: &str) -> String {
         let Objection { rule, message, instruction, .. } = self;
         match (self.verdict, &self.fix) {
@@ -101,7 +101,8 @@ pub enum Scope {
     Store,
 }
 
-/// What a guard can learn about the config that loads it, to refuse settings that could never act.
+/// What a guard can learn about the config that loads it, so that it can refuse settings that could
+/// never match.
 pub struct LoadContext {
     /// The guards whose facts can be read.
     pub guards: Vec<String>,

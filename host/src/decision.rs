@@ -43,7 +43,7 @@ words! {
 }
 
 impl Action {
-    /// Whether it changes or stops the event itself.
+    /// Whether it changes or stops the event, and does not merely add to it.
     pub fn intervenes(self) -> bool {
         matches!(self, Action::Rewrite | Action::Revise | Action::Ask | Action::Deny)
     }

@@ -14,10 +14,10 @@ use crate::generation::archive::Archive;
 use crate::home::Home;
 use crate::runtime::{Runtime, reload};
 use crate::sandbox::Sandbox;
-use crate::store::Fired;
+use crate::store::HookActivity;
 use crate::text::printable;
 
-/// The hooks that every turn with a tool call passes.
+/// The hooks that fire in every turn that has a tool call.
 const EXPECTED: [Hook; 5] = [
     Hook::BeforePromptBuild,
     Hook::BeforeToolCall,
@@ -32,13 +32,13 @@ pub struct Report {
     /// Whether nothing keeps a guard from running.
     pub ok: bool,
     config: String,
-    guards: Vec<Guard>,
+    guards: Vec<GuardSummary>,
     problems: Vec<Problem>,
     agents: Vec<AgentReport>,
 }
 
 #[derive(Serialize)]
-struct Guard {
+struct GuardSummary {
     name: String,
     mode: Mode,
     hooks: Vec<Hook>,
@@ -51,13 +51,13 @@ struct AgentReport {
     found: bool,
     #[serde(flatten)]
     settings: Inspection,
-    hooks: Vec<Firing>,
-    limits: Vec<Limit>,
+    hooks: Vec<HookStatus>,
+    limits: Vec<Limitation>,
 }
 
 /// When a hook last fired on one channel.
 #[derive(Serialize)]
-struct Firing {
+struct HookStatus {
     hook: Hook,
     channel: Option<String>,
     count: u64,
@@ -66,7 +66,7 @@ struct Firing {
 
 /// What guards cannot do at one hook of an agent.
 #[derive(Serialize)]
-struct Limit {
+struct Limitation {
     hook: Hook,
     message: &'static str,
     guards: Vec<String>,
@@ -85,7 +85,7 @@ impl Report {
             agents: Vec::new(),
         };
         let runtime = report.examine_host(home);
-        let fired =
+        let activity =
             runtime.as_ref().map(|runtime| report.examine_store(runtime)).unwrap_or_default();
 
         if let Some(runtime) = &runtime {
@@ -97,19 +97,17 @@ impl Report {
             let mut settings = agent.inspect(&launch);
             let (mut hooks, mut limits) = (Vec::new(), Vec::new());
             if settings.registered {
-                hooks = firings(agent, &fired);
+                hooks = hook_statuses(agent, &activity);
                 limits = report.limits(agent);
                 name_guards(&mut settings.problems, &report.guards);
-                runtime.iter().for_each(|runtime| note_idle_guards(agent, runtime, &mut settings));
+                if let Some(runtime) = &runtime {
+                    note_idle_guards(agent, runtime, &mut settings);
+                }
                 if hooks.iter().all(|hook| hook.count == 0) {
-                    settings.warnings.push(Problem {
-                        message:
-                            "no hook has fired yet, so nothing shows that the agent calls hookgate"
-                                .into(),
-                        fix:
-                            "restart the agent, send it a message, and run `hookgate doctor` again"
-                                .into(),
-                    });
+                    settings.warning(
+                        "no hook has fired yet, so nothing shows that the agent calls hookgate",
+                        "restart the agent, send it a message, and run `hookgate doctor` again",
+                    );
                 }
             }
             let found = agent.folder.path().is_ok_and(|folder| folder.exists());
@@ -160,7 +158,7 @@ impl Report {
             );
         }
         for guard in &runtime.generation().guards {
-            self.guards.push(Guard {
+            self.guards.push(GuardSummary {
                 name: guard.name.clone(),
                 mode: guard.mode(),
                 hooks: guard.hooks.clone(),
@@ -169,20 +167,20 @@ impl Report {
         Some(runtime)
     }
 
-    fn examine_store(&mut self, runtime: &Runtime) -> Vec<Fired> {
-        runtime.store().last_fired().unwrap_or_else(|error| {
+    fn examine_store(&mut self, runtime: &Runtime) -> Vec<HookActivity> {
+        runtime.store().hook_activity().unwrap_or_else(|error| {
             let fix = "repair it, or move a damaged file aside, which forgets taint and plan mode";
             self.problem(format!("hookgate cannot use {error:#}"), fix);
             Vec::new()
         })
     }
 
-    fn limits(&self, agent: &AgentSpec) -> Vec<Limit> {
+    fn limits(&self, agent: &AgentSpec) -> Vec<Limitation> {
         let can = &agent.capabilities;
         let mut limits = Vec::new();
         for &hook in Hook::ALL {
-            let own = agent.limitations.iter().find(|(limited, _)| *limited == hook);
-            let message = match (hook, own) {
+            let limitation = agent.limitations.iter().find(|(limited, _)| *limited == hook);
+            let message = match (hook, limitation) {
                 (_, Some((_, message))) => message,
                 _ if can.rewrites.contains(&hook) => continue,
                 (Hook::ContextFile, _) => "cannot fence a file; the user and the model are warned",
@@ -191,16 +189,17 @@ impl Report {
                 }
                 _ => continue,
             };
-            let guards = guards_at(&self.guards, |own| own == hook);
+            let guards = guards_at(&self.guards, |used| used == hook);
             if !guards.is_empty() {
-                limits.push(Limit { hook, message, guards });
+                limits.push(Limitation { hook, message, guards });
             }
         }
         limits
     }
 }
 
-/// The guards that an agent's next call would get, compiled now so that it need not wait.
+/// Loads the guards that an agent's next call would get, and compiles them so that it need not
+/// wait.
 pub fn load(home: &Home) -> Result<Runtime> {
     reload::refresh(home, &Sandbox::new(&home.cache)?, None)?;
     let runtime = Runtime::one_shot(home)?;
@@ -208,7 +207,7 @@ pub fn load(home: &Home) -> Result<Runtime> {
     Ok(runtime)
 }
 
-/// Names the guards that the config keeps from acting in this agent.
+/// Reports the guards that the config keeps from acting in this agent.
 fn note_idle_guards(agent: &AgentSpec, runtime: &Runtime, settings: &mut Inspection) {
     let event = Event { agent: Some(agent.name.into()), ..Event::new(Hook::BeforePromptBuild) };
     let generation = runtime.generation();
@@ -235,15 +234,15 @@ fn note_idle_guards(agent: &AgentSpec, runtime: &Runtime, settings: &mut Inspect
     }
 }
 
-fn guards_at(guards: &[Guard], chosen: impl Fn(Hook) -> bool) -> Vec<String> {
+fn guards_at(guards: &[GuardSummary], chosen: impl Fn(Hook) -> bool) -> Vec<String> {
     let guards = guards
         .iter()
         .filter(|guard| guard.mode != Mode::Off && guard.hooks.iter().copied().any(&chosen));
     guards.map(|guard| guard.name.clone()).collect()
 }
 
-/// To a problem that names a lost hook, adds the guards that use it.
-fn name_guards(problems: &mut [Problem], guards: &[Guard]) {
+/// Where a problem's message names a hook, appends the guards that use that hook.
+fn name_guards(problems: &mut [Problem], guards: &[GuardSummary]) {
     for problem in problems {
         let lost = guards_at(guards, |hook| problem.message.contains(hook.as_str()));
         if !lost.is_empty() {
@@ -252,22 +251,22 @@ fn name_guards(problems: &mut [Problem], guards: &[Guard]) {
     }
 }
 
-fn firings(agent: &AgentSpec, fired: &[Fired]) -> Vec<Firing> {
-    let mut firings = Vec::new();
+fn hook_statuses(agent: &AgentSpec, activity: &[HookActivity]) -> Vec<HookStatus> {
+    let mut hook_statuses = Vec::new();
     for &hook in Hook::ALL {
-        let before = firings.len();
-        let rows = fired.iter().filter(|row| row.agent == agent.name && row.hook == hook);
-        firings.extend(rows.map(|row| Firing {
+        let before = hook_statuses.len();
+        let rows = activity.iter().filter(|row| row.agent == agent.name && row.hook == hook);
+        hook_statuses.extend(rows.map(|row| HookStatus {
             hook,
             channel: row.channel.clone(),
             count: row.count,
             last_fired: Some(row.time),
         }));
-        if firings.len() == before && EXPECTED.contains(&hook) {
-            firings.push(Firing { hook, channel: None, count: 0, last_fired: None });
+        if hook_statuses.len() == before && EXPECTED.contains(&hook) {
+            hook_statuses.push(HookStatus { hook, channel: None, count: 0, last_fired: None });
         }
     }
-    firings
+    hook_statuses
 }
 
 impl Problem {
@@ -290,19 +289,21 @@ impl fmt::Display for Report {
 
 impl fmt::Display for AgentReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (agent, settings) = (self.agent, &self.settings);
-        match (settings.registered, self.found) {
-            _ if !settings.problems.is_empty() => {
-                writeln!(f, "{agent}: NOT GUARDED as it should be")?
-            }
-            (true, _) => writeln!(f, "{agent}: hooks are registered and permitted")?,
-            (false, true) => writeln!(f, "{agent}: not installed; run `hookgate install {agent}`")?,
-            (false, false) => writeln!(f, "{agent}: not found on this machine")?,
+        let agent = self.agent;
+        let settings = &self.settings;
+        if !settings.problems.is_empty() {
+            writeln!(f, "{agent}: NOT GUARDED as it should be")?;
+        } else if settings.registered {
+            writeln!(f, "{agent}: hooks are registered and permitted")?;
+        } else if self.found {
+            writeln!(f, "{agent}: not installed; run `hookgate install {agent}`")?;
+        } else {
+            writeln!(f, "{agent}: not found on this machine")?;
         }
         for (label, list) in [("problem", &settings.problems), ("warning", &settings.warnings)] {
             list.iter().try_for_each(|problem| writeln!(f, "{}", problem.lines(label)))?;
         }
-        for Firing { hook, channel, count, last_fired } in &self.hooks {
+        for HookStatus { hook, channel, count, last_fired } in &self.hooks {
             let on =
                 channel.as_ref().map(|name| format!(" on {}", printable(name))).unwrap_or_default();
             match last_fired {
@@ -310,7 +311,7 @@ impl fmt::Display for AgentReport {
                 None => writeln!(f, "  {hook:<20} never fired")?,
             }
         }
-        for Limit { hook, message, guards } in &self.limits {
+        for Limitation { hook, message, guards } in &self.limits {
             writeln!(f, "  limit: {hook} {message}\n    guards: {}", guards.join(", "))?;
         }
         Ok(())

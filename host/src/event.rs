@@ -18,7 +18,7 @@ macro_rules! words {
         #[non_exhaustive]
         pub enum $name { $($(#[$meta])* #[serde(rename = $word)] $variant,)* }
 
-        // Not every vocabulary is read as well as written.
+        // Not every such enum uses all of these.
         #[allow(dead_code)]
         impl $name {
             /// Every value, in order.
@@ -169,7 +169,7 @@ impl Origin {
         let is_another = self.sender.is_some() && run.sender.is_some() && self.sender != run.sender;
         self.sender_role =
             self.sender_role.or(if is_another { Some(Role::Other) } else { run.sender_role });
-        for (own, inherited) in [
+        for (field, inherited) in [
             (&mut self.trigger, &run.trigger),
             (&mut self.job, &run.job),
             (&mut self.sender, &run.sender),
@@ -178,8 +178,8 @@ impl Origin {
             (&mut self.model, &run.model),
             (&mut self.cwd, &run.cwd),
         ] {
-            if own.is_none() {
-                own.clone_from(inherited);
+            if field.is_none() {
+                field.clone_from(inherited);
             }
         }
     }
@@ -307,12 +307,12 @@ impl Event {
         matches!(self.origin.trigger.as_deref(), None | Some("user" | "manual" | "resume"))
     }
 
-    /// Whether an outgoing message is the answer to the sender, which alone gets a footer.
+    /// Whether an outgoing message is the reply to the sender. Only a reply gets a footer.
     pub(crate) fn is_reply(&self) -> bool {
         self.message_kind.is_none_or(|kind| kind == MessageKind::Reply)
     }
 
-    /// The field without which this hook would check nothing and pass.
+    /// A required field that is missing. Without it, the hook would check nothing and pass.
     pub(crate) fn missing_field(&self) -> Option<&'static str> {
         match self.hook {
             Hook::BeforeToolCall | Hook::AfterToolCall => self.tool.is_none().then_some("tool"),

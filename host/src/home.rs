@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 use jiff::Timestamp;
 
-/// The places of the config, the state and the cache.
+/// The locations of the config, the state and the cache.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Home {
@@ -27,7 +27,7 @@ fn variable(name: &str) -> Option<PathBuf> {
 }
 
 impl Home {
-    /// The user's places, as the environment gives them, with `config` as the file if given.
+    /// The user's locations, from the environment. `config`, if given, replaces the config file.
     pub fn find(config: Option<PathBuf>) -> Result<Home> {
         let mut home = match variable("HOOKGATE_HOME") {
             Some(folder) => Home::at(absolute(folder)?),
@@ -73,7 +73,8 @@ impl Home {
         &self.config
     }
 
-    /// Whether a file is to be read, and not the defaults. A dangling symlink is a broken config.
+    /// Whether to read a config file, and not use the defaults. A dangling symlink counts, so that
+    /// it is reported as a broken config.
     pub(crate) fn has_config(&self) -> bool {
         self.config_is_named || self.config.symlink_metadata().is_ok()
     }
@@ -88,7 +89,7 @@ impl Home {
         (until > Timestamp::now()).then_some(until)
     }
 
-    /// A file of its own, so that it works while the store or the config is broken.
+    /// A pause has its own file, so that it works while the store or the config is broken.
     pub(crate) fn pause(&self, until: Timestamp) -> Result<()> {
         write_private(&self.pause_file(), until.to_string().as_bytes())
     }

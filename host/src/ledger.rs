@@ -31,13 +31,13 @@ pub struct Call {
     /// The number of its run, or 0 if that is unknown.
     pub run: i64,
     pub id: String,
-    /// Tells this very call from others of the same tool.
+    /// Equal for two calls of the same tool with the same arguments and workspace.
     pub fingerprint: String,
     pub facts: CallFacts,
     pub summary: String,
-    /// Missing if the call was first heard of when it ended.
+    /// Missing if only its after-event has arrived.
     pub verdict: Option<Verdict>,
-    /// Missing until it reports.
+    /// Missing until its after-event arrives.
     pub status: Option<Status>,
     pub approval: Option<Approval>,
     pub time: i64,

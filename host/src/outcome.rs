@@ -67,7 +67,7 @@ pub struct Finding {
     /// From a guard whose mode kept it from acting: `ask`, `deny`, `revise` or `rewrite`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub would: Option<String>,
-    /// What `hookgate ignore` knows this very finding by.
+    /// The key under which `hookgate ignore` stores this finding.
     #[serde(skip)]
     pub(crate) fingerprint: String,
 }
@@ -95,9 +95,10 @@ pub struct Outcome {
     /// The event's `id`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<Value>,
-    /// What the agent must do. JSON without it is no outcome, so a proxy's error never allows.
+    /// What the agent must do. It is required in JSON, so that a proxy's error page never reads as
+    /// `allow`.
     pub verdict: Verdict,
-    /// With any other verdict than allow: the guard, the rule and the way forward.
+    /// With any verdict but `allow`: the guard, the rule, and what to do about it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
     /// The new text, only when it changed. For a command, the reply.

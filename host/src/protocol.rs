@@ -9,12 +9,12 @@ use serde_json::Value;
 use crate::event::{Event, Hook, MAX_EVENT_BYTES};
 use crate::outcome::Outcome;
 
-/// Reads the next line that is not blank into `line`; false at the end. Of a line past the limit
-/// only enough is kept for [`parse`] to refuse it.
+/// Reads the next line that is not blank into `line`. Returns false at the end. A line over the
+/// limit is cut short, but stays long enough for [`parse`] to refuse it.
 pub fn read_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
     loop {
         line.clear();
-        // One large event must not leave its buffer behind for good.
+        // Frees the memory of an earlier large event.
         line.shrink_to(1 << 20);
         if input.by_ref().take(MAX_EVENT_BYTES as u64 + 3).read_until(b'\n', line)? == 0 {
             return Ok(false);
@@ -56,15 +56,16 @@ pub fn parse(line: &[u8]) -> Result<Event, Box<Outcome>> {
     })?;
     let mut value: Value = serde_json::from_str(&repair_surrogates(line)).map_err(|error| {
         let message = error.to_string().replace(" at line 1 column ", " at column ");
-        unreadable(match message.starts_with("recursion limit") {
-            true => "the event reaches the nesting limit of 128".into(),
-            false => format!("the line is not JSON: {message}"),
-        })
+        if message.starts_with("recursion limit") {
+            unreadable("the event reaches the nesting limit of 128".into())
+        } else {
+            unreadable(format!("the line is not JSON: {message}"))
+        }
     })?;
     if !value.is_object() {
         return Err(unreadable("an event is a JSON object".into()));
     }
-    // Refusing an event over a numeric id or a structured result would lose its taint.
+    // Numeric ids and structured results become strings. Refusing the event would lose its taint.
     let is_result = value["hook"] == "after_tool_call";
     let is_call = is_result || value["hook"] == "before_tool_call";
     for (name, field) in value.as_object_mut().into_iter().flatten() {
@@ -75,35 +76,39 @@ pub fn parse(line: &[u8]) -> Result<Event, Box<Outcome>> {
         {
             *field = field.to_string().into();
         } else if !is_call && ["source", "status", "approval"].contains(&name.as_str()) {
-            // On other hooks these names are the caller's own, and so unknown fields.
+            // Only tool events have these fields. On other hooks they are ignored, like any unknown
+            // field.
             *field = Value::Null;
         }
     }
     Event::deserialize(&value).map_err(|error| {
         let hook = value["hook"].as_str().and_then(Hook::from_word);
-        let mut outcome = Outcome::refusal(hook, blame(&value, hook, &error));
+        let mut outcome = Outcome::refusal(hook, explain_error(&value, hook, &error));
         outcome.id = value.get("id").cloned();
         Box::new(outcome)
     })
 }
 
-/// Where a refused line belongs, as far as it says: enough for the log to show that it was unchecked.
+/// The hook and the ids of a refused line, if they can be read, so that the log can show what went
+/// unchecked.
 pub fn salvage(line: &[u8]) -> Option<Event> {
     let line = trim(line);
     let text = std::str::from_utf8(line).ok().filter(|_| line.len() <= MAX_EVENT_BYTES)?;
     let value: Value = serde_json::from_str(&repair_surrogates(text)).ok()?;
     let hook = Hook::from_word(value["hook"].as_str()?)?;
-    // Replayed from the log, these would end what the refused line did not.
+    // These are not logged: a replay would end a run or session that the refused line did not end.
     let mut event = (!matches!(hook, Hook::RunEnd | Hook::SessionEnd)).then(|| Event::new(hook))?;
     let word = |name: &str| Some(value[name].as_str()?.to_owned());
-    (event.agent, event.session, event.run) = (word("agent"), word("session"), word("run"));
+    event.agent = word("agent");
+    event.session = word("session");
+    event.run = word("run");
     event.parent_session = word("parent_session");
     event.id = value.get("id").cloned();
     Some(event)
 }
 
-/// Serde does not say which field had the wrong type, so each is tried alone.
-fn blame(event: &Value, hook: Option<Hook>, error: &serde_json::Error) -> String {
+/// Names the field that is wrong. Serde does not say which it is, so each is tried alone.
+fn explain_error(event: &Value, hook: Option<Hook>, error: &serde_json::Error) -> String {
     let Some(hook) = hook else {
         let known: Vec<&str> = Hook::ALL.iter().map(|hook| hook.as_str()).collect();
         return match &event["hook"] {
@@ -111,11 +116,16 @@ fn blame(event: &Value, hook: Option<Hook>, error: &serde_json::Error) -> String
             hook => format!("unknown hook {hook}; the hooks are {}", known.join(", ")),
         };
     };
-    let fault = |(field, value): (&String, &Value)| {
+    let field_error = |(field, value): (&String, &Value)| {
         let error = Event::deserialize(serde_json::json!({ "hook": hook, field: value })).err()?;
         Some(format!("field `{field}`: {}", crate::text::shorten(&error.to_string(), 300)))
     };
-    event.as_object().into_iter().flatten().find_map(fault).unwrap_or_else(|| error.to_string())
+    event
+        .as_object()
+        .into_iter()
+        .flatten()
+        .find_map(field_error)
+        .unwrap_or_else(|| error.to_string())
 }
 
 /// JavaScript cuts an emoji in half when it shortens a string, and writes the half as an escape
@@ -125,7 +135,7 @@ pub fn repair_surrogates(json: &str) -> Cow<'_, str> {
         let digits = json.get(at..at + 6)?.strip_prefix("\\u")?;
         u16::from_str_radix(digits, 16).ok()
     };
-    let mut mended = Cow::Borrowed(json);
+    let mut repaired = Cow::Borrowed(json);
     let mut at = 0;
     while let Some(offset) =
         json.as_bytes().get(at..).and_then(|rest| rest.iter().position(|&b| b == b'\\'))
@@ -134,11 +144,11 @@ pub fn repair_surrogates(json: &str) -> Cow<'_, str> {
         at += match unit(at) {
             Some(0xd800..0xdc00) if matches!(unit(at + 6), Some(0xdc00..0xe000)) => 12,
             Some(0xd800..0xe000) => {
-                mended.to_mut().replace_range(at + 2..at + 6, "fffd");
+                repaired.to_mut().replace_range(at + 2..at + 6, "fffd");
                 6
             }
             _ => 2,
         };
     }
-    mended
+    repaired
 }

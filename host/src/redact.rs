@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-/// What stands in a secret's place.
+/// What replaces a secret.
 pub const MASK: &str = "[masked]";
 
 /// No provider's key is shorter, and few words are this long.
@@ -51,9 +51,12 @@ const WORD: [bool; 256] = {
 pub fn mask(text: &str) -> Cow<'_, str> {
     let bytes = text.as_bytes();
     let mut masked = String::new();
-    let (mut copied, mut at, mut word) = (0, 0, 0);
+    let mut copied = 0;
+    let mut at = 0;
+    // The length so far of the word that ends at `at`.
+    let mut word = 0;
     while let Some(&byte) = bytes.get(at) {
-        word = (word + 1) * usize::from(is_word(byte));
+        word = if is_word(byte) { word + 1 } else { 0 };
         let secret = match byte {
             b':' => url_secret(bytes, at)
                 .or_else(|| user_secret(bytes, at))
@@ -68,7 +71,9 @@ pub fn mask(text: &str) -> Cow<'_, str> {
             masked.push_str(&text[copied..secret.start]);
             masked.push_str(MASK);
             masked.push_str(&line_breaks(&text[secret.clone()]));
-            (copied, at, word) = (secret.end, secret.end, 0);
+            copied = secret.end;
+            at = secret.end;
+            word = 0;
         }
     }
     if masked.is_empty() {
@@ -88,12 +93,12 @@ fn is_word(byte: u8) -> bool {
     WORD[usize::from(byte)]
 }
 
-/// Where the bytes that fit end, going forward from `from`.
+/// The end of the run of bytes that `fits` accepts, going forward from `from`.
 fn skip(bytes: &[u8], from: usize, fits: impl Fn(u8) -> bool) -> usize {
     from + bytes[from..].iter().take_while(|&&byte| fits(byte)).count()
 }
 
-/// Where the bytes that fit start, going back from `to`.
+/// The start of the run of bytes that `fits` accepts, going back from `to`.
 fn skip_back(bytes: &[u8], to: usize, fits: impl Fn(u8) -> bool) -> usize {
     to - bytes[..to].iter().rev().take_while(|&&byte| fits(byte)).count()
 }
@@ -109,7 +114,7 @@ fn ends_with(bytes: &[u8], names: &[&str]) -> bool {
     })
 }
 
-/// A long word that a known prefix, or the word `Bearer`, gives away.
+/// A long word that has a key's prefix, or follows the word `Bearer`.
 fn key(bytes: &[u8], mut start: usize) -> Option<Range<usize>> {
     if bytes[..start].ends_with(b"\\") && matches!(bytes[start], b'n' | b'r' | b't') {
         start += 1;
@@ -203,7 +208,8 @@ fn pair_value(bytes: &[u8], sign: usize) -> Option<Range<usize>> {
     if let Some(scheme) = prefix(&bytes[start..], &["Bearer ", "Basic ", "Bot ", "token "]) {
         start += scheme.len();
     } else if bytes[sign] == b':' || start > sign + 1 {
-        // Prose and code look the same: `the token: see below`, `token = lexer.next()`.
+        // After `:` or a spaced `=`, this may be prose or code: `the token: see below`,
+        // `token = lexer.next()`.
         let word_end =
             skip(bytes, start, |byte| byte.is_ascii_alphabetic() || b"_.".contains(&byte));
         let is_secret = match bytes[word_end..] {
@@ -219,7 +225,7 @@ fn pair_value(bytes: &[u8], sign: usize) -> Option<Range<usize>> {
     bare_value(bytes, start)
 }
 
-/// Whether a value that starts so only stands for a secret: `$TOKEN`, `<key>`, `{{ key }}`.
+/// Whether a value with this first byte is a placeholder: `$TOKEN`, `<key>`, `{{ key }}`.
 fn is_placeholder(first: u8) -> bool {
     b"$<{[*".contains(&first)
 }
@@ -227,7 +233,7 @@ fn is_placeholder(first: u8) -> bool {
 fn quoted_value(bytes: &[u8], open: usize) -> Option<Range<usize>> {
     let quote = prefix(&bytes[open..], &["\"", "'", "\\\"", "\\\\\\\""])?.as_bytes();
     let start = open + quote.len();
-    // Before one of these, the quote closed a JSON string.
+    // A quote before one of these closes a JSON string, and opens no value.
     if bytes.get(start).is_none_or(|&first| b",:]}".contains(&first) || is_placeholder(first)) {
         return None;
     }
@@ -239,7 +245,7 @@ fn quoted_value(bytes: &[u8], open: usize) -> Option<Range<usize>> {
             _ => end += 1,
         }
     }
-    // A private key keeps its first line, which says what it was.
+    // A PEM block is left to `private_key`, which keeps its first line.
     (end > start && !bytes[start..].starts_with(b"-----")).then_some(start..end)
 }
 
@@ -317,8 +323,9 @@ mod tests {
     fn any_mix_of_fragments_keeps_json_valid_and_lines_in_place() {
         #[rustfmt::skip]
         let fragments = [
-            "password", "token", "=", ":", " ", "\"", "'", "\\", "\n", "\u{1}", "é", "😀", "://", "@",
-            "--", "-", "sk-", "eyJ", ".", "Bearer ", " -u ", "-----BEGIN PRIVATE KEY-----", ",", RANDOM,
+            "password", "token", "=", ":", " ", "\"", "'", "\\", "\n", "\u{1}", "é", "😀", "://",
+            "@", "--", "-", "sk-", "eyJ", ".", "Bearer ", " -u ", "-----BEGIN PRIVATE KEY-----",
+            ",", RANDOM,
         ];
         let mut random = fastrand::Rng::with_seed(7);
         for _ in 0..20_000 {

@@ -1,5 +1,5 @@
-//! Locks that outlive a panic. What hookgate guards with them stays valid at every step, and one
-//! failed event must not fail all later ones.
+//! Ignores lock poisoning. The data behind hookgate's locks is valid at every step, and one event's
+//! panic must not fail all later events.
 
 use std::sync::{LockResult, PoisonError};
 

@@ -1,4 +1,4 @@
-//! Text as users save it, and as terminals must show it.
+//! Text helpers: decoding users' files, escaping for terminals, shortening and hashing.
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -49,7 +49,7 @@ pub fn line_at(text: &[u8], offset: usize) -> usize {
     text[..offset.min(text.len())].iter().filter(|&&byte| byte == b'\n').count() + 1
 }
 
-/// Spells out what could steer a terminal or hide text. Line breaks and tabs stay.
+/// Escapes characters that could control a terminal or hide text. Line breaks and tabs stay.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_hidden = |c: char| {
         (c.is_control() && !matches!(c, '\n' | '\t'))
@@ -86,7 +86,7 @@ pub fn one_line(text: &str, limit: usize) -> String {
     shorten(&text.split_whitespace().collect::<Vec<_>>().join(" "), limit).into_owned()
 }
 
-/// The candidate that `word` is most likely a slip for.
+/// The candidate that `word` is most likely a typo for.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let likeness = |candidate: &str| strsim::jaro_winkler(word, candidate);
     candidates.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))

@@ -43,14 +43,14 @@ let latestRoute = 0;
 
 async function route() {
   takeToken();
-  const turn = ++latestRoute;
+  const thisRoute = ++latestRoute;
   const [name, query] = location.hash.slice(2).split("?");
   const view = VIEWS.find((candidate) => candidate.name === name) ?? VIEWS[0];
   await refresh();
   const nodes = await view
     .draw(new URLSearchParams(query))
     .catch((error) => [empty("This view could not be loaded", explain(error))]);
-  if (turn !== latestRoute) return;
+  if (thisRoute !== latestRoute) return;
   links.forEach((link, index) => (link.ariaCurrent = VIEWS[index] === view ? "page" : null));
   document.querySelector("main")?.replaceChildren(...nodes);
   window.scrollTo(0, 0);

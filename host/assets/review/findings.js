@@ -132,7 +132,8 @@ function findingRow(entry, finding, number) {
     const effect = entry.event.hook === "before_tool_call" ? ", and let this call run unasked" : "";
     const option = el("label.grow", {}, box, `Ignore this exact finding from now on${effect}`);
     askForNote(row, "false-alarm", option, async (fields) => {
-      const [note, ignore] = [fields.get("note"), fields.has("ignore")];
+      const note = fields.get("note");
+      const ignore = fields.has("ignore");
       await addMark(entry, { kind: "false-alarm", finding: number, note, ignore });
       redraw();
       toast(ignore ? "Marked, and ignored from now on." : "Marked as a false alarm.");

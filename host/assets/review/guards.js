@@ -1,6 +1,6 @@
 // What each guard has done lately: the evidence for or against `enforce`.
 
-/** @import { GuardReport, Report, Tally, View } from "./types.js" */
+/** @import { FindingCounts, GuardReport, Report, View } from "./types.js" */
 import { get } from "./api.js";
 import { chip, counted, duration, el, heading, href, svg, tabs } from "./dom.js";
 
@@ -56,7 +56,7 @@ function chart({ name, buckets }, { start, bucket_seconds: seconds }) {
   return el("figure", {}, svg("svg", frame, ...columns), el("figcaption", {}, ...axis));
 }
 
-/** @param {[string, Tally]} rule */
+/** @param {[string, FindingCounts]} rule */
 function ruleRow([name, { findings, false_alarms: dismissed }]) {
   const cells = [el("code", {}, name), findings.toLocaleString(), share(dismissed, findings)];
   return el("tr", {}, ...cells.map((cell) => el("td", {}, cell)));

@@ -5,7 +5,7 @@ import { change, get } from "./api.js";
 import { button, chip, el, empty, heading, toast } from "./dom.js";
 
 /**
- * The arguments stay JSON, so that one cannot pass for another.
+ * Shows a call's arguments as JSON, so that text inside one cannot pass for another argument.
  * @param {string} json Cut off if it was long.
  */
 function callArguments(json) {
@@ -81,7 +81,7 @@ async function update(list) {
 
 window.addEventListener("summary", () => {
   const list = document.querySelector("#pending");
-  // The summary's notice already says when the server is away.
+  // The summary's notice already says when the server does not answer.
   if (list) update(list).catch(() => {});
 });
 

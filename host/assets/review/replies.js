@@ -22,7 +22,7 @@ const TIERS = [
  * @param {Entry} entry
  * @param {...(Node | false)} more
  */
-export function whereabouts({ time, event: { agent, channel, session } }, ...more) {
+export function metaLine({ time, event: { agent, channel, session } }, ...more) {
   const places = [agent, channel, session].map((place) => place && el("span", {}, place));
   return el("div.meta", {}, when(time), ...places, ...more);
 }
@@ -54,7 +54,7 @@ function card(entry, staysWhenMarked) {
   const article = el(
     "article.card",
     { tabindex: 0 },
-    whereabouts(entry, withheld, el("span.end", {}, `#${entry.id}`)),
+    metaLine(entry, withheld, el("span.end", {}, `#${entry.id}`)),
     entry.prompt && el("h2.prompt", {}, entry.prompt),
     passage(entry),
     findingList(entry),

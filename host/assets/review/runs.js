@@ -5,7 +5,7 @@
 import { get } from "./api.js";
 import { button, chip, counted, duration, el, empty, heading, href, when } from "./dom.js";
 import { findingList, passage, signals } from "./findings.js";
-import { whereabouts } from "./replies.js";
+import { metaLine } from "./replies.js";
 
 
 /** @type {Record<string, string>} */
@@ -141,7 +141,7 @@ async function timeline(id) {
     el(
       "section.card",
       {},
-      whereabouts(first, ...about),
+      metaLine(first, ...about),
       earlier,
       truncated && el("p.muted", {}, `Only ${entries.length} events of this run are shown.`),
       el("ol.timeline", {}, ...entries.map((entry) => step(entry, taintFact))),
@@ -158,7 +158,7 @@ function runRow({ first, calls, stopped, retries, findings }) {
       "div.grow",
       {},
       el("p.one-line", {}, first.prompt || `Run ${first.event.run}`),
-      whereabouts(first),
+      metaLine(first),
     ),
     calls > 0 && chip(counted(calls, "call")),
     retries > 0 && chip(counted(retries, "retry", "retries"), "warn"),

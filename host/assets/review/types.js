@@ -98,7 +98,7 @@
  * @property {string} [reason]
  */
 
-/** @typedef {{findings: number, false_alarms: number}} Tally */
+/** @typedef {{findings: number, false_alarms: number}} FindingCounts */
 
 /**
  * @typedef {object} GuardReport
@@ -110,9 +110,9 @@
  * @property {number} errors
  * @property {number} median_micros
  * @property {number} p99_micros
- * @property {Tally} total
- * @property {Tally[]} buckets
- * @property {Record<string, Tally>} rules
+ * @property {FindingCounts} total
+ * @property {FindingCounts[]} buckets
+ * @property {Record<string, FindingCounts>} rules
  */
 
 /**

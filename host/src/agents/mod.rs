@@ -28,7 +28,8 @@ use crate::event::Role;
 pub static ALL: [&AgentSpec; 4] =
     [&openclaw::SPEC, &claude_code::SPEC, &codex::SPEC, &hermes::SPEC];
 
-/// Whose format to answer in when a hook call names no agent. The others read its replies safely.
+/// The agent whose reply format is used when a hook call names none. The other agents read that
+/// format safely.
 pub static FALLBACK: &AgentSpec = &codex::SPEC;
 
 pub fn find(name: &str) -> Option<&'static AgentSpec> {
@@ -39,7 +40,7 @@ pub fn capabilities(name: &str) -> &'static Capabilities {
     find(name).map_or(&generic::CAPABILITIES, |agent| &agent.capabilities)
 }
 
-/// The known agent that `name` is another spelling of. Any other name may be somebody's own agent.
+/// The known agent that `name` is a misspelling of. Any other name may be a user's own agent.
 pub fn misspelt(name: &str) -> Option<&'static str> {
     let letters = |name: &str| name.to_ascii_lowercase().replace(['-', '_', ' '], "");
     let is_meant = |known: &&str| {
@@ -89,7 +90,7 @@ pub fn field(name: &str) -> Option<String> {
     }
 }
 
-/// One JSON object of lists, from several.
+/// Merges JSON objects of lists, by concatenating the lists under each key.
 fn joined(parts: impl Iterator<Item = impl Serialize>) -> String {
     let mut all = Map::new();
     for part in parts {
@@ -106,7 +107,7 @@ fn joined(parts: impl Iterator<Item = impl Serialize>) -> String {
     Value::Object(all).to_string()
 }
 
-/// Whether an agent swallows this answer in place of delivering it.
+/// Whether some agent takes this answer to mean "send nothing".
 pub fn is_silent_reply(text: &str) -> bool {
     all_markers().any(|markers| markers.silent_replies.contains(&text))
 }

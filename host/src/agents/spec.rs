@@ -31,7 +31,8 @@ pub struct AgentSpec {
 }
 
 impl AgentSpec {
-    /// What the agent's settings say about hookgate. One that cannot be read is a problem too.
+    /// What the agent's settings say about hookgate. A file that cannot be read is reported as a
+    /// problem.
     pub fn inspect(&self, launch: &Launch) -> Inspection {
         let mut found = Inspection::default();
         if let Err(error) = self.integration.inspect(launch, &mut found) {
@@ -99,7 +100,8 @@ impl Paths {
 /// What an agent adds to messages. The contract documents the lists under `agent_markers`.
 #[derive(Serialize)]
 pub struct Markers {
-    /// How it opens prompts that no user typed, each with who did. Guards get the role instead.
+    /// The tags with which it starts prompts that no user typed, each with the author's role.
+    /// Guards get only the role.
     #[serde(skip)]
     pub prompt_tags: &'static [(&'static str, Role)],
     pub silent_replies: &'static [&'static str],
@@ -136,7 +138,7 @@ pub struct Span {
     pub open: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub close: Option<&'static str>,
-    /// A line that holds this opens nothing.
+    /// A line that contains this does not open the span.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unless: Option<&'static str>,
 }

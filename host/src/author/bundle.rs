@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, value};
 
-use super::subject::{BUNDLE_FILE, Subject};
-use super::{scaffold, write_whole};
+use super::loaded::{BUNDLE_FILE, LoadedGuard};
+use super::{scaffold, write_atomically};
 use crate::config::bundle::{BundleEntry, BundleFile, FORMAT};
 use crate::config::toml_file;
 use crate::decision::Mode;
@@ -43,25 +43,24 @@ pub struct Options {
 /// Writes nothing unless each guard accepts its settings and passes its cases.
 pub fn pack(
     folder: &Path,
-    mut guards: Vec<Subject>,
+    mut guards: Vec<LoadedGuard>,
     options: &Options,
     sandbox: &Sandbox,
 ) -> Result<BundleFile> {
     for (old, new) in &options.renames {
         check_is_packed(old, &guards)?;
-        guards
-            .iter_mut()
-            .filter(|guard| guard.name == *old)
-            .for_each(|guard| guard.name.clone_from(new));
+        for guard in guards.iter_mut().filter(|guard| guard.name == *old) {
+            guard.name.clone_from(new);
+        }
     }
     check_names(&guards, options)?;
     let path = folder.join(BUNDLE_FILE);
     let (mut document, old) = open(&path, options)?;
     for guard in &mut guards {
-        if let Some(file) = given(&options.cases, &guard.name).last() {
-            guard.more_cases = Some((file.into(), text::read(file.as_ref())?));
+        if let Some(file) = values_for(&options.cases, &guard.name).last() {
+            guard.extra_cases = Some((file.into(), text::read(file.as_ref())?));
         }
-        describe(entry_of(&mut document, &guard.name)?, guard, options)?;
+        update_entry(entry_of(&mut document, &guard.name)?, guard, options)?;
     }
     let bundle = BundleFile::parse(&document.to_string(), &path)?;
 
@@ -72,14 +71,14 @@ pub fn pack(
         files.extend(checked_files(guard, entry, folder, sandbox)?);
     }
     for (file, bytes) in files {
-        write_whole(&folder.join(file), &bytes)?;
+        write_atomically(&folder.join(file), &bytes)?;
     }
-    write_whole(&path, document.to_string().as_bytes())?;
+    write_atomically(&path, document.to_string().as_bytes())?;
     remove_replaced(folder, &old, &bundle);
     Ok(bundle)
 }
 
-fn check_names(guards: &[Subject], options: &Options) -> Result<()> {
+fn check_names(guards: &[LoadedGuard], options: &Options) -> Result<()> {
     for (index, guard) in guards.iter().enumerate() {
         ensure!(
             scaffold::is_name(&guard.name.replace('_', "-")),
@@ -96,15 +95,17 @@ fn check_names(guards: &[Subject], options: &Options) -> Result<()> {
     named.chain(cases.iter().map(|pair| &pair.0)).try_for_each(|name| check_is_packed(name, guards))
 }
 
-fn check_is_packed(name: &str, guards: &[Subject]) -> Result<()> {
+fn check_is_packed(name: &str, guards: &[LoadedGuard]) -> Result<()> {
     let nearest = text::nearest(name, guards.iter().map(|guard| &*guard.name)).unwrap_or_default();
     ensure!(nearest == name, "no guard named `{name}` is being packed; did you mean `{nearest}`?");
     Ok(())
 }
 
-/// The bundle's file as a document, so that an update keeps its comments, and its old entries.
+/// Reads `bundle.toml`, or starts one. Returns it as a document, so that an update keeps its
+/// comments, and the entries that it had.
 fn open(path: &Path, options: &Options) -> Result<(DocumentMut, Vec<BundleEntry>)> {
-    let (mut document, mut old) = (DocumentMut::new(), Vec::new());
+    let mut document = DocumentMut::new();
+    let mut old = Vec::new();
     if path.exists() {
         let source = text::read(path)?;
         old = BundleFile::parse(&source, path)?.plugins;
@@ -124,29 +125,31 @@ fn open(path: &Path, options: &Options) -> Result<(DocumentMut, Vec<BundleEntry>
 }
 
 fn entry_of<'a>(document: &'a mut DocumentMut, name: &str) -> Result<&'a mut Table> {
-    let plugins = document.entry("plugins").or_insert(Item::ArrayOfTables(ArrayOfTables::new()));
-    let plugins = plugins
+    let entries = document.entry("plugins").or_insert(Item::ArrayOfTables(ArrayOfTables::new()));
+    let entries = entries
         .as_array_of_tables_mut()
         .context("write the bundle's guards as [[plugins]] tables")?;
-    let is_it = |entry: &Table| entry.get("name").and_then(Item::as_str) == Some(name);
-    if !plugins.iter().any(is_it) {
-        plugins.push(Table::from_iter([("name", name)]));
+    let has_name = |entry: &Table| entry.get("name").and_then(Item::as_str) == Some(name);
+    if !entries.iter().any(has_name) {
+        entries.push(Table::from_iter([("name", name)]));
     }
-    plugins.iter_mut().find(|entry| is_it(entry)).context("just listed")
+    entries.iter_mut().find(|entry| has_name(entry)).context("just listed")
 }
 
-/// Lays what is known of the guard over its entry. What is not mentioned stays.
-fn describe(entry: &mut Table, guard: &Subject, options: &Options) -> Result<()> {
+/// Writes the guard's file, hash, mode, cases and settings into its entry. Other keys stay.
+fn update_entry(entry: &mut Table, guard: &LoadedGuard, options: &Options) -> Result<()> {
     entry["path"] = value(file_name(&guard.name, &guard.bytes, "wasm"));
-    entry["sha256"] = value(&guard.plugin.sha256);
-    if let Some(mode) = given(&options.modes, &guard.name).last().copied().or(guard.given_mode()) {
+    entry["sha256"] = value(&guard.compiled.sha256);
+    if let Some(mode) =
+        values_for(&options.modes, &guard.name).last().copied().or(guard.configured_mode())
+    {
         entry["mode"] = value(mode.as_str());
     }
-    if let Some((_, cases)) = &guard.more_cases {
+    if let Some((_, cases)) = &guard.extra_cases {
         entry["cases"] = value(file_name(&guard.name, cases.as_bytes(), "cases.toml"));
     }
-    let mut settings: toml::Table = serde_json::from_value(guard.given_settings()?)?;
-    settings.extend(given(&options.settings, &guard.name).cloned());
+    let mut settings: toml::Table = serde_json::from_value(guard.configured_settings()?)?;
+    settings.extend(values_for(&options.settings, &guard.name).cloned());
     for (key, setting) in settings {
         let table = entry.entry("settings").or_insert(value(InlineTable::new()));
         table[&key] = value(setting.to_string().parse::<toml_edit::Value>()?);
@@ -155,16 +158,16 @@ fn describe(entry: &mut Table, guard: &Subject, options: &Options) -> Result<()>
 }
 
 fn checked_files(
-    mut guard: Subject,
+    mut guard: LoadedGuard,
     entry: &BundleEntry,
     folder: &Path,
     sandbox: &Sandbox,
 ) -> Result<Vec<(PathBuf, Vec<u8>)>> {
     let mut files = Vec::new();
-    match (&entry.cases, &guard.more_cases) {
+    match (&entry.cases, &guard.extra_cases) {
         (Some(path), Some((_, cases))) => files.push((path.clone(), cases.clone().into_bytes())),
         (Some(kept), None) => {
-            guard.more_cases = Some((folder.join(kept), text::read(&folder.join(kept))?))
+            guard.extra_cases = Some((folder.join(kept), text::read(&folder.join(kept))?))
         }
         (None, _) => {}
     }
@@ -185,7 +188,8 @@ fn file_name(guard: &str, content: &[u8], extension: &str) -> String {
     format!("{guard}-{}.{extension}", &text::sha256(content)[..12])
 }
 
-/// Only files that were packed here, as their names show. One left behind does no harm.
+/// Deletes the files that the new bundle no longer uses, but only those that `pack` wrote, as their
+/// names show. A failure is ignored, since a leftover file does no harm.
 fn remove_replaced(folder: &Path, old: &[BundleEntry], new: &BundleFile) {
     let is_used = |file: &PathBuf| {
         new.plugins.iter().any(|entry| entry.path == *file || entry.cases.as_ref() == Some(file))
@@ -203,7 +207,7 @@ fn remove_replaced(folder: &Path, old: &[BundleEntry], new: &BundleFile) {
     }
 }
 
-fn given<'a, T>(pairs: &'a [(String, T)], guard: &str) -> impl Iterator<Item = &'a T> {
+fn values_for<'a, T>(pairs: &'a [(String, T)], guard: &str) -> impl Iterator<Item = &'a T> {
     pairs.iter().filter(move |(name, _)| name == guard).map(|(_, value)| value)
 }
 

@@ -28,7 +28,8 @@ impl Project {
                 other.marker()
             ),
             (None, _) => bail!(
-                "{} is no guard's project: it holds none of {}\nStart one with: hookgate plugin new NAME --lang rust",
+                "{} is no guard's project: it holds none of {}\n\
+                 Start one with: hookgate plugin new NAME --lang rust",
                 std::path::absolute(folder)?.display(),
                 Language::ALL.map(Language::marker).join(", ")
             ),
@@ -54,7 +55,8 @@ impl Project {
         let generated = [self.language.sdk_folder(), "target", "node_modules", "__pycache__"];
         for entry in fs::read_dir(folder)? {
             let entry = entry?;
-            let (path, name) = (entry.path(), entry.file_name());
+            let path = entry.path();
+            let name = entry.file_name();
             let name = name.to_string_lossy();
             if name.starts_with('.') || generated.contains(&&*name) || is_unit_test(&path) {
                 continue;

@@ -1,4 +1,4 @@
-//! What a step of a case expects, and how an outcome falls short of it.
+//! What a step of a case expects, and how an outcome differs from that.
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -38,17 +38,18 @@ impl Default for Texts {
 }
 
 impl Expectation {
-    pub fn faults(&self, sent: &str, outcome: &Outcome) -> Vec<String> {
-        let mut faults: Vec<String> = outcome.error.iter().cloned().collect();
-        let is_expected = self.rules.iter().flatten().any(|rule| rule == Finding::PLUGIN_ERROR);
+    /// One line for each unmet expectation. `sent` is the event's text.
+    pub fn mismatches(&self, sent: &str, outcome: &Outcome) -> Vec<String> {
+        let mut mismatches: Vec<String> = outcome.error.iter().cloned().collect();
+        let expects_crash = self.rules.iter().flatten().any(|rule| rule == Finding::PLUGIN_ERROR);
         let crashes = outcome
             .findings
             .iter()
-            .filter(|finding| finding.rule == Finding::PLUGIN_ERROR && !is_expected);
-        faults.extend(crashes.map(|finding| finding.message.clone()));
+            .filter(|finding| finding.rule == Finding::PLUGIN_ERROR && !expects_crash);
+        mismatches.extend(crashes.map(|finding| finding.message.clone()));
 
         let mut compare = |what: &str, wanted: Option<Value>, got: Value| {
-            faults.extend(
+            mismatches.extend(
                 wanted
                     .filter(|wanted| *wanted != got)
                     .map(|wanted| format!("{what}: expected {wanted}, got {got}")),
@@ -57,7 +58,8 @@ impl Expectation {
         fn set<T: Ord + Into<Value>>(items: impl IntoIterator<Item = T>) -> Value {
             items.into_iter().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
         }
-        let (findings, text) = (&outcome.findings, outcome.text.as_deref().unwrap_or(sent));
+        let findings = &outcome.findings;
+        let text = outcome.text.as_deref().unwrap_or(sent);
         compare(
             "verdict",
             self.verdict.map(|verdict| verdict.as_str().into()),
@@ -103,12 +105,12 @@ impl Expectation {
             };
             for part in parts.iter().filter(|part| whole.contains(*part) != should_hold) {
                 let verb = if should_hold { "contain" } else { "lack" };
-                faults.push(format!(
+                mismatches.push(format!(
                     "{what} should {verb} {part:?}, got {:?}",
                     crate::text::shorten(whole, 600)
                 ));
             }
         }
-        faults
+        mismatches
     }
 }

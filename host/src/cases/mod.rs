@@ -1,4 +1,4 @@
-//! A guard's cases: a few events, with settings of their own and the expected outcomes. They run
+//! A guard's test cases. Each is a few events, with settings and the expected outcomes. They run
 //! through the real pipeline on scratch state. `docs/sdk.md` gives the format.
 
 mod expectation;
@@ -74,16 +74,16 @@ pub fn embedded(component: &[u8]) -> Option<&str> {
         .last()
 }
 
-/// `path` only names the cases in errors.
+/// Runs the cases in the TOML text `cases`. `path` only names them in errors.
 pub fn run_loaded(
     sandbox: &Sandbox,
-    plugin: &Arc<CompiledGuard>,
+    compiled: &Arc<CompiledGuard>,
     cases: &str,
     path: &Path,
 ) -> Result<Vec<CaseResult>> {
     let (file, store): (CaseFile, _) = (toml_file::parse(cases, path)?, Store::in_memory());
     let result = |case: &Case| {
-        let failures = store.clear().and_then(|()| run_case(sandbox, plugin, &store, case));
+        let failures = store.clear().and_then(|()| run_case(sandbox, compiled, &store, case));
         CaseResult {
             name: case.name.clone(),
             failures: failures.unwrap_or_else(|error| vec![format!("{error:#}")]),
@@ -94,7 +94,7 @@ pub fn run_loaded(
 
 fn run_case(
     sandbox: &Sandbox,
-    plugin: &Arc<CompiledGuard>,
+    compiled: &Arc<CompiledGuard>,
     store: &Store,
     case: &Case,
 ) -> Result<Vec<String>> {
@@ -106,14 +106,14 @@ fn run_case(
         overrides: Vec::new(),
         on_error: None,
         disabled_rules: case.disabled_rules.clone(),
-        // Generous, since cases run beside compiles and judge what a guard says, not how fast.
+        // Generous, because cases test results and not speed, and may run during a compile.
         limits: CallLimits {
             deadline: std::time::Duration::from_secs(5),
             memory_mb: Limits::default().memory_mb * 4,
         },
         settings: toml_file::table_to_json(&case.settings).to_string(),
     };
-    let guard = Guard::new(&plugin.description.name, plugin.clone(), policy, None)?;
+    let guard = Guard::new(&compiled.description.name, compiled.clone(), policy, None)?;
     let mut config = Config::default();
     config.file.tools = case.tools.clone();
     let mut generation =
@@ -123,38 +123,41 @@ fn run_case(
         .iter()
         .map(|(name, fact)| (name.clone(), toml_file::to_json(fact).to_string()))
         .collect();
-    let mut script = Script::default();
+    let mut events = EventBuilder::default();
     let mut failures = Vec::new();
     for (number, step) in (1..).zip(&case.step) {
-        let event = script.complete(&step.event).with_context(|| format!("step {number}"))?;
+        let event = events.complete(&step.event).with_context(|| format!("step {number}"))?;
         let decision = pipeline::decide(&generation, store, &HostStatus::default(), event, None);
-        let faults = step
+        let mismatches = step
             .expect
             .as_ref()
             .unwrap_or(&Expectation::default())
-            .faults(decision.event.text(), &decision.outcome);
+            .mismatches(decision.event.text(), &decision.outcome);
         failures.extend(
-            faults.into_iter().map(|fault| format!("step {number} ({}): {fault}", decision.event)),
+            mismatches
+                .into_iter()
+                .map(|mismatch| format!("step {number} ({}): {mismatch}", decision.event)),
         );
     }
     Ok(failures)
 }
 
-/// Fills in the ids that a case leaves out: each prompt starts a run, and a result follows its call.
+/// Makes events from a case's steps, filling in the ids that they leave out: each prompt starts a
+/// run, and a result belongs to the latest open call of its tool.
 #[derive(Default)]
-struct Script {
+struct EventBuilder {
     runs: u32,
     run: Option<String>,
     calls: u32,
     open_calls: Vec<(Option<String>, Option<String>)>,
 }
 
-impl Script {
+impl EventBuilder {
     fn complete(&mut self, fields: &toml::Table) -> Result<Event> {
         let fields = toml_file::table_to_json(fields);
         let mut event = crate::protocol::parse(fields.to_string().as_bytes())
             .map_err(|refusal| anyhow::anyhow!(refusal.error.unwrap_or_default()))?;
-        // The protocol ignores unknown fields, but here one is a slip that weakens the case.
+        // The protocol ignores unknown fields, but in a case one is a typo that weakens the test.
         let known = serde_json::to_value(&event)?;
         if let Some(unknown) = fields
             .as_object()

@@ -88,12 +88,12 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
 
 fn install(agent: Agent, dry_run: bool, preset: Option<Preset>, home: &Home) -> Result<ExitCode> {
     let mut launch = Launch::current(home)?;
-    // A dry run compiles nothing, so it goes by the guards that were last in force.
+    // A dry run compiles nothing, so its menu comes from the guards that were last in force.
     if let Some(record) = Archive::of(home).current() {
         launch.menu = record.manifest.command_menu();
     }
-    // Compiling takes a while, and the agent may write its settings meanwhile: this plan only finds
-    // out early whether they can be edited.
+    // This plan only finds out early whether the settings can be edited. It is made again after
+    // compiling, which takes long enough for the agent to change them.
     let planned = agent.integration.install(&launch)?;
     if !home.config.exists() {
         if !dry_run {
@@ -107,7 +107,7 @@ fn install(agent: Agent, dry_run: bool, preset: Option<Preset>, home: &Home) -> 
         );
     }
     if dry_run {
-        return carry_out(&planned, true).map(|()| ExitCode::SUCCESS);
+        return apply_changes(&planned, true).map(|()| ExitCode::SUCCESS);
     }
     let runtime = doctor::load(home)
         .context("the guards do not load, so the agent's settings were left alone")?;
@@ -115,7 +115,7 @@ fn install(agent: Agent, dry_run: bool, preset: Option<Preset>, home: &Home) -> 
         bail!("the config is refused, so the agent's settings were left alone: {refusal}");
     }
     launch.menu = runtime.generation().command_menu();
-    carry_out(&agent.integration.install(&launch)?, false)?;
+    apply_changes(&agent.integration.install(&launch)?, false)?;
 
     let found = agent.inspect(&launch);
     for (label, list) in [("problem", &found.problems), ("warning", &found.warnings)] {
@@ -131,7 +131,7 @@ fn install(agent: Agent, dry_run: bool, preset: Option<Preset>, home: &Home) -> 
 
 fn uninstall(agent: Agent, dry_run: bool, home: &Home) -> Result<ExitCode> {
     let changes = agent.integration.uninstall(&Launch::current(home)?)?;
-    carry_out(&changes, dry_run)?;
+    apply_changes(&changes, dry_run)?;
     if !dry_run && !changes.is_empty() {
         println!(
             "hookgate is out of {} once that restarts. Its config and log are kept.",
@@ -141,7 +141,7 @@ fn uninstall(agent: Agent, dry_run: bool, home: &Home) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn carry_out(changes: &[Change], dry_run: bool) -> Result<()> {
+fn apply_changes(changes: &[Change], dry_run: bool) -> Result<()> {
     if !dry_run {
         changes.iter().try_for_each(Change::apply)?;
     }

@@ -1,4 +1,4 @@
-//! `hookgate check`: the validators on documents, with findings as a compiler prints them.
+//! `hookgate check`: runs guards on documents, and prints findings in a compiler's format.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -50,23 +50,23 @@ pub fn run(arguments: Arguments, home: &Home) -> Result<ExitCode> {
             eprintln!("hookgate: {} is off in your config, so it checks nothing", guard.name);
         }
     }
-    let (mut out, mut found, mut failed) = (io::stdout().lock(), 0, 0);
+    let mut out = io::stdout().lock();
+    let mut found = 0;
+    let mut failed = 0;
     for path in &arguments.files {
         let file = path.to_string_lossy();
         match check(&runtime, hook, path) {
             Ok((text, mut findings)) => {
                 let lines: Vec<&str> = text.lines().collect();
-                // A context file's author is the one being checked, and gets no say.
+                // A context file may be hostile, so its own `hookgate: allow` lines do not count.
                 findings.retain(|finding| arguments.context || !is_allowed(finding, &lines));
                 for finding in &findings {
-                    match arguments.json {
-                        true => writeln!(
-                            out,
-                            "{}",
-                            serde_json::to_string(&Located { file: &file, finding })?
-                        )?,
-                        false => writeln!(out, "{}", printable(&render(&file, &lines, finding)))?,
-                    }
+                    let shown = if arguments.json {
+                        serde_json::to_string(&Located { file: &file, finding })?
+                    } else {
+                        printable(&render(&file, &lines, finding)).into_owned()
+                    };
+                    writeln!(out, "{shown}")?;
                 }
                 found += findings.len();
             }
@@ -102,13 +102,14 @@ fn check(runtime: &Runtime, hook: Hook, path: &Path) -> Result<(String, Vec<Find
         .filter(|_| hook == Hook::ContextFile)
         .map(|name| name.to_string_lossy().into());
     let decision = runtime.decide(event);
-    let (mut findings, place) = (decision.outcome.findings, path.display());
+    let mut findings = decision.outcome.findings;
+    let shown_path = path.display();
     if let Some(failure) = findings.iter().find(|finding| finding.rule == Finding::PLUGIN_ERROR) {
-        bail!("{place} was not checked by {}: {}", failure.plugin, failure.message);
+        bail!("{shown_path} was not checked by {}: {}", failure.plugin, failure.message);
     }
     ensure!(
         !decision.steps.is_empty(),
-        "{place} was not checked: {}",
+        "{shown_path} was not checked: {}",
         decision.outcome.error.unwrap_or("every guard for it is off".into())
     );
     findings.iter_mut().for_each(|finding| finding.would = None);
@@ -116,7 +117,7 @@ fn check(runtime: &Runtime, hook: Hook, path: &Path) -> Result<(String, Vec<Find
     Ok((text, findings))
 }
 
-/// Whether `hookgate: allow RULE` stands on the finding's line, or on the one before it.
+/// Whether `hookgate: allow RULE` is on the finding's line, or on the one before it.
 fn is_allowed(finding: &Finding, lines: &[&str]) -> bool {
     let Some(number) = finding.line.map(|number| number as usize) else { return false };
     let near = lines.get(number.saturating_sub(2)..number).unwrap_or_default();

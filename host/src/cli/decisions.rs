@@ -1,4 +1,4 @@
-//! `log`, `why` and `ignore`. What the log holds may be an attacker's, so all of it is escaped.
+//! `log`, `why` and `ignore`. The log may hold an attacker's text, so all output is escaped.
 
 use std::collections::BTreeSet;
 use std::io::{Write, stdout};
@@ -69,7 +69,7 @@ pub struct LogOptions {
     #[arg(long)]
     flagged: bool,
     /// Only since then: a span such as 2h or 7d, a date, or an RFC 3339 time
-    #[arg(long, value_name = "WHEN", value_parser = moment)]
+    #[arg(long, value_name = "WHEN", value_parser = parse_time)]
     since: Option<Timestamp>,
     /// Only with a finding of this guard
     #[arg(long, value_name = "NAME")]
@@ -123,7 +123,7 @@ fn one_of<T: Copy + ToString>(word: &str, all: &[T]) -> Result<T, String> {
     index.map(|index| all[index]).ok_or_else(|| format!("expected one of {}", words.join(", ")))
 }
 
-fn moment(when: &str) -> Result<Timestamp, &'static str> {
+fn parse_time(when: &str) -> Result<Timestamp, &'static str> {
     let ago = || ZonedDateTime::now().checked_sub(when.parse::<Span>()?.abs());
     let local = || when.parse::<jiff::civil::DateTime>()?.to_zoned_datetime(TimeZone::system());
     (when.parse().or_else(|_| ago().or_else(|_| local()).map(|time| time.timestamp())))
@@ -132,7 +132,8 @@ fn moment(when: &str) -> Result<Timestamp, &'static str> {
 
 pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
     let runtime = Runtime::one_shot(home)?;
-    let (store, out) = (&runtime.store(), &mut stdout().lock());
+    let store = &runtime.store();
+    let out = &mut stdout().lock();
     match command {
         Command::Log(options) => log(store, &options, out)?,
         Command::Why { id, json } => {
@@ -155,12 +156,13 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Untrusted text on one line, so that it cannot pass for a line of ours.
+/// Untrusted text, escaped and on one line, so that it cannot fake a line of hookgate's output.
 pub(super) fn line(text: &str, limit: usize) -> String {
     text::printable(&text::one_line(text, limit)).into_owned()
 }
 
-/// JSON leaves C1 controls and direction overrides as they are; this escapes them too.
+/// Writes one line of JSON. It also escapes C1 controls and direction overrides, which `serde_json`
+/// leaves as they are.
 pub(super) fn write_json(out: &mut impl Write, value: &impl Serialize) -> Result<()> {
     let mut escaped = String::new();
     for c in serde_json::to_string(value)?.chars() {
@@ -210,14 +212,15 @@ fn last_id(store: &Store) -> Result<i64> {
     Ok(store.newest_ids(&Filter::default(), 1)?.pop().unwrap_or(0))
 }
 
-/// Prints the entries after `floor` as they come, and outlasts an outage of the store.
+/// Prints the entries after the id `floor` as they arrive. Keeps polling while the store is down.
 fn follow(
     store: &Store,
     filter: &Filter,
     mut floor: i64,
     mut print: impl FnMut(&Entry) -> Result<()>,
 ) -> Result<()> {
-    let (mut printed, mut was_up) = (BTreeSet::new(), true);
+    let mut printed = BTreeSet::new();
+    let mut was_up = true;
     loop {
         std::thread::sleep(POLL);
         let poll = || {
@@ -229,11 +232,15 @@ fn follow(
         match poll() {
             Ok((next_floor, entries)) => {
                 entries.iter().try_for_each(&mut print)?;
-                (floor, was_up) = (floor.max(next_floor), true);
+                floor = floor.max(next_floor);
+                was_up = true;
                 printed.extend(entries.iter().map(|entry| entry.id));
                 printed.retain(|id| *id > floor);
             }
-            Err(error) if std::mem::take(&mut was_up) => eprintln!("waiting for {error:#}"),
+            Err(error) if was_up => {
+                eprintln!("waiting for {error:#}");
+                was_up = false;
+            }
             Err(_) => {}
         }
     }
@@ -248,7 +255,8 @@ fn headline(entry: &Entry, number: usize, finding: &Finding) -> String {
 
 fn summarise(entry: &Entry, out: &mut impl Write) -> Result<()> {
     let Entry { id, event, outcome, .. } = entry;
-    let (time, subject) = (local(entry.time, "%b %d %T"), line(&entry.subject(), 60));
+    let time = local(entry.time, "%b %d %T");
+    let subject = line(&entry.subject(), 60);
     let row = format!("{id:>6}  {time}  {:<6}  {:<19}  {subject}", outcome.verdict, event.hook);
     writeln!(out, "{}", row.trim_end())?;
     for (number, finding) in (1..).zip(&outcome.findings) {
@@ -260,7 +268,7 @@ fn summarise(entry: &Entry, out: &mut impl Write) -> Result<()> {
     Ok(())
 }
 
-/// Untrusted text behind a bar, under a title.
+/// Prints untrusted text under a title, with `|` before each line.
 fn quote(out: &mut impl Write, title: &str, text: Option<&str>) -> Result<()> {
     let Some(text) = text.filter(|text| !text.is_empty()) else { return Ok(()) };
     writeln!(out, "\n{}", line(title, 200))?;
@@ -326,12 +334,10 @@ fn explain(entry: &Entry, out: &mut impl Write) -> Result<()> {
     for step in &entry.steps {
         let would = step.would.map(|action| format!("would {action}"));
         let acts: Vec<String> = step.did.iter().map(Action::to_string).chain(would).collect();
-        let (name, acts) = (line(&step.plugin, 80), line(&acts.join(", "), 80));
-        writeln!(
-            out,
-            "{}",
-            format!("  {name:<18} {:<8} {:>7} µs  {acts}", step.mode, step.micros).trim_end()
-        )?;
+        let name = line(&step.plugin, 80);
+        let acts = line(&acts.join(", "), 80);
+        let row = format!("  {name:<18} {:<8} {:>7} µs  {acts}", step.mode, step.micros);
+        writeln!(out, "{}", row.trim_end())?;
     }
     for step in &entry.steps {
         quote(out, &format!("{} printed", step.plugin), Some(&step.output))?;
@@ -354,7 +360,8 @@ fn ignore(store: &Store, id: Reference, note: Option<String>, out: &mut impl Wri
         );
     }
     let number = id.finding.unwrap_or(1);
-    let (kind, finding) = (MarkKind::FalseAlarm, Some(number));
+    let kind = MarkKind::FalseAlarm;
+    let finding = Some(number);
     let mark =
         NewMark { entry: entry.id, kind, finding, ignore: true, plugin: None, rule: None, note };
     let excerpt = store.add_mark(&mark)?.excerpt.unwrap_or_default();
@@ -375,14 +382,8 @@ fn unignore(store: &Store, id: Reference, out: &mut impl Write) -> Result<()> {
     ensure!(!ignores.is_empty(), "that is not ignored; `hookgate ignore --list` shows what is");
     for one in ignores {
         store.remove_mark(one.entry, Some(one.finding))?;
-        writeln!(
-            out,
-            "{}",
-            line(
-                &format!("{}/{} is reported again for: {}", one.plugin, one.rule, one.excerpt),
-                400
-            )
-        )?;
+        let message = format!("{}/{} is reported again for: {}", one.plugin, one.rule, one.excerpt);
+        writeln!(out, "{}", line(&message, 400))?;
     }
     Ok(())
 }

@@ -42,7 +42,8 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
     println!("Generation {id} is in force: {changes}.");
     if new.is_rolled_back {
         println!(
-            "Your files are as they were, and apply again once you change a guard in them or run `hookgate reload`."
+            "Your files are as they were, and apply again once you change a guard in them or \
+             run `hookgate reload`."
         );
     }
     Ok(ExitCode::SUCCESS)

@@ -26,14 +26,15 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, home: &Home) -> Result<ExitCode> {
     let path = home.config.display();
-    match write_default(home, arguments.preset)? {
-        true => println!("Wrote {path}. `hookgate plugin list` shows its guards."),
-        false if arguments.preset == Preset::Default => {
-            println!("{path} exists, and was left as it is.")
-        }
-        false => println!(
-            "{path} exists, and was left as it is. For the preset, add \"practitioner\" to its `bundles`."
-        ),
+    if write_default(home, arguments.preset)? {
+        println!("Wrote {path}. `hookgate plugin list` shows its guards.");
+    } else if arguments.preset == Preset::Default {
+        println!("{path} exists, and was left as it is.");
+    } else {
+        println!(
+            "{path} exists, and was left as it is. For the preset, add \"practitioner\" to its \
+             `bundles`."
+        );
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -72,7 +72,7 @@ pub fn main() -> ExitCode {
         Err(error) => error.exit(),
     };
     tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).without_time().init();
-    // Their exit code is a verdict, which output that was cut short must not turn into a pass.
+    // These commands' exit code is a verdict, so a closed pipe must not make it a success.
     let gives_verdict = matches!(cli.command, Command::Check(_) | Command::Replay(_));
     match run(cli) {
         Ok(code) => code,
@@ -108,7 +108,7 @@ fn run(Cli { config, command }: Cli) -> Result<ExitCode> {
     }
 }
 
-/// Whether the first word that names a command is `hook`, however wrong the rest may be.
+/// Whether the subcommand is `hook`, even if the other arguments do not parse.
 fn is_hook() -> bool {
     let cli = Cli::command();
     let mut words = std::env::args_os().skip(1);

@@ -1,4 +1,4 @@
-//! `hookgate pause` and `hookgate resume`. They need neither the store nor a good config.
+//! `hookgate pause` and `hookgate resume`. They work even if the store or the config is broken.
 
 use std::process::ExitCode;
 

@@ -8,9 +8,9 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use crate::author::language::Language;
+use crate::author::loaded::{LoadedGuard, Reuse};
 use crate::author::project::{CASES, COMPONENT, Project};
-use crate::author::subject::{Match, Subject};
-use crate::author::{bundle, scaffold, write_whole};
+use crate::author::{bundle, scaffold, write_atomically};
 use crate::config::Config;
 use crate::event::Hook;
 use crate::generation::archive::Archive;
@@ -19,7 +19,7 @@ use crate::runtime::Runtime;
 use crate::sandbox::Sandbox;
 use crate::text;
 
-/// Much of what is printed here was written by a guard.
+/// `println!` that escapes control characters, since much of this output comes from a guard.
 macro_rules! say {
     ($($format:tt)*) => { writeln!(stdout(), "{}", text::printable(&format!($($format)*)))? };
 }
@@ -112,17 +112,19 @@ fn build(folder: &Path, output: Option<PathBuf>, home: &Home) -> Result<()> {
     let output = std::path::absolute(output.unwrap_or(project.folder.join(COMPONENT)))?;
     let sandbox = Sandbox::new(&home.cache)?;
     // Loading it also fills the cache, so a running hookgate can swap it in at once.
-    let guard = Subject::new(project.compile()?, "the built component".into(), &sandbox)?;
+    let guard = LoadedGuard::new(project.compile()?, "the built component".into(), &sandbox)?;
     let results = guard.run_cases(&sandbox)?;
-    write_whole(&output, &guard.bytes)?;
+    write_atomically(&output, &guard.bytes)?;
 
-    let (name, size) = (&guard.name, guard.bytes.len().div_ceil(1024));
-    say!("Built {name} ({size} KB; {}). The config loads it with:\n", hooks(&guard.plugin.hooks));
+    let name = &guard.name;
+    let size = guard.bytes.len().div_ceil(1024);
+    say!("Built {name} ({size} KB; {}). The config loads it with:\n", hooks(&guard.compiled.hooks));
     say!("    [plugins.{name}]\n    path = {}", toml_path(&output));
     let failed = results.iter().filter(|case| !case.failures.is_empty()).count();
     if failed > 0 {
         eprintln!(
-            "\nwarning: it fails {failed} of its cases, so it will not serve; see `hookgate plugin test`"
+            "\nwarning: it fails {failed} of its cases, so it will not serve; \
+             see `hookgate plugin test`"
         );
     } else if results.is_empty() {
         eprintln!("\nwarning: it has no cases; those in {CASES} keep a broken build from serving");
@@ -133,7 +135,7 @@ fn build(folder: &Path, output: Option<PathBuf>, home: &Home) -> Result<()> {
 fn test(target: &Path, cases: Option<PathBuf>, home: &Home) -> Result<ExitCode> {
     let cases = cases.map(|path| text::read(&path).map(|text| (path, text))).transpose()?;
     let sandbox = Sandbox::new(&home.cache)?;
-    let guards = Subject::find(target, Match::Source, home, &sandbox)?;
+    let guards = LoadedGuard::find(target, Reuse::Source, home, &sandbox)?;
     ensure!(
         cases.is_none() || guards.len() == 1,
         "--cases is for one guard, and this bundle has {}",
@@ -142,7 +144,7 @@ fn test(target: &Path, cases: Option<PathBuf>, home: &Home) -> Result<ExitCode> 
     let (mut passed, mut failed) = (0, 0);
     for guard in &guards {
         if guard.policy.is_some() {
-            guard.check_settings(&guard.given_settings()?)?;
+            guard.check_settings(&guard.configured_settings()?)?;
         }
         let results = match &cases {
             Some((path, text)) => guard.run(text, path, &sandbox)?,
@@ -155,13 +157,13 @@ fn test(target: &Path, cases: Option<PathBuf>, home: &Home) -> Result<ExitCode> 
             if results.is_empty() { ": no cases" } else { "" }
         );
         for case in results {
-            let (count, word) = if case.failures.is_empty() {
-                (&mut passed, "ok  ")
+            if case.failures.is_empty() {
+                passed += 1;
+                say!("  ok    {}", case.name);
             } else {
-                (&mut failed, "FAIL")
-            };
-            *count += 1;
-            say!("  {word}  {}", case.name);
+                failed += 1;
+                say!("  FAIL  {}", case.name);
+            }
             for line in case.failures.iter().flat_map(|failure| failure.lines()) {
                 say!("          {line}");
             }
@@ -179,9 +181,12 @@ fn list(as_json: bool, home: &Home) -> Result<()> {
         eprintln!("warning: all guards are paused until {until}; `hookgate resume` ends that");
     }
     let is_dropped = config.is_empty_file() || !home.config.exists();
-    let cause = Archive::of(home).current().and_then(|record| match record.is_rolled_back {
-        true => Some("after a rollback"),
-        false => (record.has_config && is_dropped).then_some("since the config is empty or gone"),
+    let cause = Archive::of(home).current().and_then(|record| {
+        if record.is_rolled_back {
+            Some("after a rollback")
+        } else {
+            (record.has_config && is_dropped).then_some("since the config is empty or gone")
+        }
     });
     if let Some(cause) = cause {
         eprintln!("warning: {cause}, other guards are in force; `hookgate reload` applies these");
@@ -189,8 +194,13 @@ fn list(as_json: bool, home: &Home) -> Result<()> {
     if as_json {
         let rows = generation.guards.iter().map(|guard| {
             json!({
-                "name": guard.name, "version": guard.description.version, "summary": guard.description.summary,
-                "bundle": guard.bundle, "path": guard.path, "mode": guard.mode(), "hooks": guard.hooks,
+                "name": guard.name,
+                "version": guard.description.version,
+                "summary": guard.description.summary,
+                "bundle": guard.bundle,
+                "path": guard.path,
+                "mode": guard.mode(),
+                "hooks": guard.hooks,
                 "sha256": guard.sha256,
             })
         });
@@ -204,28 +214,38 @@ fn list(as_json: bool, home: &Home) -> Result<()> {
         let summary = text::one_line(&guard.description.summary, 200);
         rows.push([guard.name.clone(), bundle, format!("{}{varies}", guard.mode()), summary]);
     }
-    let [a, b, c] =
+    let [names, bundles, modes] =
         [0, 1, 2].map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
     for [name, bundle, mode, summary] in rows {
-        say!("{name:a$}  {bundle:b$}  {mode:c$}  {summary}");
+        say!("{name:names$}  {bundle:bundles$}  {mode:modes$}  {summary}");
     }
     Ok(())
 }
 
 fn inspect(target: &Path, as_json: bool, home: &Home) -> Result<()> {
     let sandbox = Sandbox::new(&home.cache)?;
-    for guard in Subject::find(target, Match::Source, home, &sandbox)? {
-        let (plugin, about) = (&guard.plugin, &guard.plugin.description);
-        let mode = guard.given_mode().unwrap_or(about.default_mode);
+    for guard in LoadedGuard::find(target, Reuse::Source, home, &sandbox)? {
+        let compiled = &guard.compiled;
+        let about = &guard.compiled.description;
+        let mode = guard.configured_mode().unwrap_or(about.default_mode);
         let mut settings = about.default_settings.as_object().cloned().unwrap_or_default();
-        settings.extend(guard.given_settings()?.as_object().cloned().unwrap_or_default());
+        settings.extend(guard.configured_settings()?.as_object().cloned().unwrap_or_default());
         if as_json {
             let object = json!({
-                "name": guard.name, "version": about.version, "summary": about.summary, "mode": mode,
-                "hooks": plugin.hooks, "imports": plugin.imports, "rules": about.rules,
-                "commands": about.commands, "settings": settings, "default_settings": about.default_settings,
-                "state_version": about.state_version, "has_cases": guard.own_cases.is_some(),
-                "bytes": guard.bytes.len(), "sha256": plugin.sha256,
+                "name": guard.name,
+                "version": about.version,
+                "summary": about.summary,
+                "mode": mode,
+                "hooks": compiled.hooks,
+                "imports": compiled.imports,
+                "rules": about.rules,
+                "commands": about.commands,
+                "settings": settings,
+                "default_settings": about.default_settings,
+                "state_version": about.state_version,
+                "has_cases": guard.author_cases.is_some(),
+                "bytes": guard.bytes.len(),
+                "sha256": compiled.sha256,
             });
             writeln!(stdout(), "{object}")?;
             continue;
@@ -238,10 +258,10 @@ fn inspect(target: &Path, as_json: bool, home: &Home) -> Result<()> {
             .map(|(key, value)| format!("{key} = {}", text::shorten(&value.to_string(), 200)));
         for (label, lines) in [
             ("from", vec![format!("{} ({} KB)", guard.origin, guard.bytes.len().div_ceil(1024))]),
-            ("sha256", vec![plugin.sha256.clone()]),
+            ("sha256", vec![compiled.sha256.clone()]),
             ("mode", vec![mode.to_string()]),
-            ("hooks", vec![hooks(&plugin.hooks)]),
-            ("imports", imports(&plugin.imports)),
+            ("hooks", vec![hooks(&compiled.hooks)]),
+            ("imports", imports(&compiled.imports)),
             ("rules", about.rules.clone()),
             ("commands", commands.collect()),
             ("settings", settings.collect()),
@@ -258,7 +278,7 @@ fn pack(folder: &Path, targets: &[PathBuf], options: &bundle::Options, home: &Ho
     let sandbox = Sandbox::new(&home.cache)?;
     let mut guards = Vec::new();
     for target in targets {
-        guards.extend(Subject::find(target, Match::SourceAndCases, home, &sandbox)?);
+        guards.extend(LoadedGuard::find(target, Reuse::SourceAndCases, home, &sandbox)?);
     }
     for guard in &guards {
         let Some(policy) = &guard.policy else { continue };
@@ -283,7 +303,8 @@ fn hooks(hooks: &[Hook]) -> String {
     hooks.iter().map(|hook| hook.as_str()).collect::<Vec<_>>().join(", ")
 }
 
-/// The contract's interfaces one a line. Language runtimes import all of WASI, which says nothing.
+/// One line for each imported interface, but one for all of WASI: language runtimes import the
+/// whole of it, whatever the guard uses.
 fn imports(imports: &[String]) -> Vec<String> {
     let (wasi, mut lines): (Vec<_>, Vec<_>) =
         imports.iter().cloned().partition(|name| name.starts_with("wasi:"));

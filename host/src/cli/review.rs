@@ -1,4 +1,4 @@
-//! `review` and `marks`: the page, and what the reviewer said on it.
+//! `hookgate review`, which serves the review page, and `hookgate marks`.
 
 use std::io::{IsTerminal, Write, stdout};
 use std::net::SocketAddr;
@@ -40,7 +40,8 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
         Command::Review { listen, allow_host } => {
             if !listen.ip().is_loopback() {
                 eprintln!(
-                    "warning: the page and its token cross the network unencrypted; use TLS or a tunnel"
+                    "warning: the page and its token cross the network unencrypted; \
+                     use TLS or a tunnel"
                 );
             }
             review::serve(Arc::new(Runtime::watching(home)?), home.clone(), listen, allow_host)?;
@@ -53,20 +54,21 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
         }
         Command::Marks { case: None, json } => {
             let out = &mut stdout().lock();
-            for mark in Runtime::one_shot(home)?.store().complaints()?.iter().rev() {
+            for mark in Runtime::one_shot(home)?.store().problem_marks()?.iter().rev() {
                 if json {
                     write_json(out, mark)?;
                     continue;
                 }
-                let said = [&mark.plugin, &mark.rule, &mark.excerpt, &mark.note];
-                let said: Vec<_> = said.into_iter().flatten().map(|text| line(text, 80)).collect();
+                let details = [&mark.plugin, &mark.rule, &mark.excerpt, &mark.note];
+                let details: Vec<_> =
+                    details.into_iter().flatten().map(|text| line(text, 80)).collect();
                 writeln!(
                     out,
                     "{:>4}  {:<16}  entry {}  {}",
                     mark.id,
                     mark.kind,
                     mark.entry,
-                    said.join("  ")
+                    details.join("  ")
                 )?;
             }
         }

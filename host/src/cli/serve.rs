@@ -37,9 +37,10 @@ pub fn run(arguments: Arguments, home: &Home) -> Result<ExitCode> {
 }
 
 fn serve_stdio(runtime: &Runtime) -> Result<()> {
-    let (mut input, mut output) =
-        (io::BufReader::with_capacity(64 << 10, io::stdin()), io::stdout().lock());
-    let (mut line, mut number) = (Vec::new(), 0u64);
+    let mut input = io::BufReader::with_capacity(64 << 10, io::stdin());
+    let mut output = io::stdout().lock();
+    let mut line = Vec::new();
+    let mut number = 0u64;
     while protocol::read_line(&mut input, &mut line)? {
         number += 1;
         let mut outcome = runtime.dispatch_line(&line);
@@ -48,7 +49,7 @@ fn serve_stdio(runtime: &Runtime) -> Result<()> {
         answer.push(b'\n');
         output.write_all(&answer)?;
         output.flush()?;
-        runtime.generation().sandbox.recycle_here();
+        runtime.generation().sandbox.recycle_inline();
     }
     Ok(())
 }

@@ -37,10 +37,12 @@ fn arguments(text: &str) -> serde_json::Result<Value> {
 pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
     let Command::Tools { propose, describe, args, agent } = command;
     let runtime = Runtime::one_shot(home)?;
-    let (generation, out) = (runtime.generation(), &mut stdout().lock());
+    let generation = runtime.generation();
+    let out = &mut stdout().lock();
     let catalogue = &generation.catalogue;
     if let Some(tool) = describe {
-        let (agent, cwd) = (agent.as_deref().unwrap_or("generic"), std::env::current_dir()?);
+        let agent = agent.as_deref().unwrap_or("generic");
+        let cwd = std::env::current_dir()?;
         let facts = catalogue.describe(agent, &tool, &args.unwrap_or(json!({})), cwd.to_str());
         writeln!(out, "{}", serde_json::to_string_pretty(&facts)?)?;
         return Ok(ExitCode::SUCCESS);
@@ -50,7 +52,8 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
     let mut unknown: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
     for seen in runtime.store().tools_seen()? {
         let effect = catalogue.summary(&seen.agent, &seen.tool);
-        let (agent, tool) = (printable(&seen.agent).to_string(), printable(&seen.tool).to_string());
+        let agent = printable(&seen.agent).to_string();
+        let tool = printable(&seen.tool).to_string();
         rows.push([agent, tool, seen.count.to_string(), effect]);
         if !catalogue.knows(&seen.agent, &seen.tool) && is_plain(&seen.tool) {
             let names = seen.argument_names.into_iter().filter(|name| is_plain(name));
@@ -74,7 +77,8 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// The model chooses these names, and one such as `*` would make an entry for every tool.
+/// Whether a name is safe to propose. The model chooses these names, and one such as `*` would make
+/// an entry for every tool.
 fn is_plain(name: &str) -> bool {
     let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.:/".contains(&byte);
     !name.is_empty() && name.bytes().all(plain)

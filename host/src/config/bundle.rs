@@ -43,19 +43,19 @@ pub struct BundleEntry {
 
 impl BundleFile {
     pub fn parse(source: &str, path: &Path) -> Result<BundleFile> {
-        // Read alone first, since a newer format may have keys that this one lacks.
+        // The version is read first, since a newer format may have keys that would not parse.
         #[derive(Deserialize)]
         struct Format {
             format: u32,
         }
         let Format { format } = toml_file::parse(source, path)?;
-        let place = path.display();
+        let location = path.display();
         ensure!(
             format <= FORMAT,
-            "{place}: its format is {format}, and this hookgate reads {FORMAT}; upgrade hookgate"
+            "{location}: its format is {format}, and this hookgate reads {FORMAT}; upgrade hookgate"
         );
         let bundle: BundleFile = toml_file::parse(source, path)?;
-        ensure!(!bundle.plugins.is_empty(), "{place}: it lists no [[plugins]]");
+        ensure!(!bundle.plugins.is_empty(), "{location}: it lists no [[plugins]]");
         Ok(bundle)
     }
 
@@ -75,9 +75,9 @@ pub fn is_built_in(name: &str) -> bool {
 }
 
 /// The built-in bundle that holds this guard.
-pub fn home_of(plugin: &str) -> Option<&'static str> {
+pub fn bundle_of(guard: &str) -> Option<&'static str> {
     built_in_names()
-        .find(|bundle| built_in_component(bundle, Path::new(&format!("{plugin}.wasm"))).is_some())
+        .find(|bundle| built_in_component(bundle, Path::new(&format!("{guard}.wasm"))).is_some())
 }
 
 pub fn built_in_component(bundle: &str, path: &Path) -> Option<&'static [u8]> {

@@ -76,7 +76,7 @@ impl Override {
         let is = |wanted: &Option<String>, actual: Option<&str>| {
             wanted.is_none() || wanted.as_deref() == actual
         };
-        // By whole components, and never through `..`.
+        // Paths are compared by whole components, and one with `..` never matches.
         let cwd = event
             .origin
             .cwd
@@ -98,9 +98,9 @@ impl Override {
 pub struct Limits {
     pub deadline_ms: u32,
     pub memory_mb: u32,
-    /// For each guard in each scope.
+    /// The state quota of each guard in each scope.
     pub state_kb: u32,
-    /// The usual retry budget of a run, and the most that a guard can raise it to.
+    /// A run's default retry budget. A guard can raise it up to `max_retries`.
     pub retries: u32,
     pub max_retries: u32,
     /// How many turns in a row guards may start.

@@ -3,7 +3,7 @@
 
 pub mod bundle;
 mod file;
-mod roster;
+mod guards;
 mod sources;
 pub mod toml_file;
 
@@ -13,7 +13,7 @@ use anyhow::{Result, ensure};
 
 use self::file::ConfigFile;
 pub use self::file::{Limits, LogSettings, OnError, Override, StoreSettings};
-pub use self::roster::{Candidate, Policy};
+pub use self::guards::{Candidate, Policy};
 pub use self::sources::Sources;
 use crate::home::Home;
 use crate::text;
@@ -25,7 +25,7 @@ pub struct Config {
     /// Where it came from: for errors, and as the base of relative paths.
     path: PathBuf,
     text: String,
-    /// Whether guards that the file names have been left out.
+    /// Whether [`Config::focus_on`] has dropped guards that the file names.
     pub(crate) is_focused: bool,
 }
 
@@ -51,9 +51,10 @@ impl Config {
 
     /// The config of `home`, or the default if the user has none and named none.
     pub fn of(home: &Home) -> Result<Config> {
-        match home.has_config() {
-            true => Config::load(&home.config),
-            false => Ok(Config { path: home.config.clone(), ..Config::default() }),
+        if home.has_config() {
+            Config::load(&home.config)
+        } else {
+            Ok(Config { path: home.config.clone(), ..Config::default() })
         }
     }
 
@@ -67,12 +68,13 @@ impl Config {
         StoreSettings { url: url.clone(), path: path.as_ref().map(|path| self.resolve(path)) }
     }
 
-    /// Whether there is a file, with nothing at all in it.
+    /// Whether the file exists and is blank.
     pub(crate) fn is_empty_file(&self) -> bool {
         self.text.trim().is_empty() && self.path.exists()
     }
 
-    /// Keeps the built-in bundle `name`, loaded or not, and the user's own guards.
+    /// Drops the other built-in bundles and loads the bundle `name`. The user's own guards and
+    /// rules stay.
     pub(crate) fn focus_on(&mut self, name: &str) {
         self.is_focused = true;
         let is_other =
@@ -81,35 +83,36 @@ impl Config {
         self.file.bundles.insert(0, toml::Spanned::new(0..0, name.into()));
         self.file
             .plugins
-            .retain(|plugin, _| !bundle::home_of(plugin.get_ref()).is_some_and(is_other));
+            .retain(|guard, _| !bundle::bundle_of(guard.get_ref()).is_some_and(is_other));
     }
 
     /// `FILE:LINE` of a byte of the config.
-    fn place(&self, offset: usize) -> String {
+    fn location(&self, offset: usize) -> String {
         format!("{}:{}", self.path.display(), text::line_at(self.text.as_bytes(), offset))
     }
 
     /// `FILE:LINE` of the first `needle` in the config.
-    pub(crate) fn place_of(&self, needle: &str) -> String {
-        self.place(self.text.find(needle).unwrap_or(0))
+    pub(crate) fn location_of(&self, needle: &str) -> String {
+        self.location(self.text.find(needle).unwrap_or(0))
     }
 
-    /// `FILE:LINE` of the key or value that a guard's `complaint` quotes first, in its own table.
-    pub(crate) fn place_of_fault(&self, plugin: &str, complaint: &str) -> Option<String> {
-        let table = self.file.plugins.keys().find(|name| name.get_ref() == plugin)?.span().end;
-        // As in `rule 2: …`, which is the second of its `[[tables]]`.
+    /// `FILE:LINE` of the first key or value that a guard's `error` quotes, looked for from the
+    /// guard's table on.
+    pub(crate) fn location_of_error(&self, guard: &str, error: &str) -> Option<String> {
+        let table = self.file.plugins.keys().find(|name| name.get_ref() == guard)?.span().end;
+        // An error that starts `rule 2: …` is about the second of the guard's `[[tables]]`.
         let numbered = || {
-            let number: usize = complaint.split_once(':')?.0.rsplit(' ').next()?.parse().ok()?;
-            let header = format!("[[plugins.{plugin}.");
+            let number: usize = error.split_once(':')?.0.rsplit(' ').next()?.parse().ok()?;
+            let header = format!("[[plugins.{guard}.");
             Some(self.text.match_indices(&header).nth(number.checked_sub(1)?)?.0)
         };
         let start = numbered().unwrap_or(table);
-        let quoted = complaint
+        let quoted = error
             .split('`')
             .nth(1)
-            .filter(|quoted| !quoted.is_empty() && !complaint.contains("missing field"));
+            .filter(|quoted| !quoted.is_empty() && !error.contains("missing field"));
         let found = quoted.and_then(|quoted| Some(start + self.text[start..].find(quoted)?));
-        Some(self.place(found.or_else(numbered)?))
+        Some(self.location(found.or_else(numbered)?))
     }
 
     /// A path from the config, made absolute.
@@ -123,18 +126,18 @@ impl Config {
     fn check_ranges(&self) -> Result<()> {
         let ConfigFile { limits, log, plugins, store, .. } = &self.file;
         let check = |offset: usize, key: &str, value: u32, most: u32| {
-            let place = self.place(offset + self.text[offset..].find(key).unwrap_or(0));
+            let location = self.location(offset + self.text[offset..].find(key).unwrap_or(0));
             ensure!(
                 (1..=most).contains(&value),
-                "{place}: `{key}` must be from 1 to {most}, not {value}"
+                "{location}: `{key}` must be from 1 to {most}, not {value}"
             );
             Ok(())
         };
-        let own = plugins
+        let of_guards = plugins
             .iter()
             .map(|(name, entry)| (name.span().start, entry.deadline_ms, entry.memory_mb));
         for (offset, deadline, memory) in
-            own.chain([(0, Some(limits.deadline_ms), Some(limits.memory_mb))])
+            of_guards.chain([(0, Some(limits.deadline_ms), Some(limits.memory_mb))])
         {
             check(offset, "deadline_ms", deadline.unwrap_or(1), 60_000)?;
             check(offset, "memory_mb", memory.unwrap_or(1), crate::contract::MAX_MEMORY_MB)?;
@@ -142,10 +145,10 @@ impl Config {
         check(0, "state_kb", limits.state_kb, 16 << 10)?;
         check(0, "max_days", log.max_days, 36_500)?;
         check(0, "max_mb", log.max_mb, u32::MAX)?;
-        let place = self.place_of("[store");
+        let location = self.location_of("[store");
         ensure!(
             store.url.is_none() || store.path.is_none(),
-            "{place}: [store] takes `url` or `path`, not both"
+            "{location}: [store] takes `url` or `path`, not both"
         );
         Ok(())
     }

@@ -37,7 +37,7 @@ impl Stamp {
 pub struct Sources(Vec<(PathBuf, Option<Stamp>)>);
 
 impl Sources {
-    /// Call before reading, so that a change during the read shows later.
+    /// Records the file's stamp. Call it before reading, so that a change during the read is seen.
     pub fn note(&mut self, path: &Path) {
         self.0.push((path.into(), Stamp::of(path)));
     }

@@ -1,4 +1,4 @@
-//! Reading TOML with errors that name the line and the likely slip.
+//! Reading TOML, with errors that name the line and suggest a correction.
 
 use std::path::Path;
 
@@ -26,10 +26,10 @@ pub fn parse<T: DeserializeOwned>(source: &str, path: &Path) -> Result<T> {
 
 /// Turns serde's "unknown field `a`, expected one of `b`, `c`" into a suggestion.
 pub fn with_suggestion(message: &str) -> String {
-    if let Some((place, rest)) =
+    if let Some((location, rest)) =
         message.split_once(": unknown ").filter(|(_, rest)| rest.contains(", expected "))
     {
-        return format!("{place}: {}", with_suggestion(&format!("unknown {rest}")));
+        return format!("{location}: {}", with_suggestion(&format!("unknown {rest}")));
     }
     let mut quoted = message.split('`').skip(1).step_by(2);
     let Some(unknown) = quoted.next().filter(|_| message.starts_with("unknown ")) else {

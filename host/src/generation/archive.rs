@@ -1,5 +1,5 @@
-//! The last good generations on disk, so that a broken config changes nothing for a process that
-//! starts after it broke. Each config file has a record of its own.
+//! Keeps the last two good generations on disk, so that a process that starts while the config is
+//! broken still has guards. Each config file has its own archive.
 
 use std::fs::{self, File};
 use std::path::PathBuf;
@@ -16,18 +16,18 @@ use crate::text;
 /// The format of the records. One that cannot be read is rebuilt from the config.
 const FORMAT: u32 = 1;
 
-/// The generation in force, and how it stands to the files.
+/// The generation in force, and whether it matches the config's files.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Record {
     format: u32,
     pub manifest: Manifest,
-    /// The files as last tried. While they stay so, there is nothing to do.
+    /// The files as they were at the last build, good or not. Until they change, no build is due.
     pub sources: Sources,
-    /// Why they are not what is in force, if they were refused.
+    /// The error, if the files were refused at that build.
     pub refusal: Option<String>,
-    /// Whether the owner went back from what they say.
+    /// Whether a rollback is in force, so that the files describe another generation.
     pub is_rolled_back: bool,
-    /// The id and the store of the generation that they went back from.
+    /// The id and the store of the generation that was rolled back.
     pub rejected: Option<(String, StoreSettings)>,
     /// False if it was built from the defaults.
     pub has_config: bool,
@@ -51,6 +51,7 @@ impl Record {
         Record { sources, refusal: Some(refusal), ..self }
     }
 
+    /// Whether `manifest` is the generation that was rolled back.
     pub fn has_rejected(&self, manifest: &Manifest) -> bool {
         self.rejected
             .as_ref()

@@ -12,19 +12,19 @@ use crate::sandbox::CompiledGuard;
 use crate::text;
 
 impl Guard {
-    /// A loaded guard whose settings and disabled rules make sense to it.
+    /// Fails if the guard refuses its settings, or lacks a rule that the policy disables.
     pub fn new(
         name: &str,
-        plugin: Arc<CompiledGuard>,
+        compiled: Arc<CompiledGuard>,
         policy: Policy,
         load_context: Option<Arc<LoadContext>>,
     ) -> Result<Guard> {
         let refused = |error| anyhow!(toml_file::with_suggestion(&format!("{error:#}")));
-        plugin
+        compiled
             .check_settings(&policy.settings, load_context)
             .map_err(refused)
             .context("its settings were refused")?;
-        let rules = &plugin.description.rules;
+        let rules = &compiled.description.rules;
         for rule in policy.disabled_rules.iter().filter(|rule| !rules.contains(rule)) {
             if let Some(nearest) = text::nearest(rule, rules.iter().map(String::as_str)) {
                 bail!("it has no rule `{rule}` to disable; did you mean `{nearest}`?");
@@ -34,23 +34,23 @@ impl Guard {
             name: name.into(),
             bundle: None,
             path: None,
-            sha256: plugin.sha256.clone(),
+            sha256: compiled.sha256.clone(),
             policy,
-            description: plugin.description.clone(),
-            hooks: plugin.hooks.clone(),
+            description: compiled.description.clone(),
+            hooks: compiled.hooks.clone(),
             cases: String::new(),
-            compiled: OnceLock::from(Ok(plugin)),
+            compiled: OnceLock::from(Ok(compiled)),
         })
     }
 
-    /// As [`Guard::new`], from where the config says, and able to start under its memory cap.
+    /// As [`Guard::new`] for a config's guard. Also fails if it cannot start under its memory cap.
     pub fn of(
         candidate: &Candidate,
-        plugin: Arc<CompiledGuard>,
+        compiled: Arc<CompiledGuard>,
         load_context: Option<Arc<LoadContext>>,
     ) -> Result<Guard> {
-        plugin.check_fits(candidate.policy.limits.memory_mb)?;
-        let guard = Guard::new(&candidate.name, plugin, candidate.policy.clone(), load_context)?;
+        compiled.check_fits(candidate.policy.limits.memory_mb)?;
+        let guard = Guard::new(&candidate.name, compiled, candidate.policy.clone(), load_context)?;
         Ok(Guard { bundle: candidate.bundle.clone(), path: candidate.path.clone(), ..guard })
     }
 }

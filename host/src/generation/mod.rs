@@ -59,8 +59,8 @@ impl Guard {
     }
 }
 
-/// All of a generation that can be written down. With the components, it can serve again without
-/// the config that it came from.
+/// The part of a generation that is saved to disk. With the components, it is enough to serve again
+/// without the config.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Manifest {
     /// A digest of the rest.
@@ -70,7 +70,7 @@ pub struct Manifest {
     pub limits: Limits,
     pub log: LogSettings,
     pub store: StoreSettings,
-    /// hookgate's own files, which an agent must not change unasked.
+    /// hookgate's own files, which an agent must not change without approval.
     pub own_paths: Vec<PathBuf>,
 }
 
@@ -79,11 +79,11 @@ impl Manifest {
         CommandTable::new(self.guards.iter().map(|guard| &guard.description.commands[..]))
     }
 
-    /// The commands for a plugin to register. Those of users' own guards are left out, since their
-    /// names may be ones that the agent keeps for itself.
+    /// The commands for an agent's plugin to register. Those of users' own guards are left out,
+    /// since their names may be reserved by the agent.
     pub fn command_menu(&self) -> BTreeMap<String, String> {
         let is_built_in =
-            |index: usize| bundle::home_of(&self.guards[index].description.name).is_some();
+            |index: usize| bundle::bundle_of(&self.guards[index].description.name).is_some();
         self.commands().menu(|command| command.guard.is_none_or(is_built_in))
     }
 

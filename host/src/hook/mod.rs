@@ -4,7 +4,7 @@
 //! deliberate block. So whatever happens, this process prints one reply, or nothing, and exits 0.
 
 mod conversation;
-mod memo;
+mod state;
 
 use std::io::{IsTerminal, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -68,7 +68,8 @@ fn without_guards(agent: HookAgent, home: Option<&Home>, payload: &Payload, caus
     let environment = agents::environment(&[], &CommandTable::default());
     let reads = payload.stage() == Stage::PreToolUse
         && Catalogue::new(&Default::default(), environment).is_ok_and(|catalogue| {
-            let (tool, cwd) = (payload.tool(), payload.cwd.as_deref());
+            let tool = payload.tool();
+            let cwd = payload.cwd.as_deref();
             catalogue.describe(agent.name, tool, &payload.tool_input, cwd).is_local_read()
         });
     if reads { Reply::default() } else { Reply::failure(payload.stage(), cause) }
@@ -86,15 +87,17 @@ fn respond(
     let stage = || STAGE.get().copied().unwrap_or(Stage::PreToolUse);
     let print = move |reply: Reply| {
         let mut answered = ANSWERED.lock().unpoisoned();
-        if !std::mem::replace(&mut *answered, true)
-            && let Some(json) = adapter::encode(agent.adapter, reply, stage())
-        {
+        if *answered {
+            return;
+        }
+        *answered = true;
+        if let Some(json) = adapter::encode(agent.adapter, reply, stage()) {
             // If the agent has closed the pipe there is nobody left to tell.
             let _ = std::io::stdout().write_all(format!("{json}\n").as_bytes());
         }
     };
 
-    // Without a thread to spare, the timeout in the agent's settings still stands.
+    // A watchdog. If its thread cannot start, the timeout in the agent's settings still applies.
     let _ = std::thread::Builder::new().spawn(move || {
         std::thread::sleep(deadline);
         print(Reply::failure(stage(), &format!("it had no answer after {deadline:?}")));

@@ -1,5 +1,5 @@
-//! What is known of an event once it has been placed in its run. Nothing here changes while the
-//! guards run.
+//! What is known of an event once its run has been found. Nothing here changes while the guards
+//! run.
 
 use std::collections::BTreeMap;
 
@@ -15,7 +15,7 @@ pub struct EventContext {
     /// With what it inherited from its run.
     pub event: Event,
     pub call: Option<CallContext>,
-    /// In the order of the generation's.
+    /// In the same order as the generation's guards.
     pub guards: Vec<GuardContext>,
     pub limits: Limits,
     /// Facts that a guard's cases supply in place of other guards, as JSON.
@@ -31,7 +31,7 @@ pub struct CallContext {
     pub ignore_key: String,
 }
 
-/// One guard, as it stands for this event.
+/// One guard, with its mode for this event.
 pub struct GuardContext {
     pub name: String,
     pub state_key: String,
@@ -88,8 +88,9 @@ impl EventContext {
         }
     }
 
-    /// Whether the answer can be sent back under this budget, or under the usual one. Without a
-    /// stored run nothing could count the retries, and the agent might loop.
+    /// Whether the answer can be sent back under this retry budget, or else under the default one.
+    /// It never can without a stored run: nothing would count the retries, and the agent might
+    /// loop.
     pub fn can_revise(&self, session: &Session, budget: Option<u32>) -> bool {
         let Limits { retries, max_retries, .. } = self.limits;
         let cap = match (self.event.can_revise, self.capabilities().retries) {

@@ -38,7 +38,7 @@ impl PendingFindings {
         let starts = self.line_starts.get_or_init(|| [0].into_iter().chain(after_breaks).collect());
         let start = *starts.get((number as usize).checked_sub(1)?)?;
         let end = starts.get(number as usize).map_or(self.text.len(), |end| *end);
-        // Many findings on one huge line must not hash it over and over.
+        // A huge line is left out, since each of many findings on it would hash it again.
         Some(self.text[start..end].trim()).filter(|line| line.len() <= 4096)
     }
 }
@@ -66,7 +66,8 @@ impl HostImports {
         Ok(!is_dismissed)
     }
 
-    /// Reports an objection, unless the guard has already reported its rule. Returns whether it stands.
+    /// Reports an objection as a finding, unless the guard has already reported its rule. Returns
+    /// false if the owner has dismissed it.
     pub fn report_objection(&mut self, objection: &Objection) -> Result<bool> {
         if self.findings.reported.iter().any(|finding| finding.rule == objection.rule) {
             return Ok(true);
@@ -77,7 +78,8 @@ impl HostImports {
         self.report(objection.to_finding(&self.guard().name))
     }
 
-    /// Names one false alarm: this rule on this line, this call or this text, and on no other.
+    /// The key by which a finding can be ignored: this rule on this line, call or text, and on no
+    /// other.
     fn fingerprint(&self, finding: &Finding) -> String {
         let excerpt = finding.excerpt.as_deref();
         let line = finding.line.and_then(|number| self.findings.line(number));
@@ -88,7 +90,7 @@ impl HostImports {
             (None, None) => &finding.message,
         };
         let call = self.context.call.as_ref().map(|call| call.ignore_key.as_str());
-        let place = self.context.event.name.as_deref().or(call).unwrap_or_default();
-        text::digest(&[&finding.plugin, &finding.rule, place, subject, excerpt.unwrap_or_default()])
+        let scope = self.context.event.name.as_deref().or(call).unwrap_or_default();
+        text::digest(&[&finding.plugin, &finding.rule, scope, subject, excerpt.unwrap_or_default()])
     }
 }

@@ -121,8 +121,12 @@ impl HostImports {
         for (scope, draft) in SCOPES.into_iter().zip(drafts) {
             let Some(Draft { values, .. }) = draft else { continue };
             match scope {
-                Scope::Run => _ = self.session.run_values().insert(state_key.clone(), values),
-                Scope::Session => _ = self.session.record.values.insert(state_key.clone(), values),
+                Scope::Run => {
+                    self.session.run_values().insert(state_key.clone(), values);
+                }
+                Scope::Session => {
+                    self.session.record.values.insert(state_key.clone(), values);
+                }
                 Scope::Store => self.session.set_store_values(state_key, values),
             }
         }

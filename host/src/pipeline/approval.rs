@@ -10,11 +10,12 @@ use crate::store::Session;
 use crate::store::approvals::ApprovalCode;
 use crate::text;
 
-/// No two of these look alike.
+/// Leaves out characters that look alike, such as `0` and `O`.
 const CODE_LETTERS: &[u8] = b"ABCDEFGHJKMNPQRSTUVWXYZ23456789";
 const MAX_WAITING: usize = 32;
 
-/// The prompt after an approval. It does not quote the call, because guards trust what a prompt names.
+/// The prompt after an approval. It does not quote the call, because guards trust the values in a
+/// prompt.
 pub const RESUME: &str =
     "The owner approved the call that was stopped. Make exactly the same call again.";
 
@@ -34,12 +35,12 @@ pub fn resolve(
     }
     let reason = judged.reason.unwrap_or_default();
     let codes = session.approval_codes(event.millis());
-    let known = codes.iter().find(|code| code.fingerprint == covered(event, call));
+    let known = codes.iter().find(|code| code.fingerprint == code_scope(event, call));
     if let Some(granted) = known.filter(|code| code.is_granted) {
         session.remove_approval_code(granted.code.clone());
         return (Outcome::default(), Some(Approval::Session));
     }
-    let way_forward = if !event.is_attended() {
+    let advice = if !event.is_attended() {
         for (guard, objection) in chain.enforced_objections() {
             unattended::note(event, session, &objection.to_finding(guard), &call.facts.tool);
         }
@@ -51,25 +52,28 @@ pub fn resolve(
             session.remove_approval_code(codes[0].code.clone());
         }
         format!(
-            "It was not run. The owner can allow it with `/hookgate approve {code}`; then repeat the same call."
+            "It was not run. The owner can allow it with `/hookgate approve {code}`; \
+             then repeat the same call."
         )
     } else {
         "It was not run, and there is no stored session to approve it in.".to_owned()
     };
-    let reason = Some(format!("{reason}\n\n{way_forward}"));
+    let reason = Some(format!("{reason}\n\n{advice}"));
     (Outcome { verdict: Verdict::Deny, reason, ..Outcome::default() }, None)
 }
 
-/// What a code covers. A stranger cannot use one that was given in the owner's turn.
-fn covered(event: &Event, call: &Call) -> String {
+/// The calls that a code applies to. One that the owner approved in their own run does not apply in
+/// another sender's.
+fn code_scope(event: &Event, call: &Call) -> String {
     let whose = if event.role() == Role::Other { "other:" } else { "" };
     format!("{whose}{}", call.fingerprint)
 }
 
 fn issue(event: &Event, session: &mut Session, call: &Call, reason: &str) -> Option<String> {
     let session_id = event.session.clone().filter(|_| session.is_durable())?;
-    // The model sees the code, so it is no secret. Being derived, it is the same in a replay.
-    let digest = text::digest(&[&session_id, &covered(event, call), &event.millis().to_string()]);
+    // The model sees the code, so it need not be secret. A digest gives the same code in a replay.
+    let digest =
+        text::digest(&[&session_id, &code_scope(event, call), &event.millis().to_string()]);
     let letter = |at: usize| {
         let byte = usize::from_str_radix(&digest[2 * at..2 * at + 2], 16).ok()?;
         Some(char::from(CODE_LETTERS[byte % CODE_LETTERS.len()]))
@@ -82,7 +86,7 @@ fn issue(event: &Event, session: &mut Session, call: &Call, reason: &str) -> Opt
         tool: call.facts.tool.clone(),
         summary: call.summary.clone(),
         reason: reason.into(),
-        fingerprint: covered(event, call),
+        fingerprint: code_scope(event, call),
         is_granted: false,
         time: event.millis(),
     });
@@ -94,7 +98,10 @@ fn waiting(session: &mut Session, now: i64, typed: &str) -> Result<ApprovalCode,
     let mut codes = session.approval_codes(now).into_iter();
     codes.find(|code| !code.is_granted && code.code.eq_ignore_ascii_case(typed)).ok_or_else(|| {
         let typed = text::one_line(typed, 40);
-        format!("No call in this session is waiting under the code {typed}. A code works once, for an hour.")
+        format!(
+            "No call in this session is waiting under the code {typed}. \
+             A code works once, for an hour."
+        )
     })
 }
 
@@ -114,10 +121,10 @@ pub fn reject(session: &mut Session, now: i64, argument: &str) -> String {
         Err(reply) => return reply,
     };
     session.remove_approval_code(code);
-    let told = format!(
+    let feedback_line = format!(
         "The owner rejected your {tool} call; do not repeat it. {}",
         text::shorten(feedback.trim(), 2000)
     );
-    session.record.feedback.push(told.trim_end().into());
+    session.record.feedback.push(feedback_line.trim_end().into());
     format!("Rejected the {tool} call.")
 }

@@ -16,7 +16,7 @@ use crate::event::{Hook, Status};
 use crate::generation::Guard;
 use crate::imports::{EventContext, HostImports, Reported};
 use crate::outcome::{Finding, Outcome, Section, Verdict};
-use crate::sandbox::Called;
+use crate::sandbox::CallResult;
 use crate::store::Session;
 use crate::text;
 
@@ -24,7 +24,7 @@ use crate::text;
 const MAX_RESPONSE_BYTES: usize = 256 << 10;
 const MAX_NOTES: usize = 16;
 
-/// One guard's part, after its mode.
+/// One guard's result, with its mode applied.
 struct GuardResult {
     step: Step,
     applied: Applied,
@@ -94,8 +94,8 @@ impl ChainResult {
         ChainResult { rewrite: is_changed.then(|| text.to_string()), ..self }
     }
 
-    /// Calls the guard at `index`, and adds its result. Returns what its mode lets count, or nothing
-    /// if it is off.
+    /// Calls the guard at `index`, and adds its result. Returns the parts of the response that its
+    /// mode allows, or nothing if it is off.
     pub fn run_guard(
         &mut self,
         host: Host,
@@ -116,9 +116,9 @@ impl ChainResult {
         );
         let compiled = host.generation.compiled(guard);
         let start = Instant::now();
-        let (mut imports, Called { result, output }) = match compiled {
+        let (mut imports, CallResult { result, output }) = match compiled {
             Ok(compiled) => compiled.call(imports, guard.policy.limits, request),
-            Err(error) => (imports, Called { result: Err(error), output: String::new() }),
+            Err(error) => (imports, CallResult { result: Err(error), output: String::new() }),
         };
         let micros = start.elapsed().as_micros() as u64;
 
@@ -141,7 +141,7 @@ impl ChainResult {
 
     fn push(&mut self, step: Step, applied: Applied, reported: Reported) -> &mut GuardResult {
         let Reported { mut findings, mut facts } = reported;
-        // A finding names only what would have changed the event itself.
+        // A finding's `would` names only an action that changes or stops the event.
         let would = step.would.filter(|action| step.mode < Mode::Enforce && action.intervenes());
         for finding in &mut findings {
             finding.would = would.map(|action| action.as_str().into());
@@ -196,7 +196,7 @@ impl ChainResult {
         self.responses().find_map(|(_, response)| response.resume.as_deref())
     }
 
-    /// An outcome with the strongest enforced verdict, and the reasons of those who gave it.
+    /// An outcome with the strongest enforced verdict, and the reasons of the guards that gave it.
     pub fn verdict(&self) -> Outcome {
         let verdicts = self.enforced_objections().map(|(_, objection)| objection.verdict);
         let verdict = verdicts.max().unwrap_or_default();
@@ -206,21 +206,22 @@ impl ChainResult {
         Outcome { verdict, reason, ..Outcome::default() }
     }
 
-    /// Completes `outcome` with the guards' facts and findings, which go before its own.
+    /// Adds the guards' facts and findings to `outcome`. Their findings go before the host's.
     pub fn conclude(self, context: Arc<EventContext>, mut outcome: Outcome) -> Judgment {
-        let own_findings = std::mem::take(&mut outcome.findings);
+        let host_findings = std::mem::take(&mut outcome.findings);
         let mut steps = Vec::new();
         for GuardResult { step, findings, facts, .. } in self.results {
             outcome.findings.extend(findings);
             outcome.facts.extend(facts);
             steps.push(step);
         }
-        outcome.findings.extend(own_findings);
+        outcome.findings.extend(host_findings);
         Judgment { context, steps, outcome }
     }
 }
 
-/// What a guard is asked at this event. Commands go to one guard only, and the ends to none.
+/// What guards are asked at this event. Nothing for a command, which goes to one guard only, or for
+/// the end of a run or session.
 fn request<'a>(context: &'a EventContext, text: &'a str) -> Option<Request<'a>> {
     let event = &context.event;
     let call = context.call.as_ref().map(|call| &call.facts);
@@ -239,7 +240,8 @@ fn request<'a>(context: &'a EventContext, text: &'a str) -> Option<Request<'a>> 
     })
 }
 
-/// Checks a response's size, and reports its objection. One that the owner has dismissed is dropped.
+/// Checks a response's size, and reports its objection, which is dropped if the owner has dismissed
+/// it.
 fn accept(mut response: Response, text: &str, imports: &mut HostImports) -> Result<Response> {
     let Response { sections, notes, reply, resume, rewrite, objection } = &response;
     let sections = sections.iter().flat_map(|section| [&section.id, &section.text]);
@@ -293,8 +295,8 @@ fn fail(
     };
     let reported = Reported { findings: vec![objection.to_finding(name)], ..Reported::default() };
     let mut response = Response { reply: objection.message.clone(), ..Response::default() };
-    let usual = if hook == Hook::BeforeToolCall { OnError::Closed } else { OnError::Open };
-    match (guard.policy.on_error.unwrap_or(usual), hook) {
+    let default = if hook == Hook::BeforeToolCall { OnError::Closed } else { OnError::Open };
+    match (guard.policy.on_error.unwrap_or(default), hook) {
         (OnError::Closed, Hook::BeforeToolCall | Hook::MessageSending) => {
             response.objection = Some(objection);
         }

@@ -28,7 +28,7 @@ impl From<String> for Reply {
 }
 
 pub fn judge(host: Host, mut event: Event, session: &mut Session) -> Judgment {
-    // A command comes between runs, and a guard's mode may depend on the workspace.
+    // A command belongs to no run, but a guard's mode may depend on the workspace.
     if event.origin.cwd.is_none() {
         event.origin.cwd = session.latest_run().and_then(|run| run.origin.cwd);
     }
@@ -63,7 +63,7 @@ pub fn answer(
                 Some(index) => {
                     run_guard(host, context, session, &mut chain, index, command, argument)
                 }
-                None => run_own(host, context, session, command, argument),
+                None => run_host_command(host, context, session, command, argument),
             };
             outcome_of(found.into_iter().map(run).collect())
         }
@@ -101,7 +101,7 @@ fn usage(commands: &[&Command]) -> String {
     lines.join("\n")
 }
 
-fn run_own(
+fn run_host_command(
     host: Host,
     context: &EventContext,
     session: &mut Session,
@@ -140,7 +140,7 @@ fn run_guard(
     Reply { text, resume: response.resume.clone() }
 }
 
-/// Says where the guard will not hold to what its reply promises.
+/// A warning to add to a guard's reply, if the guard is not enforced here.
 fn caveat(host: Host, context: &EventContext, index: usize) -> Option<String> {
     let guard = &host.generation.guards[index];
     let name = &guard.name;

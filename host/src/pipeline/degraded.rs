@@ -13,7 +13,7 @@ use crate::store::{Session, Store};
 
 const RULE: &str = "store-unavailable";
 
-/// What takes the place of the decision's outcome.
+/// The safe outcome that replaces the decision's.
 pub fn outcome(decision: &Decision, error: &anyhow::Error, is_paused: bool) -> Outcome {
     let Decision { event, call, .. } = decision;
     let capabilities = agents::capabilities(event.agent());
@@ -43,7 +43,7 @@ pub fn outcome(decision: &Decision, error: &anyhow::Error, is_paused: bool) -> O
     }
 }
 
-/// A reply with no notes would pass for one that was checked.
+/// Adds a warning to a reply, which would otherwise look as if it had passed every check.
 fn with_warning(event: &Event, mut outcome: Outcome) -> Outcome {
     const LINE: &str =
         "[hookgate: the store is down, so this was not fully checked. See `hookgate doctor`.]";
@@ -58,24 +58,24 @@ fn with_warning(event: &Event, mut outcome: Outcome) -> Outcome {
 
 /// Whether this event may have brought in third-party text that the ledger will not show.
 pub fn loses_taint(Decision { event, call, .. }: &Decision, session: &Session) -> bool {
-    let is_stranger = event.hook == Hook::BeforePromptBuild && event.role() == Role::Other;
+    let is_other_sender = event.hook == Hook::BeforePromptBuild && event.role() == Role::Other;
     // Guards know of more sources than the catalogue does, such as downloaded files.
-    let takes_in =
+    let brings_text =
         matches!(event.hook, Hook::BeforePromptBuild | Hook::ContextFile | Hook::AfterToolCall);
-    is_stranger
+    is_other_sender
         || call.as_ref().is_some_and(|call| call.external)
-        || (takes_in && session.has_new_facts())
+        || (brings_text && session.has_new_facts())
 }
 
-/// If the session missed taint while the store was down, records a call of which nothing is known
-/// in its place. Returns whether it did.
-pub fn fill_gap(store: &Store, event: &Event, session: &mut Session) -> bool {
-    let has_gap = store.missed_taint.take(event);
-    if has_gap {
+/// If the session took in external text while the store was down, records a placeholder external
+/// call, so that guards see the taint. Returns whether it did.
+pub fn restore_missed_taint(store: &Store, event: &Event, session: &mut Session) -> bool {
+    let has_missed = store.missed_taint.take(event);
+    if has_missed {
         let tool = "a call made while the store was down".into();
         let facts = CallFacts { tool, external: true, ..CallFacts::default() };
         let status = Some(Status::Unknown);
         session.record_call(Call { facts, status, time: event.millis(), ..Call::default() });
     }
-    has_gap
+    has_missed
 }

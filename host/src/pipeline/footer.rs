@@ -9,8 +9,8 @@ use crate::{agents, text};
 const MAX_NOTE_BYTES: usize = 400;
 const MAX_LINES: usize = 12;
 
-/// Whether a footer can be added without changing what the message means to a program. An agent
-/// would deliver a silent reply that had one.
+/// Whether a footer can be added without changing what the message means to a program. It would
+/// break JSON, and make an agent deliver a reply that was meant to be silent.
 pub fn accepts_footer(text: &str) -> bool {
     let text = text.trim();
     let bare = text.trim_matches(['*', '`', '.', '!', ' ']);
@@ -28,7 +28,7 @@ pub fn split(text: &str) -> (&str, &str) {
     parts.find(|(_, tail)| is_footer(tail)).unwrap_or((text, ""))
 }
 
-/// One line for each distinct note. Of too many, the first and the last ones stay.
+/// One line for each distinct note. If there are too many, those in the middle give way to a count.
 pub fn compose<'a>(notes: impl Iterator<Item = &'a str>) -> String {
     let mut lines: Vec<String> = Vec::new();
     for note in
@@ -47,8 +47,8 @@ pub fn compose<'a>(notes: impl Iterator<Item = &'a str>) -> String {
     lines.join("\n")
 }
 
-/// Notes quote the text as their guard saw it. This takes out of them what a later rewrite took out
-/// of the text, which may be a secret.
+/// Removes from the footer the words that a rewrite removed from the text. Notes quote the text as
+/// their guard saw it, and the rewrite may have removed a secret.
 pub fn without_removed(footer: &str, before: &str, after: &str) -> String {
     let is_gap = |c: char| !c.is_alphanumeric();
     let kept: HashSet<&str> = after.split(is_gap).collect();
@@ -57,7 +57,7 @@ pub fn without_removed(footer: &str, before: &str, after: &str) -> String {
     let mut is_quoting = false;
     for piece in footer.split_inclusive(is_gap) {
         let word = piece.trim_end_matches(is_gap);
-        // Before a quotation stand the note's own words, which may happen to have been in the text.
+        // Outside a quotation, a short word is the note's own, and was in the text by chance.
         let is_quoted = is_quoting || word.len() > 12 || word.contains(char::is_numeric);
         let is_removed = is_quoted && !word.is_empty() && removed.contains(word);
         cleaned.extend([if is_removed { "…" } else { word }, &piece[word.len()..]]);

@@ -1,4 +1,5 @@
-//! What every step knows of the host: the generation in force, and how things stand with it.
+//! What every step knows of the host: the generation in force, and any pause, refused config or
+//! rollback.
 
 use std::sync::Arc;
 
@@ -58,7 +59,9 @@ impl HostStatus {
         }
         // Once for each session and cause: people stop reading a warning that comes with every reply.
         let digest = self.refusal.as_ref().map(|why| text::digest(&[why])).unwrap_or_default();
-        if let Some(refusal) = self.refusal.as_ref().filter(|_| digest != session.record.told) {
+        if let Some(refusal) =
+            self.refusal.as_ref().filter(|_| digest != session.record.reported_refusal)
+        {
             let message =
                 format!("A change was refused, and the last good guards still serve: {refusal}");
             warnings.push(Finding::new(Finding::HOST, "reload-failed", message));
@@ -67,7 +70,7 @@ impl HostStatus {
                  See `hookgate doctor`.",
             );
         }
-        session.record.told = digest;
+        session.record.reported_refusal = digest;
         warnings
     }
 }

@@ -12,7 +12,7 @@ use crate::store::Session;
 use crate::text;
 
 pub fn judge(host: Host, mut event: Event, session: &mut Session) -> Judgment {
-    let body: Arc<str> = split_own_footer(event.text(), session).0.into();
+    let body: Arc<str> = split_added_footer(event.text(), session).0.into();
     let replies = &session.record.command_replies;
     if !replies.is_empty() && replies.contains(&run::answer_digest(&body)) {
         event.message_kind.get_or_insert(MessageKind::CommandReply);
@@ -26,11 +26,12 @@ pub fn judge(host: Host, mut event: Event, session: &mut Session) -> Judgment {
     chain.conclude(context, outcome)
 }
 
-/// On a second pass, guards see the message without the footer that the first one added.
-fn split_own_footer<'a>(text: &'a str, session: &Session) -> (&'a str, &'a str) {
+/// Splits off a footer that the host has already added, so that guards do not judge it when the
+/// message comes through again.
+fn split_added_footer<'a>(text: &'a str, session: &Session) -> (&'a str, &'a str) {
     let (body, tail) = footer::split(text);
-    let is_own = session.run.as_ref().is_some_and(|run| run.footer.lines().eq(tail.lines()));
-    if is_own { (body, tail) } else { (text, "") }
+    let is_from_host = session.run.as_ref().is_some_and(|run| run.footer.lines().eq(tail.lines()));
+    if is_from_host { (body, tail) } else { (text, "") }
 }
 
 fn deliver(
@@ -40,7 +41,7 @@ fn deliver(
     chain: &ChainResult,
 ) -> Outcome {
     let event = &context.event;
-    let (body, old_footer) = split_own_footer(event.text(), session);
+    let (body, old_footer) = split_added_footer(event.text(), session);
     let mut outcome = Outcome::default();
     let mut footer = String::new();
     if event.is_reply() {
@@ -78,8 +79,8 @@ fn compose_footer(
         .filter(|objection| chain.notes().all(|(guard, _)| guard != objection.plugin))
         .map(|objection| format!("{}: {}", objection.plugin, objection.message))
         .collect();
-    let own = notices.iter().chain(&unmet).map(String::as_str);
-    let footer = footer::compose(own.chain(chain.notes().map(|(_, note)| note)));
+    let of_host = notices.iter().chain(&unmet).map(String::as_str);
+    let footer = footer::compose(of_host.chain(chain.notes().map(|(_, note)| note)));
     match &chain.rewrite {
         Some(rewrite) => footer::without_removed(&footer, body, rewrite),
         None => footer,
@@ -91,7 +92,7 @@ fn notices(host: Host, event: &Event, session: &mut Session) -> Vec<String> {
     if !matches!(event.role(), Role::Owner | Role::System) {
         return Vec::new();
     }
-    unattended::clear_mark(event, session);
+    unattended::clear_flag(event, session);
     let mut notices = std::mem::take(&mut session.record.notices);
     if let Some(until) = host.status.paused_until {
         notices.push(format!("hookgate: guards are paused until {until:.0}"));
@@ -99,12 +100,13 @@ fn notices(host: Host, event: &Event, session: &mut Session) -> Vec<String> {
     notices
 }
 
-/// An answer that could not be sent back goes out with the objections to it.
+/// The objections to an answer that could not be sent back. They go into its footer.
 fn unmet_objections(session: &Session, body: &str) -> Vec<Finding> {
     let Some(run) = session.run.as_ref().filter(|run| !run.objections.is_empty()) else {
         return Vec::new();
     };
-    // Agents reformat an answer on its way out, so the first message after an accepted one counts as it.
+    // Agents reformat an answer before sending it, so the first message after an accepted answer
+    // counts as that answer.
     let is_that_answer =
         run.answer == run::answer_digest(body) || !(run.sent_back || run.delivered);
     if is_that_answer { run.objections.clone() } else { Vec::new() }

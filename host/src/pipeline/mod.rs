@@ -1,13 +1,13 @@
 //! One event's way through one generation's guards, as steps that each return a value:
 //!
-//! 1. `normalize` gives the event one spelling.
-//! 2. `sessions` opens its session, and `run` places it in its run.
+//! 1. `normalize` puts the event into canonical form.
+//! 2. `sessions` opens its session, and `run` finds its run.
 //! 3. Its hook's module resolves what is known into an `EventContext`, which no later step changes.
 //! 4. `chain` runs the guards, and `modes` says how much of each response counts.
 //! 5. The hook's module concludes the outcome.
 //! 6. `commit` writes the session and the log entry, or else `degraded` gives the safe outcome.
 //!
-//! The pipeline states facts and keeps the records. What is right or wrong is for the guards to say.
+//! The pipeline gathers facts and keeps records. All policy is in the guards.
 
 mod answer;
 mod approval;
@@ -49,10 +49,10 @@ pub fn decide(
     let (mut event, invalid) = normalize::normalize(event);
     let run_was_given = event.run.is_some();
     let mut opened = sessions::open(store, &event);
-    // A subagent stays one, also in an event that does not say so.
+    // The store remembers a subagent's parent, for events that leave it out.
     event.parent_session = event.parent_session.or(opened.session.parent().map(str::to_owned));
-    let had_gap =
-        opened.failure.is_none() && degraded::fill_gap(store, &event, &mut opened.session);
+    let had_missed_taint = opened.failure.is_none()
+        && degraded::restore_missed_taint(store, &event, &mut opened.session);
 
     let Judgment { context, steps, outcome } = match unreadable.or(invalid) {
         Some(error) => {
@@ -72,7 +72,7 @@ pub fn decide(
         steps,
         generation: generation.id.clone(),
     };
-    commit(host, store, opened, had_gap, decision)
+    commit(host, store, opened, had_missed_taint, decision)
 }
 
 fn judge(host: Host, event: Event, session: &mut Session) -> Judgment {
@@ -80,7 +80,7 @@ fn judge(host: Host, event: Event, session: &mut Session) -> Judgment {
     let warnings = if is_end { Vec::new() } else { host.status.warnings(session) };
     // A prompt may turn out to be a command, and then starts no run.
     let is_prompt = event.hook == Hook::BeforePromptBuild;
-    let event = if is_prompt { event } else { run::place(event, session) };
+    let event = if is_prompt { event } else { run::assign(event, session) };
     let mut judgment = match event.hook {
         Hook::BeforePromptBuild => prompt::judge(host, event, session),
         Hook::ContextFile => chain::rewrite(host, host.context(event, None), session),
@@ -99,16 +99,16 @@ fn judge(host: Host, event: Event, session: &mut Session) -> Judgment {
 }
 
 /// Saves the session and logs the decision. If the store has failed at any step, the guards saw
-/// only part of the state, and their outcome gives way to a safe one.
+/// only part of the state, so a safe outcome replaces theirs.
 fn commit(
     host: Host,
     store: &Store,
     opened: Opened,
-    had_gap: bool,
+    had_missed_taint: bool,
     decision: Decision,
 ) -> Decision {
     let Opened { mut session, failure } = opened;
-    let loses_taint = had_gap || degraded::loses_taint(&decision, &session);
+    let loses_taint = had_missed_taint || degraded::loses_taint(&decision, &session);
     let failure = failure.or(session.take_failure()).or_else(|| {
         let entry = LogEntry::new(&decision, session.root(), &host.generation.log);
         session.commit(&entry).err()

@@ -4,13 +4,13 @@ use crate::contract::Response;
 use crate::decision::{Action, Mode};
 use crate::outcome::Verdict;
 
-/// A response after its guard's mode.
+/// A response with its guard's mode applied.
 pub struct Applied {
     /// The parts that count. In `annotate` an objection stays, unenforced, to become a note.
     pub response: Response,
     /// The strongest action that took effect.
     pub did: Option<Action>,
-    /// The strongest action of the response, if it did not.
+    /// The strongest action of the response, if that did not take effect.
     pub would: Option<Action>,
 }
 
@@ -21,7 +21,7 @@ impl Applied {
     }
 }
 
-/// `can_revise` says whether the agent and the retry budget allow this response's revision.
+/// `can_revise` says whether the agent and the retry budget allow sending the answer back.
 pub fn apply(mode: Mode, can_revise: bool, mut response: Response) -> Applied {
     let is_allowed = |action: &Action| match action {
         Action::Section | Action::Note => mode >= Mode::Annotate,
@@ -115,7 +115,7 @@ mod tests {
     }
 
     #[test]
-    fn a_revision_past_the_budget_is_kept_but_not_enforced() {
+    fn a_revise_past_the_budget_is_kept_but_not_enforced() {
         let applied = apply(Enforce, false, response(&[Revise]));
         assert_eq!((applied.did, applied.would), (None, Some(Revise)));
         assert!(applied.response.objection.is_some() && !applied.is_enforced());

@@ -1,4 +1,4 @@
-//! Gives an event one spelling, whichever way a client wrote it.
+//! Puts an event into canonical form, since clients write the same thing in different ways.
 
 use jiff::Timestamp;
 use serde_json::Value;
@@ -36,7 +36,7 @@ fn parse_arguments(event: &mut Event) -> Result<(), String> {
         json.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'));
     match serde_json::from_str(&protocol::repair_surrogates(json)) {
         Ok(object @ Value::Object(_)) => event.args = object,
-        // Refusing a result would lose its taint.
+        // Only a call is refused. Refusing a result would lose its taint.
         Err(error) if opens_object && event.hook == Hook::BeforeToolCall => {
             return Err(format!("field `args`: its text is not JSON: {error}"));
         }

@@ -49,14 +49,15 @@ fn as_command<'a>(host: Host<'a>, event: &'a Event) -> Lookup<'a> {
     host.generation.commands.find_in_prompt(event.text())
 }
 
-/// The text of the run's first prompt, which stands for every later pass.
+/// Records the run's first prompt and returns its text. Guards get that text on every later pass
+/// too.
 fn first_prompt(event: &Event, session: &mut Session) -> String {
     let has_prompt = session.run.as_ref().is_some_and(|run| run.has_prompt);
     let query = Query { this_run: true, changed_after: 0, oldest: true, limit: 1 };
     let first = has_prompt.then(|| session.prompts(&query).pop()).flatten();
-    // A stranger's message in the middle of a run is recorded too, since the model has read it.
-    let is_intrusion = |first: &Prompt| event.role() == Role::Other && first.role != Role::Other;
-    if first.as_ref().is_none_or(is_intrusion) {
+    // Another sender's message in the middle of a run is recorded too, since the model has read it.
+    let is_other_sender = |first: &Prompt| event.role() == Role::Other && first.role != Role::Other;
+    if first.as_ref().is_none_or(is_other_sender) {
         record(event, session);
     }
     first.map_or_else(|| event.text().into(), |first| first.text)

@@ -16,17 +16,19 @@ pub fn answer_digest(text: &str) -> String {
     text::digest(&[text.trim()])
 }
 
-/// Puts any event but a prompt in its run, and returns it with what it inherits from that.
-pub fn place(event: Event, session: &mut Session) -> Event {
+/// Finds the run of any event but a prompt. Returns the event with what it inherits from the run.
+pub fn assign(event: Event, session: &mut Session) -> Event {
     let can_start = session.is_durable()
         && !matches!(event.hook, Hook::RunEnd | Hook::SessionEnd | Hook::Command);
     match &event.run {
         Some(id) => match session.find_run(id) {
             Some(run) => session.enter_run(run),
-            None if can_start => _ = session.start_run(Some(id)),
+            None if can_start => {
+                session.start_run(Some(id));
+            }
             None => {}
         },
-        // These come between runs. A command must never take its sender from somebody else's turn.
+        // These belong to no run. In particular, a command must never inherit a run's sender.
         None if matches!(event.hook, Hook::ContextFile | Hook::Command | Hook::SessionEnd) => {}
         None => {
             let answers = answers_in(&event);
@@ -45,12 +47,12 @@ pub fn place(event: Event, session: &mut Session) -> Event {
     inherit(event, session)
 }
 
-/// The run of a prompt that repeats after a revise.
+/// The run that a prompt continues, as when the agent repeats the hook after a `revise`.
 pub fn repeated(event: &Event, session: &mut Session) -> Option<Run> {
     if let Some(id) = &event.run {
         return session.find_run(id);
     }
-    // With no id, a prompt that follows a revise and quotes its reason is that pass.
+    // With no id, a prompt continues the latest run if it quotes the reason of that run's `revise`.
     let latest = session.latest_run().filter(Run::awaits_answer)?;
     let is_quoted = |objection: &Finding| {
         event.text().contains(&format!("{} ({})", objection.plugin, objection.rule))
@@ -65,7 +67,7 @@ pub fn begin(event: Event, session: &mut Session, repeated: Option<Run>) -> Even
         return inherit(event, session);
     }
     let mut attempts = 0;
-    // An agent that names no runs cannot overlap them, and may never say that one ended.
+    // An agent that sends no run ids has one run at a time, and may never send `run_end`.
     if event.run.is_none() {
         let is_open = |run: &Run| run.ended.is_none() && run.id.starts_with('#');
         for run in session.recent_runs([None; 2]).into_iter().filter(is_open) {
@@ -89,15 +91,15 @@ pub fn end(event: &Event, session: &mut Session) {
     }
 }
 
-/// A subagent works where, and for whom, the run that started it does.
+/// A subagent inherits the origin of its parent's run, except for the model.
 fn inherit_from_parent(event: &mut Event, session: &mut Session) {
     let is_new = session.run.as_ref().is_none_or(|run| !run.has_prompt);
     if is_new
         && event.role() == Role::Agent
         && let Some(Run { origin, .. }) = session.parent_run(event.agent())
     {
-        let is_strangers = origin.sender_role == Some(Role::Other);
-        event.origin.sender_role = Some(if is_strangers { Role::Other } else { Role::Agent });
+        let is_other_sender = origin.sender_role == Some(Role::Other);
+        event.origin.sender_role = Some(if is_other_sender { Role::Other } else { Role::Agent });
         event.origin.inherit(&Origin { provider: None, model: None, ..origin });
     }
 }
@@ -131,12 +133,13 @@ fn answers_in(event: &Event) -> [Option<String>; 2] {
 
 /// The run of an event that names none, if just one fits. `runs` are newest first.
 fn recover(mut runs: Vec<Run>, hook: Hook, answers: &[Option<String>], now: i64) -> Option<Run> {
-    let carried =
+    let same_answer =
         runs.iter().filter(|run| answers.iter().flatten().any(|answer| *answer == run.answer));
-    // Of runs with the same answer, one that has not delivered comes first. One that has counts only
-    // if the newest has too.
-    if let Some(run) =
-        carried.min_by_key(|run| run.delivered).filter(|run| !run.delivered || runs[0].delivered)
+    // Of runs with the same answer, prefer one that has not delivered. A delivered run counts only
+    // if the newest run has delivered too.
+    if let Some(run) = same_answer
+        .min_by_key(|run| run.delivered)
+        .filter(|run| !run.delivered || runs[0].delivered)
     {
         return Some(run.clone());
     }

@@ -1,4 +1,5 @@
-//! Opening an event's session, and joining it to a parent that it names only after its first events.
+//! Opens an event's session. If it names a parent only after its first events, joins it to that
+//! parent.
 
 use anyhow::Result;
 
@@ -36,8 +37,8 @@ fn try_open(store: &Store, event: &Event) -> Result<Session> {
     store.session(agent, id, None)
 }
 
-/// The parent takes over the child's calls and any stranger's message, so that what the child read
-/// still counts, and any guard's state that it lacks itself.
+/// Copies to the parent the child's calls and one prompt from another sender, so that the child's
+/// taint still counts. A guard's state is copied only if the parent has none.
 fn merge(child: History, parent: &mut Session) {
     for call in child.calls {
         parent.record_call(Call { position: 0, revision: 0, run: 0, ..call });

@@ -62,7 +62,8 @@ pub fn judge_result(host: Host, mut event: Event, session: &mut Session) -> Judg
         ..reported_context
     };
     let position = record(call, session);
-    // Without all of its arguments, an echo of them could not be told from a finding.
+    // Values that only echo the arguments are left out of the index, which needs the arguments
+    // whole.
     if event.status != Some(Status::Blocked) && !(is_bare && arguments.len() > MAX_SUMMARY_BYTES) {
         index_result(host, &event, session, &call_context.facts, &arguments, position);
     }
@@ -85,8 +86,8 @@ fn describe(host: Host, event: &Event, session: &Session) -> Call {
     }
 }
 
-/// A digest of the tool, the workspace and the arguments, for a shell less those `left_out`. With
-/// the incidental arguments left out, this is what makes two calls the same.
+/// A digest of the tool, the workspace and the arguments, without a shell call's `left_out`
+/// arguments. With the incidental arguments left out, it is the call's fingerprint.
 fn digest(event: &Event, facts: &CallFacts, left_out: &[&str]) -> String {
     let mut arguments = event.args.clone();
     if let Some(arguments) = arguments.as_object_mut().filter(|_| facts.has_tag("shell")) {
@@ -108,14 +109,15 @@ fn call_context(event: &Event, call: &Call) -> CallContext {
     CallContext { facts: call.facts.clone(), fingerprint: call.fingerprint.clone(), ignore_key }
 }
 
-/// No guard can judge the part of a command that was never read.
+/// Denies a command that is too large to analyse, since no guard can judge the unread part.
 fn over_limit() -> Outcome {
     let message = "The command is past the limit of what can be checked: 256 KiB, 512 commands or \
                    160 levels of nesting.";
     Outcome::denied_by_host(OVER_LIMIT, message, "Split it, or write it to a file first.")
 }
 
-/// The entry that another event of this call has made. Some callers reuse their ids.
+/// The ledger entry that another event of this call has made. Some agents reuse call ids, so the
+/// tool must match, and a finished call must be in the same run.
 fn earlier(call: &Call, session: &mut Session) -> Option<Call> {
     let found = session.find_call(&call.id).filter(|other| other.facts.tool == call.facts.tool)?;
     let is_same_run = found.run == call.run || found.run == 0 || call.run == 0;
@@ -179,19 +181,20 @@ fn index_result(
     if seen.is_empty() {
         return;
     }
-    // Results echo their arguments, and the model must not vouch for a value by searching for it.
+    // Results often echo their arguments. An echo is no sighting, or the model could get any value
+    // vouched for by searching for it.
     let decoded = url::form_urlencoded::parse(arguments.as_bytes())
         .map(|(name, value)| format!("{name}={value}"));
     let decoded = decoded.collect::<Vec<_>>().join("&");
     let mut echoed = [values::in_text(arguments), values::in_text(&decoded)].concat();
     echoed.sort();
     for seen in seen {
-        let origin = match seen.trusted {
-            true if event.status == Some(Status::Ok) => "field",
-            false if call.external && echoed.binary_search(&seen).is_err() => {
-                if call.has_tag("search") { "search" } else { "text" }
-            }
-            _ => continue,
+        let origin = if seen.trusted && event.status == Some(Status::Ok) {
+            "field"
+        } else if !seen.trusted && call.external && echoed.binary_search(&seen).is_err() {
+            if call.has_tag("search") { "search" } else { "text" }
+        } else {
+            continue;
         };
         let sighting = Sighting { origin: origin.into(), tool: Some(call.tool.clone()), position };
         session.record_sighting(seen.kind, seen.value, sighting);

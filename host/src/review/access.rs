@@ -38,16 +38,16 @@ impl Access {
         Access { token, bound, names }
     }
 
-    /// Another name may be a site that points its DNS here. Any port will do, for tunnels.
+    /// Checks the `Host` header, against DNS rebinding. Any port will do, so that tunnels work.
     fn is_own_host(&self, host: &str) -> bool {
         let Ok(authority) = host.parse::<Authority>() else { return false };
         let name = authority.host();
         let is_own = |ip: IpAddr| ip.is_loopback() || ip == self.bound;
         name.trim_matches(['[', ']']).parse().is_ok_and(is_own)
-            || self.names.iter().any(|own| own.eq_ignore_ascii_case(name))
+            || self.names.iter().any(|allowed| allowed.eq_ignore_ascii_case(name))
     }
 
-    fn objection(&self, headers: &HeaderMap) -> Option<&'static str> {
+    fn refusal(&self, headers: &HeaderMap) -> Option<&'static str> {
         let host = headers.get(HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
         if !self.is_own_host(host) {
             return Some(
@@ -66,8 +66,8 @@ pub(super) async fn require_own_origin(
     request: Request,
     next: Next,
 ) -> Response {
-    let mut response = match access.objection(request.headers()) {
-        Some(objection) => (StatusCode::FORBIDDEN, objection).into_response(),
+    let mut response = match access.refusal(request.headers()) {
+        Some(refusal) => (StatusCode::FORBIDDEN, refusal).into_response(),
         None => next.run(request).await,
     };
     for (name, value) in HEADERS {

@@ -1,4 +1,4 @@
-//! What the page asks for. These routes are the page's own, and may change with it.
+//! The review page's API. Only the page uses these routes, so they may change with it.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -32,17 +32,17 @@ struct Counts {
     newest: BTreeMap<&'static str, Option<i64>>,
 }
 
-struct Desk {
+struct Api {
     runtime: Arc<Runtime>,
     home: Home,
     /// Counting scans the log, so counts are kept until there is a new reply or mark.
     counts: Mutex<Option<(Vec<i64>, Counts)>>,
 }
 
-type Shared = State<Arc<Desk>>;
+type Shared = State<Arc<Api>>;
 
 #[derive(Deserialize)]
-struct Choice {
+struct Params {
     #[serde(default)]
     tier: String,
     #[serde(default)]
@@ -53,50 +53,50 @@ struct Choice {
 
 pub(super) fn router(runtime: Arc<Runtime>, home: Home) -> Router {
     Router::new()
-        .route("/summary", get(|desk: Shared| work(desk, Desk::summary)))
+        .route("/summary", get(|api: Shared| blocking(api, Api::summary)))
         .route(
             "/replies",
-            get(|desk: Shared, Query(choice)| work(desk, move |desk| desk.replies(&choice))),
+            get(|api: Shared, Query(params)| blocking(api, move |api| api.replies(&params))),
         )
         .route(
             "/runs",
-            get(|desk: Shared, Query(choice)| work(desk, move |desk| desk.runs(&choice))),
+            get(|api: Shared, Query(params)| blocking(api, move |api| api.runs(&params))),
         )
         .route(
             "/runs/{entry}",
-            get(|desk: Shared, Path(id)| work(desk, move |desk| desk.timeline(id))),
+            get(|api: Shared, Path(id)| blocking(api, move |api| api.timeline(id))),
         )
         .route(
             "/guards",
-            get(|desk: Shared, Query(choice)| work(desk, move |desk| desk.guards(&choice))),
+            get(|api: Shared, Query(params)| blocking(api, move |api| api.guards(&params))),
         )
         .route(
             "/pending",
-            get(|desk: Shared| work(desk, |desk| pending::list(&desk.runtime).map(Json)))
-                .post(|desk: Shared, Json(answer)| work(desk, move |desk| desk.answer(&answer))),
+            get(|api: Shared| blocking(api, |api| pending::list(&api.runtime).map(Json)))
+                .post(|api: Shared, Json(answer)| blocking(api, move |api| api.answer(&answer))),
         )
         .route(
             "/marks",
-            get(|desk: Shared| work(desk, |desk| desk.runtime.store().complaints().map(Json)))
-                .post(|desk: Shared, Json(mark)| work(desk, move |desk| desk.mark(&mark))),
+            get(|api: Shared| blocking(api, |api| api.runtime.store().problem_marks().map(Json)))
+                .post(|api: Shared, Json(mark)| blocking(api, move |api| api.mark(&mark))),
         )
         .route(
             "/marks/{id}",
-            delete(|desk: Shared, Path(id)| work(desk, move |desk| desk.unmark(id))),
+            delete(|api: Shared, Path(id)| blocking(api, move |api| api.unmark(id))),
         )
         .route(
             "/marks/{id}/case",
-            get(|desk: Shared, Path(id)| work(desk, move |desk| case::export(&desk.runtime, id))),
+            get(|api: Shared, Path(id)| blocking(api, move |api| case::export(&api.runtime, id))),
         )
-        .with_state(Arc::new(Desk { runtime, home, counts: Mutex::default() }))
+        .with_state(Arc::new(Api { runtime, home, counts: Mutex::default() }))
 }
 
 /// Runs a job that blocks. Its error goes to the reviewer as plain text.
-async fn work<T: IntoResponse>(
-    State(desk): Shared,
-    job: impl FnOnce(&Desk) -> Result<T> + Send + 'static,
+async fn blocking<T: IntoResponse>(
+    State(api): Shared,
+    job: impl FnOnce(&Api) -> Result<T> + Send + 'static,
 ) -> Response {
-    let done = tokio::task::spawn_blocking(move || job(&desk).map(T::into_response)).await;
+    let done = tokio::task::spawn_blocking(move || job(&api).map(T::into_response)).await;
     done.unwrap_or_else(|panic| Err(panic.into()))
         .unwrap_or_else(|error| (StatusCode::CONFLICT, format!("{error:#}")).into_response())
 }
@@ -105,7 +105,7 @@ fn replies() -> Filter {
     Filter::default().hook(Some(Hook::MessageSending))
 }
 
-/// Without a tier, a reply is worth reading only if a guard flagged it.
+/// The replies of one tier. The tier `none` holds those that have no tier but were flagged.
 fn queue(tier: &str) -> Filter {
     match tier {
         "none" => replies().flagged().without_fact(TIER),
@@ -113,7 +113,7 @@ fn queue(tier: &str) -> Filter {
     }
 }
 
-impl Desk {
+impl Api {
     fn counts(&self) -> Result<Counts> {
         let store = self.runtime.store();
         let mut kept = self.counts.lock().unpoisoned();
@@ -170,9 +170,9 @@ impl Desk {
         Ok(shown)
     }
 
-    fn replies(&self, choice: &Choice) -> Result<Json<Value>> {
-        let filter = queue(&choice.tier).before(choice.before);
-        let filter = if choice.all { filter } else { filter.unreviewed() };
+    fn replies(&self, params: &Params) -> Result<Json<Value>> {
+        let filter = queue(&params.tier).before(params.before);
+        let filter = if params.all { filter } else { filter.unreviewed() };
         let mut entries = self.runtime.store().newest(&filter, PAGE + 1)?;
         let next = (entries.len() > PAGE).then(|| entries[PAGE - 1].id);
         entries.truncate(PAGE);
@@ -181,13 +181,13 @@ impl Desk {
         Ok(Json(json!({ "entries": entries, "next": next })))
     }
 
-    fn runs(&self, choice: &Choice) -> Result<Json<Value>> {
-        let tallies = self.runtime.store().runs(choice.before.unwrap_or(i64::MAX), PAGE + 1)?;
-        let next = (tallies.len() > PAGE).then(|| tallies[PAGE - 1].first.id);
+    fn runs(&self, params: &Params) -> Result<Json<Value>> {
+        let summaries = self.runtime.store().runs(params.before.unwrap_or(i64::MAX), PAGE + 1)?;
+        let next = (summaries.len() > PAGE).then(|| summaries[PAGE - 1].first.id);
         let mut runs = Vec::new();
-        for tally in tallies.iter().take(PAGE) {
-            let mut run = json!(tally);
-            run["first"] = self.present_with_prompt(&tally.first)?;
+        for summary in summaries.iter().take(PAGE) {
+            let mut run = json!(summary);
+            run["first"] = self.present_with_prompt(&summary.first)?;
             runs.push(run);
         }
         Ok(Json(json!({ "runs": runs, "next": next })))
@@ -197,7 +197,7 @@ impl Desk {
         let store = self.runtime.store();
         let entries = store.oldest(&Filter::run_of(&store.entry(id)?), MAX_TIMELINE)?;
         let first = entries.first().context("this run has just expired")?;
-        let earlier = Filter::family_of(first).before(Some(first.id)).fact(TAINT, None);
+        let earlier = Filter::session_tree_of(first).before(Some(first.id)).fact(TAINT, None);
         let is_tainted = |entry: &Entry| {
             !matches!(entry.outcome.facts.get(TAINT), None | Some(Value::Null | Value::Bool(false)))
         };
@@ -209,8 +209,8 @@ impl Desk {
         })))
     }
 
-    fn guards(&self, choice: &Choice) -> Result<Json<report::Report>> {
-        report::build(&self.runtime, choice.days.unwrap_or(7)).map(Json)
+    fn guards(&self, params: &Params) -> Result<Json<report::Report>> {
+        report::build(&self.runtime, params.days.unwrap_or(7)).map(Json)
     }
 
     fn answer(&self, answer: &pending::Answer) -> Result<Json<Value>> {

@@ -32,15 +32,16 @@ fn without_false_alarms<'a>(
 ) -> Option<Expectation<'a>> {
     let step = history.len().checked_sub(1)?;
     let is_dismissed = |number| marks.iter().any(|mark| mark.finding == Some(number));
-    let own =
+    let findings =
         (1..).zip(&history[step].outcome.findings).filter(|(_, finding)| finding.plugin == guard);
     let kept: Vec<_> =
-        own.filter(|(number, _)| !is_dismissed(*number)).map(|(_, finding)| finding).collect();
+        findings.filter(|(number, _)| !is_dismissed(*number)).map(|(_, finding)| finding).collect();
     let mut expect = json!({ "rules": rules(kept.iter().copied()) });
     // A rule may have been right on one line and wrong on another.
     let lines: BTreeSet<u32> = kept.iter().filter_map(|finding| finding.line).collect();
     if !lines.is_empty() {
-        (expect["lines"], expect["findings"]) = (json!(lines), json!(kept.len()));
+        expect["lines"] = json!(lines);
+        expect["findings"] = json!(kept.len());
     }
     Some(Expectation { guard, step, expect, advice: "" })
 }
@@ -55,7 +56,7 @@ fn with_rule<'a>(guard: &'a str, rule: &str, history: &[Entry]) -> Option<Expect
     Some(Expectation { guard, step, expect: json!({ "rules": rules }), advice })
 }
 
-fn with_other_mode(history: &[Entry]) -> Option<Expectation<'static>> {
+fn with_other_work_mode(history: &[Entry]) -> Option<Expectation<'static>> {
     let step = history.iter().position(|entry| entry.outcome.facts.contains_key(WORK_MODE))?;
     let other = WORK_MODES.iter().find(|mode| history[step].outcome.facts[WORK_MODE] != **mode)?;
     Some(Expectation {
@@ -90,10 +91,10 @@ pub(crate) fn export(runtime: &Runtime, id: i64) -> Result<String> {
             without_false_alarms(guard, &history, &store.marks_between(mark.entry, mark.entry)?)
         }
         (_, Some(guard), Some(rule)) => with_rule(guard, rule, &history),
-        (MarkKind::PatternMismatch, ..) => with_other_mode(&history),
+        (MarkKind::PatternMismatch, ..) => with_other_work_mode(&history),
         _ => None,
     };
-    // With no guard to blame, the case is the start of a new rule.
+    // If the mark names no guard, the case is written for a new rule of the user's.
     let expected = expected.or_else(|| with_rule(RULES_GUARD, mark.kind.as_str(), &history));
     let Expectation { guard, step, expect, advice } =
         expected.context("this mark keeps no events")?;
@@ -110,7 +111,8 @@ pub(crate) fn export(runtime: &Runtime, id: i64) -> Result<String> {
         .filter(|entry| entry.event.hook != Hook::ContextFile || entry.id == mark.entry)
     {
         let mut event = event.clone();
-        (event.id, event.time) = (None, None);
+        event.id = None;
+        event.time = None;
         steps.push(serde_json::to_value(event)?);
         facts.extend(
             outcome

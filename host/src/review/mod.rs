@@ -70,7 +70,7 @@ pub fn serve(
         )
         .fallback(get(file))
         .layer(from_fn_with_state(access, access::require_own_origin));
-    // A fragment is never sent, so the token reaches no proxy's log.
+    // Browsers never send a URL's fragment, so the token reaches no proxy's log.
     listener.serve(router, || println!("http://{address}/#token={secret}"))
 }
 

@@ -11,7 +11,7 @@ use crate::text;
 
 #[derive(Serialize)]
 pub(super) struct Pending {
-    /// Covers what the page shows, so that a plan which has since changed cannot be approved.
+    /// A digest of what the page shows, so that a plan that has since changed cannot be approved.
     id: String,
     agent: String,
     session: String,
@@ -36,7 +36,8 @@ pub(super) struct Answer {
 }
 
 pub(super) fn list(runtime: &Runtime) -> Result<Vec<Pending>> {
-    let (store, generation) = (runtime.store(), runtime.generation());
+    let store = runtime.store();
+    let generation = runtime.generation();
     let mut pending = Vec::new();
     if let Some(guard) = generation.guards.iter().find(|guard| guard.name == PLAN_GUARD) {
         for state in store.sessions_where(&guard.state_key(), "state", "pending")? {
@@ -68,10 +69,9 @@ pub(super) fn answer(runtime: &Runtime, answer: &Answer) -> Result<String> {
     let find = || anyhow::Ok(list(runtime)?.into_iter().find(|item| item.id == answer.id));
     let item =
         find()?.context("This is no longer pending: it was answered, changed or has expired.")?;
-    let (verb, feedback, state) = match answer.approve {
-        true => ("approve", "", "approved"),
-        false => ("reject", answer.feedback.trim(), "rejected"),
-    };
+    let (verb, state) =
+        if answer.approve { ("approve", "approved") } else { ("reject", "rejected") };
+    let feedback = if answer.approve { "" } else { answer.feedback.trim() };
     let command = match &item.kind {
         Kind::Plan { number } if answer.approve => format!("{APPROVE_PLAN} {number}"),
         Kind::Plan { .. } => format!("{REJECT_PLAN} {feedback}"),
@@ -79,7 +79,8 @@ pub(super) fn answer(runtime: &Runtime, answer: &Answer) -> Result<String> {
     };
     let mut event = Event::new(Hook::Command);
     event.text = Some(command.trim_end().into());
-    (event.agent, event.session) = (Some(item.agent), Some(item.session));
+    event.agent = Some(item.agent);
+    event.session = Some(item.session);
     event.origin.sender = Some("review-page".into());
     event.origin.sender_role = Some(Role::Owner);
 

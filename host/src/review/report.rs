@@ -16,7 +16,7 @@ const PAGE: usize = 5000;
 const MAX_PAGES: usize = 40;
 
 #[derive(Clone, Default, Serialize)]
-struct Tally {
+struct FindingCounts {
     findings: u64,
     false_alarms: u64,
 }
@@ -32,9 +32,9 @@ struct GuardReport {
     errors: u64,
     median_micros: u64,
     p99_micros: u64,
-    total: Tally,
-    buckets: Vec<Tally>,
-    rules: BTreeMap<String, Tally>,
+    total: FindingCounts,
+    buckets: Vec<FindingCounts>,
+    rules: BTreeMap<String, FindingCounts>,
     #[serde(skip)]
     micros: Vec<u64>,
 }
@@ -59,9 +59,9 @@ impl GuardReport {
             (1..).zip(&sample.findings).filter(|(_, one)| one.plugin == self.name)
         {
             let rule = self.rules.entry(finding.rule.clone()).or_default();
-            for tally in [&mut self.total, &mut self.buckets[bucket], rule] {
-                tally.findings += 1;
-                tally.false_alarms += u64::from(dismissed.contains(&(sample.id, number)));
+            for counts in [&mut self.total, &mut self.buckets[bucket], rule] {
+                counts.findings += 1;
+                counts.false_alarms += u64::from(dismissed.contains(&(sample.id, number)));
             }
         }
         self.flagged += u64::from(self.total.findings > before);
@@ -71,15 +71,16 @@ impl GuardReport {
         self.micros.sort_unstable();
         self.events = self.micros.len();
         let rank = |percent: usize| (self.events * percent).div_ceil(100).saturating_sub(1);
-        [self.median_micros, self.p99_micros] =
-            [50, 99].map(|percent| self.micros.get(rank(percent)).copied().unwrap_or(0));
+        self.median_micros = self.micros.get(rank(50)).copied().unwrap_or(0);
+        self.p99_micros = self.micros.get(rank(99)).copied().unwrap_or(0);
     }
 }
 
 pub(super) fn build(runtime: &Runtime, days: u8) -> Result<Report> {
     let hours = i64::from(days.max(1)) * 24;
     let bucket_hours = [1, 6].into_iter().find(|size| hours / size <= 32).unwrap_or(24);
-    let (bucket_ms, buckets) = (bucket_hours * HOUR_MS, hours / bucket_hours);
+    let bucket_ms = bucket_hours * HOUR_MS;
+    let buckets = hours / bucket_hours;
     let start = (Timestamp::now().as_millisecond() / HOUR_MS + 1 - hours) * HOUR_MS;
     let guards = runtime
         .generation()
@@ -94,8 +95,8 @@ pub(super) fn build(runtime: &Runtime, days: u8) -> Result<Report> {
             errors: 0,
             median_micros: 0,
             p99_micros: 0,
-            total: Tally::default(),
-            buckets: vec![Tally::default(); buckets as usize],
+            total: FindingCounts::default(),
+            buckets: vec![FindingCounts::default(); buckets as usize],
             rules: BTreeMap::new(),
             micros: Vec::new(),
         })
@@ -108,8 +109,11 @@ pub(super) fn build(runtime: &Runtime, days: u8) -> Result<Report> {
     };
 
     let store = runtime.store();
-    let dismissed =
-        store.complaints()?.iter().filter_map(|mark| Some((mark.entry, mark.finding?))).collect();
+    let dismissed = store
+        .problem_marks()?
+        .iter()
+        .filter_map(|mark| Some((mark.entry, mark.finding?)))
+        .collect();
     let mut before = None;
     for _ in 0..MAX_PAGES {
         let page =

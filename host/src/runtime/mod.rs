@@ -22,8 +22,8 @@ use crate::sandbox::Sandbox;
 use crate::store::Store;
 use crate::sync::Unpoisoned;
 
-/// Decides events. It can be shared between threads: events of one session take turns, and others
-/// run side by side. Calls block, so from async code use `spawn_blocking`.
+/// Decides events. It can be shared between threads: events of one session run one at a time, and
+/// others in parallel. Calls block, so from async code use `spawn_blocking`.
 pub struct Runtime {
     /// Where a pause is looked for; missing on scratch state.
     home: Option<Home>,
@@ -72,7 +72,8 @@ impl Runtime {
         Runtime::fixed(&config, &Home::find(None)?, None, |_| Ok(Store::in_memory()))
     }
 
-    /// The generation in force for `home`, which may not be what its files now say, on scratch state.
+    /// A runtime on scratch state, with the generation in force for `home`. That may differ from
+    /// what its files now say.
     pub(crate) fn scratch_in_force(home: &Home) -> Result<Runtime> {
         let Some(record) = Archive::of(home).current() else {
             return Runtime::scratch(Config::of(home)?);
@@ -85,15 +86,18 @@ impl Runtime {
         ))
     }
 
+    /// A runtime that never reloads. `locations` has the cache, and `home` is where a pause is
+    /// looked for.
     fn fixed(
         config: &Config,
-        places: &Home,
+        locations: &Home,
         home: Option<Home>,
         store: impl FnOnce(&Manifest) -> Result<Store>,
     ) -> Result<Runtime> {
-        let (sandbox, mut sources) = (Sandbox::new(&places.cache)?, Sources::default());
+        let sandbox = Sandbox::new(&locations.cache)?;
+        let mut sources = Sources::default();
         let candidates = config.candidates(&mut sources)?;
-        let manifest = prepare::manifest(config, &candidates, &sources, &sandbox, places, None)?;
+        let manifest = prepare::manifest(config, &candidates, &sources, &sandbox, locations, None)?;
         let store = Arc::new(store(&manifest)?);
         let generation = Arc::new(Generation::new(manifest, &sandbox, None)?);
         Ok(Runtime::serving(
@@ -145,21 +149,24 @@ impl Runtime {
     pub(crate) fn read(&self, line: &[u8]) -> Result<Event, Box<Outcome>> {
         protocol::parse(line).inspect_err(|refusal| {
             if let Some(event) = protocol::salvage(line) {
-                self.consider(event, refusal.error.clone());
+                self.decide_or_refuse(event, refusal.error.clone());
             }
         })
     }
 
     pub(crate) fn decide(&self, event: Event) -> Decision {
-        self.consider(event, None)
+        self.decide_or_refuse(event, None)
     }
 
-    fn consider(&self, event: Event, unreadable: Option<String>) -> Decision {
+    /// `unreadable` is the error, if the event's line could not be parsed. A panic becomes a
+    /// refusal.
+    fn decide_or_refuse(&self, event: Event, unreadable: Option<String>) -> Decision {
         let Serving { generation, store, refusal, is_rolled_back } =
             self.serving.read().unpoisoned().clone();
         let paused_until = self.home.as_ref().and_then(Home::paused_until);
         let status = HostStatus { paused_until, refusal, is_rolled_back };
-        let (hook, id) = (event.hook, event.id.clone());
+        let hook = event.hook;
+        let id = event.id.clone();
         catch_unwind(AssertUnwindSafe(|| {
             pipeline::decide(&generation, &store, &status, event, unreadable)
         }))

@@ -1,4 +1,4 @@
-//! What a guard must get through before it serves: compiling, its settings, and its own cases.
+//! The checks that a guard must pass before it serves: compiling, its settings, and its cases.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -16,44 +16,44 @@ use crate::sandbox::{CompiledGuard, Sandbox};
 use crate::store::Store;
 use crate::{agents, cases, text};
 
-/// `proven` is an earlier generation, whose guards need not pass the same cases again.
+/// `previous` is an earlier generation, whose guards need not pass the same cases again.
 pub fn manifest(
     config: &Config,
     candidates: &[Candidate],
     sources: &Sources,
     sandbox: &Sandbox,
     home: &Home,
-    proven: Option<&Manifest>,
+    previous: Option<&Manifest>,
 ) -> Result<Manifest> {
-    let blame = |candidate: &Candidate, error: anyhow::Error| {
-        let place = config.place_of_fault(&candidate.name, &error.root_cause().to_string());
-        let place = place.as_ref().unwrap_or(&candidate.place);
-        error.context(format!("{place}: plugin `{}`", candidate.name))
+    let locate = |candidate: &Candidate, error: anyhow::Error| {
+        let location = config.location_of_error(&candidate.name, &error.root_cause().to_string());
+        let location = location.as_ref().unwrap_or(&candidate.location);
+        error.context(format!("{location}: plugin `{}`", candidate.name))
     };
     let mut loaded = Vec::new();
     for candidate in candidates {
         loaded
-            .push((candidate, load(candidate, sandbox).map_err(|error| blame(candidate, error))?));
+            .push((candidate, load(candidate, sandbox).map_err(|error| locate(candidate, error))?));
     }
     let catalogue =
         Catalogue::new(&config.file.tools, agents::environment(&[], &CommandTable::default()))
-            .with_context(|| config.place_of("[tools"))?;
+            .with_context(|| config.location_of("[tools"))?;
     let load_context = (!config.is_focused).then(|| Arc::new(load_context(&catalogue, &loaded)));
     let mut guards = Vec::new();
-    for (candidate, plugin) in loaded {
-        let guard = guard(candidate, plugin, load_context.clone(), sandbox, proven);
-        guards.push(guard.map_err(|error| blame(candidate, error))?);
+    for (candidate, compiled) in loaded {
+        let guard = guard(candidate, compiled, load_context.clone(), sandbox, previous);
+        guards.push(guard.map_err(|error| locate(candidate, error))?);
     }
     let mut own_paths = vec![home.config.clone(), home.state.clone(), home.cache.clone()];
     own_paths.extend(sources.paths().filter(|path| **path != home.config).cloned());
     own_paths.extend(config.file_path().filter(|path| *path != home.config).map(Into::into));
     own_paths.extend(std::env::current_exe());
     let manifest = Manifest::new(config, guards, own_paths)?;
-    // A store that is down degrades the guards, so one that works is not given up for it.
-    let is_new = proven.is_some_and(|old| old.store != manifest.store);
+    // A change of store is refused if the new one is down, since that would degrade every guard.
+    let is_new = previous.is_some_and(|old| old.store != manifest.store);
     Store::open(&manifest.store, home)
         .and_then(|store| if is_new { store.ping() } else { Ok(()) })
-        .with_context(|| config.place_of("[store"))?;
+        .with_context(|| config.location_of("[store"))?;
     Ok(manifest)
 }
 
@@ -63,15 +63,16 @@ fn load(candidate: &Candidate, sandbox: &Sandbox) -> Result<Arc<CompiledGuard>> 
 }
 
 fn load_context(catalogue: &Catalogue, loaded: &[(&Candidate, Arc<CompiledGuard>)]) -> LoadContext {
-    let shares_facts = |(Candidate { policy, .. }, plugin): &&(&Candidate, Arc<CompiledGuard>)| {
-        let usual = policy.mode.unwrap_or(plugin.description.default_mode);
-        policy
-            .overrides
-            .iter()
-            .map(|rule| rule.mode)
-            .chain([usual])
-            .any(|mode| mode >= Mode::Annotate)
-    };
+    let shares_facts =
+        |(Candidate { policy, .. }, compiled): &&(&Candidate, Arc<CompiledGuard>)| {
+            let default = policy.mode.unwrap_or(compiled.description.default_mode);
+            policy
+                .overrides
+                .iter()
+                .map(|rule| rule.mode)
+                .chain([default])
+                .any(|mode| mode >= Mode::Annotate)
+        };
     LoadContext {
         guards: loaded.iter().filter(shares_facts).map(|(guard, _)| guard.name.clone()).collect(),
         tags: catalogue.tags(),
@@ -81,14 +82,14 @@ fn load_context(catalogue: &Catalogue, loaded: &[(&Candidate, Arc<CompiledGuard>
 
 fn guard(
     candidate: &Candidate,
-    plugin: Arc<CompiledGuard>,
+    compiled: Arc<CompiledGuard>,
     load_context: Option<Arc<LoadContext>>,
     sandbox: &Sandbox,
-    proven: Option<&Manifest>,
+    previous: Option<&Manifest>,
 ) -> Result<Guard> {
-    // A guard that is off may well refer to others that are.
+    // A guard that is off may refer to others that are off, so it gets no context to check against.
     let is_off = candidate.policy.mode == Some(Mode::Off) && candidate.policy.overrides.is_empty();
-    let mut guard = Guard::of(candidate, plugin.clone(), load_context.filter(|_| !is_off))?;
+    let mut guard = Guard::of(candidate, compiled.clone(), load_context.filter(|_| !is_off))?;
     // The built-ins' own cases have passed before they were released.
     let embedded =
         candidate.path.as_deref().and_then(|path| Some((path, cases::embedded(&candidate.bytes)?)));
@@ -97,7 +98,7 @@ fn guard(
         .chain(candidate.cases.iter().map(|(path, text)| (&**path, &**text)))
         .collect();
     guard.cases = text::digest(&suites.iter().map(|(_, cases)| *cases).collect::<Vec<_>>());
-    if proven
+    if previous
         .iter()
         .flat_map(|manifest| &manifest.guards)
         .any(|old| old.sha256 == guard.sha256 && old.cases == guard.cases)
@@ -105,7 +106,7 @@ fn guard(
         return Ok(guard);
     }
     for (path, cases) in suites {
-        for result in cases::run_loaded(sandbox, &plugin, cases, path)? {
+        for result in cases::run_loaded(sandbox, &compiled, cases, path)? {
             if let Some(failure) = result.failures.first() {
                 bail!("it fails its own case \"{}\": {failure}", result.name);
             }

@@ -11,8 +11,8 @@ use crate::generation::archive::{Archive, Record};
 use crate::home::Home;
 use crate::sandbox::Sandbox;
 
-/// How long files must have been left alone. An editor's half-written file can be valid TOML.
-pub const SETTLE: Duration = Duration::from_millis(150);
+/// How long files must be unchanged before they are read. A half-written file can be valid TOML.
+pub const DEBOUNCE: Duration = Duration::from_millis(150);
 
 /// The config of `home` and its guards, as read now.
 fn read(
@@ -21,12 +21,15 @@ fn read(
     last: Option<&Record>,
 ) -> Result<(Config, Vec<Candidate>)> {
     // The built-in guards change with the binary, which is always the first source.
-    std::env::current_exe().iter().for_each(|binary| sources.note(binary));
+    if let Ok(binary) = std::env::current_exe() {
+        sources.note(&binary);
+    }
     sources.note(&home.config);
     let config = Config::of(home)?;
-    // Both would be valid, and would quietly drop the user's guards.
+    // A missing or empty file is a valid config, but would silently drop the user's guards.
     if last.is_some_and(|last| last.has_config) {
-        let (path, advice) = (home.config.display(), "for the defaults, run `hookgate reload`");
+        let path = home.config.display();
+        let advice = "for the defaults, run `hookgate reload`";
         ensure!(home.config.exists(), "{path} is gone; {advice}");
         ensure!(!config.is_empty_file(), "{path} is empty; {advice}");
     }
@@ -34,32 +37,35 @@ fn read(
     Ok((config, candidates))
 }
 
-/// Builds the files into a record and saves it. A refusal is saved too, with the last good
-/// generation; without one it is the error. `is_forced` accepts a config that is gone or empty.
+/// Builds a generation from the files, and saves its record. If the build fails, the error is saved
+/// with the last good generation, or returned if there is none. `is_forced` accepts a config that
+/// is gone or empty, and ends a rollback.
 fn rebuild(
     home: &Home,
     sandbox: &Sandbox,
     last: Option<Record>,
     is_forced: bool,
 ) -> Result<Record> {
-    if let Some(kept) = last.as_ref().filter(|_| !is_forced).and_then(outlasting_an_upgrade) {
+    if let Some(kept) = last.as_ref().filter(|_| !is_forced).and_then(keep_rollback_after_upgrade) {
         return Ok(save(home, kept, &[]));
     }
     let mut sources = Sources::default();
     let built = read(home, &mut sources, last.as_ref().filter(|_| !is_forced)).and_then(
         |(config, candidates)| {
-            let proven = last.as_ref().map(|last| &last.manifest);
+            let previous = last.as_ref().map(|last| &last.manifest);
             let manifest =
-                prepare::manifest(&config, &candidates, &sources, sandbox, home, proven)?;
+                prepare::manifest(&config, &candidates, &sources, sandbox, home, previous)?;
             Ok((manifest, candidates, home.config.exists() && !config.is_empty_file()))
         },
     );
     let (record, candidates) = match (built, last) {
-        // A file changed under the build, so that it may hold parts of two versions.
+        // A file changed during the build, which may therefore mix two versions.
         (_, Some(last)) if !sources.are_current() => return Ok(last),
-        // A file that was only touched still says what the owner went back from.
+        // The files still give the generation that was rolled back. Touching them must not undo
+        // that.
         (Ok((manifest, ..)), Some(mut last)) if !is_forced && last.has_rejected(&manifest) => {
-            (last.sources, last.refusal) = (sources, None);
+            last.sources = sources;
+            last.refusal = None;
             (last, Vec::new())
         }
         (Ok((manifest, candidates, has_config)), _) => {
@@ -78,34 +84,35 @@ fn save(home: &Home, record: Record, candidates: &[Candidate]) -> Record {
     record
 }
 
-/// A new binary must not bring back the config that the owner rolled back from.
-fn outlasting_an_upgrade(last: &Record) -> Option<Record> {
+/// The record to keep if only the binary has changed since a rollback, which an upgrade must not
+/// undo.
+fn keep_rollback_after_upgrade(last: &Record) -> Option<Record> {
     let binary = last.sources.paths().next().filter(|_| last.is_rolled_back)?;
     let mut kept = last.sources.changed().eq([binary]).then(|| last.clone())?;
     kept.sources = last.sources.now();
     Some(kept)
 }
 
-/// Takes the builders' lock, where the disk allows it. Without it, work is only done twice.
+/// Takes the build lock, if the disk allows it. Without it, the worst case is a duplicate build.
 fn lock(archive: &Archive) -> Option<std::fs::File> {
     archive.lock_file().ok().filter(|file| file.lock().is_ok())
 }
 
-/// Whether another binary built the record, as the old release did before an upgrade to a new path.
-fn is_foreign(record: &Record) -> bool {
+/// Whether a binary at another path built the record, as happens after some upgrades.
+fn is_from_other_binary(record: &Record) -> bool {
     let is_known = |binary| record.sources.paths().any(|path| *path == binary);
     !record.is_rolled_back && !std::env::current_exe().map_or(true, is_known)
 }
 
-/// The record that should be in force, built if the files have changed. `serving` stands in for
-/// the archive if that cannot be written.
+/// The record that should be in force, rebuilt if the files have changed. `serving` is the running
+/// host's record, used if the archive has none.
 pub fn refresh(home: &Home, sandbox: &Sandbox, serving: Option<Record>) -> Result<Record> {
     let archive = Archive::of(home);
     let _lock = lock(&archive);
     // Two running hosts of different releases must not keep rebuilding each other's record.
     let is_running = serving.is_some();
     let is_current =
-        |last: &Record| last.sources.are_current() && (is_running || !is_foreign(last));
+        |last: &Record| last.sources.are_current() && (is_running || !is_from_other_binary(last));
     match archive.current().or(serving) {
         Some(last) if is_current(&last) && last.is_loadable(sandbox, &archive) => Ok(last),
         last => rebuild(home, sandbox, last, false),
@@ -125,10 +132,10 @@ pub fn refresh_quickly(home: &Home, sandbox: &Sandbox) -> Result<Record> {
     let archive = Archive::of(home);
     let Some(last) = archive.current() else { return refresh(home, sandbox, None) };
     let now = last.sources.now();
-    if now == last.sources && !is_foreign(&last) {
+    if now == last.sources && !is_from_other_binary(&last) {
         return Ok(last);
     }
-    std::thread::sleep(SETTLE.saturating_sub(now.age()));
+    std::thread::sleep(DEBOUNCE.saturating_sub(now.age()));
     let lock = archive.lock_file().ok();
     if !now.are_current() || lock.as_ref().is_some_and(|file| file.try_lock().is_err()) {
         return Ok(last);
@@ -136,11 +143,11 @@ pub fn refresh_quickly(home: &Home, sandbox: &Sandbox) -> Result<Record> {
     let candidates =
         read(home, &mut Sources::default(), Some(&last)).map(|(_, candidates)| candidates);
     // A new component must also pass its cases, which can take as long as a compile.
-    let is_proven = |candidate: &Candidate| {
+    let is_known = |candidate: &Candidate| {
         last.manifest.guards.iter().any(|old| old.sha256 == candidate.sha256)
     };
     let is_quick =
-        |c: &Candidate| sandbox.is_cached(&c.sha256) && (is_proven(c) || c.bytes.len() < 1 << 20);
+        |c: &Candidate| sandbox.is_cached(&c.sha256) && (is_known(c) || c.bytes.len() < 1 << 20);
     if candidates.is_ok_and(|candidates| !candidates.iter().all(is_quick)) {
         drop(lock);
         if let Err(error) = build_in_background(home) {
@@ -153,7 +160,7 @@ pub fn refresh_quickly(home: &Home, sandbox: &Sandbox) -> Result<Record> {
     rebuild(home, sandbox, Some(last), false)
 }
 
-/// In a process that outlives this one, and holds none of the agent's pipes.
+/// Builds in a detached process, which outlives this one and holds none of the agent's pipes.
 fn build_in_background(home: &Home) -> Result<()> {
     let mut command = Command::new(std::env::current_exe()?);
     command
@@ -169,11 +176,12 @@ fn build_in_background(home: &Home) -> Result<()> {
     command.spawn().map(drop).context("cannot start `hookgate reload`")
 }
 
-/// Returns to the generation before the one in force, until the files give others. Returns both.
+/// Returns to the previous generation, until the files give different guards. Returns the old
+/// record and the new one.
 pub fn roll_back(home: &Home) -> Result<(Record, Record)> {
     let archive = Archive::of(home);
     let _lock = lock(&archive);
-    // After a refused change, the generation before the files' is the one in force.
+    // After a refused change, the generation to return to is the one still in force.
     let previous = archive.current().filter(|record| record.refusal.is_some());
     let (Some(current), Some(mut previous)) = (archive.current(), previous.or(archive.previous()))
     else {
@@ -186,8 +194,9 @@ pub fn roll_back(home: &Home) -> Result<(Record, Record)> {
         );
         previous.rejected = Some((current.manifest.id.clone(), current.manifest.store.clone()));
     }
-    (previous.sources, previous.refusal, previous.is_rolled_back) =
-        (current.sources.now(), None, true);
+    previous.sources = current.sources.now();
+    previous.refusal = None;
+    previous.is_rolled_back = true;
     archive.save(&previous, &[])?;
     Ok((current, previous))
 }

@@ -36,7 +36,9 @@ pub fn spawn(
                 thread::sleep(POLL);
                 continue;
             }
-            thread::sleep(reload::SETTLE.saturating_sub(now.age()).max(Duration::from_millis(10)));
+            thread::sleep(
+                reload::DEBOUNCE.saturating_sub(now.age()).max(Duration::from_millis(10)),
+            );
             if !now.are_current() {
                 continue;
             }
@@ -44,7 +46,7 @@ pub fn spawn(
             let next = reload::refresh(&home, &sandbox, Some(record.clone()));
             record = match next.and_then(|next| swap(&serving, &home, &sandbox, &record, next)) {
                 Ok(next) => next,
-                Err(error) => show(&serving, record.refused(now, format!("{error:#}"))),
+                Err(error) => update_status(&serving, record.refused(now, format!("{error:#}"))),
             };
         }
     };
@@ -73,11 +75,11 @@ fn swap(
             new.manifest.changes_from(&old.manifest)
         );
     }
-    Ok(show(serving, new))
+    Ok(update_status(serving, new))
 }
 
-/// Shows how the record stands to the files: refused, rolled back or neither.
-fn show(serving: &RwLock<Serving>, record: Record) -> Record {
+/// Copies the record's refusal and rollback state to the runtime, and logs any change of refusal.
+fn update_status(serving: &RwLock<Serving>, record: Record) -> Record {
     let refusal = record.refusal.as_deref();
     let old = {
         let mut serving = serving.write().unpoisoned();

@@ -1,5 +1,5 @@
-//! Compiled code on disk, by content and engine. Each file ends with a checksum, since damaged
-//! machine code must never run.
+//! The cache of compiled code, keyed by component and engine. Each file ends with a checksum, since
+//! damaged machine code must never run.
 
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -12,10 +12,10 @@ use wasmtime::component::Component;
 
 use crate::home::write_private;
 
-/// Past this, the files read longest ago go. A Python guard takes about 35 MB.
+/// Above this, the least recently read files are deleted. A Python guard takes about 35 MB.
 const MAX_BYTES: u64 = 1 << 30;
 
-/// The CRC-32 of any bytes that end with their own.
+/// The CRC-32 of any data followed by its own CRC-32 is this constant.
 const INTACT: u32 = 0x2144_df1c;
 
 pub struct Cache {
@@ -37,8 +37,9 @@ impl Cache {
 
     pub fn read(&self, sha256: &str) -> Option<Component> {
         let path = self.path(sha256);
-        let (mut file, mut checksum, mut buffer) =
-            (File::open(&path).ok()?, crc32fast::Hasher::new(), [0; 32 << 10]);
+        let mut file = File::open(&path).ok()?;
+        let mut checksum = crc32fast::Hasher::new();
+        let mut buffer = [0; 32 << 10];
         while let length @ 1.. = file.read(&mut buffer).ok()? {
             checksum.update(&buffer[..length]);
         }

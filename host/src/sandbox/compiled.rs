@@ -9,7 +9,7 @@ use wasmtime::{Store, Trap};
 
 use super::exports::Exports;
 use super::guest::Guest;
-use super::instances::{Fresh, Template};
+use super::instances::{FreshInstance, InstanceFactory};
 use super::{Shared, wasi};
 use crate::contract::{CONTRACT, CallLimits, Description, LoadContext, Request, Response};
 use crate::event::Hook;
@@ -18,8 +18,8 @@ use crate::imports::HostImports;
 /// For `describe` and `check-settings`, which may compile patterns on a machine busy with builds.
 const AT_LOAD: CallLimits = CallLimits { deadline: Duration::from_secs(5), memory_mb: 256 };
 
-/// How a call went, and what the guard printed on the way.
-pub struct Called<T> {
+/// A call's result, and what the guard printed during it.
+pub struct CallResult<T> {
     pub result: Result<T>,
     pub output: String,
 }
@@ -34,7 +34,7 @@ pub struct CompiledGuard {
 }
 
 struct Prepared {
-    template: Arc<Template>,
+    factory: Arc<InstanceFactory>,
     exports: Exports,
     uses_wasi: bool,
 }
@@ -46,7 +46,8 @@ impl CompiledGuard {
         sha256: String,
         known: Option<Description>,
     ) -> Result<CompiledGuard> {
-        let (shape, engine) = (component.component_type(), &shared.engine.wasmtime);
+        let shape = component.component_type();
+        let engine = &shared.engine.wasmtime;
         let imports: Vec<String> = shape.imports(engine).map(|(name, _)| name.into()).collect();
         let exported: Vec<&str> = shape.exports(engine).map(|(name, _)| name).collect();
         imports
@@ -67,7 +68,8 @@ impl CompiledGuard {
         let instance = linker.instantiate_pre(component).map_err(anyhow::Error::from);
         let instance = instance.context("it imports something that the sandbox does not offer")?;
         let (exports, hooks) = Exports::find(&instance, &exported)?;
-        let prepared = Prepared { template: Template::new(shared, instance), exports, uses_wasi };
+        let prepared =
+            Prepared { factory: InstanceFactory::new(shared, instance), exports, uses_wasi };
         let description = match known {
             Some(description) => description,
             None => prepared.at_load("describing itself", Exports::describe)?,
@@ -99,9 +101,9 @@ impl CompiledGuard {
 
     /// Fails if the guard cannot even start under this memory cap.
     pub fn check_fits(&self, memory_mb: u32) -> Result<()> {
-        let (_, called) =
+        let (_, CallResult { result, .. }) =
             self.prepared.run(None, CallLimits { memory_mb, ..AT_LOAD }, |_, _, _| Ok(()));
-        called.result.context("it cannot start; raise its `memory_mb`")
+        result.context("it cannot start; raise its `memory_mb`")
     }
 
     /// Calls a hook in a fresh instance, which holds `imports` until it ends.
@@ -110,12 +112,12 @@ impl CompiledGuard {
         imports: Box<HostImports>,
         limits: CallLimits,
         request: Request,
-    ) -> (Box<HostImports>, Called<Response>) {
-        let (imports, called) =
+    ) -> (Box<HostImports>, CallResult<Response>) {
+        let (imports, result) =
             self.prepared.run(Some(imports), limits, |exports, store, instance| {
                 exports.call(store, instance, request)
             });
-        (imports.expect("the guest gives its imports back"), called)
+        (imports.expect("the guest gives its imports back"), result)
     }
 }
 
@@ -132,7 +134,8 @@ fn check_version(interface: &str) -> Result<()> {
             Ok(())
         }
         _ => bail!(
-            "it was built for contract {version}, and this hookgate has {major}.{minor}; upgrade hookgate"
+            "it was built for contract {version}, and this hookgate has {major}.{minor}; \
+             upgrade hookgate"
         ),
     }
 }
@@ -143,7 +146,7 @@ impl Prepared {
         doing: &str,
         work: impl FnOnce(&Exports, &mut Store<Guest>, &Instance) -> wasmtime::Result<T> + Send,
     ) -> Result<T> {
-        let (_, Called { result, output }) = self.run(None, AT_LOAD, work);
+        let (_, CallResult { result, output }) = self.run(None, AT_LOAD, work);
         result.map_err(|error| {
             anyhow!("{}", format!("it failed while {doing}: {error}\n{output}").trim_end())
         })
@@ -154,20 +157,20 @@ impl Prepared {
         imports: Option<Box<HostImports>>,
         limits: CallLimits,
         work: impl FnOnce(&Exports, &mut Store<Guest>, &Instance) -> wasmtime::Result<T> + Send,
-    ) -> (Option<Box<HostImports>>, Called<T>) {
-        let _permit = self.template.shared.engine.permit();
+    ) -> (Option<Box<HostImports>>, CallResult<T>) {
+        let _permit = self.factory.shared.engine.permit();
         let call = || {
-            let Fresh { mut store, instance } = self.template.take(limits);
+            let FreshInstance { mut store, instance } = self.factory.take(limits);
             store.data_mut().begin(imports);
             let result = instance.and_then(|instance| work(&self.exports, &mut store, &instance));
             let guest = store.data_mut();
             let imports = guest.imports.take();
             let output = guest.output.text();
-            // A guard is called at load only once, so another instance would wait for nothing.
+            // Only a call for an event gets its instance replaced. Calls at load do not recur.
             if imports.is_some() {
-                self.template.retire(store);
+                self.factory.retire(store);
             }
-            (imports, Called { result: result.map_err(explain), output })
+            (imports, CallResult { result: result.map_err(explain), output })
         };
         // WASI's streams block on Tokio, which panics if a library user calls us from async code.
         if self.uses_wasi && tokio::runtime::Handle::try_current().is_ok() {
@@ -178,7 +181,7 @@ impl Prepared {
     }
 }
 
-/// The cause alone. A stripped guest's backtrace is only numbers.
+/// The cause of a trap, without the backtrace, which in a stripped guest is only numbers.
 fn explain(error: wasmtime::Error) -> anyhow::Error {
     match error.downcast_ref::<Trap>() {
         Some(Trap::UnreachableCodeReached) => anyhow!("it crashed"),

@@ -12,7 +12,7 @@ use crate::sync::Unpoisoned;
 
 /// Calls that run at once. More wait, as the pool could not hold them.
 const MAX_CALLS: usize = 24;
-/// Instances that are ready, or waiting to be wiped.
+/// The most instances that may be ready or waiting to be reset.
 pub const MAX_IDLE_INSTANCES: usize = 24;
 pub const MAX_TABLE_ELEMENTS: usize = 100_000;
 
@@ -23,7 +23,7 @@ struct Activity {
     running: usize,
     /// Whether a call has begun since the last tick.
     is_busy: bool,
-    /// Threads waiting on `changed`. Waking none still costs a system call.
+    /// How many threads wait on `changed`. Notifying costs a system call even if there are none.
     waiting: usize,
     is_closed: bool,
 }
@@ -59,20 +59,20 @@ pub struct Engine {
     monitor: Arc<Monitor>,
 }
 
-/// Leave to run one call.
+/// One of the [`MAX_CALLS`] permits to run a call, released on drop.
 pub struct Permit<'a>(&'a Monitor);
 
 impl Engine {
     pub fn new(pooled: bool) -> Result<Engine> {
         let mut config = Config::new();
         config.epoch_interruption(true).relaxed_simd_deterministic(true).native_unwind_info(false);
-        let is_cramped = address_space_is_limited();
-        if is_cramped {
+        let is_limited = address_space_is_limited();
+        if is_limited {
             // Bounds checks in code, in place of 4 GiB of reserved addresses for each memory.
             config.memory_reservation(0).memory_guard_size(64 << 10);
             config.memory_reservation_for_growth(16 << 20);
         }
-        let pool = (pooled && !is_cramped)
+        let pool = (pooled && !is_limited)
             .then(|| wasmtime::Engine::new(config.clone().allocation_strategy(pool())));
         let is_pooled = matches!(pool, Some(Ok(_)));
         let wasmtime = match pool {
@@ -80,7 +80,8 @@ impl Engine {
             _ => wasmtime::Engine::new(&config)?,
         };
         let monitor = Arc::<Monitor>::default();
-        let (engine, shared) = (wasmtime.clone(), monitor.clone());
+        let engine = wasmtime.clone();
+        let shared = monitor.clone();
         thread::Builder::new()
             .name("epochs".into())
             .stack_size(64 << 10)

@@ -44,7 +44,8 @@ impl Exports {
             let index = parent.and_then(|parent| component.get_export_index(Some(&parent), name));
             index.with_context(|| format!("its export {interface} has no function `{name}`"))
         };
-        let (mut identity, mut hooks) = (None, Vec::new());
+        let mut identity = None;
+        let mut hooks = Vec::new();
         for &export in exported {
             // Toolchains add exports of their own, which are no concern of ours.
             let Some(rest) = export.strip_prefix("hookgate:guard/") else { continue };

@@ -8,14 +8,14 @@ use wasmtime_wasi::{WasiCtxView, WasiView};
 
 use super::Shared;
 use super::engine::MAX_TABLE_ELEMENTS;
-use super::patterns::Runaways;
+use super::patterns::AbandonedSearches;
 use super::wasi::{Output, Wasi};
 use crate::contract::{CallLimits, LoadContext};
 use crate::imports::HostImports;
 
 pub struct Guest {
     pub shared: Arc<Shared>,
-    pub runaways: Runaways,
+    pub abandoned: AbandonedSearches,
     /// Missing while the guard is being loaded.
     pub imports: Option<Box<HostImports>>,
     /// Present while its settings are checked as part of a config.
@@ -28,14 +28,14 @@ pub struct Guest {
 }
 
 impl Guest {
-    /// Starts the call's clock, and shows the instance its event.
+    /// Starts the call's deadline, and gives the instance its event.
     pub fn begin(&mut self, imports: Option<Box<HostImports>>) {
         self.imports = imports;
         self.deadline = Instant::now() + self.limits.deadline;
         self.wasi.context = None;
     }
 
-    /// Epochs cannot interrupt the host, so its slower imports ask this first.
+    /// Epochs cannot interrupt host code, so slow imports call this first.
     pub fn check_deadline(&self) -> Result<()> {
         if Instant::now() > self.deadline {
             return Err(self.timeout());

@@ -4,7 +4,7 @@ use wasmtime::{Error, Result};
 
 use super::bindings::wit::{context, findings, ledger, log, patterns, state, types};
 use super::guest::Guest;
-use super::patterns::Stopped;
+use super::patterns::SearchError;
 use crate::agents;
 use crate::outcome::Finding;
 
@@ -110,12 +110,12 @@ impl ledger::Host for Guest {
 }
 
 impl Guest {
-    /// A bad pattern is the guard's to handle; running out of time is not.
-    fn searched<T>(&self, result: Result<T, Stopped>) -> Result<Result<T, String>> {
+    /// Returns a bad pattern's error to the guard, but traps on a timeout.
+    fn search_result<T>(&self, result: Result<T, SearchError>) -> Result<Result<T, String>> {
         match result {
             Ok(found) => Ok(Ok(found)),
-            Err(Stopped::Refused(reason)) => Ok(Err(reason)),
-            Err(Stopped::OutOfTime) => Err(self.timeout()),
+            Err(SearchError::Refused(reason)) => Ok(Err(reason)),
+            Err(SearchError::OutOfTime) => Err(self.timeout()),
         }
     }
 }
@@ -127,8 +127,8 @@ impl patterns::Host for Guest {
         text: String,
         limit: u32,
     ) -> Result<Result<Vec<patterns::Hit>, String>> {
-        let search = self.shared.patterns.search(text, self.deadline, &self.runaways);
-        self.searched(search.find(&patterns, limit as usize))
+        let search = self.shared.patterns.search(text, self.deadline, &self.abandoned);
+        self.search_result(search.find(&patterns, limit as usize))
     }
 
     fn captures(
@@ -136,8 +136,8 @@ impl patterns::Host for Guest {
         pattern: String,
         text: String,
     ) -> Result<Result<Vec<Option<String>>, String>> {
-        let search = self.shared.patterns.search(text, self.deadline, &self.runaways);
-        self.searched(search.captures(&pattern))
+        let search = self.shared.patterns.search(text, self.deadline, &self.abandoned);
+        self.search_result(search.captures(&pattern))
     }
 }
 

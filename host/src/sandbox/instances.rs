@@ -1,6 +1,6 @@
-//! Fresh instances. Making one and wiping a used one take longer than most guards' own work, so a
-//! long-lived host does both between events, and keeps one ready for each guard.
-//! An instance is still never used twice, and is always made without sight of an event.
+//! Fresh instances. Creating one and resetting a used one take longer than most guards' own work,
+//! so a long-lived host does both between events, and keeps one ready for each guard. No instance
+//! is used twice, and none has access to an event while it is created.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, Weak, mpsc};
@@ -12,7 +12,7 @@ use wasmtime::{Result, Store, UpdateDeadline};
 
 use super::engine::MAX_IDLE_INSTANCES;
 use super::guest::Guest;
-use super::patterns::Runaways;
+use super::patterns::AbandonedSearches;
 use super::{Shared, wasi};
 use crate::contract::CallLimits;
 use crate::sync::Unpoisoned;
@@ -20,40 +20,40 @@ use crate::sync::Unpoisoned;
 /// The most that a guest can hand the host at once: room for the largest text, rewritten.
 const MAX_TRANSFER_BYTES: usize = 40 << 20;
 
-/// Where one guard's instances come from.
-pub struct Template {
+/// Creates one guard's instances.
+pub struct InstanceFactory {
     pub shared: Arc<Shared>,
     instance: InstancePre<Guest>,
-    runaways: Runaways,
-    ready: Mutex<Option<(Fresh, IdleSlot)>>,
+    abandoned: AbandonedSearches,
+    ready: Mutex<Option<(FreshInstance, IdleSlot)>>,
 }
 
 /// An instance that has run nothing but its start-up code, or why that failed.
-pub struct Fresh {
+pub struct FreshInstance {
     pub store: Store<Guest>,
     pub instance: Result<Instance>,
 }
 
-impl Template {
-    pub fn new(shared: Arc<Shared>, instance: InstancePre<Guest>) -> Arc<Template> {
-        Arc::new(Template {
+impl InstanceFactory {
+    pub fn new(shared: Arc<Shared>, instance: InstancePre<Guest>) -> Arc<InstanceFactory> {
+        Arc::new(InstanceFactory {
             shared,
             instance,
-            runaways: Runaways::default(),
+            abandoned: AbandonedSearches::default(),
             ready: Mutex::default(),
         })
     }
 
-    pub fn take(&self, limits: CallLimits) -> Fresh {
+    pub fn take(&self, limits: CallLimits) -> FreshInstance {
         let ready = self.ready.lock().unpoisoned().take();
         let fitting = ready.filter(|(fresh, _)| fresh.store.data().limits == limits);
         fitting.map_or_else(|| self.instantiate(limits), |(fresh, _)| fresh)
     }
 
-    fn instantiate(&self, limits: CallLimits) -> Fresh {
+    fn instantiate(&self, limits: CallLimits) -> FreshInstance {
         let guest = Guest {
             shared: self.shared.clone(),
-            runaways: self.runaways.clone(),
+            abandoned: self.abandoned.clone(),
             imports: None,
             load_context: None,
             limits,
@@ -70,16 +70,17 @@ impl Template {
             store.data().check_deadline().map(|()| UpdateDeadline::Continue(1))
         });
         let instance = self.instance.instantiate(&mut store);
-        Fresh { store, instance }
+        FreshInstance { store, instance }
     }
 
-    /// Takes a used instance off the caller's hands, where there is room to keep it for a moment.
-    pub fn retire(self: &Arc<Template>, store: Store<Guest>) {
+    /// Queues a used instance to be replaced after the event. If the pool has no room, drops it
+    /// now.
+    pub fn retire(self: &Arc<InstanceFactory>, store: Store<Guest>) {
         let Some(recycler) = &self.shared.recycler else { return };
         let slot = IdleSlot(recycler.idle.clone());
         if recycler.idle.fetch_add(1, Ordering::Relaxed) < MAX_IDLE_INSTANCES {
-            recycler.used.lock().unpoisoned().push(Used {
-                template: Arc::downgrade(self),
+            recycler.used.lock().unpoisoned().push(UsedInstance {
+                factory: Arc::downgrade(self),
                 store,
                 slot,
             });
@@ -87,7 +88,7 @@ impl Template {
     }
 }
 
-/// A place in the pool for an instance that is not running.
+/// Counts one idle instance against [`MAX_IDLE_INSTANCES`], until it is dropped.
 struct IdleSlot(Arc<AtomicUsize>);
 
 impl Drop for IdleSlot {
@@ -96,39 +97,39 @@ impl Drop for IdleSlot {
     }
 }
 
-struct Used {
-    template: Weak<Template>,
+struct UsedInstance {
+    factory: Weak<InstanceFactory>,
     store: Store<Guest>,
     slot: IdleSlot,
 }
 
-impl Used {
+impl UsedInstance {
     fn replace(self) {
         let limits = self.store.data().limits;
         drop(self.store);
-        let Some(template) = self.template.upgrade() else { return };
-        let _permit = template.shared.engine.permit();
-        let fresh = template.instantiate(limits);
+        let Some(factory) = self.factory.upgrade() else { return };
+        let _permit = factory.shared.engine.permit();
+        let fresh = factory.instantiate(limits);
         if fresh.instance.is_ok() {
-            let _older = template.ready.lock().unpoisoned().replace((fresh, self.slot));
+            let _older = factory.ready.lock().unpoisoned().replace((fresh, self.slot));
         }
     }
 }
 
 pub struct Recycler {
-    used: Mutex<Vec<Used>>,
+    used: Mutex<Vec<UsedInstance>>,
     idle: Arc<AtomicUsize>,
-    worker: mpsc::Sender<Vec<Used>>,
-    /// Whether the thread that serves events has taken the work over.
+    worker: mpsc::Sender<Vec<UsedInstance>>,
+    /// Whether the thread that serves events does the recycling, in place of the worker.
     is_inline: AtomicBool,
 }
 
 impl Recycler {
-    /// Nothing on a single core, where the work would only be moved.
+    /// Starts the worker thread, except on a single core, where it would gain nothing.
     pub fn start() -> Option<Recycler> {
         thread::available_parallelism().ok().filter(|cores| cores.get() > 1)?;
-        let (worker, batches) = mpsc::channel::<Vec<Used>>();
-        let work = move || batches.into_iter().flatten().for_each(Used::replace);
+        let (worker, batches) = mpsc::channel::<Vec<UsedInstance>>();
+        let work = move || batches.into_iter().flatten().for_each(UsedInstance::replace);
         thread::Builder::new().name("instances".into()).spawn(work).ok()?;
         Some(Recycler {
             used: Mutex::default(),
@@ -138,7 +139,8 @@ impl Recycler {
         })
     }
 
-    /// Starts on the instances retired so far. Once an event, since waking a thread is not free.
+    /// Hands the retired instances to the worker. Called once for each event, since waking a thread
+    /// is not free.
     pub fn wake(&self) {
         if self.is_inline.load(Ordering::Relaxed) {
             return;
@@ -149,10 +151,11 @@ impl Recycler {
         }
     }
 
-    /// Does the worker's job on this thread, which must from now on do so after each event.
+    /// Recycles on this thread. After the first call the worker is never woken again, so the caller
+    /// must call this after every event.
     pub fn recycle_inline(&self) {
         self.is_inline.store(true, Ordering::Relaxed);
         let batch = std::mem::take(&mut *self.used.lock().unpoisoned());
-        batch.into_iter().for_each(Used::replace);
+        batch.into_iter().for_each(UsedInstance::replace);
     }
 }

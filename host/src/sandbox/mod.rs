@@ -20,7 +20,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Result, bail};
 use wasmtime::component::{HasSelf, Linker};
 
-pub use self::compiled::{Called, CompiledGuard};
+pub use self::compiled::{CallResult, CompiledGuard};
 use self::guest::Guest;
 use crate::contract::Description;
 use crate::text;
@@ -90,15 +90,19 @@ impl Sandbox {
             .ok()
     }
 
-    /// Says that an event's guards have run, so that their next instances can be made ready.
+    /// Call after an event's guards have run, so that their next instances are made ready.
     pub fn recycle(&self) {
-        self.0.recycler.iter().for_each(instances::Recycler::wake);
+        if let Some(recycler) = &self.0.recycler {
+            recycler.wake();
+        }
     }
 
-    /// For a host with one thread, after each answer. That saves waking another, and leaves the
-    /// instances in this core's cache.
-    pub fn recycle_here(&self) {
-        self.0.recycler.iter().for_each(instances::Recycler::recycle_inline);
+    /// As [`Sandbox::recycle`], but on this thread, for a host that serves from only one. That
+    /// saves waking another thread, and leaves the instances in this core's cache.
+    pub fn recycle_inline(&self) {
+        if let Some(recycler) = &self.0.recycler {
+            recycler.recycle_inline();
+        }
     }
 
     /// Whether loading this component would be quick.

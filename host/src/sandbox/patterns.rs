@@ -19,17 +19,18 @@ const MAX_SOURCE_BYTES: usize = 16 << 10;
 const MAX_HITS: usize = 10_000;
 const MAX_HIT_BYTES: usize = 32 << 20;
 
-/// Most patterns compile within the first size. Repeats of Unicode classes, as in `\w{32}`, need
-/// the second.
+/// Size limits to try in order. Most patterns compile within the first. Repeats of Unicode classes,
+/// as in `\w{32}`, need the second.
 const SIZES: [usize; 2] = [256 << 10, 4 << 20];
-/// Pattern size times text length. The slowest search within it takes about 20 ms.
+/// The largest product of pattern size and text length that is searched on the calling thread. The
+/// slowest such search takes about 20 ms.
 const MAX_INLINE_WORK: usize = SIZES[0] * (8 << 10);
-/// The sum of sizes at which the cache starts again; real use is far below these bounds.
+/// The total size at which the cache is emptied. Real use is far below it.
 const MAX_CACHED: usize = SIZES[0] * 1024;
 /// How many abandoned searches one guard may leave running, beyond those of calls under way.
-const MAX_RUNAWAYS: usize = 2;
+const MAX_ABANDONED: usize = 2;
 
-pub enum Stopped {
+pub enum SearchError {
     Refused(String),
     OutOfTime,
 }
@@ -39,18 +40,19 @@ struct Pattern {
     size: usize,
 }
 
+/// The compiled patterns by source, and the sum of their sizes.
 #[derive(Default)]
 pub struct Patterns(Mutex<(HashMap<String, Arc<Pattern>>, usize)>);
 
 /// One guard's abandoned searches.
 #[derive(Clone, Default)]
-pub struct Runaways(Arc<Mutex<Vec<thread::JoinHandle<()>>>>);
+pub struct AbandonedSearches(Arc<Mutex<Vec<thread::JoinHandle<()>>>>);
 
 pub struct Search<'a> {
     patterns: &'a Patterns,
     text: Arc<String>,
     deadline: Instant,
-    runaways: &'a Runaways,
+    abandoned: &'a AbandonedSearches,
 }
 
 impl Patterns {
@@ -58,17 +60,17 @@ impl Patterns {
         &'a self,
         text: String,
         deadline: Instant,
-        runaways: &'a Runaways,
+        abandoned: &'a AbandonedSearches,
     ) -> Search<'a> {
-        Search { patterns: self, text: Arc::new(text), deadline, runaways }
+        Search { patterns: self, text: Arc::new(text), deadline, abandoned }
     }
 
-    fn compile(&self, source: &str) -> Result<Arc<Pattern>, Stopped> {
+    fn compile(&self, source: &str) -> Result<Arc<Pattern>, SearchError> {
         if let Some(pattern) = self.0.lock().unpoisoned().0.get(source) {
             return Ok(pattern.clone());
         }
         let refuse = |cause: &str| {
-            Stopped::Refused(format!("pattern `{}`: {cause}", text::shorten(source, 200)))
+            SearchError::Refused(format!("pattern `{}`: {cause}", text::shorten(source, 200)))
         };
         if source.len() > MAX_SOURCE_BYTES {
             return Err(refuse("it is longer than 16 KiB"));
@@ -101,46 +103,49 @@ impl Search<'_> {
         &self,
         source: &str,
         work: impl FnOnce(&Regex, &str) -> T + Send + 'static,
-    ) -> Result<T, Stopped> {
+    ) -> Result<T, SearchError> {
         let pattern = self.patterns.compile(source)?;
         let result = if pattern.size.saturating_mul(self.text.len()) <= MAX_INLINE_WORK {
             work(&pattern.regex, &self.text)
         } else {
             let text = self.text.clone();
-            self.aside(move || work(&pattern.regex, &text))?
+            self.run_on_thread(move || work(&pattern.regex, &text))?
         };
-        if Instant::now() > self.deadline { Err(Stopped::OutOfTime) } else { Ok(result) }
+        if Instant::now() > self.deadline { Err(SearchError::OutOfTime) } else { Ok(result) }
     }
 
-    fn aside<T: Send + 'static>(
+    fn run_on_thread<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> T + Send + 'static,
-    ) -> Result<T, Stopped> {
-        let mut runaways = self.runaways.0.lock().unpoisoned();
-        runaways.retain(|thread| !thread.is_finished());
-        if runaways.len() >= MAX_RUNAWAYS {
-            return Err(Stopped::OutOfTime);
+    ) -> Result<T, SearchError> {
+        let mut abandoned = self.abandoned.0.lock().unpoisoned();
+        abandoned.retain(|thread| !thread.is_finished());
+        if abandoned.len() >= MAX_ABANDONED {
+            return Err(SearchError::OutOfTime);
         }
-        drop(runaways);
+        drop(abandoned);
         let (sender, receiver) = mpsc::channel();
         let thread = thread::Builder::new().spawn(move || _ = sender.send(work()));
-        let thread = thread.map_err(|error| Stopped::Refused(format!("cannot search: {error}")))?;
+        let thread =
+            thread.map_err(|error| SearchError::Refused(format!("cannot search: {error}")))?;
         receiver.recv_timeout(self.deadline.saturating_duration_since(Instant::now())).map_err(
             |_| {
-                self.runaways.0.lock().unpoisoned().push(thread);
-                Stopped::OutOfTime
+                self.abandoned.0.lock().unpoisoned().push(thread);
+                SearchError::OutOfTime
             },
         )
     }
 
-    pub fn find(&self, sources: &[String], limit: usize) -> Result<Vec<Hit>, Stopped> {
+    pub fn find(&self, sources: &[String], limit: usize) -> Result<Vec<Hit>, SearchError> {
         if sources.len() > MAX_PATTERNS {
-            return Err(Stopped::Refused(format!(
+            return Err(SearchError::Refused(format!(
                 "a search takes at most {MAX_PATTERNS} patterns"
             )));
         }
-        // Each pattern keeps a share, so that a noisy one cannot hide the others' matches.
-        let (mut spans, deadline) = (Vec::new(), self.deadline);
+        // Room for one hit is reserved for each later pattern, so that a noisy one cannot hide
+        // them.
+        let mut spans = Vec::new();
+        let deadline = self.deadline;
         for (index, source) in sources.iter().enumerate() {
             let limit = limit.min(MAX_HITS - spans.len() - (sources.len() - 1 - index));
             spans.extend(self.run(source, move |regex, text| {
@@ -150,10 +155,11 @@ impl Search<'_> {
             })?);
         }
         if spans.iter().map(|(start, _, end)| end - start).sum::<usize>() > MAX_HIT_BYTES {
-            return Err(Stopped::Refused("the matches are over 32 MiB in all".into()));
+            return Err(SearchError::Refused("the matches are over 32 MiB in all".into()));
         }
         spans.sort_unstable();
-        let (mut line, mut counted) = (1, 0);
+        let mut line = 1;
+        let mut counted = 0;
         let hit = |(start, index, end): (usize, usize, usize)| {
             line += text::line_at(&self.text.as_bytes()[counted..], start - counted) - 1;
             counted = start;
@@ -163,7 +169,7 @@ impl Search<'_> {
         Ok(spans.into_iter().map(hit).collect())
     }
 
-    pub fn captures(&self, source: &str) -> Result<Vec<Option<String>>, Stopped> {
+    pub fn captures(&self, source: &str) -> Result<Vec<Option<String>>, SearchError> {
         let spans = self.run(source, |regex, text| {
             let groups = regex.captures(text);
             groups
@@ -173,7 +179,7 @@ impl Search<'_> {
                 .collect::<Vec<_>>()
         })?;
         if spans.iter().flatten().map(|span| span.len()).sum::<usize>() > MAX_HIT_BYTES {
-            return Err(Stopped::Refused("the groups are over 32 MiB in all".into()));
+            return Err(SearchError::Refused("the groups are over 32 MiB in all".into()));
         }
         Ok(spans.into_iter().map(|span| Some(self.text[span?].into())).collect())
     }

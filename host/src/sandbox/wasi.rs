@@ -51,8 +51,10 @@ impl Wasi {
         let context = self.context.get_or_insert_with(|| {
             let mut context = WasiCtx::builder();
             context.stdout(output.clone()).stderr(output.clone());
-            context.wall_clock(Stopped(time)).monotonic_clock(Stopped(time));
-            context.secure_random(Seeded::new(time)).insecure_random(Seeded::new(!time));
+            context.wall_clock(FrozenClock(time)).monotonic_clock(FrozenClock(time));
+            context
+                .secure_random(SeededRandom::new(time))
+                .insecure_random(SeededRandom::new(!time));
             context.insecure_random_seed(time.into()).max_random_size(1 << 20);
             context.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
             self.handles.set_max_capacity(MAX_HANDLES);
@@ -62,10 +64,10 @@ impl Wasi {
     }
 }
 
-/// A clock that stands at the event's time, in milliseconds.
-struct Stopped(u64);
+/// A clock that always gives the event's time, in milliseconds.
+struct FrozenClock(u64);
 
-impl HostWallClock for Stopped {
+impl HostWallClock for FrozenClock {
     fn resolution(&self) -> Duration {
         Duration::from_millis(1)
     }
@@ -75,7 +77,7 @@ impl HostWallClock for Stopped {
     }
 }
 
-impl HostMonotonicClock for Stopped {
+impl HostMonotonicClock for FrozenClock {
     fn resolution(&self) -> u64 {
         1_000_000
     }
@@ -85,15 +87,15 @@ impl HostMonotonicClock for Stopped {
     }
 }
 
-struct Seeded(fastrand::Rng);
+struct SeededRandom(fastrand::Rng);
 
-impl Seeded {
-    fn new(seed: u64) -> Seeded {
-        Seeded(fastrand::Rng::with_seed(seed))
+impl SeededRandom {
+    fn new(seed: u64) -> SeededRandom {
+        SeededRandom(fastrand::Rng::with_seed(seed))
     }
 }
 
-impl rand_core::TryRng for Seeded {
+impl rand_core::TryRng for SeededRandom {
     type Error = Infallible;
 
     fn try_next_u32(&mut self) -> Result<u32, Infallible> {
@@ -110,7 +112,7 @@ impl rand_core::TryRng for Seeded {
     }
 }
 
-/// The end of what a guest printed and logged, where a traceback would be.
+/// The last bytes that a guest printed and logged. The end is kept, since a traceback comes last.
 #[derive(Clone, Default)]
 pub struct Output(Arc<Mutex<Vec<u8>>>);
 

@@ -58,7 +58,8 @@ impl Listener {
                 };
                 match accepted {
                     Ok((stream, _)) => {
-                        let connection = converse(stream, router.clone(), stopping.subscribe());
+                        let connection =
+                            serve_connection(stream, router.clone(), stopping.subscribe());
                         tokio::spawn(async move { (connection.await, slot) });
                     }
                     Err(error) => {
@@ -79,8 +80,12 @@ impl Listener {
     }
 }
 
-async fn converse(mut stream: TcpStream, router: Router, mut stopping: watch::Receiver<()>) {
-    // Errors from here on are the client's going away, which only the client needs to know.
+async fn serve_connection(
+    mut stream: TcpStream,
+    router: Router,
+    mut stopping: watch::Receiver<()>,
+) {
+    // Errors from here on mean that the client has gone, and are not worth logging.
     let _ = stream.set_nodelay(true);
     {
         let mut connection = pin!(
@@ -98,7 +103,7 @@ async fn converse(mut stream: TcpStream, router: Router, mut stopping: watch::Re
             }
         }
     }
-    // Closing on unread bytes resets the connection, and the client would never see our refusal.
+    // Closing with unread bytes resets the connection, and the client would lose the response.
     let _ = timeout(LINGER, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await;
 }
 

@@ -35,9 +35,9 @@ impl Histogram {
 
 /// One metric's series, by their labels as written.
 #[derive(Default)]
-struct Family<T>(BTreeMap<String, T>);
+struct MetricFamily<T>(BTreeMap<String, T>);
 
-impl<T: Default> Family<T> {
+impl<T: Default> MetricFamily<T> {
     fn series(&mut self, labels: &[(&str, &str)]) -> &mut T {
         let escape =
             |value: &str| value.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n");
@@ -53,13 +53,13 @@ impl<T: Default> Family<T> {
 
 #[derive(Default)]
 pub(super) struct Metrics {
-    events: Family<u64>,
-    errors: Family<u64>,
-    calls: Family<u64>,
-    findings: Family<u64>,
-    refusals: Family<u64>,
-    event_time: Family<Histogram>,
-    plugin_time: Family<Histogram>,
+    events: MetricFamily<u64>,
+    errors: MetricFamily<u64>,
+    calls: MetricFamily<u64>,
+    findings: MetricFamily<u64>,
+    refusals: MetricFamily<u64>,
+    event_time: MetricFamily<Histogram>,
+    guard_time: MetricFamily<Histogram>,
     pub queued: usize,
 }
 
@@ -74,16 +74,19 @@ impl Metrics {
         *self.errors.series(&[hook]) += u64::from(outcome.error.is_some());
         self.event_time.series(&[hook]).observe(time);
         for step in steps {
-            let plugin = ("plugin", step.plugin.as_str());
+            let guard_label = ("plugin", step.plugin.as_str());
             let is_verdict = |action: &Action| {
                 matches!(action, Action::Ask | Action::Deny | Action::Revise | Action::Error)
             };
             let verdict =
                 step.did.into_iter().chain(step.would).find(is_verdict).map(Action::as_str);
-            let labels =
-                [plugin, ("mode", step.mode.as_str()), ("verdict", verdict.unwrap_or("allow"))];
+            let labels = [
+                guard_label,
+                ("mode", step.mode.as_str()),
+                ("verdict", verdict.unwrap_or("allow")),
+            ];
             *self.calls.series(&labels) += 1;
-            self.plugin_time.series(&[plugin]).observe(Duration::from_micros(step.micros));
+            self.guard_time.series(&[guard_label]).observe(Duration::from_micros(step.micros));
         }
         for finding in &outcome.findings {
             *self.findings.series(&[("plugin", &finding.plugin), ("rule", &finding.rule)]) += 1;
@@ -126,7 +129,7 @@ impl Display for Metrics {
                 "Time to decide an event, the store included.",
                 &self.event_time,
             ),
-            ("plugin_duration_seconds", "Time in each guard.", &self.plugin_time),
+            ("plugin_duration_seconds", "Time in each guard.", &self.guard_time),
         ] {
             writeln!(f, "{}", head(name, "histogram", help))?;
             for (labels, Histogram { within, count, seconds }) in &family.0 {

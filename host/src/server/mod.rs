@@ -121,15 +121,16 @@ async fn hooks(State(service): State<Arc<Service>>, body: Body) -> Response {
         Ok(ticket) => ticket,
         Err(Refusal(status, why)) => return service.refuse(status, Outcome::refusal(None, why)),
     };
-    // The worker holds the ticket, so its room stays taken even if the client hangs up.
+    // The worker holds the ticket, so the event counts against the queue even if the client hangs
+    // up.
     let worker = service.clone();
     spawn_blocking(move || worker.answer(ticket.body())).await.unwrap_or_else(|error| {
         service.refuse(StatusCode::INTERNAL_SERVER_ERROR, Outcome::refusal(None, error.to_string()))
     })
 }
 
-/// Always 200: replicas share one store, and a load balancer that dropped them all when it failed
-/// would leave agents with no answer in place of a cautious one.
+/// Always answers 200. Replicas share one store, so if it failed a load balancer would drop them
+/// all, and agents would get no answer at all in place of a cautious one.
 async fn health(State(service): State<Arc<Service>>) -> Response {
     let is_up = spawn_blocking(move || service.store_is_up()).await.unwrap_or(false);
     Json(json!({ "status": if is_up { "ok" } else { "degraded" } })).into_response()

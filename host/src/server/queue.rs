@@ -32,10 +32,10 @@ pub(super) struct Queue {
     workers: Arc<Semaphore>,
 }
 
-/// An event's bytes, and its room in the queue until this is dropped.
+/// An event's bytes, with the queue's permits for it, which are released on drop.
 pub(super) struct Ticket {
     body: Vec<u8>,
-    room: Vec<OwnedSemaphorePermit>,
+    permits: Vec<OwnedSemaphorePermit>,
 }
 
 impl Ticket {
@@ -65,16 +65,17 @@ impl Queue {
             .await
             .map_err(|_| Refusal(StatusCode::REQUEST_TIMEOUT, late))??;
         let worker = timeout(WAIT_TIMEOUT, self.workers.clone().acquire_owned()).await;
-        ticket.room.push(worker.ok().and_then(Result::ok).ok_or_else(busy)?);
+        ticket.permits.push(worker.ok().and_then(Result::ok).ok_or_else(busy)?);
         Ok(ticket)
     }
 
     async fn receive(&self, mut body: Body) -> Result<Ticket, Refusal> {
-        let place = self.events.clone().try_acquire_owned().map_err(|_| busy())?;
+        let slot = self.events.clone().try_acquire_owned().map_err(|_| busy())?;
         let take = |bytes: usize| {
             self.bytes.clone().try_acquire_many_owned(bytes as u32).map_err(|_| busy())
         };
-        let (mut received, mut room) = (Vec::new(), take(0)?);
+        let mut received = Vec::new();
+        let mut permits = take(0)?;
         loop {
             if body.size_hint().lower().saturating_add(received.len() as u64)
                 > MAX_EVENT_BYTES as u64
@@ -83,13 +84,13 @@ impl Queue {
                 return Err(Refusal(StatusCode::PAYLOAD_TOO_LARGE, limit));
             }
             let Some(frame) = poll_fn(|cx| Pin::new(&mut body).poll_frame(cx)).await else {
-                return Ok(Ticket { body: received, room: vec![place, room] });
+                return Ok(Ticket { body: received, permits: vec![slot, permits] });
             };
             let frame = frame.map_err(|error| {
                 Refusal(StatusCode::BAD_REQUEST, format!("cannot read the body: {error}"))
             })?;
             if let Some(data) = frame.data_ref() {
-                room.merge(take(data.len())?);
+                permits.merge(take(data.len())?);
                 received.extend_from_slice(data);
             }
         }

@@ -6,7 +6,7 @@ use axum::http::header::AUTHORIZATION;
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
-/// Held as a hash, so that a comparison gives away neither its bytes nor its length.
+/// Held as a hash, so that the time of a comparison leaks neither its bytes nor its length.
 pub(crate) struct Token([u8; 32]);
 
 impl Token {

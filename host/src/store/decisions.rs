@@ -11,9 +11,9 @@ use crate::event::{Event, Hook};
 use crate::outcome::{Finding, Outcome, Verdict};
 use hookgate_tools::CallFacts;
 
-/// The log has no index but its id, which keeps writing cheap. So an entry's relatives are sought
-/// only this many entries away.
-const REACH: i64 = 20_000;
+/// The log is indexed only by id, which keeps writing cheap. So related entries are looked for only
+/// this many ids away.
+const MAX_ID_DISTANCE: i64 = 20_000;
 
 /// One logged decision. This is also the form of `hookgate log --json`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,7 +36,8 @@ pub struct Entry {
 }
 
 impl Entry {
-    const COLUMNS: &str = "id, time, generation, whole, event, outcome, facts, steps, root, fingerprints, session, run";
+    const COLUMNS: &str = "id, time, generation, whole, event, outcome, facts, steps, root, \
+                           fingerprints, session, run";
 
     fn from_row(row: &Row) -> Result<Entry> {
         let (event, mut outcome): (Event, Outcome) = (row.json(4)?, row.json(5)?);
@@ -76,7 +77,8 @@ impl Entry {
 
     /// Findings are numbered from 1.
     pub fn finding(&self, number: usize) -> Result<&Finding> {
-        let (id, findings) = (self.id, &self.outcome.findings);
+        let id = self.id;
+        let findings = &self.outcome.findings;
         findings.get(number.wrapping_sub(1)).with_context(|| match findings.len() {
             0 => format!("entry {id} has no findings"),
             count => format!("entry {id} has no finding {number}; it has {count}"),
@@ -115,7 +117,8 @@ impl Filter {
         self.with(condition, value.map(|value| Operand::Text(value.into())))
     }
 
-    /// Quotes inside JSON strings are escaped, so no message can pass for a field.
+    /// Adds the condition that `column` contains this JSON fragment. A message cannot fake one,
+    /// since quotes inside JSON strings are escaped.
     fn holds(self, column: &str, json: Option<String>) -> Self {
         let escape = |json: String| json.replace('!', "!!").replace('%', "!%").replace('_', "!_");
         let pattern = json.map(|json| Operand::Text(format!("%{}%", escape(json))));
@@ -170,7 +173,7 @@ impl Filter {
         self.holds("outcome", fields.into_iter().flatten().reduce(|a, b| format!("{a},{b}")))
     }
 
-    /// With this fact published: with this word as its value, or else with any.
+    /// Entries that publish the fact `name`, with the value `word` if one is given.
     pub fn fact(self, name: &str, word: Option<&str>) -> Self {
         let value = word.map(|word| serde_json::Value::from(word).to_string());
         self.holds("outcome", Some(format!("\"{name}\":{}", value.unwrap_or_default())))
@@ -185,26 +188,28 @@ impl Filter {
         self.and("NOT EXISTS (SELECT 1 FROM marks WHERE entry = log.id AND finding = 0)")
     }
 
-    /// In the same conversation, its subagents included. An entry with none is alone.
-    pub fn family_of(entry: &Entry) -> Self {
-        let reach = if entry.root.is_some() { REACH } else { 1 };
-        let near = Filter::default().after(Some(entry.id - reach)).before(Some(entry.id + reach));
+    /// Entries with the same root: the conversation, its subagents and its forks. An entry with no
+    /// root matches only itself.
+    pub fn session_tree_of(entry: &Entry) -> Self {
+        let distance = if entry.root.is_some() { MAX_ID_DISTANCE } else { 1 };
+        let near =
+            Filter::default().after(Some(entry.id - distance)).before(Some(entry.id + distance));
         near.text("root = ?", entry.root.as_deref())
     }
 
-    /// In the same run. An entry whose run is unknown is alone.
+    /// Entries of the same run. An entry whose run is unknown matches only itself.
     pub fn run_of(entry: &Entry) -> Self {
-        let family = Filter::family_of(entry);
+        let tree = Filter::session_tree_of(entry);
         match &entry.run {
-            Some((session, run)) => family.session(Some(session)).run(Some(run)),
-            None => family.with("id = ?", Some(Operand::Int(entry.id))),
+            Some((session, run)) => tree.session(Some(session)).run(Some(run)),
+            None => tree.with("id = ?", Some(Operand::Int(entry.id))),
         }
     }
 }
 
-/// What one run came to.
+/// One run's first entry and totals.
 #[derive(Serialize)]
-pub struct RunTally {
+pub struct RunSummary {
     pub first: Entry,
     pub calls: i64,
     pub stopped: i64,
@@ -272,7 +277,7 @@ impl Store {
     }
 
     /// The newest runs that began before entry `before`.
-    pub fn runs(&self, before: i64, limit: usize) -> Result<Vec<RunTally>> {
+    pub fn runs(&self, before: i64, limit: usize) -> Result<Vec<RunSummary>> {
         let rows = self.lease()?.query(
             "SELECT MIN(id), COUNT(*) FILTER (WHERE hook = 'before_tool_call'),
                 COUNT(*) FILTER (WHERE verdict IN ('ask', 'deny')),
@@ -281,16 +286,17 @@ impl Store {
              HAVING MIN(id) < ?1 ORDER BY 1 DESC LIMIT ?2",
             params![before, limit as i64],
         )?;
-        let tally = |row: &Row| {
+        let summary = |row: &Row| {
             let [calls, stopped, retries, findings] = [1, 2, 3, 4].map(|column| row.int(column));
-            Ok(RunTally { first: self.entry(row.int(0))?, calls, stopped, retries, findings })
+            Ok(RunSummary { first: self.entry(row.int(0))?, calls, stopped, retries, findings })
         };
-        rows.iter().map(tally).collect()
+        rows.iter().map(summary).collect()
     }
 
     /// Newest first.
     pub fn samples(&self, filter: &Filter, limit: usize) -> Result<Vec<Sample>> {
-        let columns = r#"id, time, steps, CASE WHEN findings > 0 THEN outcome ELSE '{"verdict":"allow"}' END"#;
+        let columns = r#"id, time, steps,
+            CASE WHEN findings > 0 THEN outcome ELSE '{"verdict":"allow"}' END"#;
         let sample = |row: &Row| {
             let findings = row.json::<Outcome>(3)?.findings;
             Ok(Sample { id: row.int(0), time: row.int(1), steps: row.json(2)?, findings })

@@ -1,5 +1,5 @@
-//! What keeps the store small. Guards' session state never expires, so neither do taint and plan
-//! mode; when ledger entries do, the session's horizon tells guards.
+//! Deletes old entries to keep the store small. Guards' session state never expires, so neither do
+//! taint and plan mode. When ledger entries expire, the session's horizon tells guards.
 
 use anyhow::Result;
 
@@ -14,8 +14,8 @@ const HOUR_MS: i64 = 60 * 60 * 1000;
 /// How long runs and ledger entries are kept.
 const LEDGER_MS: i64 = 30 * 24 * HOUR_MS;
 
-/// How many ticks of its clock a session's ledger reaches back; values from results' free text,
-/// which come by the thousand, reach back less far.
+/// How many ticks of a session's clock its ledger keeps. Sightings in results' free text, which
+/// come by the thousand, are kept for fewer.
 const LEDGER_TICKS: i64 = 8192;
 const RESULT_TEXT_TICKS: i64 = 1024;
 const TRIM_EVERY_TICKS: i64 = 256;
@@ -56,7 +56,7 @@ pub fn after_event(lease: &mut Lease, id: i64, entry: &LogEntry, starts_run: boo
         lease.transaction(|connection| trim_log(connection, id, entry.settings.max_bytes()))?;
     }
     if ends_block || starts_run {
-        // An event dated in the future must not expire the present.
+        // An event dated in the future must not expire current entries.
         let now = entry.time.min(jiff::Timestamp::now().as_millisecond());
         let swept = lease.query("SELECT value FROM meta WHERE name = 'swept'", &[])?;
         if swept.first().is_none_or(|row| now - row.int(0) > HOUR_MS) {
@@ -67,7 +67,8 @@ pub fn after_event(lease: &mut Lease, id: i64, entry: &LogEntry, starts_run: boo
     Ok(())
 }
 
-/// Entry `newest` always stays, so that SQLite never gives an id twice.
+/// Deletes the oldest blocks until the log fits. Entry `newest` always stays, so that SQLite never
+/// reuses an id.
 fn trim_log(connection: &mut dyn Connection, newest: i64, max_bytes: i64) -> Result<()> {
     connection.execute(
         "INSERT INTO log_blocks SELECT CAST(?1 AS BIGINT), COALESCE(SUM(bytes), 0) FROM log

@@ -37,7 +37,8 @@ fn masked(value: &impl Serialize, logins: &[String]) -> Result<String> {
     Ok(logins.iter().fold(json, |json, login| json.replace(login, &format!(":{MASK}@"))))
 }
 
-/// The `:password@` of a call's URLs. Guards quote those without the scheme that gives it away.
+/// Each `:password@` in a call's URLs. Guards quote URLs without the scheme, which [`mask`] needs
+/// in order to find the password.
 fn logins(call: &CallFacts) -> Vec<String> {
     let urls = call.controls.iter().filter(|control| control.kind == "url");
     let passwords = urls.filter_map(|url| {
@@ -47,7 +48,7 @@ fn logins(call: &CallFacts) -> Vec<String> {
     passwords.take(16).map(|password| format!(":{password}@")).collect()
 }
 
-/// In a list of words, a secret stands apart from the option that gives it away.
+/// Masks a secret that is the word after its option, as in `["--password", "x"]`.
 fn mask_words<'a>(words: impl Iterator<Item = &'a mut String>) {
     let mut option: Option<String> = None;
     for word in words {
@@ -100,12 +101,16 @@ fn shorten_json(value: &mut Value) -> bool {
 
 /// Removes whatever could quote a message. Names of tools, arguments, rules and sections stay.
 fn drop_text(event: &mut Event, outcome: &mut Outcome, call: &mut Option<CallFacts>) {
-    (event.text, event.reasoning) = (None, None);
+    event.text = None;
+    event.reasoning = None;
     event.args = match event.args.as_object() {
         Some(arguments) => arguments.keys().map(|name| (name.clone(), Value::Null)).collect(),
         None => Value::Null,
     };
-    (outcome.text, outcome.reason, outcome.footer, outcome.resume) = (None, None, None, None);
+    outcome.text = None;
+    outcome.reason = None;
+    outcome.footer = None;
+    outcome.resume = None;
     match (&mut outcome.error, event.hook) {
         (Some(error), Hook::Command) => *error = "not a command of hookgate or its guards".into(),
         // What follows a field's name may quote its value.
@@ -114,13 +119,18 @@ fn drop_text(event: &mut Event, outcome: &mut Outcome, call: &mut Option<CallFac
     }
     outcome.sections.iter_mut().for_each(|section| section.text.clear());
     for finding in &mut outcome.findings {
-        (finding.message, finding.excerpt, finding.fix) = (String::new(), None, None);
+        finding.message = String::new();
+        finding.excerpt = None;
+        finding.fix = None;
     }
     let is_label =
         |text: &str| text.len() <= 16 && text.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
     outcome.facts.retain(|_, fact| fact.is_boolean() || fact.as_str().is_some_and(is_label));
     if let Some(call) = call {
-        (call.paths, call.hosts, call.controls, call.segments) = Default::default();
+        call.paths.clear();
+        call.hosts.clear();
+        call.controls.clear();
+        call.segments.clear();
     }
 }
 
@@ -134,11 +144,13 @@ impl<'a> LogEntry<'a> {
     pub(super) fn write(&self, connection: &mut dyn Connection) -> Result<i64> {
         let Decision { mut event, mut outcome, mut call, mut steps, generation, run_was_given } =
             self.decision.clone();
-        let footed = |text: &mut String| text.starts_with(event.text().trim_end());
+        let starts_with_event_text = |text: &mut String| text.starts_with(event.text().trim_end());
         if outcome.footer.is_some() && steps.iter().all(|step| step.did != Some(Action::Rewrite)) {
-            outcome.text.take_if(footed);
+            outcome.text.take_if(starts_with_event_text);
         }
-        outcome.text.iter_mut().for_each(|text| _ = shorten(text));
+        if let Some(text) = &mut outcome.text {
+            shorten(text);
+        }
         let mut whole = event.text.as_mut().is_none_or(shorten) & shorten_json(&mut event.args);
         if !self.settings.text {
             whole = matches!(event.hook, Hook::RunEnd | Hook::SessionEnd);
@@ -148,19 +160,24 @@ impl<'a> LogEntry<'a> {
         let fingerprints: Vec<&str> =
             outcome.findings.iter().map(|f| f.fingerprint.as_str()).collect();
         let fingerprints = serde_json::to_string(&fingerprints)?;
-        call.iter_mut().for_each(mask_facts);
+        if let Some(call) = &mut call {
+            mask_facts(call);
+        }
         mask_arguments(&mut event.args);
         let logins = &call.as_ref().map(logins).unwrap_or_default();
         let facts = call.as_ref().map(|call| masked(call, logins)).transpose()?;
-        let (event_json, outcome_json, steps) =
-            (masked(&event, logins)?, masked(&outcome, logins)?, masked(&steps, logins)?);
+        let event_json = masked(&event, logins)?;
+        let outcome_json = masked(&outcome, logins)?;
+        let steps = masked(&steps, logins)?;
         // The plain columns and the row's header take about 200 bytes.
         let bytes = 200 + event_json.len() + outcome_json.len() + steps.len() + fingerprints.len();
         let bytes = bytes + facts.as_ref().map_or(0, String::len);
         let rows = connection.query(
             "INSERT INTO log (time, agent, session, root, run, run_was_given, channel, hook, tool,
-                verdict, findings, generation, whole, bytes, steps, fingerprints, outcome, facts, event)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19)
+                verdict, findings, generation, whole, bytes, steps, fingerprints, outcome, facts,
+                event)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17,
+                ?18, ?19)
              RETURNING id",
             params![
                 self.time,

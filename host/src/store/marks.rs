@@ -87,7 +87,7 @@ pub struct Ignore {
 }
 
 impl Store {
-    /// Has this scratch store ignore what the owner's does.
+    /// Copies the ignored findings of another store into this scratch store.
     pub fn copy_ignores(&self, from: &Store) -> Result<()> {
         for row in from.lease()?.query("SELECT fingerprint FROM ignores", &[])? {
             self.lease()?.execute("INSERT INTO ignores VALUES (?1, 0, 0)", params![row.text(0)])?;
@@ -123,7 +123,8 @@ impl Store {
             _ => self.history(&entry)?,
         };
         let history = serde_json::to_string(&history)?;
-        let (now, number) = (Timestamp::now().as_millisecond(), mark.finding.unwrap_or(0) as i64);
+        let now = Timestamp::now().as_millisecond();
+        let number = mark.finding.unwrap_or(0) as i64;
         let row = self.lease()?.transaction(|connection| {
             if let Some(Finding { fingerprint, .. }) = ignored {
                 connection.execute(
@@ -148,10 +149,11 @@ impl Store {
         Mark::from_row(&row)
     }
 
-    /// What led up to `entry`, and the entry itself. A call is judged on its whole session.
+    /// The entries that led up to `entry`, and then the entry itself: those of its run, or for a
+    /// tool call those of its whole session tree, on which the verdict depends.
     fn history(&self, entry: &Entry) -> Result<Vec<Entry>> {
         let scope = match entry.event.hook {
-            Hook::BeforeToolCall => Filter::family_of(entry),
+            Hook::BeforeToolCall => Filter::session_tree_of(entry),
             _ => Filter::run_of(entry),
         };
         let mut history = self.newest(&scope.before(Some(entry.id + 1)), MAX_HISTORY)?;
@@ -178,7 +180,7 @@ impl Store {
     }
 
     /// Every mark that says something was wrong, newest first.
-    pub fn complaints(&self) -> Result<Vec<Mark>> {
+    pub fn problem_marks(&self) -> Result<Vec<Mark>> {
         let sql = format!("SELECT {} FROM marks WHERE kind <> ?1 ORDER BY id DESC", Mark::COLUMNS);
         let rows = self.lease()?.query(&sql, params![MarkKind::LooksGood.as_str()])?;
         rows.iter().map(Mark::from_row).collect()
@@ -203,7 +205,7 @@ impl Store {
     }
 }
 
-/// A guard that failed, or the host's own warning, must never go quiet.
+/// A guard's failure and the host's own warnings cannot be ignored.
 pub fn can_be_ignored(finding: &Finding) -> bool {
     let is_fault = finding.plugin == Finding::HOST || finding.rule == Finding::PLUGIN_ERROR;
     !is_fault && !finding.fingerprint.is_empty()

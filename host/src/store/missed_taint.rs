@@ -1,5 +1,5 @@
-//! Sessions that took in third-party text while the database was down. They are remembered in
-//! memory, which outlasts a full disk, and in files, which outlast a one-shot process.
+//! Sessions that took in third-party text while the database was down. Each is recorded as a file,
+//! which outlives a one-shot process, or in memory if the disk is full.
 
 use std::collections::HashSet;
 use std::fs;
@@ -17,7 +17,8 @@ pub struct MissedTaint {
     sessions: Mutex<HashSet<String>>,
 }
 
-/// The parent's key first: a subagent's gap goes under it, as the parent is sure to have more events.
+/// The keys of the event's parent and session, in that order. A subagent is recorded under its
+/// parent, which is sure to have more events.
 fn keys(event: &Event) -> impl Iterator<Item = String> {
     event.parent_session.iter().chain(&event.session).map(|id| text::digest(&[event.agent(), id]))
 }
@@ -34,11 +35,11 @@ impl MissedTaint {
         }
     }
 
-    /// Whether the event's session has a gap, forgetting it.
+    /// Whether the event's session has missed taint. Clears the record.
     pub fn take(&self, event: &Event) -> bool {
         keys(event).any(|key| {
-            let unfile = |folder: &PathBuf| fs::remove_file(folder.join(&key)).is_ok();
-            self.folder.as_ref().is_some_and(unfile)
+            let remove_file_in = |folder: &PathBuf| fs::remove_file(folder.join(&key)).is_ok();
+            self.folder.as_ref().is_some_and(remove_file_in)
                 || self.sessions.lock().unpoisoned().remove(&key)
         })
     }

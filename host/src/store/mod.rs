@@ -27,11 +27,11 @@ pub use self::log::LogEntry;
 use self::missed_taint::MissedTaint;
 use self::pool::{Database, Lease, Pool};
 pub use self::session::{History, Session};
-pub use self::traffic::Fired;
+pub use self::traffic::HookActivity;
 use crate::config::StoreSettings;
 use crate::home::Home;
 
-/// A handle to the database. Making one never fails for a database that is down.
+/// A handle to the database. It connects lazily, so it can be made while the database is down.
 pub struct Store {
     pool: Arc<Pool>,
     pub missed_taint: MissedTaint,
@@ -72,7 +72,8 @@ impl Store {
         ["sessions", "store_values"].into_iter().try_for_each(&mut empty)
     }
 
-    /// Locks and reads a session. A new one joins its `parent`; one that is known stays where it is.
+    /// Locks and reads a session. A new one joins the root of its `parent`, and a known one keeps
+    /// its own.
     pub fn session(&self, agent: &str, id: &str, parent: Option<&str>) -> Result<Session> {
         let open = |lease| Session::open(lease, agent, id, parent);
         match (open(self.lease()?), &self.pool.database) {
@@ -82,7 +83,7 @@ impl Store {
         }
     }
 
-    /// For an event that names no session: only values of the scope `store` last.
+    /// For an event that names no session. Only values in the scope `store` are saved.
     pub fn anonymous_session(&self) -> Result<Session> {
         self.lease().map(Session::anonymous)
     }

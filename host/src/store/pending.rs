@@ -32,18 +32,23 @@ impl Store {
         Ok(self.lease()?.query(&sql, params![oldest])?.iter().map(ApprovalCode::from_row).collect())
     }
 
-    /// The conversations in which the fact `key` of `owner` (`NAME@STATE_VERSION`) is `word`. Each
-    /// comes once, under its parent session while that lives.
-    pub fn sessions_where(&self, owner: &str, key: &str, word: &str) -> Result<Vec<GuardState>> {
+    /// The conversations in which the fact `key` of the guard `state_key` (`NAME@STATE_VERSION`) is
+    /// `word`. Each is listed once, under its top session if that still exists.
+    pub fn sessions_where(
+        &self,
+        state_key: &str,
+        key: &str,
+        word: &str,
+    ) -> Result<Vec<GuardState>> {
         let mut rows = self.lease()?.query(
             "SELECT root, agent, session, data FROM roots JOIN sessions USING (root)
              WHERE data LIKE ?1 ORDER BY root, parent IS NOT NULL, member",
-            params![&format!("%{owner}%{word}%")],
+            params![&format!("%{state_key}%{word}%")],
         )?;
         rows.dedup_by(|a, b| a.text(0) == b.text(0));
         let mut found = Vec::new();
         for row in rows {
-            let values = row.json::<SessionRecord>(3)?.values.remove(owner).unwrap_or_default();
+            let values = row.json::<SessionRecord>(3)?.values.remove(state_key).unwrap_or_default();
             let state =
                 GuardState { agent: row.text(1).into(), session: row.text(2).into(), values };
             if state.fact(key).is_some_and(|fact| fact == word) {

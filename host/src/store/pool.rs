@@ -29,7 +29,7 @@ impl Database {
     }
 
     fn capacity(&self) -> usize {
-        // A database in memory is its one connection.
+        // Each connection to an in-memory database would get its own database.
         if matches!(self, Database::Memory) { 1 } else { 16 }
     }
 
@@ -43,37 +43,37 @@ impl Database {
 }
 
 #[derive(Default)]
-struct Stock {
+struct PoolState {
     idle: Vec<Box<dyn Connection>>,
     leased: usize,
 }
 
 pub struct Pool {
     pub database: Database,
-    stock: Mutex<Stock>,
+    state: Mutex<PoolState>,
     returned: Condvar,
 }
 
 impl Pool {
     pub fn new(database: Database) -> Arc<Pool> {
-        Arc::new(Pool { database, stock: Mutex::default(), returned: Condvar::new() })
+        Arc::new(Pool { database, state: Mutex::default(), returned: Condvar::new() })
     }
 
     pub fn lease(self: &Arc<Pool>) -> Result<Lease> {
-        let is_full = |stock: &mut Stock| stock.leased >= self.database.capacity();
-        let mut stock =
-            self.returned.wait_while(self.stock.lock().unpoisoned(), is_full).unpoisoned();
-        stock.leased += 1;
-        if stock.idle.last().is_some_and(|connection| connection.is_orphaned()) {
+        let is_full = |state: &mut PoolState| state.leased >= self.database.capacity();
+        let mut state =
+            self.returned.wait_while(self.state.lock().unpoisoned(), is_full).unpoisoned();
+        state.leased += 1;
+        if state.idle.last().is_some_and(|connection| connection.is_orphaned()) {
             tracing::warn!(
                 "{} was removed or replaced, with the state that it held",
                 self.database.name()
             );
-            stock.idle.clear();
+            state.idle.clear();
         }
         let mut lease =
-            Lease { pool: self.clone(), connection: stock.idle.pop(), in_transaction: false };
-        drop(stock);
+            Lease { pool: self.clone(), connection: state.idle.pop(), in_transaction: false };
+        drop(state);
         if lease.connection.is_none() {
             lease.connection = Some(self.database.connect().with_context(|| self.database.name())?);
         }
@@ -81,7 +81,7 @@ impl Pool {
     }
 }
 
-/// A connection on loan. After an error it stays failed.
+/// A connection borrowed from the pool. After an error, every later use fails too.
 pub struct Lease {
     pool: Arc<Pool>,
     connection: Option<Box<dyn Connection>>,
@@ -97,7 +97,7 @@ impl Lease {
         if result.is_err() && !matches!(self.pool.database, Database::Memory) {
             self.connection = None;
             // What broke one connection has most likely broken the idle ones too.
-            self.pool.stock.lock().unpoisoned().idle.clear();
+            self.pool.state.lock().unpoisoned().idle.clear();
         }
         result.with_context(|| self.pool.database.name())
     }
@@ -143,13 +143,13 @@ impl Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        let sound = self.connection.take().filter(|_| !self.in_transaction);
+        let idle = self.connection.take().filter(|_| !self.in_transaction);
         let reusable =
-            sound.and_then(|mut connection| connection.unlock().is_ok().then_some(connection));
-        let mut stock = self.pool.stock.lock().unpoisoned();
-        let was_full = stock.leased >= self.pool.database.capacity();
-        stock.leased -= 1;
-        stock.idle.extend(reusable);
+            idle.and_then(|mut connection| connection.unlock().is_ok().then_some(connection));
+        let mut state = self.pool.state.lock().unpoisoned();
+        let was_full = state.leased >= self.pool.database.capacity();
+        state.leased -= 1;
+        state.idle.extend(reusable);
         if was_full {
             self.pool.returned.notify_all();
         }

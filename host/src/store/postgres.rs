@@ -25,7 +25,7 @@ use super::sql::{Cell, Connection, Dialect, Param, Row, params};
 use crate::sync::Unpoisoned;
 
 /// Longer than the server's own limits below, and shorter than any adapter's deadline.
-const PATIENCE: Duration = Duration::from_secs(4);
+const TIMEOUT: Duration = Duration::from_secs(4);
 
 /// The keepalives free the locks of a replica whose machine vanished.
 const SESSION_SETTINGS: &str = "
@@ -44,7 +44,7 @@ static EXECUTOR: LazyLock<std::io::Result<tokio::runtime::Runtime>> = LazyLock::
 pub struct Server {
     config: Config,
     root_certificates: Option<String>,
-    silence: Silence,
+    breaker: CircuitBreaker,
 }
 
 impl Server {
@@ -52,21 +52,24 @@ impl Server {
     pub fn new(url: &str) -> Result<Server> {
         const FORM: &str = "the store's URL must look like postgres://USER@HOST/DATABASE";
         ensure!(url.starts_with("postgres://") || url.starts_with("postgresql://"), FORM);
-        let (place, query) = url.split_once('?').unwrap_or((url, ""));
-        let (mut options, mut root_certificates) = (Vec::new(), None);
+        let (address, query) = url.split_once('?').unwrap_or((url, ""));
+        let mut options = Vec::new();
+        let mut root_certificates = None;
         for option in query.split('&').filter(|option| !option.is_empty()) {
             match url::form_urlencoded::parse(option.as_bytes()).next() {
                 Some((name, file)) if name == "sslrootcert" => {
                     root_certificates = Some(file.into())
                 }
-                // Here TLS always checks the certificate and the name.
+                // TLS here always checks the certificate and the host name, so `require` is as
+                // strict.
                 Some((name, mode)) if name == "sslmode" && mode.starts_with("verify-") => {
                     options.push("sslmode=require");
                 }
                 _ => options.push(option),
             }
         }
-        let mut config: Config = format!("{place}?{}", options.join("&")).parse().context(FORM)?;
+        let mut config: Config =
+            format!("{address}?{}", options.join("&")).parse().context(FORM)?;
         ensure!(!config.get_hosts().is_empty(), FORM);
         if !options.iter().any(|option| option.starts_with("sslmode=")) {
             let is_local = config.get_hosts().iter().all(is_local) && root_certificates.is_none();
@@ -79,10 +82,10 @@ impl Server {
             config.application_name("hookgate");
         }
         if config.get_connect_timeout().is_none() {
-            // For each host, so that a second one in the URL gets its turn.
-            config.connect_timeout(PATIENCE / 2);
+            // This is for each host, so that there is time to try a second one in the URL.
+            config.connect_timeout(TIMEOUT / 2);
         }
-        Ok(Server { config, root_certificates, silence: Silence::default() })
+        Ok(Server { config, root_certificates, breaker: CircuitBreaker::default() })
     }
 
     fn tls(&self) -> Result<MakeRustlsConnect> {
@@ -105,18 +108,20 @@ impl Server {
     }
 
     pub fn connect(&self) -> Result<Postgres> {
-        self.silence.check()?;
+        self.breaker.check()?;
         let executor = EXECUTOR.as_ref().map_err(|error| anyhow!("cannot start: {error}"))?;
         let _context = executor.enter();
         let started = Instant::now();
         let connected = wait(self.config.connect(self.tls()?));
-        let was_slow = started.elapsed() >= PATIENCE / 2;
-        self.silence.set(was_slow && !matches!(connected, Some(Ok(_))));
+        let was_slow = started.elapsed() >= TIMEOUT / 2;
+        self.breaker.set_open(was_slow && !matches!(connected, Some(Ok(_))));
         let (client, socket) = connected.context(NO_ANSWER)??;
-        let mut link =
-            Link { socket: executor.spawn(socket).abort_handle(), silence: self.silence.clone() };
-        link.wait(client.batch_execute(SESSION_SETTINGS))?;
-        Ok(Postgres { client, link, statements: HashMap::new(), lock: None })
+        let mut task = SocketTask {
+            socket: executor.spawn(socket).abort_handle(),
+            breaker: self.breaker.clone(),
+        };
+        task.wait(client.batch_execute(SESSION_SETTINGS))?;
+        Ok(Postgres { client, task, statements: HashMap::new(), lock: None })
     }
 }
 
@@ -127,26 +132,26 @@ fn is_local(host: &Host) -> bool {
 
 const NO_ANSWER: &str = "the server does not answer";
 
-/// After a time-out, events fail at once while one at a time tries the server again. Without this,
-/// every event would wait out its own deadline.
+/// After a timeout, events fail at once, and only one at a time tries the server again. Without
+/// this, every event would wait for its own timeout. It holds the time of the next try.
 #[derive(Clone, Default)]
-struct Silence(Arc<Mutex<Option<Instant>>>);
+struct CircuitBreaker(Arc<Mutex<Option<Instant>>>);
 
-impl Silence {
-    fn set(&self, is_silent: bool) {
-        *self.0.lock().unpoisoned() = is_silent.then(|| Instant::now() + PATIENCE / 2);
+impl CircuitBreaker {
+    fn set_open(&self, is_open: bool) {
+        *self.0.lock().unpoisoned() = is_open.then(|| Instant::now() + TIMEOUT / 2);
     }
 
     fn check(&self) -> Result<()> {
         if let Some(next_try) = &mut *self.0.lock().unpoisoned() {
             ensure!(Instant::now() >= *next_try, NO_ANSWER);
-            *next_try = Instant::now() + PATIENCE;
+            *next_try = Instant::now() + TIMEOUT;
         }
         Ok(())
     }
 }
 
-/// Blocks this thread on `future`, for [`PATIENCE`] at most.
+/// Blocks this thread on `future`, for [`TIMEOUT`] at most.
 fn wait<T>(future: impl Future<Output = T>) -> Option<T> {
     struct Unpark(Thread);
     impl Wake for Unpark {
@@ -155,7 +160,8 @@ fn wait<T>(future: impl Future<Output = T>) -> Option<T> {
         }
     }
     let waker = Arc::new(Unpark(thread::current())).into();
-    let (mut future, deadline) = (pin!(future), Instant::now() + PATIENCE);
+    let mut future = pin!(future);
+    let deadline = Instant::now() + TIMEOUT;
     loop {
         if let Poll::Ready(value) = future.as_mut().poll(&mut task::Context::from_waker(&waker)) {
             return Some(value);
@@ -165,26 +171,26 @@ fn wait<T>(future: impl Future<Output = T>) -> Option<T> {
 }
 
 /// The task that owns the socket. Ending it closes the socket, even to a server that is hung.
-struct Link {
+struct SocketTask {
     socket: AbortHandle,
-    silence: Silence,
+    breaker: CircuitBreaker,
 }
 
-impl Link {
+impl SocketTask {
     fn wait<T>(
         &mut self,
         request: impl Future<Output = Result<T, tokio_postgres::Error>>,
     ) -> Result<T> {
         let Some(answer) = wait(request) else {
             self.socket.abort();
-            self.silence.set(true);
+            self.breaker.set_open(true);
             bail!(NO_ANSWER);
         };
         Ok(answer?)
     }
 }
 
-impl Drop for Link {
+impl Drop for SocketTask {
     fn drop(&mut self) {
         self.socket.abort();
     }
@@ -192,7 +198,7 @@ impl Drop for Link {
 
 pub struct Postgres {
     client: Client,
-    link: Link,
+    task: SocketTask,
     statements: HashMap<String, Statement>,
     lock: Option<i64>,
 }
@@ -210,7 +216,7 @@ impl Postgres {
         };
         let types: Vec<Type> = params.iter().map(type_of).collect();
         let statement =
-            self.link.wait(self.client.prepare_typed(&sql.replace('?', "$"), &types))?;
+            self.task.wait(self.client.prepare_typed(&sql.replace('?', "$"), &types))?;
         self.statements.insert(sql.into(), statement.clone());
         Ok(statement)
     }
@@ -220,14 +226,14 @@ impl Connection for Postgres {
     fn query(&mut self, sql: &str, params: &[Param]) -> Result<Vec<Row>> {
         let statement = self.prepare(sql, params)?;
         let params: Vec<_> = params.iter().map(|param| param as &(dyn ToSql + Sync)).collect();
-        let rows = self.link.wait(self.client.query(&statement, &params))?;
+        let rows = self.task.wait(self.client.query(&statement, &params))?;
         let cells = |row: &tokio_postgres::Row| (0..row.len()).map(|at| cell(row, at)).collect();
         rows.iter().map(|row| Result::map(cells(row), Row)).collect()
     }
 
     fn execute(&mut self, sql: &str, params: &[Param]) -> Result<u64> {
         let statement = self.prepare(sql, params)?;
-        self.link.wait(self.client.execute_raw(&statement, params))
+        self.task.wait(self.client.execute_raw(&statement, params))
     }
 
     fn begin(&mut self) -> Result<()> {

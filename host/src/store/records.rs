@@ -27,20 +27,22 @@ pub type GuardValues = BTreeMap<String, Values>;
 pub struct SessionRecord {
     /// Numbers the session's runs, prompts and calls.
     pub clock: i64,
-    /// The revision of the call that changed last, which spares most queries.
+    /// The revision of the call that changed last. It lets most queries for calls be skipped.
     pub last_call: Option<i64>,
     pub values: GuardValues,
     /// Footer lines for the owner, waiting for a reply that can carry them.
     pub notices: Vec<String>,
-    /// Whether the store has a mark that one of them is about an unattended run.
-    pub has_unattended_mark: bool,
+    /// Whether this session has left a flag in the store, for a notice about an unattended run.
+    #[serde(rename = "has_unattended_mark")]
+    pub has_unattended_flag: bool,
     /// The digest of the last refused reload that this session was told of.
-    pub told: String,
+    #[serde(rename = "told")]
+    pub reported_refusal: String,
     /// What the owner said when rejecting a call, for the next prompt.
     pub feedback: Vec<String>,
     /// The digests of the last few commands' replies.
     pub command_replies: Vec<String>,
-    /// Turns that guards have started since a real prompt, and the last one's prompt.
+    /// How many runs guards have started since a real prompt, and the prompt of the last one.
     pub resumes: u32,
     pub resume_prompt: String,
 }
@@ -80,7 +82,7 @@ pub struct Run {
 }
 
 impl Run {
-    /// Whether its answer was sent back, and nothing has come of that yet.
+    /// Whether its answer was sent back, and it has neither delivered nor ended since.
     pub fn awaits_answer(&self) -> bool {
         self.sent_back && !self.delivered && self.ended.is_none()
     }

@@ -19,7 +19,8 @@ pub fn migrate(connection: &mut dyn Connection) -> Result<()> {
     connection.begin()?;
     let meta = "CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value BIGINT NOT NULL)";
     connection.execute(meta, &[])?;
-    let (found, known) = (version(connection)?, MIGRATIONS.len());
+    let found = version(connection)?;
+    let known = MIGRATIONS.len();
     ensure!(
         found <= known,
         "its format is {found}, and this hookgate knows up to {known}; upgrade it"

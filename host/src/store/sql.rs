@@ -1,4 +1,4 @@
-//! The little that the store needs of a database, so that one set of SQL serves SQLite and
+//! The interface that the store needs of a database, so that one set of SQL serves SQLite and
 //! PostgreSQL. Statements number their parameters `?1`, `?2`…, and columns are `BIGINT` or `TEXT`.
 
 use anyhow::{Context, Result};

@@ -13,14 +13,14 @@ use super::sql::{Cell, Connection, Dialect, Param, Row};
 use crate::home::open_private;
 
 /// Shorter than any adapter's deadline, so that a stuck store degrades before the agent gives up.
-const PATIENCE: Duration = Duration::from_secs(4);
+const TIMEOUT: Duration = Duration::from_secs(4);
 
-/// Sessions share lock files, which therefore never need removing.
+/// Sessions are hashed onto this many lock files, so that none ever needs removing.
 const LOCK_FILES: u32 = 64;
 
 pub struct Sqlite {
     database: rusqlite::Connection,
-    /// Its file, and which one that name stood for when it was opened.
+    /// Its path, and the inode that the path had when it was opened.
     file: Option<(PathBuf, Option<u64>)>,
     lock_folder: Option<PathBuf>,
     /// The lock file used last, kept open for the next event of that session.
@@ -34,7 +34,8 @@ impl Sqlite {
     }
 
     pub fn open(path: &Path) -> Result<Sqlite> {
-        // Only a new file is touched: closing a second handle would drop SQLite's POSIX locks.
+        // A new file is created here to make it private. An existing one must not be opened:
+        // closing a second handle would drop SQLite's POSIX locks.
         let folder = path.with_extension("locks");
         let creation = open_private(&folder.join("create"))?;
         acquire(&creation)?;
@@ -73,7 +74,7 @@ fn inode(path: &Path) -> Option<u64> {
 fn wait_for_writer(tries: i32) -> bool {
     let pause = Duration::from_micros(if tries < 20 { 100 } else { 1000 });
     std::thread::sleep(pause);
-    u128::from(tries.unsigned_abs()) < PATIENCE.as_millis()
+    u128::from(tries.unsigned_abs()) < TIMEOUT.as_millis()
 }
 
 fn acquire(file: &File) -> Result<()> {
@@ -82,7 +83,7 @@ fn acquire(file: &File) -> Result<()> {
         match file.try_lock() {
             Ok(()) => return Ok(()),
             Err(TryLockError::Error(error)) => return Err(error.into()),
-            Err(_) if start.elapsed() > PATIENCE => bail!("another process is holding its lock"),
+            Err(_) if start.elapsed() > TIMEOUT => bail!("another process is holding its lock"),
             Err(_) => std::thread::sleep(Duration::from_micros(fastrand::u64(100..1000))),
         }
     }
@@ -129,15 +130,19 @@ impl Connection for Sqlite {
             _ => open_private(&folder.join(number.to_string()))?,
         };
         acquire(&file)?;
-        (self.lock_file, self.is_locked) = (Some((number, file)), true);
+        self.lock_file = Some((number, file));
+        self.is_locked = true;
         Ok(())
     }
 
     fn unlock(&mut self) -> Result<()> {
-        match &self.lock_file {
-            Some((_, file)) if std::mem::take(&mut self.is_locked) => Ok(file.unlock()?),
-            _ => Ok(()),
+        if let Some((_, file)) = &self.lock_file
+            && self.is_locked
+        {
+            self.is_locked = false;
+            file.unlock()?;
         }
+        Ok(())
     }
 
     fn is_orphaned(&self) -> bool {

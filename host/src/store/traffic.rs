@@ -9,7 +9,7 @@ use crate::redact::MASK;
 
 /// How often one hook has fired for an agent on a channel.
 #[derive(Clone, Debug)]
-pub struct Fired {
+pub struct HookActivity {
     pub agent: String,
     pub hook: Hook,
     pub channel: Option<String>,
@@ -28,7 +28,7 @@ pub struct SeenTool {
 }
 
 /// A logged event, as the agent sent it.
-pub struct Recorded {
+pub struct RecordedEvent {
     pub id: i64,
     pub event: Event,
     /// False if the log kept only part of its text, or none, or masked a secret in it.
@@ -36,12 +36,12 @@ pub struct Recorded {
 }
 
 impl Store {
-    pub fn last_fired(&self) -> Result<Vec<Fired>> {
+    pub fn hook_activity(&self) -> Result<Vec<HookActivity>> {
         let sql = "SELECT agent, hook, channel, COUNT(*), MAX(time) FROM log
                    GROUP BY agent, hook, channel ORDER BY agent, hook, channel";
         let rows = self.lease()?.query(sql, &[])?;
-        let fired = rows.iter().filter_map(|row| {
-            Some(Fired {
+        let activity = rows.iter().filter_map(|row| {
+            Some(HookActivity {
                 agent: row.text(0).into(),
                 hook: Hook::from_word(row.text(1))?,
                 channel: row.optional_text(2).map(str::to_owned),
@@ -49,11 +49,12 @@ impl Store {
                 time: jiff::Timestamp::from_millisecond(row.int(4)).ok()?,
             })
         });
-        Ok(fired.collect())
+        Ok(activity.collect())
     }
 
     pub fn tools_seen(&self) -> Result<Vec<SeenTool>> {
-        let sql = "SELECT agent, tool, calls, event FROM log JOIN (SELECT MAX(id) AS id, COUNT(*) AS calls
+        let sql = "SELECT agent, tool, calls, event FROM log
+                   JOIN (SELECT MAX(id) AS id, COUNT(*) AS calls
                    FROM log WHERE hook = 'before_tool_call' AND tool IS NOT NULL
                    GROUP BY agent, tool) AS latest USING (id)
                    ORDER BY agent, tool";
@@ -76,14 +77,14 @@ impl Store {
     }
 
     /// The next page of logged events after entry `after`.
-    pub fn recorded_events(&self, after: i64) -> Result<Vec<Recorded>> {
+    pub fn recorded_events(&self, after: i64) -> Result<Vec<RecordedEvent>> {
         let sql =
             "SELECT id, event, run_was_given, whole FROM log WHERE id > ?1 ORDER BY id LIMIT 256";
         let mut page = Vec::new();
         for row in self.lease()?.query(sql, params![after])? {
             let mut event: Event = row.json(1)?;
             event.run.take_if(|_| row.int(2) == 0);
-            page.push(Recorded {
+            page.push(RecordedEvent {
                 id: row.int(0),
                 event,
                 is_whole: row.int(3) == 1 && !row.text(1).contains(MASK),

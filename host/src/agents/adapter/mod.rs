@@ -26,7 +26,7 @@ pub trait HookAdapter: Sync {
     /// The provider of its models.
     fn provider(&self) -> &'static str;
 
-    /// The project's folder, where that is not the payload's `cwd`, which follows the shell around.
+    /// The project's folder, if it is known. The payload's `cwd` changes with the shell's `cd`.
     fn workspace(&self, payload: &Payload) -> Option<String>;
 
     /// The path and text of each file that the agent puts into the prompt when it starts.
@@ -41,7 +41,7 @@ pub trait HookAdapter: Sync {
     /// How a call ended.
     fn status(&self, payload: &Payload) -> Status;
 
-    /// Says `action` in the agent's own terms.
+    /// Writes `action` in the agent's reply format.
     fn encode(&self, action: Action, output: &mut Output);
 
     /// What the model reads of a call's result.
@@ -54,7 +54,7 @@ pub trait HookAdapter: Sync {
         None
     }
 
-    /// What stands for the model until a payload names it.
+    /// The model to assume until a payload names one.
     fn default_model(&self) -> Option<&'static str> {
         None
     }
@@ -80,7 +80,7 @@ pub trait HookAdapter: Sync {
     }
 
     /// The calls that fired no hook, from byte `start` of the transcript on.
-    fn unhooked_calls(&self, _transcript: &Path, _start: u64) -> Option<transcript::Unhooked> {
+    fn unhooked_calls(&self, _transcript: &Path, _start: u64) -> Option<transcript::UnhookedCalls> {
         None
     }
 }

@@ -83,8 +83,8 @@ impl Payload {
         Stage::named(&self.hook_event_name)
     }
 
-    /// The turn's id, which a forced extra pass keeps.
-    pub fn turn(&self) -> Option<&str> {
+    /// The id of the conversation turn, which stays the same when the answer is sent back.
+    pub fn run_id(&self) -> Option<&str> {
         self.prompt_id.as_deref().or(self.turn_id.as_deref())
     }
 
@@ -96,7 +96,7 @@ impl Payload {
         self.tool_name.as_deref().unwrap_or_default()
     }
 
-    /// The call's arguments. A shell's say where it is, if that is not `workspace`.
+    /// The call's arguments. A shell call that runs outside `workspace` gets a `workdir`.
     pub fn arguments(&self, workspace: Option<&str>) -> Value {
         let mut arguments = self.tool_input.clone();
         if self.tool() == "Bash"
@@ -128,7 +128,7 @@ impl Input {
         (&mut source)
             .take(MAX_INPUT_BYTES as u64 + 1)
             .read_to_end(&mut bytes)
-            // An agent whose write fails would discard the reply.
+            // The rest is drained, since an agent whose write fails would discard the reply.
             .and_then(|_| std::io::copy(&mut source, &mut std::io::sink()))
             .context("cannot read the hook's input")?;
         Ok(Input(bytes))
@@ -159,7 +159,8 @@ impl Input {
         Ok(payload)
     }
 
-    /// The stage of input that does not parse. The agents write it before anything of the model's.
+    /// Finds the stage in input that does not parse. The first match is safe to use, since agents
+    /// write this field before any text of the model's.
     pub fn stage(&self) -> Option<Stage> {
         let head = String::from_utf8_lossy(&self.0[..self.0.len().min(64 << 10)]);
         let (_, rest) = head.split_once("\"hook_event_name\"")?;

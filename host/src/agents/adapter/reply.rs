@@ -31,19 +31,21 @@ pub struct Reply {
     pub context: Vec<String>,
     /// For the user.
     pub notices: Vec<String>,
-    /// These lose their slash in all text: the terminals refuse slash commands that they do not know.
+    /// The slash is removed from these commands in all text, since the agents' terminals refuse
+    /// slash commands that they do not know.
     pub commands: CommandTable,
 }
 
 impl Reply {
     /// The reply when hookgate itself has failed.
     pub fn failure(stage: Stage, cause: &str) -> Self {
-        let way_out = "In a terminal, `hookgate doctor` finds the fault, and `hookgate pause` lets you work on.";
-        Reply::unguarded(stage, &format!("{}. {way_out}", cause.trim_end().trim_end_matches('.')))
+        let advice = "In a terminal, `hookgate doctor` finds the fault, and `hookgate pause` \
+                       lets you work on.";
+        Reply::unguarded(stage, &format!("{}. {advice}", cause.trim_end().trim_end_matches('.')))
     }
 
-    /// The reply when no guard has seen the event. A call is never let through unnoticed, and a
-    /// prompt or an answer is never held up.
+    /// The reply when no guard has seen the event. A tool call gets a question. Anything else goes
+    /// ahead, with a notice.
     pub fn unguarded(stage: Stage, explanation: &str) -> Self {
         let mut reply = Reply::default();
         if stage == Stage::PreToolUse {
@@ -108,7 +110,7 @@ pub struct Output {
 }
 
 impl Output {
-    /// Reasons quote the model and third parties, and the agents print them to a terminal.
+    /// Escapes text for the terminal, since reasons quote the model and third parties.
     pub fn for_display(&self, text: &str) -> String {
         self.reply.commands.strip_slashes(&printable(text))
     }

@@ -12,7 +12,7 @@ use super::payload::Payload;
 pub const TAIL_BYTES: u64 = 256 << 10;
 
 /// Calls that only a transcript shows.
-pub struct Unhooked {
+pub struct UnhookedCalls {
     pub tool: &'static str,
     /// Each call's offset in the transcript, and its arguments.
     pub calls: Vec<(u64, Value)>,
@@ -35,7 +35,7 @@ pub fn latest_rows(path: &Path, bytes: u64, needle: &str) -> Vec<Value> {
         .collect()
 }
 
-/// The first session but this one that a row names at one of these JSON pointers.
+/// The first session id at one of these JSON pointers that is not the payload's own.
 pub fn other_session(payload: &Payload, pointers: &[&str]) -> Option<String> {
     let file = File::open(payload.transcript_path.as_ref()?).ok()?;
     BufReader::new(file.take(64 * TAIL_BYTES)).lines().map_while(Result::ok).find_map(|line| {

@@ -37,7 +37,8 @@ impl HookAdapter for ClaudeCode {
             }
         }
         if let Some(settings) = settings {
-            // Its own notes, kept by repository or else by folder.
+            // Claude Code's memory file, which it keeps for each repository, or else for each
+            // folder.
             let repository = workspace.ancestors().find(|folder| folder.join(".git").exists());
             for project in repository.into_iter().chain([workspace]) {
                 let name =
@@ -78,7 +79,8 @@ impl HookAdapter for ClaudeCode {
     }
 
     fn result_text(&self, payload: &Payload) -> String {
-        // An edit's result holds the whole file, and an image's its pixels: the model reads neither.
+        // An edit's result holds the whole file, and an image's holds base64. The model reads
+        // neither as text.
         let is_edit = matches!(payload.tool(), "Edit" | "Write" | "NotebookEdit");
         let is_image = payload.tool_response.pointer("/file/base64").is_some();
         if payload.stage() == Stage::PostToolUse && (is_edit || is_image) {

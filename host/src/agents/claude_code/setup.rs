@@ -76,6 +76,7 @@ impl Integration for ClaudeCode {
     }
 
     fn next_step(&self) -> &'static str {
-        "Start a new Claude Code session. Type commands without a slash: `plan on`, `hookgate status`."
+        "Start a new Claude Code session. \
+         Type commands without a slash: `plan on`, `hookgate status`."
     }
 }

@@ -9,9 +9,9 @@ use jiff::Timestamp;
 use crate::agents::adapter::Payload;
 use crate::agents::adapter::transcript::{TAIL_BYTES, latest_rows};
 
-/// Claude Code writes a fork's transcript only once its first turn is under way, but it says at
-/// the start how long ago the model last answered. This is the project's session that was last
-/// answered then, if there is just one.
+/// Guesses a fork's parent. Claude Code writes a fork's transcript only once its first turn is
+/// under way, but says at the start how long ago the model last answered. This returns the
+/// project's session whose last answer was at that time, if there is exactly one.
 pub fn parent_by_last_answer(payload: &Payload) -> Option<String> {
     const SLACK: Duration = Duration::from_secs(5);
     let age = Duration::try_from_secs_f64(payload.seconds_since_last_response?).ok()?;

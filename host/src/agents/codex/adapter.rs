@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{SPEC, transcript};
 use crate::agents::adapter::context_files::Search;
-use crate::agents::adapter::transcript::{Unhooked, other_session};
+use crate::agents::adapter::transcript::{UnhookedCalls, other_session};
 use crate::agents::adapter::{Action, HookAdapter, Output, Payload, results};
 use crate::event::{Role, Status};
 
@@ -60,11 +60,11 @@ impl HookAdapter for Codex {
     }
 
     /// Its web search runs at the provider and fires no hook, but the results reach the model.
-    fn unhooked_calls(&self, transcript: &Path, start: u64) -> Option<Unhooked> {
+    fn unhooked_calls(&self, transcript: &Path, start: u64) -> Option<UnhookedCalls> {
         transcript::searches(transcript, start).ok()
     }
 
-    /// Codex discards a whole reply, and runs the call, over one key that it does not expect.
+    /// If a reply has one key that Codex does not expect, it discards the reply and runs the call.
     fn encode(&self, action: Action, output: &mut Output) {
         match action {
             Action::Ask(reason) | Action::Deny(reason) => output.permission("deny", &reason),

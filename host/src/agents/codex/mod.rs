@@ -16,7 +16,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     folder: Folder { name: ".codex", variable: "CODEX_HOME" },
     registrations: &[setup::HOOKS, setup::CONFIG],
     capabilities: Capabilities {
-        // It runs a call that a hook asks about.
+        // If a hook answers `ask`, Codex just runs the call.
         ask: false,
         resume: false,
         commands: false,

@@ -32,7 +32,7 @@ static FORMAT: HookFormat = HookFormat {
 
 fn folder() -> Result<PathBuf> {
     let folder = SPEC.folder.path()?;
-    // Trust is keyed by path, and Codex resolves links only in a folder given this way.
+    // Trust is keyed by path, and Codex resolves symlinks only if the variable names the folder.
     let given = std::env::var_os(SPEC.folder.variable).is_some_and(|folder| !folder.is_empty());
     Ok(folder.canonicalize().ok().filter(|_| given).unwrap_or(folder))
 }
@@ -61,13 +61,13 @@ impl Integration for Codex {
         let path = folder()?.join(HOOKS);
         let config_path = folder()?.join(CONFIG);
         let hooks = CommandHooks::new(&FORMAT, launch)?;
-        let own = hooks.inspect(&files::parse(&path, json::parse)?, found);
+        let handlers = hooks.inspect(&files::parse(&path, json::parse)?, found);
         if !found.registered {
             return Ok(());
         }
         let config: DocumentMut = files::parse(&config_path, |text| Ok(text.parse()?))?;
         let at = |keys: &[&str]| keys.iter().try_fold(config.as_item(), |item, key| item.get(key));
-        for handler in &own {
+        for handler in &handlers {
             let state = |field| at(&["hooks", "state", &key(&path, handler), field]);
             let fault = if state("trusted_hash").and_then(Item::as_str) != Some(&hash(handler)) {
                 "does not trust"
@@ -131,15 +131,15 @@ fn hash(handler: &Handler) -> String {
 /// What `hooks.state` needs when `hooks.json` changes. Only hookgate's own hooks gain trust.
 struct Trust {
     revoked: Vec<String>,
-    /// The user's hooks that shift keep whatever state they had.
+    /// The old and new keys of the user's hooks that change position. They keep their state.
     moved: Vec<(String, String)>,
     granted: Vec<(String, String)>,
 }
 
 impl Trust {
     fn between(path: &Path, before: &[Handler], after: &[Handler]) -> Self {
-        let keys = |handlers: &[Handler], own: bool| -> Vec<(String, String)> {
-            let chosen = handlers.iter().filter(|handler| handler.program.is_some() == own);
+        let keys = |handlers: &[Handler], is_hookgate: bool| -> Vec<(String, String)> {
+            let chosen = handlers.iter().filter(|handler| handler.program.is_some() == is_hookgate);
             chosen.map(|handler| (key(path, handler), hash(handler))).collect()
         };
         let granted = keys(after, true);
@@ -176,7 +176,7 @@ impl Trust {
                 entry.remove("enabled");
             }
         }
-        // The writer ends every line with a bare line feed.
+        // `toml_edit` writes LF line ends, so a file's CRLF is restored.
         Ok(match config.to_string() {
             edited if edited == untouched => text.to_owned(),
             edited if text.contains("\r\n") => edited.replace("\r\n", "\n").replace('\n', "\r\n"),

@@ -7,11 +7,12 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::agents::adapter::Payload;
-use crate::agents::adapter::transcript::{TAIL_BYTES, Unhooked, latest_rows};
+use crate::agents::adapter::transcript::{TAIL_BYTES, UnhookedCalls, latest_rows};
 
 /// The exit code of a command that Codex ran.
 pub fn exit_code(payload: &Payload) -> Option<i64> {
-    let (path, call) = (payload.transcript_path.as_ref()?, payload.tool_use_id.as_ref()?);
+    let path = payload.transcript_path.as_ref()?;
+    let call = payload.tool_use_id.as_ref()?;
     // The row is among the last, and holds the command and its output.
     let output = payload.tool_response.as_str().map_or(0, str::len) as u64;
     [(16 << 10) + 4 * output, 16 * TAIL_BYTES].into_iter().find_map(|bytes| {
@@ -23,7 +24,7 @@ pub fn exit_code(payload: &Payload) -> Option<i64> {
 }
 
 /// The web searches that the provider ran, from byte `start` of the transcript on.
-pub fn searches(path: &Path, start: u64) -> std::io::Result<Unhooked> {
+pub fn searches(path: &Path, start: u64) -> std::io::Result<UnhookedCalls> {
     const KIND: &str = "web_search_call";
     let mut file = BufReader::new(File::open(path)?);
     let mut end = if start <= file.get_ref().metadata()?.len() { start } else { 0 };
@@ -40,5 +41,5 @@ pub fn searches(path: &Path, start: u64) -> std::io::Result<Unhooked> {
         end += line.len() as u64;
         line.clear();
     }
-    Ok(Unhooked { tool: "web_search", calls, end })
+    Ok(UnhookedCalls { tool: "web_search", calls, end })
 }

@@ -81,7 +81,7 @@ fn edit(lines: &mut Vec<String>, section: &str, key: &str, word: &str, member: b
         }
         return Some(());
     }
-    open(&mut lines[section_line]);
+    clear_empty_value(&mut lines[section_line]);
     let fields = block(lines, section_line);
     let depth = first_indent(lines, fields.clone()).unwrap_or(2);
     let key_line = find(lines, fields.clone(), depth, key).unwrap_or_else(|| {
@@ -91,7 +91,7 @@ fn edit(lines: &mut Vec<String>, section: &str, key: &str, word: &str, member: b
     if value(&lines[key_line]).starts_with('[') {
         return edit_flow(&mut lines[key_line], 0, word, member);
     }
-    open(&mut lines[key_line]);
+    clear_empty_value(&mut lines[key_line]);
     let items = block(lines, key_line);
     if member {
         let depth = first_indent(lines, items.clone()).unwrap_or(depth + 2);
@@ -123,8 +123,8 @@ fn edit_flow(line: &mut String, from: usize, word: &str, member: bool) -> Option
     Some(())
 }
 
-/// Drops a value that only says "nothing", so that a block can follow.
-fn open(line: &mut String) {
+/// Removes an empty value (`{}`, `null` or `~`), so that a block can follow the key.
+fn clear_empty_value(line: &mut String) {
     if let nothing @ ("{}" | "null" | "~") = value(line) {
         *line = line.replacen(&format!(" {nothing}"), "", 1);
     }

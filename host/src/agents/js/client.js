@@ -21,8 +21,8 @@ export const ANSWER_MS = 15_000;
 /** The first start compiles every guard. */
 const START_MS = 120_000;
 const MAX_MISSED = 256;
-/** These tell the guards what has entered the conversation, so they matter even when late. */
-const EVIDENCE = new Set(["before_prompt_build", "after_tool_call"]);
+/** These events tell the guards what has entered the conversation, so missed ones are sent after a restart. */
+const REPLAYED_HOOKS = new Set(["before_prompt_build", "after_tool_call"]);
 
 /**
  * Calls `action` after `ms`, once input that arrived while the agent was busy has been read.
@@ -45,9 +45,9 @@ export function readLaunch(folder) {
 class Child {
   /** Why it no longer serves. @type {string | undefined} */
   failure;
-  /** Whether it died by itself, so that another may do better. */
+  /** Whether it exited by itself, so that a new one is worth trying. */
   crashed = false;
-  /** @type {{ id: number, settle: (outcome: Outcome) => void }[]} */
+  /** @type {{ id: number, finish: (outcome: Outcome) => void }[]} */
   #waiting = [];
   #lastId = 0;
   #process;
@@ -59,9 +59,9 @@ class Child {
   constructor({ command: [program, ...args], env }, warn) {
     const child = spawn(program, args, { env: { ...process.env, ...env } });
     this.#process = child;
-    let complaint = "";
+    let stderrTail = "";
     createInterface({ input: child.stderr }).on("line", (line) => {
-      complaint = `${complaint} ${line.trim()}`.slice(-300);
+      stderrTail = `${stderrTail} ${line.trim()}`.slice(-300);
       warn(line);
     });
     // Not readline: that also ends a line at U+2028, which JSON text may hold.
@@ -76,7 +76,7 @@ class Child {
     child.on("error", (error) => this.stop(`it could not be started (${error.message})`));
     child.on("close", (code, signal) => {
       this.crashed = !this.failure;
-      this.stop(`it exited with ${signal ?? `code ${code}`}${complaint && `:${complaint}`}`);
+      this.stop(`it exited with ${signal ?? `code ${code}`}${stderrTail && `:${stderrTail}`}`);
     });
     // An agent that runs one command must be able to exit. The child then sees its input end.
     child.unref();
@@ -96,11 +96,11 @@ class Child {
       const timer = after(ms, () => {
         if (this.#waiting.some((waiter) => waiter.id === id)) this.stop(`it did not answer within ${ms / 1000} s`);
       });
-      const settle = (/** @type {Outcome} */ outcome) => {
+      const finish = (/** @type {Outcome} */ outcome) => {
         clearTimeout(timer);
         resolve(outcome);
       };
-      this.#waiting.push({ id, settle });
+      this.#waiting.push({ id, finish });
       this.#process.stdin.write(line);
     });
   }
@@ -111,7 +111,7 @@ class Child {
     this.#process.kill("SIGKILL");
     // Behind a wrapper script, another process may hold the pipes and go on writing.
     for (const pipe of this.#process.stdio) pipe?.destroy();
-    for (const { settle } of this.#waiting.splice(0)) settle({ error: this.failure });
+    for (const { finish } of this.#waiting.splice(0)) finish({ error: this.failure });
   }
 
   /** @param {string} line */
@@ -125,7 +125,7 @@ class Child {
     // hookgate cannot echo the id of a line that it could not read.
     const expected = outcome?.id === this.#waiting[0]?.id || (outcome?.id == null && outcome?.error);
     if (expected && ["allow", "ask", "deny", "revise"].includes(outcome?.verdict))
-      this.#waiting.shift()?.settle(outcome);
+      this.#waiting.shift()?.finish(outcome);
     else this.stop("it printed something that is not an outcome");
   }
 }
@@ -134,7 +134,7 @@ class Child {
 export class Client {
   /** @type {{ child: Child, ready: Promise<Outcome> } | undefined} */
   #current;
-  /** Evidence that no child received. @type {Event[]} */
+  /** Events of `REPLAYED_HOOKS` that no child received. @type {Event[]} */
   #missed = [];
   #agent;
   #folder;
@@ -162,13 +162,13 @@ export class Client {
     if (!outcome.verdict && this.#current?.child.crashed) outcome = await this.#attempt(event);
     if (!outcome.verdict) {
       this.#warn(`${event.hook} was not checked: ${outcome.error}`);
-      if (EVIDENCE.has(event.hook) && this.#missed.length < MAX_MISSED) this.#missed.push(event);
+      if (REPLAYED_HOOKS.has(event.hook) && this.#missed.length < MAX_MISSED) this.#missed.push(event);
     }
     return outcome;
   }
 
   /**
-   * Starts a child if there is none, and resolves when it serves or has been slow to.
+   * Starts a child if there is none. Resolves at its first answer, or with an error if that is slow to come.
    * @returns {Promise<Outcome>}
    */
   async start() {

@@ -77,13 +77,14 @@ impl Integration for OpenClaw {
             (entry["enabled"] != true, "the plugin is not enabled", reinstall(SPEC.name)),
             (
                 entry["hooks"]["allowConversationAccess"] != true,
-                "without hooks.allowConversationAccess, OpenClaw drops the hooks before_prompt_build \
-                 and before_finalize, and with them what their guards do",
+                "without hooks.allowConversationAccess, OpenClaw drops the hooks \
+                 before_prompt_build and before_finalize, and with them what their guards do",
                 reinstall(SPEC.name),
             ),
             (
                 entry["hooks"]["allowPromptInjection"] == false,
-                "hooks.allowPromptInjection is false, so OpenClaw drops the hook before_prompt_build",
+                "hooks.allowPromptInjection is false, so OpenClaw drops the hook \
+                 before_prompt_build",
                 by_hand("remove that key from plugins.entries.hookgate"),
             ),
         ] {
@@ -93,7 +94,8 @@ impl Integration for OpenClaw {
         }
         if !filled(&config["commands"]["ownerAllowFrom"]) {
             found.warning(
-                "no chat sender is the owner, so nobody can approve a call or give commands from a chat",
+                "no chat sender is the owner, so nobody can approve a call or give \
+                 commands from a chat",
                 by_hand("list yourself, such as \"telegram:42\", under commands.ownerAllowFrom"),
             );
         }

@@ -16,15 +16,16 @@ pub struct HookFormat {
     pub agent: &'static str,
     pub adapter: &'static dyn HookAdapter,
     pub stages: &'static [Stage],
-    /// Where they stand, as the user is told it.
+    /// The file that holds them, as messages name it.
     pub location: &'static str,
-    /// Whether the agent runs a call when the hook times out, so that the command must end first.
+    /// Whether the agent runs a call when its hook times out. The command then gets its own,
+    /// shorter timeout.
     pub runs_call_on_timeout: bool,
     /// More keys for the hook before a tool call.
     pub call_keys: &'static [(&'static str, &'static str)],
 }
 
-/// One command hook, where it stands in the settings.
+/// One command hook, with its position in the settings.
 #[derive(Clone)]
 pub struct Handler {
     pub stage: String,
@@ -95,37 +96,40 @@ impl CommandHooks {
     }
 
     /// hookgate's hooks at one stage, each with its group.
-    fn own(&self, hooks: &CstObject, stage: &str) -> Vec<(CstObject, CstNode)> {
+    fn hookgate_hooks(&self, hooks: &CstObject, stage: &str) -> Vec<(CstObject, CstNode)> {
         let groups = hooks.array_value(stage).map(|groups| groups.elements()).unwrap_or_default();
-        let mut own = Vec::new();
+        let mut ours = Vec::new();
         for group in groups.iter().filter_map(CstNode::as_object) {
             for handler in
                 group.array_value("hooks").map(|list| list.elements()).unwrap_or_default()
             {
                 if self.program(&json::value(&handler)).is_some() {
-                    own.push((group.clone(), handler));
+                    ours.push((group.clone(), handler));
                 }
             }
         }
-        own
+        ours
     }
 
     pub fn add(&self, text: &str) -> Result<String> {
         json::edit(text, |top| {
             let hooks = json::object(top, &["hooks"])?;
             for (stage, wanted) in &self.wanted {
-                // One stays where it is: an agent may trust the user's other hooks by their position.
-                let mut own = self.own(&hooks, stage.as_str());
-                let kept = own.iter().position(|(group, _)| group.get("matcher").is_none());
-                match kept.and_then(|index| own.remove(index).1.as_object()) {
+                // One hook is updated in place, since an agent may trust the user's other hooks by
+                // their position.
+                let mut ours = self.hookgate_hooks(&hooks, stage.as_str());
+                let kept = ours.iter().position(|(group, _)| group.get("matcher").is_none());
+                match kept.and_then(|index| ours.remove(index).1.as_object()) {
                     Some(old) if json::value(&old.clone().into()) == *wanted => {}
-                    Some(old) => _ = old.replace_with(json::input(wanted)),
+                    Some(old) => {
+                        old.replace_with(json::input(wanted));
+                    }
                     None => {
                         let groups = json::array(&hooks, stage.as_str())?;
                         groups.append(json::input(&json!({ "hooks": [wanted] })));
                     }
                 }
-                own.into_iter().for_each(discard);
+                ours.into_iter().for_each(discard);
             }
             Ok(())
         })
@@ -135,9 +139,9 @@ impl CommandHooks {
         json::edit(text, |top| {
             let Some(hooks) = top.object_value("hooks") else { return Ok(()) };
             for stage in hooks.properties().iter().filter_map(|field| field.decoded_name()) {
-                let own = self.own(&hooks, &stage);
-                if !own.is_empty() {
-                    own.into_iter().for_each(discard);
+                let ours = self.hookgate_hooks(&hooks, &stage);
+                if !ours.is_empty() {
+                    ours.into_iter().for_each(discard);
                     json::prune(&hooks, &stage);
                     json::prune(top, "hooks");
                 }
@@ -149,12 +153,13 @@ impl CommandHooks {
     /// Checks that every stage reaches hookgate, and returns hookgate's hooks.
     pub fn inspect(&self, settings: &Value, found: &mut Inspection) -> Vec<Handler> {
         let agent = self.agent;
-        let mut own = self.handlers(settings);
-        own.retain(|handler| handler.program.is_some());
-        found.registered = !own.is_empty();
+        let mut ours = self.handlers(settings);
+        ours.retain(|handler| handler.program.is_some());
+        found.registered = !ours.is_empty();
         let mut is_current = true;
-        for (stage, wanted) in self.wanted.iter().filter(|_| !own.is_empty()) {
-            let at_stage: Vec<_> = own.iter().filter(|hook| hook.stage == stage.as_str()).collect();
+        for (stage, wanted) in self.wanted.iter().filter(|_| !ours.is_empty()) {
+            let at_stage: Vec<_> =
+                ours.iter().filter(|hook| hook.stage == stage.as_str()).collect();
             let fault = match at_stage[..] {
                 [] => "is not registered",
                 [hook] if !matches!(hook.matcher.as_deref(), None | Some("" | "*")) => {
@@ -170,11 +175,11 @@ impl CommandHooks {
             found.problem(format!("the {stage} hook {fault}"), reinstall(agent));
         }
         let programs: std::collections::BTreeSet<_> =
-            own.iter().flat_map(|hook| &hook.program).collect();
+            ours.iter().flat_map(|hook| &hook.program).collect();
         for program in programs {
             Launch::check(agent, program, is_current, found);
         }
-        own
+        ours
     }
 }
 
@@ -185,8 +190,8 @@ fn discard((group, handler): (CstObject, CstNode)) {
     }
 }
 
-/// The hook as it stands in the settings. Its command also answers for a hookgate that is missing
-/// or was killed, in words that sh, zsh and fish read alike.
+/// The hook's entry in the settings. Its command has an `|| echo` fallback for a hookgate that is
+/// missing or was killed, in syntax that sh, zsh and fish share.
 fn definition(format: &HookFormat, stage: Stage, launch: &Launch) -> Result<Value> {
     let mut words = Vec::new();
     for (variable, path) in &launch.env {

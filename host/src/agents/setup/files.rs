@@ -64,7 +64,9 @@ impl Change {
                 // A line that only gains or loses a comma has not changed.
                 let same = |other: &&str| other.trim_end_matches(',') == line.trim_end_matches(',');
                 match rest.iter().rposition(same) {
-                    Some(index) => _ = rest.remove(index),
+                    Some(index) => {
+                        rest.remove(index);
+                    }
                     None => lines.push(format!("{sign} {}", printable(line))),
                 }
             }
@@ -76,8 +78,8 @@ impl Change {
 
 type Rewrite = Box<dyn Fn(&str) -> Result<String>>;
 
-/// A file of the user's, and how hookgate gets in and out. A missing file is an empty text, and a
-/// rewrite with nothing to do returns its input.
+/// A settings file of the user's, with the edits that add and remove hookgate. A missing file is an
+/// empty text, and an edit with nothing to do returns its input.
 pub struct Settings {
     pub path: PathBuf,
     pub add: Rewrite,
@@ -108,14 +110,14 @@ impl Settings {
         if stripped == text {
             return Ok(None);
         }
-        // Where nothing has changed since `install`, the file goes back to the byte.
-        let leads_here = |original: &str| {
+        // If nothing has changed since `install`, the original file is restored byte for byte.
+        let is_original = |original: &str| {
             self.rewrite(&self.add, original).is_ok_and(|installed| installed == text)
                 && self.rewrite(&self.remove, original).is_ok_and(|same| same == original)
         };
         let after = match read(&self.backup()).unwrap_or_default() {
-            Some(original) if leads_here(&original) => original,
-            _ if leads_here("") && !self.path.is_symlink() => {
+            Some(original) if is_original(&original) => original,
+            _ if is_original("") && !self.path.is_symlink() => {
                 return Ok(Some(Change::Remove(self.path)));
             }
             _ => stripped,

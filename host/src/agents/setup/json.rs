@@ -57,7 +57,9 @@ pub fn set(parent: &CstObject, key: &str, new: &Value) {
     match parent.get(key) {
         Some(field) if field.value().is_some_and(|old| value(&old) == *new) => {}
         Some(field) => field.set_value(input(new)),
-        None => _ = parent.append(key, input(new)),
+        None => {
+            parent.append(key, input(new));
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::home::Home;
 
 const FOLDER_VARIABLES: [&str; 3] = ["HOOKGATE_HOME", "HOOKGATE_CONFIG", "HOOKGATE_CACHE"];
 
-/// The program, options and environment that lead to one hookgate with one config.
+/// The program, options and environment that start this hookgate with this config.
 #[derive(Clone, Debug)]
 pub struct Launch {
     pub(super) program: String,
@@ -24,7 +24,8 @@ impl Launch {
     /// As this process was started.
     pub fn current(home: &Home) -> Result<Self> {
         let running = std::env::current_exe().context("cannot find hookgate's own path")?;
-        // A package manager's link on the PATH outlives the versioned file behind it.
+        // Prefer a package manager's link on the PATH, which survives an upgrade of the file behind
+        // it.
         let linked = on_path("hookgate").filter(|link| same_file(link, &running));
         let mut env = BTreeMap::new();
         for variable in FOLDER_VARIABLES {

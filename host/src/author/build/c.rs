@@ -34,7 +34,7 @@ pub fn component(project: &Project) -> Result<Vec<u8>> {
     wrap(&module)
 }
 
-/// A clang that can link an empty program. The target has had two names.
+/// A clang that can link an empty program. The target is `wasm32-wasi` in older releases.
 fn working_clang(scratch: &Path) -> Result<Command> {
     let program = match env::var_os("WASI_SDK_PATH") {
         Some(sdk) => Path::new(&sdk).join("bin/clang"),
@@ -54,7 +54,8 @@ fn working_clang(scratch: &Path) -> Result<Command> {
     target.map(clang).ok_or_else(|| missing("clang with wasi-libc", INSTALL))
 }
 
-/// Relative, so that messages are short and the component holds no path of this machine.
+/// The files to compile. Their paths are relative, so that messages are short and the component
+/// holds no path of this machine.
 fn sources(project: &Project) -> Result<Vec<PathBuf>> {
     let mut files: Vec<PathBuf> = scaffold::sdk_files(Path::new(""), project.language)
         .filter(|file| !file.ends_with("testing.c"))
@@ -76,7 +77,8 @@ fn hooks(module: &[u8]) -> Result<Vec<String>> {
                     let import = import?;
                     ensure!(
                         import.module.starts_with("hookgate:"),
-                        "the guard needs the system call `{}`, but a guard has no files, sockets or environment",
+                        "the guard needs the system call `{}`, but a guard has no files, sockets \
+                         or environment",
                         import.name
                     );
                 }

@@ -43,7 +43,8 @@ pub fn component(project: &Project) -> Result<Vec<u8>> {
     let hooks =
         run(node.args(["--input-type=module", "--eval", LIST_HOOKS]), project, INSTALL_NODE)?;
     let scratch = tempfile::tempdir()?;
-    let (contract, output) = (scratch.path().join("guard.wit"), scratch.path().join("guard.wasm"));
+    let contract = scratch.path().join("guard.wit");
+    let output = scratch.path().join("guard.wasm");
     fs::write(&contract, contract_with(&listed_hooks(&hooks))?)?;
     // The engine sees only the project's folder.
     let entry = project.folder.join(project.language.sdk_folder()).join("entry.js");

@@ -21,7 +21,7 @@ use super::scaffold::CONTRACT;
 const WORLD: &str = "built";
 
 impl Project {
-    /// Compiles the source, and adds the cases that the host will run before the guard serves.
+    /// Compiles the source, and embeds the cases that the host runs before it accepts the guard.
     pub fn compile(&self) -> Result<Vec<u8>> {
         let cases = self.cases()?;
         let mut component = component(self)?;
@@ -42,7 +42,8 @@ fn component(project: &Project) -> Result<Vec<u8>> {
     }
 }
 
-/// The contract, with a world that exports just these hooks: the host skips a guard on all others.
+/// The contract, plus a world that exports only these hooks, so that the host never calls the guard
+/// for any other.
 fn contract_with(hooks: &[String]) -> Result<String> {
     ensure!(!hooks.is_empty(), "the guard defines no hook, so it would never run");
     let exports: String =
@@ -50,7 +51,7 @@ fn contract_with(hooks: &[String]) -> Result<String> {
     Ok(format!("{CONTRACT}\nworld {WORLD} {{ include imports; export plugin; {exports}}}\n"))
 }
 
-/// The hooks on the last line that a script printed. Earlier lines are the guard's own.
+/// The hooks on the last line that a script printed. The guard may have printed earlier lines.
 fn listed_hooks(output: &str) -> Vec<String> {
     output.lines().last().unwrap_or_default().split_whitespace().map(String::from).collect()
 }

@@ -21,7 +21,8 @@ pub fn component(project: &Project) -> Result<Vec<u8>> {
     let hooks =
         run(tool(project, "python3").args(["-B", "-c", LIST_HOOKS]), project, INSTALL_PYTHON)?;
     let scratch = tempfile::tempdir()?;
-    let (contract, output) = (scratch.path().join("guard.wit"), scratch.path().join("guard.wasm"));
+    let contract = scratch.path().join("guard.wit");
+    let output = scratch.path().join("guard.wasm");
     fs::write(&contract, contract_with(&listed_hooks(&hooks))?)?;
 
     let mut componentize = tool(project, "componentize-py");
@@ -31,11 +32,12 @@ pub fn component(project: &Project) -> Result<Vec<u8>> {
     Ok(fs::read(output)?)
 }
 
-/// From the project's `.venv` if it is there, which then needs no activating; else from the PATH.
+/// A command for the tool in the project's `.venv`, which need not be activated, or else on the
+/// PATH.
 fn tool(project: &Project, name: &str) -> Command {
     let environment = project.folder.join(".venv");
-    let own = environment.join("bin").join(name);
-    let mut command = if own.exists() { Command::new(own) } else { Command::new(name) };
+    let in_venv = environment.join("bin").join(name);
+    let mut command = if in_venv.exists() { Command::new(in_venv) } else { Command::new(name) };
     if environment.exists() {
         command.env("VIRTUAL_ENV", environment);
     }

@@ -33,7 +33,7 @@ pub fn component(project: &Project) -> Result<Vec<u8>> {
     wrap(&fs::read(module)?).context("cargo's output is no component's core")
 }
 
-/// A project may also take the SDK from a registry, git or another path.
+/// Whether the project uses its local copy of the SDK, and not a registry's, git's or another path.
 fn uses_sdk_copy(project: &Project) -> Result<bool> {
     let path = project.folder.join("Cargo.toml");
     let manifest: toml::Table = crate::text::read(&path)?
@@ -43,8 +43,8 @@ fn uses_sdk_copy(project: &Project) -> Result<bool> {
     Ok(source() == Some(project.language.sdk_folder()))
 }
 
-/// Panic messages name their source files, which would show the author's home folder to all who
-/// get the component.
+/// Flags that keep the author's home folder out of the component, whose panic messages name source
+/// files.
 fn path_remaps() -> toml::Value {
     let cargo = env::var_os("CARGO_HOME").map(PathBuf::from);
     let cargo = cargo.or(env::home_dir().map(|home| home.join(".cargo")));

@@ -45,7 +45,7 @@ struct Totals {
     events: usize,
     asks: usize,
     denials: usize,
-    revisions: usize,
+    sent_back: usize,
     changes: usize,
     errors: usize,
     /// Log entries that lack their text.
@@ -65,10 +65,11 @@ pub fn run(arguments: Arguments, home: &Home) -> Result<ExitCode> {
     let config = Config::of(home)?;
     let is_candidate =
         arguments.diff || arguments.log && config.store() == StoreSettings::default();
-    let usual = if is_candidate { Home::find(arguments.against.clone())? } else { home.clone() };
+    let baseline_home =
+        if is_candidate { Home::find(arguments.against.clone())? } else { home.clone() };
     if arguments.diff {
-        let file = usual.config.to_string_lossy();
-        let name = if usual.has_config() { &file } else { "the built-in defaults" };
+        let file = baseline_home.config.to_string_lossy();
+        let name = if baseline_home.has_config() { &file } else { "the built-in defaults" };
         eprintln!(
             "{}",
             printable(&format!("Comparing with {name}; --against names another config."))
@@ -76,18 +77,18 @@ pub fn run(arguments: Arguments, home: &Home) -> Result<ExitCode> {
     }
     let input = arguments.file.as_deref().map(read_input).transpose()?;
     let runtime = Runtime::scratch(config)?;
-    let baseline = arguments.diff.then(|| Runtime::scratch_in_force(&usual)).transpose()?;
+    let baseline = arguments.diff.then(|| Runtime::scratch_in_force(&baseline_home)).transpose()?;
     let mut replay = Replay { runtime, baseline, json: arguments.json, totals: Totals::default() };
     if let (Some(input), Some(path)) = (input, &arguments.file) {
         for (number, line) in (1..).zip(input.lines()).filter(|(_, line)| !line.trim().is_empty()) {
-            let place = format!("{}:{number}", path.display());
+            let location = format!("{}:{number}", path.display());
             match protocol::parse(line.as_bytes()) {
-                Ok(event) => replay.event(number, &place, event)?,
-                Err(refusal) => replay.refused(&place, &refusal)?,
+                Ok(event) => replay.event(number, &location, event)?,
+                Err(refusal) => replay.refused(&location, &refusal)?,
             }
         }
     } else {
-        replay.log(&usual)?;
+        replay.log(&baseline_home)?;
     }
     replay.finish()
 }
@@ -98,7 +99,8 @@ impl Replay {
             Some(record) => record.manifest.store,
             None => Config::of(home)?.store(),
         };
-        let (store, mut after) = (Store::open(&settings, home)?, 0);
+        let store = Store::open(&settings, home)?;
+        let mut after = 0;
         for runtime in self.baseline.iter().chain([&self.runtime]) {
             runtime.store().copy_ignores(&store)?;
         }
@@ -118,11 +120,11 @@ impl Replay {
         Ok(())
     }
 
-    fn refused(&mut self, place: &str, refusal: &Outcome) -> Result<()> {
+    fn refused(&mut self, location: &str, refusal: &Outcome) -> Result<()> {
         self.totals.errors += 1;
         eprintln!(
             "{}",
-            printable(&format!("{place}: {}", refusal.error.as_deref().unwrap_or_default()))
+            printable(&format!("{location}: {}", refusal.error.as_deref().unwrap_or_default()))
         );
         if self.json && self.baseline.is_none() {
             writeln!(io::stdout(), "{}", serde_json::to_string(refusal)?)?;
@@ -130,19 +132,20 @@ impl Replay {
         Ok(())
     }
 
-    fn event(&mut self, number: i64, place: &str, mut event: Event) -> Result<()> {
+    fn event(&mut self, number: i64, location: &str, mut event: Event) -> Result<()> {
         event.time.get_or_insert_with(jiff::Timestamp::now);
         let before = self.baseline.as_ref().map(|baseline| baseline.dispatch(event.clone()));
         let decision = self.runtime.decide(event);
-        let (outcome, totals) = (&decision.outcome, &mut self.totals);
-        // A chat is full of commands that are somebody else's.
+        let outcome = &decision.outcome;
+        let totals = &mut self.totals;
+        // The log holds commands that were meant for other programs. They are no error in a diff.
         if outcome.error.is_some() && !(decision.event.hook == Hook::Command && before.is_some()) {
-            return self.refused(place, outcome);
+            return self.refused(location, outcome);
         }
         totals.events += 1;
         totals.asks += usize::from(outcome.verdict == Verdict::Ask);
         totals.denials += usize::from(outcome.verdict == Verdict::Deny);
-        totals.revisions += usize::from(outcome.verdict == Verdict::Revise);
+        totals.sent_back += usize::from(outcome.verdict == Verdict::Revise);
         let shown = match (before, self.json) {
             (None, true) => serde_json::to_string(outcome)?,
             (None, false) => printable(&view::decision(number, &decision)).into_owned(),
@@ -151,9 +154,12 @@ impl Replay {
                     return Ok(());
                 };
                 totals.changes += 1;
-                match json {
-                    true => json!({ "number": number, "event": decision.event, "before": before, "after": outcome }).to_string(),
-                    false => printable(&format!("{}{changes}", view::heading(number, &decision.event))).into_owned(),
+                let event = &decision.event;
+                if json {
+                    json!({ "number": number, "event": event, "before": before, "after": outcome })
+                        .to_string()
+                } else {
+                    printable(&format!("{}{changes}", view::heading(number, event))).into_owned()
                 }
             }
         };
@@ -161,21 +167,22 @@ impl Replay {
     }
 
     fn finish(self) -> Result<ExitCode> {
-        let Totals { events, asks, denials, revisions, changes, errors, partial } = self.totals;
+        let Totals { events, asks, denials, sent_back, changes, errors, partial } = self.totals;
         ensure!(
             self.baseline.is_none() || events + errors > 0,
             "there are no events to compare on"
         );
         if partial > 0 {
             eprintln!(
-                "The log has only part of the text, or none, of {}: it cuts long ones and masks secrets.",
+                "The log has only part of the text, or none, of {}: it cuts long ones and \
+                 masks secrets.",
                 count(partial, "event")
             );
         }
         let summary = match self.baseline {
             Some(_) => format!("{changes} of {} would change.", count(events, "decision")),
             None => format!(
-                "\n{}: {asks} asked, {denials} denied, {revisions} sent back.",
+                "\n{}: {asks} asked, {denials} denied, {sent_back} sent back.",
                 count(events, "event")
             ),
         };

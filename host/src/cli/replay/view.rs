@@ -1,4 +1,4 @@
-//! Decisions, as a person reads them.
+//! Formats replayed decisions for the terminal.
 
 use std::fmt::Write;
 
@@ -67,12 +67,15 @@ pub fn decision(number: i64, Decision { event, outcome, .. }: &Decision) -> Stri
     shown
 }
 
-/// What would be different, if anything. Wording of reasons is left out: it holds random codes.
+/// The differences between two outcomes, if any. Reasons are not compared, since they can hold
+/// approval codes.
 pub fn changes(hook: Hook, before: &Outcome, after: &Outcome) -> Option<String> {
     let mut shown = String::new();
     if before.verdict != after.verdict {
         item(&mut shown, "verdict", &format!("{} -> {}", before.verdict, after.verdict));
-        after.reason.iter().for_each(|reason| item(&mut shown, "reason", reason));
+        if let Some(reason) = &after.reason {
+            item(&mut shown, "reason", reason);
+        }
     }
     for (sign, these, others) in [("-", before, after), ("+", after, before)] {
         let is_shared = |one: &Finding| {

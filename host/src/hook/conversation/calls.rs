@@ -3,10 +3,11 @@
 use super::Conversation;
 use crate::agents::adapter::Action;
 use crate::event::{Approval, Event, Hook, Role};
-use crate::hook::memo::digest;
+use crate::hook::state::digest;
 use crate::outcome::Verdict;
 
-/// Reading this much of a transcript again is cheaper than writing down that it was read.
+/// The position in a transcript is saved only once it has moved this far. Rereading less is cheaper
+/// than a write.
 const REREAD_BYTES: u64 = 256 << 10;
 
 impl Conversation<'_> {
@@ -23,7 +24,9 @@ impl Conversation<'_> {
 
     pub(super) fn before_tool(&mut self) {
         if let Some(prompt) = self.adapter.scheduled_prompt(self.payload) {
-            self.remember(|memo| _ = memo.scheduled.insert(digest(prompt)));
+            self.remember(|state| {
+                state.scheduled.insert(digest(prompt));
+            });
         }
         let outcome = self.runtime.dispatch(self.tool_event(Hook::BeforeToolCall));
         let reason = outcome.reason.clone().unwrap_or_else(|| "hookgate stopped this call.".into());
@@ -60,7 +63,7 @@ impl Conversation<'_> {
     pub(super) fn record_unhooked_calls(&mut self) {
         let Some(path) = &self.payload.transcript_path else { return };
         let transcript = digest(&path.to_string_lossy());
-        let start = self.memo.searched.get(&transcript).copied().unwrap_or(0);
+        let start = self.state.searched.get(&transcript).copied().unwrap_or(0);
         let Some(found) = self.adapter.unhooked_calls(path, start) else { return };
         let is_worth_noting = !found.calls.is_empty() || found.end.abs_diff(start) > REREAD_BYTES;
         for (offset, arguments) in found.calls {
@@ -72,7 +75,9 @@ impl Conversation<'_> {
             self.dispatch(event);
         }
         if is_worth_noting {
-            self.remember(|memo| _ = memo.searched.insert(transcript.clone(), found.end));
+            self.remember(|state| {
+                state.searched.insert(transcript.clone(), found.end);
+            });
         }
     }
 }

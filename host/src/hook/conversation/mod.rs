@@ -8,7 +8,7 @@ mod session;
 mod turn;
 
 use super::HookAgent;
-use super::memo::{Memo, Memos};
+use super::state::{AdapterState, StateFiles};
 use crate::agents::adapter::{HookAdapter, Payload, Reply, Stage};
 use crate::event::{Event, Hook};
 use crate::home::Home;
@@ -20,29 +20,29 @@ pub struct Conversation<'a> {
     adapter: &'static dyn HookAdapter,
     runtime: &'a Runtime,
     payload: &'a Payload,
-    memos: Memos,
-    memo: Memo,
+    state_files: StateFiles,
+    state: AdapterState,
     reply: Reply,
 }
 
 impl<'a> Conversation<'a> {
     pub fn open(agent: HookAgent, home: &Home, runtime: &'a Runtime, payload: &'a Payload) -> Self {
         let HookAgent { name: agent, adapter } = agent;
-        let memos = Memos::of(agent, home);
-        let memo = payload.session_id.as_ref().map(|id| memos.read(id)).unwrap_or_default();
+        let state_files = StateFiles::of(agent, home);
+        let state = payload.session_id.as_ref().map(|id| state_files.read(id)).unwrap_or_default();
         let reply = Reply { commands: runtime.generation().commands.clone(), ..Reply::default() };
-        Conversation { agent, adapter, runtime, payload, memos, memo, reply }
+        Conversation { agent, adapter, runtime, payload, state_files, state, reply }
     }
 
     pub fn answer(mut self) -> Reply {
         let stage = self.payload.stage();
-        if self.memo.orphan {
+        if self.state.orphan {
             self.find_parent();
         }
         if let Some(model) = self.adapter.session_model(self.payload)
-            && self.memo.model.as_deref() != Some(model)
+            && self.state.model.as_deref() != Some(model)
         {
-            self.remember(|memo| memo.model = Some(model.to_owned()));
+            self.remember(|state| state.model = Some(model.to_owned()));
         }
         if matches!(stage, Stage::PreToolUse | Stage::Stop) {
             self.record_unhooked_calls();
@@ -58,19 +58,20 @@ impl<'a> Conversation<'a> {
             Stage::Other => {}
         }
         if matches!(stage, Stage::PreToolUse | Stage::PostToolUse | Stage::Stop) {
-            let warnings = self.memo.warnings.clone();
+            let warnings = self.state.warnings.clone();
             if !warnings.is_empty() {
-                self.remember(|memo| memo.warnings.retain(|warning| !warnings.contains(warning)));
+                self.remember(|state| state.warnings.retain(|warning| !warnings.contains(warning)));
                 warnings.into_iter().for_each(|warning| self.warn(warning));
             }
         }
         self.reply
     }
 
-    fn remember(&mut self, change: impl Fn(&mut Memo)) {
-        change(&mut self.memo);
+    /// Changes the session's state, both here and on disk.
+    fn remember(&mut self, change: impl Fn(&mut AdapterState)) {
+        change(&mut self.state);
         if let Some(session) = &self.payload.session_id
-            && let Err(error) = self.memos.update(session, change)
+            && let Err(error) = self.state_files.update(session, change)
         {
             self.reply.notify(format!("hookgate: {error:#}"));
         }
@@ -84,14 +85,14 @@ impl<'a> Conversation<'a> {
     fn event(&self, hook: Hook) -> Event {
         let mut event = Event::new(hook);
         event.agent = Some(self.agent.into());
-        event.session = self.memo.root.clone().or_else(|| self.payload.session_id.clone());
+        event.session = self.state.root.clone().or_else(|| self.payload.session_id.clone());
         if let Some(subagent) = self.adapter.subagent_session(self.payload) {
             event.parent_session = event.session.replace(subagent.into());
         }
-        event.run = self.payload.turn().map(String::from);
+        event.run = self.payload.run_id().map(String::from);
         event.origin.cwd = self.workspace();
         event.origin.provider = Some(self.adapter.provider().into());
-        let model = self.payload.model().or(self.memo.model.as_deref());
+        let model = self.payload.model().or(self.state.model.as_deref());
         event.origin.model = model.or(self.adapter.default_model()).map(String::from);
         event
     }
@@ -102,8 +103,8 @@ impl<'a> Conversation<'a> {
         outcome
     }
 
-    /// A guard that did not run is never kept quiet. What is wrong with the host itself lasts, so
-    /// it is said with each prompt and answer, not with each tool call.
+    /// Tells the user of failures. A guard's is always shown. The host's own recur at every event,
+    /// so they are shown with prompts and answers, but not with each tool call.
     fn report_faults(&mut self, outcome: &Outcome) {
         let mid_turn = self.payload.tool_name.is_some();
         for finding in outcome.findings.iter().filter(|finding| is_fault(finding)) {

@@ -13,17 +13,17 @@ impl Conversation<'_> {
     pub(super) fn session_start(&mut self) {
         match self.payload.source.as_deref() {
             Some("compact") => self.repeat_stable_sections(),
-            Some("fork") if self.memo.root.is_none() => {
+            Some("fork") if self.state.root.is_none() => {
                 let parent = self
                     .adapter
                     .fork_parent(self.payload)
                     .or_else(|| self.adapter.infer_fork_parent(self.payload));
                 match parent {
                     Some(parent) => self.adopt(parent),
-                    None => self.remember(|memo| memo.orphan = true),
+                    None => self.remember(|state| state.orphan = true),
                 }
             }
-            _ => self.memos.expire(),
+            _ => self.state_files.expire(),
         }
         let Some(workspace) = self.workspace() else { return };
         for (path, text) in self.adapter.context_files(Path::new(&workspace)) {
@@ -39,7 +39,7 @@ impl Conversation<'_> {
             && let Some(path) = &self.payload.file_path
             && let Some(warning) = context_files::read(path).and_then(|text| self.scan(path, text))
         {
-            self.remember(|memo| memo.warnings.push(warning.clone()));
+            self.remember(|state| state.warnings.push(warning.clone()));
         }
     }
 
@@ -51,12 +51,12 @@ impl Conversation<'_> {
         event.text = Some(text);
         let decision = self.runtime.decide(event);
         self.report_faults(&decision.outcome);
-        let observes = |plugin: &str| {
-            decision.steps.iter().any(|step| step.plugin == plugin && step.mode == Mode::Observe)
+        let is_observing = |guard: &str| {
+            decision.steps.iter().any(|step| step.plugin == guard && step.mode == Mode::Observe)
         };
-        // The model reads this too, so it names the places and repeats none of their words.
+        // The model reads this too, so it gives locations and quotes none of the flagged text.
         let places: Vec<String> = (decision.outcome.findings.iter())
-            .filter(|finding| !is_fault(finding) && !observes(&finding.plugin))
+            .filter(|finding| !is_fault(finding) && !is_observing(&finding.plugin))
             .take(5)
             .map(|Finding { plugin, rule, line, .. }| match line {
                 Some(line) => format!("line {line}, {plugin}/{rule}"),
@@ -92,19 +92,23 @@ impl Conversation<'_> {
             parent = self.adapter.fork_parent(self.payload);
         }
         if let Some(parent) = parent {
-            let prompt = self.memo.orphan_prompt.take();
+            let prompt = self.state.orphan_prompt.take();
             self.adopt(parent);
             if prompt.is_some() && needed {
                 self.dispatch_prompt(prompt);
             }
         } else if needed {
-            // Nobody vouches for the history, which makes it somebody else's message.
+            // The history is unknown, so it is recorded as a message from another sender, which
+            // taints.
             let mut event = self.event(Hook::BeforePromptBuild);
             event.run = Some("forked-history".into());
             event.origin.sender_role = Some(Role::Other);
             event.text = Some("The history of a conversation that hookgate has not seen.".into());
             self.dispatch(event);
-            self.remember(|memo| (memo.orphan, memo.orphan_prompt) = (false, None));
+            self.remember(|state| {
+                state.orphan = false;
+                state.orphan_prompt = None;
+            });
             self.reply.notify(
                 "hookgate cannot tell which conversation this one was forked from. Its history \
                  counts as external content, and plan mode did not carry over."
@@ -114,11 +118,13 @@ impl Conversation<'_> {
     }
 
     fn adopt(&mut self, parent: String) {
-        let inherited = self.memos.read(&parent);
+        let inherited = self.state_files.read(&parent);
         let root = inherited.root.unwrap_or(parent);
-        self.remember(|memo| {
-            (memo.root, memo.orphan, memo.orphan_prompt) = (Some(root.clone()), false, None);
-            memo.scheduled.extend(inherited.scheduled.iter().cloned());
+        self.remember(|state| {
+            state.root = Some(root.clone());
+            state.orphan = false;
+            state.orphan_prompt = None;
+            state.scheduled.extend(inherited.scheduled.iter().cloned());
         });
     }
 }

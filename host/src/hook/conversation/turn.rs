@@ -6,18 +6,21 @@ use super::Conversation;
 use crate::agents;
 use crate::agents::adapter::Action;
 use crate::event::{Hook, Role};
-use crate::hook::memo::digest;
+use crate::hook::state::digest;
 use crate::outcome::{Outcome, Placement, Verdict};
 
 impl Conversation<'_> {
     pub(super) fn prompt(&mut self) {
         let outcome = self.dispatch_prompt(self.payload.prompt.clone());
         match (outcome.text, &outcome.resume) {
-            (Some(answer), None) => return self.reply.action = Some(Action::Answer(answer)),
+            (Some(answer), None) => {
+                self.reply.action = Some(Action::Answer(answer));
+                return;
+            }
             (Some(answer), Some(_)) => self.reply.notify(answer),
-            (None, _) if self.memo.orphan => {
+            (None, _) if self.state.orphan => {
                 let prompt = self.payload.prompt.clone();
-                self.remember(|memo| memo.orphan_prompt = prompt.clone());
+                self.remember(|state| state.orphan_prompt = prompt.clone());
             }
             (None, _) => {}
         }
@@ -27,14 +30,14 @@ impl Conversation<'_> {
         for section in outcome.sections {
             if section.placement == Placement::Stable && !in_subagent {
                 stable.insert(section.id.clone(), section.text.clone());
-                if self.memo.stable.get(&section.id) == Some(&section.text) {
+                if self.state.stable.get(&section.id) == Some(&section.text) {
                     continue;
                 }
             }
             self.reply.context.push(section.text);
         }
-        if !in_subagent && outcome.error.is_none() && stable != self.memo.stable {
-            self.remember(|memo| memo.stable = stable.clone());
+        if !in_subagent && outcome.error.is_none() && stable != self.state.stable {
+            self.remember(|state| state.stable = stable.clone());
         }
         self.reply.context.extend(outcome.resume);
     }
@@ -50,13 +53,14 @@ impl Conversation<'_> {
 
     /// Only what the user typed may give commands or vouch for a value.
     fn author(&self, prompt: &str) -> Role {
-        let is_scheduled = self.memo.scheduled.contains(&digest(prompt));
+        let is_scheduled = self.state.scheduled.contains(&digest(prompt));
         agents::tagged_role(prompt).unwrap_or(self.adapter.author(self.payload, is_scheduled))
     }
 
-    /// For a model that has lost them to compaction, or a subagent that never had them.
+    /// Repeats the stable sections for a model that has lost them to compaction, or a subagent that
+    /// never had them.
     pub(super) fn repeat_stable_sections(&mut self) {
-        self.reply.context.extend(self.memo.stable.values().cloned());
+        self.reply.context.extend(self.state.stable.values().cloned());
     }
 
     /// The user has seen the answer by now, so notes go beside it and nothing can be withheld.
@@ -72,7 +76,8 @@ impl Conversation<'_> {
         if let (Verdict::Revise, Some(reason), None) =
             (outcome.verdict, outcome.reason, outcome.error)
         {
-            return self.reply.action = Some(Action::Revise(reason));
+            self.reply.action = Some(Action::Revise(reason));
+            return;
         }
         event.hook = Hook::MessageSending;
         let outcome = self.dispatch(event);

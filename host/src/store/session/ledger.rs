@@ -56,11 +56,12 @@ impl Session {
     pub fn find_call(&mut self, id: &str) -> Option<Call> {
         let sql = "SELECT data FROM calls WHERE root = ?1 AND member = ?2 AND id = ?3
                    ORDER BY revision DESC LIMIT 1";
-        self.read_own(sql, params![id], |row| row.json(0)).pop()
+        self.read_for_member(sql, params![id], |row| row.json(0)).pop()
     }
 
     pub fn prompts(&mut self, query: &Query) -> Vec<Prompt> {
-        let (Some(root), run) = (self.root().map(str::to_owned), self.run_number()) else {
+        let run = self.run_number();
+        let Some(root) = self.root().map(str::to_owned) else {
             return page(self.changes.prompt.iter().cloned().collect(), query);
         };
         if query.this_run && (run == 0 || self.changes.prompt.is_some()) {
@@ -86,8 +87,8 @@ impl Session {
         page(prompts, query)
     }
 
-    /// A run's calls include those made since it began by subagents, or in no known run: evidence
-    /// that cannot be placed must not become "no tool was used".
+    /// A run's calls include those made since it began by subagents, or in no known run. Otherwise
+    /// a guard would conclude that no tool was used.
     pub fn calls(&mut self, query: &Query, tag: Option<&str>) -> Vec<Call> {
         let run = if query.this_run { self.run_number() } else { 0 };
         let mut calls: Vec<Call> = Vec::new();
@@ -97,14 +98,17 @@ impl Session {
         {
             let order = direction(query);
             let sql = format!(
-                "SELECT data FROM calls WHERE root = ?1 AND revision > ?3 AND tags LIKE ?5 ESCAPE '!'
-                 AND (run = ?4 OR ?4 = 0 OR position > ?4 AND (run = 0 OR delegated = 1 AND member <> ?2))
+                "SELECT data FROM calls WHERE root = ?1 AND revision > ?3
+                 AND tags LIKE ?5 ESCAPE '!'
+                 AND (run = ?4 OR ?4 = 0
+                      OR position > ?4 AND (run = 0 OR delegated = 1 AND member <> ?2))
                  ORDER BY revision {order} LIMIT ?6"
             );
             let escape = |tag: &str| tag.replace('!', "!!").replace('%', "!%").replace('_', "!_");
             let tags = tag.map_or("%".into(), |tag| format!("% {} %", escape(tag)));
             let limit = (query.limit + self.changes.calls.len()) as i64;
-            calls = self.read_own(&sql, params![floor, run, &tags, limit], |row| row.json(0));
+            calls =
+                self.read_for_member(&sql, params![floor, run, &tags, limit], |row| row.json(0));
         }
         for (call, _) in &self.changes.calls {
             calls.retain(|stored| stored.position != call.position);
@@ -152,8 +156,8 @@ pub(super) fn write(
             connection.execute(sql, params![root, revision])?;
         }
         let Call { revision, id, run, position, time, .. } = call;
-        let (tags, data) =
-            (format!(" {} ", call.facts.tags.join(" ")), serde_json::to_string(call)?);
+        let tags = format!(" {} ", call.facts.tags.join(" "));
+        let data = serde_json::to_string(call)?;
         connection.execute(
             "INSERT INTO calls VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
             params![

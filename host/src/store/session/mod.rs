@@ -17,10 +17,11 @@ use super::records::{GuardValues, Run, SessionRecord, StoredValue, Values};
 use super::sql::{Connection, Param, Row, params};
 use crate::ledger::{Call, Prompt, Sighting};
 
-/// Who a session is. One with no id has throwaway state.
+/// Identifies a stored session. A session without one has throwaway state.
 #[derive(Clone, Debug, Default)]
 pub struct Identity {
     pub root: String,
+    /// The agent and the session id, joined.
     pub member: String,
     /// The session id of its parent.
     pub parent: Option<String>,
@@ -46,13 +47,15 @@ pub struct Session {
     changes: Changes,
     pub record: SessionRecord,
     pub run: Option<Run>,
-    /// Run state of an event whose run is unknown, which lasts for the event.
-    unplaced_values: GuardValues,
+    /// The values in the scope `run` of an event whose run is unknown. They last only for the
+    /// event.
+    transient_run_values: GuardValues,
     stored_record: SessionRecord,
     stored_run: Option<Run>,
     store_values: BTreeMap<String, Values>,
     ignores: Option<HashSet<String>>,
-    /// The first read that failed. What guards made of a partial view must not be trusted.
+    /// The first read that failed. Guards then saw only part of the state, so their verdicts do not
+    /// count.
     failure: Option<anyhow::Error>,
 }
 
@@ -74,10 +77,10 @@ impl Session {
         self.identity.as_ref()?.parent.as_deref()
     }
 
-    /// Whether a guard has changed a fact about the whole session, as taint is.
+    /// Whether a guard has changed a session-wide fact, such as taint.
     pub fn has_new_facts(&self) -> bool {
-        self.record.values.iter().any(|(owner, values)| {
-            let stored = |key| self.stored_record.values.get(owner)?.get(key);
+        self.record.values.iter().any(|(state_key, values)| {
+            let stored = |key| self.stored_record.values.get(state_key)?.get(key);
             values.iter().any(|(key, value)| value.is_fact && stored(key) != Some(value))
         })
     }
@@ -108,7 +111,7 @@ impl Session {
     }
 
     /// As [`Session::read`], with the root as `?1` and the member as `?2`.
-    fn read_own<T>(
+    fn read_for_member<T>(
         &mut self,
         sql: &str,
         rest: &[Param],
@@ -120,17 +123,20 @@ impl Session {
 
     pub fn find_run(&mut self, id: &str) -> Option<Run> {
         let sql = "SELECT data FROM runs WHERE root = ?1 AND member = ?2 AND id = ?3";
-        self.read_own(sql, params![id], |row| row.json(0)).pop()
+        self.read_for_member(sql, params![id], |row| row.json(0)).pop()
     }
 
     /// This member's latest run, then those just before it that have not delivered or that gave
     /// one of these answers.
     pub fn recent_runs(&mut self, answers: [Option<&str>; 2]) -> Vec<Run> {
-        let sql = "SELECT data, CASE WHEN delivered = 0 OR answer = ?3 OR answer = ?4 THEN CAST(1 AS BIGINT) END
+        let sql = "SELECT data,
+                   CASE WHEN delivered = 0 OR answer = ?3 OR answer = ?4 THEN CAST(1 AS BIGINT) END
                    FROM runs WHERE root = ?1 AND member = ?2 ORDER BY number DESC LIMIT 8";
         let mut is_latest = true;
-        let runs = self.read_own(sql, params![answers[0], answers[1]], |row| {
-            (std::mem::take(&mut is_latest) || row.int(1) == 1).then(|| row.json(0)).transpose()
+        let runs = self.read_for_member(sql, params![answers[0], answers[1]], |row| {
+            let is_wanted = is_latest || row.int(1) == 1;
+            is_latest = false;
+            is_wanted.then(|| row.json(0)).transpose()
         });
         runs.into_iter().flatten().collect()
     }
@@ -141,13 +147,14 @@ impl Session {
 
     /// The latest run of this session's parent.
     pub fn parent_run(&mut self, agent: &str) -> Option<Run> {
-        let (root, parent) = (self.root()?.to_owned(), tree::member(agent, self.parent()?));
+        let root = self.root()?.to_owned();
+        let parent = tree::member(agent, self.parent()?);
         let sql =
             "SELECT data FROM runs WHERE root = ?1 AND member = ?2 ORDER BY number DESC LIMIT 1";
         self.read(sql, params![&root, &parent], |row| row.json(0)).pop()
     }
 
-    /// Makes a stored run the event's own.
+    /// Makes a stored run the event's run.
     pub fn enter_run(&mut self, run: Run) {
         self.stored_run = Some(run.clone());
         self.run = Some(run);
@@ -161,37 +168,41 @@ impl Session {
 
     /// Every guard's values in the scope `run`.
     pub fn run_values(&mut self) -> &mut GuardValues {
-        self.run.as_mut().map_or(&mut self.unplaced_values, |run| &mut run.values)
+        self.run.as_mut().map_or(&mut self.transient_run_values, |run| &mut run.values)
     }
 
-    /// Saves a change to a run that is not the event's own.
+    /// Saves a change to a run other than the event's.
     pub fn update_run(&mut self, run: Run) {
         self.changes.other_runs.push(run);
     }
 
-    /// The history is gone: this member leaves its root, which goes too if it was the last.
+    /// Removes this member from its root at the commit. The root is deleted with its last member.
     pub fn end(&mut self) {
         self.changes.ended = true;
     }
 
     /// A guard's values in the scope `store`.
-    pub fn store_values(&mut self, owner: &str) -> &Values {
-        if !self.store_values.contains_key(owner) {
+    pub fn store_values(&mut self, state_key: &str) -> &Values {
+        if !self.store_values.contains_key(state_key) {
             let sql = "SELECT name, data FROM store_values WHERE owner = ?1";
             let values =
-                self.read(sql, params![owner], |row| Ok((row.text(0).into(), row.json(1)?)));
-            self.store_values.insert(owner.into(), values.into_iter().collect());
+                self.read(sql, params![state_key], |row| Ok((row.text(0).into(), row.json(1)?)));
+            self.store_values.insert(state_key.into(), values.into_iter().collect());
         }
-        &self.store_values[owner]
+        &self.store_values[state_key]
     }
 
-    /// Only the keys that differ are written, since other sessions write beside this one.
-    pub fn set_store_values(&mut self, owner: &str, values: Values) {
-        let old = self.store_values(owner).clone();
+    /// Only the keys that differ are written, since other sessions may be changing the rest.
+    pub fn set_store_values(&mut self, state_key: &str, values: Values) {
+        let old = self.store_values(state_key).clone();
         for key in old.keys().chain(values.keys()).filter(|key| old.get(*key) != values.get(*key)) {
-            self.changes.store_values.push((owner.into(), key.clone(), values.get(key).cloned()));
+            self.changes.store_values.push((
+                state_key.into(),
+                key.clone(),
+                values.get(key).cloned(),
+            ));
         }
-        self.store_values.insert(owner.into(), values);
+        self.store_values.insert(state_key.into(), values);
     }
 
     /// Whether the owner has dismissed the finding with this fingerprint.
@@ -221,8 +232,8 @@ impl Session {
         self.changes.approvals.push(ApprovalChange::Remove(code));
     }
 
-    /// Writes everything in one transaction, and frees the lock. An error means that state was
-    /// lost; a log entry that cannot be written is not one.
+    /// Writes everything in one transaction, and frees the lock. Fails only if state was lost, and
+    /// not if just the log entry could not be written.
     pub fn commit(mut self, entry: &LogEntry) -> Result<()> {
         let Some(mut lease) = self.lease.take() else { return Ok(()) };
         let with_log = lease.try_transaction(|connection| {
@@ -249,21 +260,22 @@ impl Session {
 
     fn has_changes(&self) -> bool {
         let Changes { approvals, store_values, ended, .. } = &self.changes;
-        let own = self.record != self.stored_record || self.run != self.stored_run;
-        (self.is_durable() && (own || *ended || !approvals.is_empty())) || !store_values.is_empty()
+        let is_changed = self.record != self.stored_record || self.run != self.stored_run;
+        (self.is_durable() && (is_changed || *ended || !approvals.is_empty()))
+            || !store_values.is_empty()
     }
 
     fn write(&self, connection: &mut dyn Connection) -> Result<()> {
-        for (owner, name, value) in &self.changes.store_values {
+        for (state_key, name, value) in &self.changes.store_values {
             match value {
                 Some(value) => connection.execute(
                     "INSERT INTO store_values VALUES (?1, ?2, ?3)
                      ON CONFLICT (owner, name) DO UPDATE SET data = ?3",
-                    params![owner, name, &serde_json::to_string(value)?],
+                    params![state_key, name, &serde_json::to_string(value)?],
                 )?,
                 None => connection.execute(
                     "DELETE FROM store_values WHERE owner = ?1 AND name = ?2",
-                    params![owner, name],
+                    params![state_key, name],
                 )?,
             };
         }
@@ -282,9 +294,19 @@ impl Session {
         for run in changed.chain(&self.changes.other_runs) {
             let data = serde_json::to_string(run)?;
             connection.execute(
-                "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (root, number)
+                "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+                 ON CONFLICT (root, number)
                  DO UPDATE SET time = ?5, delivered = ?6, answer = ?7, data = ?8",
-                params![&identity.root, run.number, &identity.member, &run.id, run.time, i64::from(run.delivered), &run.answer, &data],
+                params![
+                    &identity.root,
+                    run.number,
+                    &identity.member,
+                    &run.id,
+                    run.time,
+                    i64::from(run.delivered),
+                    &run.answer,
+                    &data
+                ],
             )?;
         }
         ledger::write(connection, identity, self.run_number(), &self.changes)?;

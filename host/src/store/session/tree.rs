@@ -1,5 +1,6 @@
-//! Which root a session belongs to. A root is no session of its own, so that a conversation can be
-//! reset while a fork or a subagent of it keeps the shared state.
+//! Session trees: a conversation, its subagents and its forks share one root. The root is not
+//! itself a session, so a conversation can be reset while a fork or a subagent keeps the shared
+//! state.
 
 use anyhow::{Result, bail};
 

@@ -14,7 +14,9 @@ from .turns import Turns
 def register(ctx: Any) -> None:
     client = Client(Path(__file__).with_name("hookgate.json"))
     turns = Turns()
-    prompts, calls, replies = Prompts(client, turns), Calls(client, turns), Replies(client, turns)
+    prompts = Prompts(client, turns)
+    calls = Calls(client, turns)
+    replies = Replies(client, turns)
     ctx.register_hook("pre_gateway_dispatch", turns.pre_gateway_dispatch)
     ctx.register_hook("subagent_start", turns.subagent_start)
     ctx.register_hook("pre_llm_call", prompts.pre_llm_call)

@@ -35,20 +35,22 @@ class Calls:
         if not tool_call_id:
             tool_call_id = self._thread.call_id = uuid.uuid4().hex
         turn = self._turns.by_task.get(call["task_id"])
-        # A subagent's thread answers questions by itself.
+        # In a subagent, Hermes answers an approval request itself, without asking anybody.
         can_ask = hermes.can_ask() and (turn is None or turn.speaks_to_user)
         outcome = self._client.send(
-            "before_tool_call", **self._place(**call), tool=tool_name, args=args, call_id=tool_call_id, can_ask=can_ask
+            "before_tool_call", **self._ids(**call), tool=tool_name, args=args, call_id=tool_call_id, can_ask=can_ask
         )
         if error := outcome.get("error"):
-            verdict, reason = "ask", f"{unchecked(error)}\n{tool_name} {json.dumps(args, default=str)[:300]}"
+            verdict = "ask"
+            reason = f"{unchecked(error)}\n{tool_name} {json.dumps(args, default=str)[:300]}"
         else:
-            verdict, reason = outcome["verdict"], outcome.get("reason") or "hookgate stopped this call."
+            verdict = outcome["verdict"]
+            reason = outcome.get("reason") or "hookgate stopped this call."
         if verdict == "allow":
             return None
         if verdict == "deny" or not can_ask:
             return {"action": "block", "message": reason}
-        # A key that never recurs: hookgate remembers approvals, and more narrowly than Hermes would.
+        # A new key each time: hookgate remembers approvals itself, and more narrowly than Hermes would.
         rule_key = self._questions[tool_call_id] = f"hookgate:{uuid.uuid4().hex}"
         return {"action": "approve", "message": reason, "rule_key": rule_key}
 
@@ -61,12 +63,12 @@ class Calls:
             approval = "session" if hermes.is_approved_for_session(rule_key) else "once"
         self._thread.rewritten = self._client.send(
             "after_tool_call",
-            **self._place(**call),
+            **self._ids(**call),
             tool=tool_name,
             args=args,
             call_id=call_id,
             text=text[:MAX_RESULT_CHARS],
-            status=ending(status, text),
+            status=status_of(status, text),
             approval=approval,
         ).get("text")
 
@@ -74,17 +76,17 @@ class Calls:
         rewritten: str | None = vars(self._thread).pop("rewritten", None)
         return rewritten
 
-    def _place(self, task_id: str, session_id: str, turn_id: str, **_: Any) -> dict[str, Any]:
+    def _ids(self, task_id: str, session_id: str, turn_id: str, **_: Any) -> dict[str, Any]:
         turn = self._turns.by_task.get(task_id) or self._turns.current.get()
-        return turn.place if turn else {"session": session_id or task_id or None, "run": turn_id or None}
+        return turn.ids if turn else {"session": session_id or task_id or None, "run": turn_id or None}
 
 
 def unchecked(error: str) -> str:
     return f"hookgate could not check this call: {error}. Run `hookgate doctor`."
 
 
-def ending(status: str, result: str) -> str:
-    """Hermes calls a command `ok` whatever its exit code, and when it has only been started."""
+def status_of(status: str, result: str) -> str:
+    """How a call ended. Hermes reports `ok` even for a command that failed, or has only been started."""
     if status != "ok":
         return status if status in ("error", "blocked") else "unknown"
     try:

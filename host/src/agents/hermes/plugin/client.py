@@ -17,18 +17,18 @@ ANSWER_SECONDS = 15
 # The first start compiles every guard.
 START_SECONDS = 120
 MAX_MISSED = 256
-# These tell the guards what has entered the conversation, so they matter even when late.
-EVIDENCE = ("before_prompt_build", "after_tool_call")
+# These events tell the guards what has entered the conversation, so missed ones are sent again after a restart.
+REPLAYED_HOOKS = ("before_prompt_build", "after_tool_call")
 
 log = logging.getLogger("hookgate")
 
 
 class Unavailable(Exception):
-    """The child serves no more."""
+    """The child can answer no more events."""
 
 
 class Crashed(Unavailable):
-    """It died by itself, so another may do better."""
+    """The child exited by itself, so a new one is worth trying."""
 
 
 class Child:
@@ -36,7 +36,7 @@ class Child:
 
     def __init__(self, launch: dict[str, Any]) -> None:
         pipe = subprocess.PIPE
-        # Its own session keeps Ctrl-C from it. It exits when its input ends.
+        # A new process session shields it from Ctrl-C. It exits when its input ends.
         self._process = subprocess.Popen(
             launch["command"],
             env=os.environ | launch.get("env", {}),
@@ -47,7 +47,7 @@ class Child:
         )
         self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._answers: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._complaint = ""
+        self._stderr_tail = ""
         self._last_id = 0
         self._stopped = False
         self._started: float | None = time.monotonic()
@@ -55,7 +55,7 @@ class Child:
         self._threads = [
             threading.Thread(target=pump, args=(stream,), name="hookgate", daemon=True)
             for pump, stream in [
-                (self._read_complaints, self._process.stderr),
+                (self._read_stderr, self._process.stderr),
                 (self._read_answers, self._process.stdout),
                 (self._write_requests, self._process.stdin),
             ]
@@ -98,7 +98,7 @@ class Child:
             return None
         if not line:
             self._threads[0].join(1)
-            raise Crashed(f"it exited{self._complaint and ':'}{self._complaint}")
+            raise Crashed(f"it exited{self._stderr_tail and ':'}{self._stderr_tail}")
         try:
             outcome: Outcome = json.loads(line)
             # hookgate cannot echo the id of a line that it could not read.
@@ -116,7 +116,7 @@ class Child:
                     stream.write(line)
                     stream.flush()
         except OSError:
-            pass  # The end of its output says so.
+            pass  # The child has gone, which `_read_answers` reports.
 
     def _read_answers(self, stream: IO[bytes]) -> None:
         with stream:
@@ -126,11 +126,11 @@ class Child:
         self._answers.put(b"")
         self._process.wait()
 
-    def _read_complaints(self, stream: IO[bytes]) -> None:
+    def _read_stderr(self, stream: IO[bytes]) -> None:
         with stream:
             for line in stream:
                 text = line.decode(errors="replace").strip()
-                self._complaint = f"{self._complaint} {text}"[-300:]
+                self._stderr_tail = f"{self._stderr_tail} {text}"[-300:]
                 log.warning("%s", text)
 
 
@@ -163,7 +163,7 @@ class Client:
                 outcome = {"error": str(error)}
             if "verdict" not in outcome:
                 log.warning("%s was not checked: %s", hook, outcome["error"])
-                if hook in EVIDENCE and len(self._missed) < MAX_MISSED:
+                if hook in REPLAYED_HOOKS and len(self._missed) < MAX_MISSED:
                     self._missed.append(event)
         return outcome
 

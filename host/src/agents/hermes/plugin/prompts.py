@@ -28,8 +28,8 @@ class Prompts:
         """Returns what to add to the message."""
         outcome = self._client.send(
             "before_prompt_build",
-            **turn.place,
-            **self._turns.cause(turn.session, platform, text),
+            **turn.ids,
+            **self._turns.origin(turn.session, platform, text),
             parent_session=self._turns.parents.pop(turn.session, None) or hermes.root_session(turn.session),
             channel=platform or None,
             model=model,
@@ -37,7 +37,7 @@ class Prompts:
             text=text,
         )
         sections = outcome.get("sections", [])
-        turn.standing = "\n\n".join(section["text"] for section in sections if section["placement"] == "stable")
+        turn.stable_sections = "\n\n".join(section["text"] for section in sections if section["placement"] == "stable")
         context = [section["text"] for section in sections if section["placement"] != "stable"]
         if reply := outcome.get("text"):
             # The prompt was a command. No hook can stop the turn, so the model is told to end it.
@@ -52,34 +52,36 @@ class Prompts:
     def _scan_context_files(self, turn: Turn, is_first_turn: bool) -> None:
         for path in hermes.context_files():
             text = path.read_text(encoding="utf-8-sig", errors="replace").strip()
-            # A note is known by its path, since it lies outside the workspace.
+            # A memory file is named by its path, since it lies outside the workspace.
             name = str(path) if path.parent.name == "memories" else path.name
-            outcome = self._client.send("context_file", **turn.place, name=name, text=text)
+            outcome = self._client.send("context_file", **turn.ids, name=name, text=text)
             if text and "text" in outcome:
                 turn.fenced[text] = outcome["text"]
-                # Hermes may have cut or trimmed the file, and the fence would then not find it.
+                # The user is told too, since fencing fails if Hermes has cut or trimmed the file's text.
                 if is_first_turn:
                     turn.notices.append(f"[hookgate: {path.name} was flagged. Run `hookgate check --context` on it.]")
 
     def llm_request(self, request: dict[str, Any], task_id: str, **_: Any) -> dict[str, Any] | None:
-        """Fences flagged files in the system prompt, and adds the standing sections to it."""
+        """Fences flagged files in the system prompt, and adds the stable sections to it."""
         turn = self._turns.by_task.get(task_id)
-        if turn is None or not (turn.fenced or turn.standing):
+        if turn is None or not (turn.fenced or turn.stable_sections):
             return None
         # Anthropic's API, then the Responses API, then chat completions.
-        holder, name = request, next((name for name in ("system", "instructions") if request.get(name)), "")
+        holder = request
+        name = next((name for name in ("system", "instructions") if request.get(name)), "")
         if not name:
             messages = request.setdefault("messages", [])
             if not messages or messages[0].get("role") not in ("system", "developer"):
                 messages.insert(0, {"role": "system", "content": ""})
-            holder, name = messages[0], "content"
+            holder = messages[0]
+            name = "content"
         parts = [(holder, name)] if isinstance(holder[name], str) else [(block, "text") for block in holder[name]]
         for part, field in parts:
             for text, fenced in turn.fenced.items():
                 part[field] = part[field].replace(text, fenced)
-        if turn.standing:
+        if turn.stable_sections:
             part, field = parts[-1]
-            part[field] += f"\n\n{turn.standing}"
+            part[field] += f"\n\n{turn.stable_sections}"
         return {"request": request}
 
     def command(self, name: str, arguments: str) -> str:

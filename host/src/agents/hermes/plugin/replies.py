@@ -19,7 +19,7 @@ class Replies:
         turn = self._turns.current.get()
         if turn is None:
             return None
-        outcome = self._client.send("before_finalize", **turn.place, text=final_response)
+        outcome = self._client.send("before_finalize", **turn.ids, text=final_response)
         if outcome.get("verdict") == "revise":
             return {"action": "continue", "message": outcome["reason"]}
         turn.accepted = final_response
@@ -33,8 +33,8 @@ class Replies:
         if reply is None:
             # `pre_verify` fires only in a turn that edited a file. In any other, an objection becomes a note.
             if turn.accepted is None or not response_text.startswith(turn.accepted):
-                self._client.send("before_finalize", **turn.place, text=response_text, can_revise=False)
-            outcome = self._client.send("message_sending", **turn.place, text=response_text)
+                self._client.send("before_finalize", **turn.ids, text=response_text, can_revise=False)
+            outcome = self._client.send("message_sending", **turn.ids, text=response_text)
             reply = outcome["reason"] if outcome.get("verdict") == "deny" else outcome.get("text", response_text)
             if "error" in outcome:
                 turn.notices.append("[hookgate could not check this reply. Run `hookgate doctor`.]")
@@ -49,7 +49,7 @@ class Replies:
     def on_session_end(self, task_id: str = "", **_: Any) -> None:
         """Fires after every turn. Hermes can resume any session, so hookgate is never told to drop one."""
         if turn := self._turns.by_task.pop(task_id, None):
-            self._client.send("run_end", **turn.place)
+            self._client.send("run_end", **turn.ids)
 
 
 def is_prose(text: str) -> bool:

@@ -24,13 +24,13 @@ class Turn:
     # A context file's text, and what the model gets in its place.
     fenced: dict[str, str] = field(default_factory=dict)
     # The sections that belong in the system prompt.
-    standing: str = ""
+    stable_sections: str = ""
     command_reply: str | None = None
     # The answer that the guards have already accepted.
     accepted: str | None = None
 
     @property
-    def place(self) -> dict[str, Any]:
+    def ids(self) -> dict[str, Any]:
         return {"session": self.session, "run": self.run}
 
 
@@ -69,8 +69,8 @@ class Turns:
     def subagent_start(self, parent_session_id: str, child_session_id: str, **_: Any) -> None:
         self.parents[child_session_id] = parent_session_id
 
-    def cause(self, session: str, platform: str, text: str) -> dict[str, str]:
-        """What started a turn, and in whose words."""
+    def origin(self, session: str, platform: str, text: str) -> dict[str, str]:
+        """What started a turn, and who wrote its prompt."""
         if hermes.is_self_review() or platform == "curator":
             return {"trigger": "memory", "sender_role": "agent"}
         if platform == "cron":
@@ -80,7 +80,7 @@ class Turns:
         chat = (platform, hermes.chat_id())
         if platform in LOCAL or not chat[1]:
             return {"sender_role": "owner"}
-        # The gateway queues and merges messages, so the prompt itself says whose it is.
+        # The gateway queues and merges messages, so senders are found by looking for their texts in the prompt.
         messages = [
             message
             for message in list(self._inbox)

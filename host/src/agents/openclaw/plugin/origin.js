@@ -14,7 +14,7 @@ const RESUMED = "hookgate-resume-";
  * @param {Api} api
  * @param {{ agentId?: string, sessionKey?: string, sessionId?: string, runId?: string }} ctx
  */
-export function place(api, { agentId, sessionKey, sessionId, runId }) {
+export function sessionIds(api, { agentId, sessionKey, sessionId, runId }) {
   const entry = sessionKey ? api.runtime.agent.session.getSessionEntry({ agentId, sessionKey }) : undefined;
   const parent = entry?.spawnedBy ?? entry?.forkSource?.sessionKey;
   return { session: sessionKey ?? sessionId, run: runId, parent_session: parent === sessionKey ? undefined : parent };
@@ -35,13 +35,13 @@ export function senderRole(api, { channel, accountId, senderId }) {
 }
 
 /**
- * What started a run, and in whose words.
+ * What started a run, and who wrote its prompt.
  * @param {Api} api
  * @param {{ runId?: string, trigger?: string, channel?: string, accountId?: string, senderId?: string,
  *   inputProvenance?: { kind: string, sourceTool?: string } }} ctx
  * @param {boolean} isChild
  */
-export function cause(api, ctx, isChild) {
+export function runOrigin(api, ctx, isChild) {
   const { trigger = "user", inputProvenance: input } = ctx;
   if (ctx.runId?.startsWith(RESUMED)) return { trigger: "resume" };
   // Reports of subagents and of background commands quote text that nobody has vouched for.

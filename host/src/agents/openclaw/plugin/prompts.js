@@ -1,7 +1,7 @@
 // What goes into the model: context files and prompt sections. And the ends of runs and sessions.
 
 import { HOOK_OPTIONS } from "./bridge.js";
-import { cause, place } from "./origin.js";
+import { runOrigin, sessionIds } from "./origin.js";
 
 /**
  * @import { Api, Bridge } from "./bridge.js"
@@ -43,11 +43,11 @@ export function guardPrompts(api, { client }) {
   api.on(
     "before_prompt_build",
     async (event, ctx) => {
-      const where = place(api, ctx);
+      const ids = sessionIds(api, ctx);
       const { sections = [] } = await client.send({
         hook: "before_prompt_build",
-        ...where,
-        ...cause(api, ctx, Boolean(where.parent_session)),
+        ...ids,
+        ...runOrigin(api, ctx, Boolean(ids.parent_session)),
         job: ctx.trigger === "cron" ? (event.prompt.match(CRON_PREFIX)?.[1] ?? ctx.jobId) : undefined,
         channel: ctx.channel,
         provider: ctx.modelProviderId,
@@ -72,9 +72,9 @@ export function guardPrompts(api, { client }) {
       );
       const text = carrier?.details?.fragments?.map((fragment) => fragment.text).find(quotesOthers);
       if (text) {
-        const where = { session: ctx.sessionKey, run: `${ctx.runId}-quoted` };
-        await client.send({ hook: "before_prompt_build", ...where, sender_role: "other", channel: ctx.channel, text });
-        await client.send({ hook: "run_end", ...where });
+        const ids = { session: ctx.sessionKey, run: `${ctx.runId}-quoted` };
+        await client.send({ hook: "before_prompt_build", ...ids, sender_role: "other", channel: ctx.channel, text });
+        await client.send({ hook: "run_end", ...ids });
       }
       return { outcome: "pass" };
     },

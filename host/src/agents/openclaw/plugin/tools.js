@@ -1,7 +1,7 @@
 // Tool calls, their approval and their results.
 
 import { HOOK_OPTIONS, key } from "./bridge.js";
-import { place } from "./origin.js";
+import { sessionIds } from "./origin.js";
 
 /**
  * @import { Api, Bridge, Call } from "./bridge.js"
@@ -28,7 +28,7 @@ export function guardTools(api, { client, calls }) {
       if (tool === WRAPPER) return calls.put(callKey(ctx, toolCallId), "wrapper");
       // Code Mode's `exec` runs JavaScript, which must not be read as a shell command.
       const args = toolKind === "code_mode_exec" ? { code: params.code ?? params.command } : params;
-      const fields = { ...place(api, ctx), tool, args, call_id: toolCallId };
+      const fields = { ...sessionIds(api, ctx), tool, args, call_id: toolCallId };
       // OpenClaw can ask only in a run that a person's chat message started: not in a subagent's or a resumed one.
       const canAsk = Boolean(ctx.requester?.senderId) && ctx.requester?.senderId !== "cli";
       const {
@@ -121,7 +121,7 @@ function status({ decision }, result, failed) {
 }
 
 /**
- * Cuts out the middle: a question ends with the way forward, and output with its verdict.
+ * Cuts out the middle, since a question ends with advice and a command's output with its result.
  * @param {string} text
  * @param {number} limit
  */

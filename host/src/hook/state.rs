@@ -1,5 +1,5 @@
-//! What one `hook` process must tell the next about the agent's side of a session. It is a file of
-//! its own, so that a call which needs none of it pays for one read.
+//! Adapter state: what one `hook` process must tell the next about the agent's side of a session.
+//! It is a small file for each session, so that most calls pay for only one read.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -15,12 +15,12 @@ const IDLE_LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Memo {
+pub struct AdapterState {
     /// For a fork, the session whose state it shares.
     pub root: Option<String>,
     /// This is a fork whose parent is not known yet.
     pub orphan: bool,
-    /// An orphan's prompt, to be repeated in the parent's ledger.
+    /// The prompt that came while the parent was unknown, to be repeated in the parent's ledger.
     pub orphan_prompt: Option<String>,
     /// For an agent that does not name the model with a prompt.
     pub model: Option<String>,
@@ -30,7 +30,8 @@ pub struct Memo {
     pub scheduled: BTreeSet<String>,
     /// How many bytes of each transcript have been looked through for calls that fired no hook.
     pub searched: BTreeMap<String, u64>,
-    /// Warnings from a hook whose reply the agent ignores.
+    /// Warnings from a hook whose reply the agent ignores, kept for the next hook that can show
+    /// them.
     pub warnings: Vec<String>,
 }
 
@@ -38,38 +39,38 @@ pub fn digest(text: &str) -> String {
     crate::text::digest(&[text.trim()])
 }
 
-/// The memos of one agent.
-pub struct Memos(PathBuf);
+/// The states of one agent's sessions. Their folder keeps its released name, `memos`.
+pub struct StateFiles(PathBuf);
 
-impl Memos {
+impl StateFiles {
     pub fn of(agent: &str, home: &Home) -> Self {
-        Memos(home.state.join("memos").join(agent))
+        StateFiles(home.state.join("memos").join(agent))
     }
 
     fn path(&self, session: &str) -> PathBuf {
         self.0.join(digest(session))
     }
 
-    pub fn read(&self, session: &str) -> Memo {
+    pub fn read(&self, session: &str) -> AdapterState {
         read(&self.path(session))
     }
 
-    /// Changes a memo under a lock, since hooks of one session run side by side.
-    pub fn update(&self, session: &str, change: impl FnOnce(&mut Memo)) -> Result<()> {
+    /// Changes a state under a lock, since hooks of one session run in parallel.
+    pub fn update(&self, session: &str, change: impl FnOnce(&mut AdapterState)) -> Result<()> {
         let lock = open_private(&self.0.with_extension("lock"))?;
         lock.lock()?;
-        let mut memo = self.read(session);
-        change(&mut memo);
-        write_private(&self.path(session), &serde_json::to_vec(&memo)?)
+        let mut state = self.read(session);
+        change(&mut state);
+        write_private(&self.path(session), &serde_json::to_vec(&state)?)
     }
 
-    /// Removes idle memos, but for those that a verdict can depend on.
+    /// Removes states that have long been idle, except those that a verdict can depend on.
     pub fn expire(&self) {
         for entry in fs::read_dir(&self.0).into_iter().flatten().flatten() {
             let idle = entry.metadata().ok().and_then(|file| file.modified().ok()?.elapsed().ok());
             if idle.is_some_and(|idle| idle > IDLE_LIFETIME) {
-                let memo = read(&entry.path());
-                if memo.root.is_none() && !memo.orphan && memo.scheduled.is_empty() {
+                let state = read(&entry.path());
+                if state.root.is_none() && !state.orphan && state.scheduled.is_empty() {
                     let _ = fs::remove_file(entry.path());
                 }
             }
@@ -77,6 +78,6 @@ impl Memos {
     }
 }
 
-fn read(path: &Path) -> Memo {
+fn read(path: &Path) -> AdapterState {
     fs::read(path).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default()
 }

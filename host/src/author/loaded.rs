@@ -1,4 +1,4 @@
-//! The guards that a word on the command line stands for.
+//! Finds and loads the guards that a path or a name on the command line refers to.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -19,83 +19,92 @@ use crate::text;
 pub const BUNDLE_FILE: &str = "bundle.toml";
 
 /// A loaded guard, with what its bundle or the config says about it.
-pub struct Subject {
+pub struct LoadedGuard {
     pub name: String,
     /// Where it came from, for the user.
     pub origin: String,
     pub bytes: Vec<u8>,
-    pub plugin: Arc<CompiledGuard>,
+    pub compiled: Arc<CompiledGuard>,
     /// Missing for a guard that was named by its path.
     pub policy: Option<Policy>,
     /// The cases that its author wrote.
-    pub own_cases: Option<String>,
+    pub author_cases: Option<String>,
     /// The cases that a bundle or the config adds.
-    pub more_cases: Option<(PathBuf, String)>,
+    pub extra_cases: Option<(PathBuf, String)>,
 }
 
 /// What a project's last build must match in order to be reused.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Match {
-    /// Enough to try new cases without compiling again.
+pub enum Reuse {
+    /// The source alone, so that edited cases can be tried without compiling again.
     Source,
     SourceAndCases,
 }
 
-impl Subject {
-    /// A component, a bundle's or a project's folder, or else a configured or built-in guard.
+impl LoadedGuard {
+    /// Loads `target`: a component, a bundle's or a project's folder, or the name of a configured
+    /// or built-in guard or bundle.
     pub fn find(
         target: &Path,
-        reuse: Match,
+        reuse: Reuse,
         home: &Home,
         sandbox: &Sandbox,
-    ) -> Result<Vec<Subject>> {
+    ) -> Result<Vec<LoadedGuard>> {
         let name = target.to_str().filter(|word| !word.contains(['/', '\\', '.']));
         if target.ends_with(BUNDLE_FILE) {
-            Subject::of_bundle(target, sandbox)
+            LoadedGuard::of_bundle(target, sandbox)
         } else if target.is_file() {
-            Ok(vec![Subject::new(read(target)?, target.display().to_string(), sandbox)?])
+            Ok(vec![LoadedGuard::new(read(target)?, target.display().to_string(), sandbox)?])
         } else if target.join(BUNDLE_FILE).is_file() {
-            Subject::of_bundle(&target.join(BUNDLE_FILE), sandbox)
+            LoadedGuard::of_bundle(&target.join(BUNDLE_FILE), sandbox)
         } else {
             match (Project::open(target), name) {
-                (Ok(project), _) => Ok(vec![Subject::of_project(&project, reuse, sandbox)?]),
-                (Err(_), Some(name)) => Subject::named(name, home, sandbox),
+                (Ok(project), _) => Ok(vec![LoadedGuard::of_project(&project, reuse, sandbox)?]),
+                (Err(_), Some(name)) => LoadedGuard::named(name, home, sandbox),
                 (Err(_), None) if !target.exists() => bail!("{} does not exist", target.display()),
                 (Err(error), None) => Err(error),
             }
         }
     }
 
-    pub fn new(bytes: Vec<u8>, origin: String, sandbox: &Sandbox) -> Result<Subject> {
-        let plugin = Arc::new(sandbox.load(&bytes).with_context(|| origin.clone())?);
-        let own_cases = cases::embedded(&bytes).map(String::from);
-        let name = plugin.description.name.clone();
-        Ok(Subject { name, origin, bytes, plugin, policy: None, own_cases, more_cases: None })
+    pub fn new(bytes: Vec<u8>, origin: String, sandbox: &Sandbox) -> Result<LoadedGuard> {
+        let compiled = Arc::new(sandbox.load(&bytes).with_context(|| origin.clone())?);
+        let author_cases = cases::embedded(&bytes).map(String::from);
+        let name = compiled.description.name.clone();
+        Ok(LoadedGuard {
+            name,
+            origin,
+            bytes,
+            compiled,
+            policy: None,
+            author_cases,
+            extra_cases: None,
+        })
     }
 
-    fn of_project(project: &Project, reuse: Match, sandbox: &Sandbox) -> Result<Subject> {
-        let own_cases = project.cases()?;
-        let has_cases = |bytes: &[u8]| cases::embedded(bytes) == own_cases.as_deref();
+    fn of_project(project: &Project, reuse: Reuse, sandbox: &Sandbox) -> Result<LoadedGuard> {
+        let author_cases = project.cases()?;
+        let has_cases = |bytes: &[u8]| cases::embedded(bytes) == author_cases.as_deref();
         let built =
-            project.current_build()?.filter(|bytes| reuse == Match::Source || has_cases(bytes));
+            project.current_build()?.filter(|bytes| reuse == Reuse::Source || has_cases(bytes));
         if !built.as_deref().is_some_and(has_cases) {
             eprintln!("note: {COMPONENT} is not up to date; `hookgate plugin build` writes it");
         }
         let bytes = built.map_or_else(|| project.compile(), Ok)?;
-        Ok(Subject {
-            own_cases,
-            ..Subject::new(bytes, project.folder.display().to_string(), sandbox)?
+        Ok(LoadedGuard {
+            author_cases,
+            ..LoadedGuard::new(bytes, project.folder.display().to_string(), sandbox)?
         })
     }
 
-    fn of_bundle(file: &Path, sandbox: &Sandbox) -> Result<Vec<Subject>> {
-        // Parsed first, so that its own faults are not blamed on the config below.
+    fn of_bundle(file: &Path, sandbox: &Sandbox) -> Result<Vec<LoadedGuard>> {
+        // Parsed first, so that its errors name this file and not the made-up config below.
         BundleFile::parse(&text::read(file)?, file)?;
         let config = Config::parse("bundles = ['./']", std::path::absolute(file)?)?;
-        Subject::of_candidates(candidates(&config)?, sandbox)
+        LoadedGuard::of_candidates(candidates(&config)?, sandbox)
     }
 
-    fn named(name: &str, home: &Home, sandbox: &Sandbox) -> Result<Vec<Subject>> {
+    fn named(name: &str, home: &Home, sandbox: &Sandbox) -> Result<Vec<LoadedGuard>> {
         let mut known = candidates(&Config::of(home)?)?;
         for bundle in bundle::built_in_names() {
             let config = Config::parse(&format!("bundles = ['{bundle}']"), &home.config)?;
@@ -114,50 +123,50 @@ impl Subject {
             let nearest = nearest.unwrap_or_default();
             bail!("`{name}` is no guard, bundle or project's folder; did you mean `{nearest}`?");
         }
-        Subject::of_candidates(known, sandbox)
+        LoadedGuard::of_candidates(known, sandbox)
     }
 
-    fn of_candidates(candidates: Vec<Candidate>, sandbox: &Sandbox) -> Result<Vec<Subject>> {
+    fn of_candidates(candidates: Vec<Candidate>, sandbox: &Sandbox) -> Result<Vec<LoadedGuard>> {
         let load = |Candidate { name, path, bytes, cases, policy, .. }| {
             let origin = path.map_or("built in".into(), |path| path.display().to_string());
-            let loaded = Subject::new(bytes.into_owned(), origin, sandbox);
+            let loaded = LoadedGuard::new(bytes.into_owned(), origin, sandbox);
             let loaded = loaded.with_context(|| format!("plugin `{name}`"))?;
-            Ok(Subject { name, policy: Some(policy), more_cases: cases, ..loaded })
+            Ok(LoadedGuard { name, policy: Some(policy), extra_cases: cases, ..loaded })
         };
         candidates.into_iter().map(load).collect()
     }
 
     /// The mode that a bundle or the config gives it.
-    pub fn given_mode(&self) -> Option<Mode> {
+    pub fn configured_mode(&self) -> Option<Mode> {
         self.policy.as_ref()?.mode
     }
 
     /// The settings that a bundle or the config gives it, as a JSON object.
-    pub fn given_settings(&self) -> Result<Value> {
+    pub fn configured_settings(&self) -> Result<Value> {
         Ok(serde_json::from_str(self.policy.as_ref().map_or("{}", |policy| &policy.settings))?)
     }
 
     pub fn check_settings(&self, settings: &Value) -> Result<()> {
-        self.plugin.check_settings(&settings.to_string(), None).map_err(|error| {
+        self.compiled.check_settings(&settings.to_string(), None).map_err(|error| {
             let error = toml_file::with_suggestion(&format!("{error:#}"));
             anyhow::anyhow!("plugin `{}`: its settings were refused: {error}", self.name)
         })
     }
 
-    /// Runs every case that the host would run before it lets the guard serve.
+    /// Runs every case that the host would run before it accepts the guard.
     pub fn run_cases(&self, sandbox: &Sandbox) -> Result<Vec<CaseResult>> {
         let mut results = Vec::new();
-        if let Some(own) = &self.own_cases {
-            results.extend(self.run(own, CASES.as_ref(), sandbox)?);
+        if let Some(cases) = &self.author_cases {
+            results.extend(self.run(cases, CASES.as_ref(), sandbox)?);
         }
-        if let Some((path, more)) = &self.more_cases {
-            results.extend(self.run(more, path, sandbox)?);
+        if let Some((path, cases)) = &self.extra_cases {
+            results.extend(self.run(cases, path, sandbox)?);
         }
         Ok(results)
     }
 
     pub fn run(&self, cases: &str, path: &Path, sandbox: &Sandbox) -> Result<Vec<CaseResult>> {
-        cases::run_loaded(sandbox, &self.plugin, cases, path)
+        cases::run_loaded(sandbox, &self.compiled, cases, path)
             .with_context(|| format!("plugin `{}`", self.name))
     }
 }

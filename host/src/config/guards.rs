@@ -1,0 +1,283 @@
+//! Resolves a config's bundles and `[plugins.*]` tables to an ordered list of guards, and reads
+//! their components.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::bundle::{self, BundleEntry, BundleFile};
+use super::file::PluginEntry;
+use super::{Config, OnError, Override, Sources, toml_file};
+use crate::contract::CallLimits;
+use crate::decision::Mode;
+use crate::outcome::Finding;
+use crate::{agents, text};
+
+/// How the host treats one guard.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Policy {
+    /// If missing, the guard's default mode applies.
+    pub mode: Option<Mode>,
+    pub overrides: Vec<Override>,
+    pub on_error: Option<OnError>,
+    pub disabled_rules: Vec<String>,
+    #[serde(rename = "allowance")]
+    pub limits: CallLimits,
+    /// A JSON object.
+    pub settings: String,
+}
+
+/// A guard that has been read, but not yet compiled or checked.
+pub struct Candidate {
+    pub name: String,
+    pub bundle: Option<String>,
+    /// Missing for a built-in.
+    pub path: Option<PathBuf>,
+    pub bytes: Cow<'static, [u8]>,
+    pub sha256: String,
+    /// Cases in a file of their own, with its path.
+    pub cases: Option<(PathBuf, String)>,
+    pub policy: Policy,
+    /// The file and line at which the user would change it, for errors.
+    pub location: String,
+}
+
+/// One guard in the list: its bundle's entry, and the config's `[plugins.NAME]` table for it.
+struct GuardSpec {
+    entry: BundleEntry,
+    bundle: Option<String>,
+    is_built_in: bool,
+    table: PluginEntry,
+    location: String,
+}
+
+impl Config {
+    /// Reads every guard. Each file that is tried goes into `sources`, even if this fails, so that
+    /// a repair triggers a reload.
+    pub(crate) fn candidates(&self, sources: &mut Sources) -> Result<Vec<Candidate>> {
+        let mut specs: Vec<GuardSpec> = Vec::new();
+        for name in &self.file.bundles {
+            let location = self.location(name.span().start);
+            for spec in
+                self.bundle_specs(name.get_ref(), sources).with_context(|| location.clone())?
+            {
+                if let Some(first) = specs.iter().find(|other| other.entry.name == spec.entry.name)
+                {
+                    let [first, second] =
+                        [first, &spec].map(|spec| spec.bundle.clone().unwrap_or_default());
+                    bail!(
+                        "{location}: two plugins are named `{}`, in the bundles {first} and {second}",
+                        spec.entry.name
+                    );
+                }
+                specs.push(spec);
+            }
+        }
+        let mut entries: Vec<_> = self.file.plugins.iter().collect();
+        entries.sort_by_key(|(name, _)| name.span().start);
+        for (name, table) in entries {
+            let location = self.location(name.span().start);
+            self.apply(&mut specs, name.get_ref(), table, &location).with_context(|| location)?;
+        }
+        let read = |spec: GuardSpec| {
+            let context = format!("{}: plugin `{}`", spec.location, spec.entry.name);
+            self.read(spec, sources).context(context)
+        };
+        specs.into_iter().map(read).collect()
+    }
+
+    fn bundle_specs(&self, name: &str, sources: &mut Sources) -> Result<Vec<GuardSpec>> {
+        if let Some(file) = BundleFile::built_in(name) {
+            return Ok(specs_of(file, None));
+        }
+        let folder = self.resolve(Path::new(name));
+        let path = folder.join("bundle.toml");
+        let source = sources.read_text(&path);
+        if !folder.is_dir() && !name.contains(['/', '\\']) {
+            let nearest = text::nearest(name, bundle::built_in_names()).unwrap_or_default();
+            bail!(
+                "there is no bundle `{name}`; did you mean `{nearest}`, or the folder `./{name}`?"
+            );
+        }
+        let file = BundleFile::parse(&source.with_context(|| format!("bundle `{name}`"))?, &path)?;
+        Ok(specs_of(file, Some(&folder)))
+    }
+
+    /// Applies a `[plugins.NAME]` table to its guard, which is added at the end if no bundle has
+    /// it.
+    fn apply(
+        &self,
+        specs: &mut Vec<GuardSpec>,
+        name: &str,
+        table: &PluginEntry,
+        location: &str,
+    ) -> Result<()> {
+        if !specs.iter().any(|spec| spec.entry.name == name) {
+            specs.push(unlisted_spec(name, table, specs)?);
+        }
+        let spec = specs.iter_mut().find(|spec| spec.entry.name == name).context("just added")?;
+        if let Some(path) = &table.path {
+            // The bundle's hash and cases belong to the component that is being replaced.
+            spec.entry.path = self.resolve(path);
+            spec.entry.sha256 = None;
+            spec.entry.cases = None;
+            spec.is_built_in = false;
+        }
+        spec.entry.cases =
+            table.cases.as_ref().map(|path| self.resolve(path)).or(spec.entry.cases.take());
+        spec.entry.mode = table.mode.or(spec.entry.mode);
+        for (key, value) in &table.settings {
+            let value = merge_setting(spec.entry.settings.get(key), value);
+            spec.entry.settings.insert(key.clone(), value);
+        }
+        spec.table = table.clone();
+        spec.location = location.into();
+        Ok(())
+    }
+
+    /// The override once for its workspace as written, and once with symlinks resolved.
+    fn with_real_workspace(&self, rule: &Override) -> Vec<Override> {
+        let Some(folder) = rule.workspace.as_ref().map(|folder| self.resolve(folder)) else {
+            return vec![rule.clone()];
+        };
+        let mut names = vec![hookgate_tools::normalize(&folder)];
+        names.extend(folder.canonicalize());
+        names.dedup();
+        names.into_iter().map(|name| Override { workspace: Some(name), ..rule.clone() }).collect()
+    }
+
+    fn read(&self, spec: GuardSpec, sources: &mut Sources) -> Result<Candidate> {
+        let GuardSpec { entry, bundle, is_built_in, table, location } = spec;
+        let is_word =
+            |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || matches!(c, '-' | '_');
+        let is_name = !entry.name.is_empty()
+            && entry.name.chars().all(is_word)
+            && entry.name != Finding::HOST;
+        ensure!(
+            is_name,
+            "a name has lower-case letters, digits and hyphens, and is not `{}`",
+            Finding::HOST
+        );
+        let bytes: Cow<[u8]> = match bundle.as_ref().filter(|_| is_built_in) {
+            Some(bundle) => bundle::built_in_component(bundle, &entry.path)
+                .context("it is not in this build")?
+                .into(),
+            None => sources.read(&entry.path)?.into(),
+        };
+        let sha256 = text::sha256(&bytes);
+        for pin in entry.sha256.iter().chain(&table.sha256) {
+            let path = entry.path.display();
+            ensure!(
+                pin.eq_ignore_ascii_case(&sha256),
+                "{path} has the sha256 {sha256}, but {pin} is pinned"
+            );
+        }
+        let cases = entry
+            .cases
+            .map(|path| sources.read_text(&path).map(|text| (path, text)))
+            .transpose()?;
+        for agent in table.overrides.iter().filter_map(|rule| rule.agent.as_deref()) {
+            if let Some(meant) = agents::misspelt(agent) {
+                bail!("an override names the agent `{agent}`; did you mean `{meant}`?");
+            }
+        }
+        let limits = &self.file.limits;
+        let policy = Policy {
+            mode: entry.mode,
+            overrides: table
+                .overrides
+                .iter()
+                .flat_map(|rule| self.with_real_workspace(rule))
+                .collect(),
+            on_error: table.on_error,
+            disabled_rules: table.disabled_rules,
+            limits: CallLimits {
+                deadline: Duration::from_millis(
+                    table.deadline_ms.unwrap_or(limits.deadline_ms).into(),
+                ),
+                memory_mb: table.memory_mb.unwrap_or(limits.memory_mb),
+            },
+            settings: toml_file::table_to_json(&entry.settings).to_string(),
+        };
+        let path = (!is_built_in).then_some(entry.path);
+        Ok(Candidate { name: entry.name, bundle, path, bytes, sha256, cases, policy, location })
+    }
+}
+
+/// The guard for a `[plugins.NAME]` table that none of the `listed` guards matches.
+fn unlisted_spec(name: &str, table: &PluginEntry, listed: &[GuardSpec]) -> Result<GuardSpec> {
+    if let Some(file) = bundle::bundle_of(name).and_then(BundleFile::built_in) {
+        let found = specs_of(file, None).into_iter().find(|spec| spec.entry.name == name);
+        return found.context("not in its bundle");
+    }
+    if table.path.is_some() {
+        return Ok(GuardSpec::standalone(name));
+    }
+    let built_in = bundle::built_in_names().filter_map(BundleFile::built_in);
+    let built_in = built_in.flat_map(|file| file.plugins).map(|entry| entry.name);
+    let known: Vec<String> =
+        listed.iter().map(|spec| spec.entry.name.clone()).chain(built_in).collect();
+    let nearest = text::nearest(name, known.iter().map(String::as_str)).unwrap_or_default();
+    bail!("there is no plugin `{name}`; did you mean `{nearest}`? One of your own needs a `path`")
+}
+
+/// A setting's value in the config replaces the bundle's, except that `[[tables]]` are appended:
+/// adding one rule of your own must not switch off your team's. A table replaces one of the same
+/// `name`.
+fn merge_setting(bundled: Option<&toml::Value>, configured: &toml::Value) -> toml::Value {
+    let tables = |value: &toml::Value| {
+        value.as_array().filter(|items| items.first().is_some_and(toml::Value::is_table)).cloned()
+    };
+    let (Some(mut all), Some(added)) = (bundled.and_then(tables), tables(configured)) else {
+        return configured.clone();
+    };
+    let replaces = |new: &toml::Value, old: &toml::Value| {
+        new == old || new.get("name").is_some_and(|name| old.get("name") == Some(name))
+    };
+    all.retain(|old| !added.iter().any(|new| replaces(new, old)));
+    all.extend(added);
+    all.into()
+}
+
+impl GuardSpec {
+    fn standalone(name: &str) -> GuardSpec {
+        let entry = BundleEntry {
+            name: name.into(),
+            path: PathBuf::new(),
+            sha256: None,
+            mode: None,
+            cases: None,
+            settings: toml::Table::new(),
+        };
+        GuardSpec {
+            entry,
+            bundle: None,
+            is_built_in: false,
+            table: PluginEntry::default(),
+            location: String::new(),
+        }
+    }
+}
+
+/// The guards of the bundle in `folder`, or of a built-in one.
+fn specs_of(file: BundleFile, folder: Option<&Path>) -> Vec<GuardSpec> {
+    let spec = |mut entry: BundleEntry| {
+        let mut location = format!("the built-in bundle {}", file.name);
+        if let Some(folder) = folder {
+            entry.path = folder.join(&entry.path);
+            entry.cases = entry.cases.map(|path| folder.join(path));
+            location = folder.join("bundle.toml").display().to_string();
+        }
+        GuardSpec {
+            entry,
+            bundle: Some(file.name.clone()),
+            is_built_in: folder.is_none(),
+            table: PluginEntry::default(),
+            location,
+        }
+    };
+    file.plugins.into_iter().map(spec).collect()
+}
