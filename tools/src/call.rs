@@ -1,4 +1,4 @@
-//! Reads a call's arguments as its entry says.
+//! Reads a call's arguments according to its catalogue entry.
 
 use std::path::Path;
 
@@ -21,7 +21,7 @@ pub(super) fn describe(tool: &str, entry: &ToolEntry, args: &Value, scope: &Scop
             }
             let env = entry.env.as_ref().map_or(&Value::Null, |argument| &args[argument]);
             let mut facts = shell::describe(&commands, env, &folder, scope);
-            // A tool whose entry names no `workdir` may have one all the same.
+            // Tools often have a `workdir` or `cwd` argument that their entry does not name.
             let start = workdir.or(args["workdir"].as_str()).or(args["cwd"].as_str());
             if shell::leaves_workspace(&facts.segments, start, workspace) {
                 facts.tag("leaves-workspace");
@@ -56,13 +56,15 @@ pub(super) fn describe(tool: &str, entry: &ToolEntry, args: &Value, scope: &Scop
         add_unlisted_addresses(&mut facts, entry, args);
     }
     facts.dedup();
-    // With no arguments to read, it could land anywhere.
+    // Its targets cannot be read from the arguments, so it could affect anything.
     let has_targets = entry.paths.is_some() || entry.patch.is_some() || entry.control.is_some();
     if has_targets && !args.is_object() && facts.effect != Effect::Read {
         facts.effect = facts.effect.max(Effect::Execute);
     }
     if entry.plan_folder.as_ref().is_some_and(|plans| only_plans(&facts, plans, workspace)) {
-        (facts.effect, facts.intent, facts.tags) = (Effect::Read, None, vec!["plan".into()]);
+        facts.effect = Effect::Read;
+        facts.intent = None;
+        facts.tags = vec!["plan".into()];
         facts.paths.clear();
     }
     facts
@@ -100,7 +102,8 @@ fn add_paths(
                     facts.contact("url", path);
                     facts.external = true;
                     if facts.effect == Effect::Read {
-                        (facts.effect, facts.intent) = (Effect::Send, Some("fetch".into()));
+                        facts.effect = Effect::Send;
+                        facts.intent = Some("fetch".into());
                         facts.tag("fetch");
                     }
                 }
@@ -126,19 +129,21 @@ fn add_controls(facts: &mut CallFacts, entry: &ToolEntry, args: &Value) {
     }
 }
 
-/// Servers name their recipients differently, and one that the entry misses would go unchecked.
+/// Adds the email addresses in arguments that the entry does not list. Servers name their recipient
+/// arguments differently, and a missed one would go unchecked.
 fn add_unlisted_addresses(facts: &mut CallFacts, entry: &ToolEntry, args: &Value) {
     let listed = entry.control.iter().flatten().map(|(argument, _)| argument);
     let listed = listed.chain(entry.payload.iter().flatten());
     let listed: Vec<&str> = listed.filter_map(|argument| argument.split('.').next()).collect();
     // The sender's account, and the ids of calendars and messages, only look like recipients.
-    let is_own = |name: &str| {
+    let is_no_recipient = |name: &str| {
         let plain = name.to_ascii_lowercase().replace('_', "");
         ["from", "account", "accountid", "calendarid", "messageid", "inreplyto", "references"]
             .contains(&&*plain)
     };
     let others = args.as_object().into_iter().flatten();
-    let others = others.filter(|(name, _)| !listed.contains(&name.as_str()) && !is_own(name));
+    let others =
+        others.filter(|(name, _)| !listed.contains(&name.as_str()) && !is_no_recipient(name));
     facts.controls.extend(values::addresses("another argument", others.map(|(_, value)| value)));
 }
 

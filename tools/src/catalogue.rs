@@ -1,7 +1,7 @@
-//! Looking a tool up.
+//! Looks a tool up, and describes its calls.
 //!
 //! A call is described by layers of [`ToolEntry`]: the agent's built-in entry, then the config's
-//! globs from the least to the most specific, then the config's entry of that very name.
+//! globs from the least to the most specific, then the config's entry with the exact name.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -40,7 +40,8 @@ impl Catalogue {
         entries: &BTreeMap<String, ToolEntry>,
         environment: Environment,
     ) -> Result<Catalogue> {
-        let (mut globs, mut named) = (Vec::new(), BTreeMap::new());
+        let mut globs = Vec::new();
+        let mut named = BTreeMap::new();
         for (name, entry) in entries {
             entry.check().with_context(|| format!("in [tools.{name:?}]"))?;
             if name.contains(['*', '?', '[', '{']) {
@@ -57,7 +58,8 @@ impl Catalogue {
 
     /// What this call does. `cwd` is the workspace.
     pub fn describe(&self, agent: &str, tool: &str, args: &Value, cwd: Option<&str>) -> CallFacts {
-        let (mut tool, mut args) = (tool, args);
+        let mut tool = tool;
+        let mut args = args;
         let mut entry = self.entry(agent, tool, args);
         for _ in 0..MAX_WRAPPERS {
             let Some(inner) = entry.wrapped_call(args) else { break };
@@ -161,7 +163,7 @@ impl Catalogue {
 
     /// All layers as one entry, with the variants that these arguments select.
     fn entry(&self, agent: &str, tool: &str, args: &Value) -> ToolEntry {
-        // Built-in entries name the external tools. Any other is external until it says otherwise.
+        // A built-in tool is external only if its entry says so. Any other is external by default.
         let external = self.built_in(agent, tool).map(|_| false);
         let mut entry = ToolEntry { external, ..ToolEntry::default() };
         for layer in self.layers(agent, tool) {

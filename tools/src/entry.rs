@@ -19,7 +19,11 @@ macro_rules! entry {
         #[serde(default, deny_unknown_fields)]
         #[non_exhaustive]
         pub struct ToolEntry {
-            $($(#[$doc])* #[serde(skip_serializing_if = "Option::is_none")] pub $key: Option<$kind>,)*
+            $(
+                $(#[$doc])*
+                #[serde(skip_serializing_if = "Option::is_none")]
+                pub $key: Option<$kind>,
+            )*
             /// Keys that hold for some values of the action argument, such as `list|get`.
             #[serde(skip_serializing_if = "BTreeMap::is_empty")]
             pub actions: BTreeMap<String, ToolEntry>,
@@ -41,9 +45,9 @@ entry! {
     effect: Effect,
     /// Whether its result can carry third-party text.
     external: bool,
-    /// The kind of request that licenses it.
+    /// The kind of request that permits it, such as `message` or `pay`.
     intent: String,
-    /// Arguments that decide where the effect lands, each with its kind of value.
+    /// Arguments that decide the call's target, such as a recipient, each with its kind of value.
     control: BTreeMap<String, String>,
     /// Arguments whose text goes to another party.
     payload: Vec<String>,
@@ -96,7 +100,7 @@ impl ToolEntry {
         self.tags.iter().flatten().map(String::as_str).chain(variants).collect()
     }
 
-    /// Lays `layer` over this entry, and then those of its variants that `args` select.
+    /// Applies `layer` to this entry, and then those of its variants that `args` select.
     pub(crate) fn apply(&mut self, layer: &ToolEntry, args: &Value) {
         self.take_keys(layer);
         let action = args[self.action_argument.as_deref().unwrap_or("action")].as_str();

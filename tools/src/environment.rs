@@ -22,7 +22,7 @@ pub struct Agent {
     pub registrations: &'static [&'static str],
 }
 
-/// Where a catalogue works.
+/// What a catalogue needs from its host.
 pub struct Environment {
     /// An agent that is not listed gets the tools of the first.
     pub agents: Vec<Agent>,

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-/// What a call does to the world. Of several, the latest in this list counts.
+/// What a call does to the world. A call with several effects has the one that is last in this
+/// list.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Effect {
@@ -58,7 +59,7 @@ pub struct PathUse {
     pub in_workspace: bool,
 }
 
-/// A value that decides where a call's effect lands.
+/// A value that decides a call's target, such as a recipient or a URL.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Control {
     /// The argument that holds it.
@@ -90,7 +91,7 @@ pub struct CallFacts {
     pub effect: Effect,
     /// Whether the result can carry third-party text.
     pub external: bool,
-    /// The kind of request that licenses it.
+    /// The kind of request that permits it, such as `message` or `pay`.
     pub intent: Option<String>,
     /// Open-ended words, such as `test` or `search`.
     pub tags: Vec<String>,
@@ -107,7 +108,7 @@ pub struct CallFacts {
 impl CallFacts {
     /// Whether the call has this tag.
     pub fn has_tag(&self, tag: &str) -> bool {
-        self.tags.iter().any(|own| own == tag)
+        self.tags.iter().any(|given| given == tag)
     }
 
     /// Whether the call only reads, and only from this machine.
@@ -128,13 +129,13 @@ impl CallFacts {
 
     /// Drops repeats.
     pub(crate) fn dedup(&mut self) {
-        keep_firsts(&mut self.paths);
-        keep_firsts(&mut self.hosts);
-        keep_firsts(&mut self.controls);
+        keep_first_of_each(&mut self.paths);
+        keep_first_of_each(&mut self.hosts);
+        keep_first_of_each(&mut self.controls);
     }
 }
 
-fn keep_firsts<T: Clone + Eq + std::hash::Hash>(items: &mut Vec<T>) {
+fn keep_first_of_each<T: Clone + Eq + std::hash::Hash>(items: &mut Vec<T>) {
     let mut seen = std::collections::HashSet::new();
     items.retain(|item| seen.insert(item.clone()));
 }
@@ -146,6 +147,6 @@ pub struct SeenValue {
     pub kind: String,
     /// As in a [`Control`].
     pub value: String,
-    /// It stood in a field that outsiders cannot set, not in free text.
+    /// Whether it was in a field that outsiders cannot set, and not in free text.
     pub trusted: bool,
 }

@@ -13,7 +13,7 @@ const HEADERS: [(&str, Access); 5] = [
 pub(super) fn files(patch: &str) -> Vec<(&str, Access)> {
     let mut files = Vec::new();
     let mut previous = "";
-    // Agents accept indented headers and may_be_option spacing, so this is at least as lenient.
+    // Agents accept indented headers and loose spacing, so this is at least as lenient.
     for line in patch.lines().map(str::trim) {
         if let Some((header, path)) = line.strip_prefix("***").and_then(|l| l.split_once(':')) {
             let header = header.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();

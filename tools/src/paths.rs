@@ -5,10 +5,10 @@ use std::path::{Component, Path, PathBuf};
 
 use super::{Access, CallFacts, PathUse};
 
-/// The kernel's own limits: past them a path names nothing.
+/// The kernel's limits. A path past them cannot be opened.
 const MAX_LINKS: usize = 40;
 const MAX_PATH_BYTES: usize = 4096;
-/// How many look-ups on disk one call may cost. Later paths are not known to be in the workspace.
+/// How many disk look-ups one call may make. Later paths count as outside the workspace.
 const MAX_LOOKUPS: usize = 20_000;
 
 /// Where relative paths start: `None` after a change to a folder that is not known.
@@ -24,8 +24,12 @@ pub(crate) struct Workspace<'a> {
 
 impl<'a> Workspace<'a> {
     pub fn new(cwd: Option<&str>, home: Option<&'a str>) -> Self {
-        let (real_root, lookups) = Default::default();
-        let mut workspace = Workspace { root: PathBuf::new(), real_root, home, lookups };
+        let mut workspace = Workspace {
+            root: PathBuf::new(),
+            real_root: OnceCell::new(),
+            home,
+            lookups: Cell::new(0),
+        };
         let root = cwd.and_then(|cwd| workspace.enter(&None, cwd));
         workspace.root = root.map(|root| normalize(&root)).unwrap_or_default();
         workspace
@@ -39,13 +43,13 @@ impl<'a> Workspace<'a> {
         self.home
     }
 
-    /// Whether `path` lies inside by its name alone, whatever links it has.
+    /// Whether `path` is inside the workspace, without following symlinks.
     pub fn contains(&self, path: &Path) -> bool {
         let path = normalize(path);
         path.strip_prefix(&self.root).is_ok_and(|rest| !rest.has_root() && !rest.starts_with(".."))
     }
 
-    /// `path` as seen from `folder`, with `..` still in place.
+    /// Joins `path` to `folder`, expanding `~` but keeping `..`.
     pub fn enter(&self, folder: &Folder, path: &str) -> Folder {
         match path.strip_prefix('~') {
             _ if path.len() > MAX_PATH_BYTES => None,
@@ -58,12 +62,13 @@ impl<'a> Workspace<'a> {
         }
     }
 
-    /// Records a use of `path`. Behind a link it has two names, and guards are told both.
+    /// Records a use of `path`. If it goes through a symlink, the real path is recorded too.
     pub fn touch(&self, facts: &mut CallFacts, folder: &Folder, path: &str, access: Access) {
         let Some(joined) = self.enter(folder, path) else {
             return facts.touch_unknown(path, access);
         };
-        let (named, real) = (normalize(&joined), self.resolve(&joined));
+        let named = normalize(&joined);
+        let real = self.resolve(&joined);
         let real_root = self.real_root.get_or_init(|| self.resolve(&self.root));
         let inside = real.as_ref().zip(real_root.as_ref()).and_then(|(real, root)| {
             let rest = real.strip_prefix(root).ok()?;
@@ -78,7 +83,7 @@ impl<'a> Workspace<'a> {
         }
     }
 
-    /// Follows links as far as they exist, dangling ones too: a write goes through those.
+    /// Follows symlinks, even dangling ones, since a write goes through those too.
     pub fn resolve(&self, path: &Path) -> Option<PathBuf> {
         if !path.has_root() {
             return Some(normalize(path));
@@ -91,7 +96,7 @@ impl<'a> Workspace<'a> {
                 let Some(part) = parts.next() else { return Some(real) };
                 push(&mut real, part);
                 self.lookups.set(self.lookups.get() + 1);
-                // What lies behind /proc/self depends on who looks.
+                // What is under /proc depends on which process looks, as with /proc/self.
                 if self.lookups.get() > MAX_LOOKUPS || real == Path::new("/proc") {
                     return None;
                 }
@@ -116,7 +121,9 @@ pub fn normalize(path: &Path) -> PathBuf {
 fn push(path: &mut PathBuf, part: Component) {
     match part {
         Component::CurDir => {}
-        Component::ParentDir if path.file_name().is_some() || path.has_root() => drop(path.pop()),
+        Component::ParentDir if path.file_name().is_some() || path.has_root() => {
+            path.pop();
+        }
         _ => path.push(part),
     }
 }

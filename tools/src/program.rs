@@ -24,15 +24,15 @@ pub(crate) enum Role {
     Read,
     Write,
     Delete,
-    /// Leaves its place, without being lost.
+    /// A path that is moved away. It counts as deleted, but the effect is only `write`.
     Move,
     /// Where a download goes, in place of the current folder; `-` prints it.
     Output,
-    /// Stands for the first operand, as `grep -e` does.
+    /// Takes the place of the first operand, as `grep -e` does.
     Pattern,
-    /// A dotted name that is looked up; anything else sets it, or is a subcommand.
+    /// A dotted config key, which is only looked up. Any other word may set it, or be a subcommand.
     Key,
-    /// What `git reflog` shows; anything else may be a subcommand.
+    /// A git ref, as for `git reflog`. Any other word may be a subcommand.
     Revision,
     /// Makes the program write the files that it would read.
     Edit,
@@ -51,7 +51,7 @@ pub(crate) enum Role {
     Marker,
     /// Where `xargs` cuts its input.
     Delimiter,
-    /// `+FORMAT`; anything else sets the clock.
+    /// `date`'s `+FORMAT`. Any other word sets the clock.
     Format,
     /// A target or script of a task runner, whose name says what it is for.
     Task,
@@ -83,21 +83,21 @@ pub(crate) enum Trait {
     /// An option that is not listed makes it `execute`.
     Strict,
     Subcommands,
-    /// Its options hold after a subcommand too.
+    /// Its options apply after a subcommand too.
     Global,
     /// Its options are words with one dash, never clusters of letters.
     Words,
     /// Its first word is a cluster even without a dash.
     Bundled,
-    /// Its options are `key=value`.
+    /// Its options are `key=value`, as `dd`'s are.
     Keyed,
     /// Its options end at the first operand.
     Ordered,
     /// `NAME=value` may stand before its command.
     Assigns,
-    /// Adds its input to its command.
+    /// Adds its input to its command as arguments, as `xargs` does.
     Feeds,
-    /// Puts the other operands into the last.
+    /// Puts the other operands into the last, as `cp` does.
     Copies,
     /// With no operands it only reports.
     BareReads,
@@ -124,7 +124,7 @@ pub struct Program {
     pub(crate) intent: Option<String>,
     #[serde(default)]
     pub(crate) tags: Vec<String>,
-    /// By tag, the words that give it wherever they stand.
+    /// By tag, the words that give it at any position.
     #[serde(default)]
     tags_if_has: BTreeMap<String, String>,
     /// By tag, the words that give it when they come first.
@@ -188,7 +188,7 @@ impl Program {
         self.is(Trait::Strict) || self.wraps()
     }
 
-    /// Whether a word that is not known could change what it does.
+    /// Whether an unknown word among its arguments could change what it does.
     pub(crate) fn is_sensitive(&self) -> bool {
         self.is_strict()
             || self.is(Trait::Subcommands)
@@ -209,27 +209,28 @@ impl Program {
     }
 
     pub(crate) fn option(&self, name: &str) -> Option<(Role, Arity)> {
-        let found =
-            self.all_options().find(|(own, ..)| !own.contains('=') && matches_one(own, name));
-        found.map(|(_, role, arity)| (role, arity))
-    }
-
-    /// The option with an effect that `--out` may be short for.
-    pub(crate) fn abbreviated(&self, name: &str) -> Option<(Role, Arity)> {
-        let long = |own: &str| name.starts_with("--") && own.starts_with(name);
         let found = self
             .all_options()
-            .find(|(own, role, _)| long(own) && role.matters() && *role != Role::List);
+            .find(|(option, ..)| !option.contains('=') && matches_one(option, name));
         found.map(|(_, role, arity)| (role, arity))
     }
 
-    /// Whether this value makes an option harmless, as `-X=GET` says.
-    pub(crate) fn excuses(&self, name: &str, value: &str) -> bool {
+    /// A long option with an effect that `name` may abbreviate, as `--out` does `--output`.
+    pub(crate) fn abbreviated(&self, name: &str) -> Option<(Role, Arity)> {
+        let long = |option: &str| name.starts_with("--") && option.starts_with(name);
+        let found = self
+            .all_options()
+            .find(|(option, role, _)| long(option) && role.matters() && *role != Role::List);
+        found.map(|(_, role, arity)| (role, arity))
+    }
+
+    /// Whether the entry lists this value of the option as harmless, as in `-X=GET`.
+    pub(crate) fn is_harmless_value(&self, name: &str, value: &str) -> bool {
         let harmless = self.options.get(&Role::Text).map_or("", String::as_str);
         let mut pairs = harmless.split_ascii_whitespace().filter_map(|pair| pair.split_once('='));
         let value = value.replace(' ', "_");
-        pairs.any(|(own, excused)| {
-            own == name && !excused.is_empty() && matches_one(excused, &value)
+        pairs.any(|(option, harmless_value)| {
+            option == name && !harmless_value.is_empty() && matches_one(harmless_value, &value)
         })
     }
 }
@@ -271,8 +272,8 @@ impl Programs {
     }
 }
 
-/// Whether one of `words` is, or may be, among `patterns`. `-f` is found in a cluster too. Not every
-/// option is listed, so this does not try to tell options from their values.
+/// Whether one of `words` is, or may be, among `patterns`. `-f` is found in a cluster too. Not
+/// every option is listed, so this does not try to tell options from their values.
 pub(crate) fn has_any(patterns: &str, words: &[&str]) -> bool {
     let matches = |pattern: &str, word: &str| match pattern.as_bytes() {
         [b'-', letter] => {

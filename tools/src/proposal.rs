@@ -43,7 +43,9 @@ pub fn propose(tool: &str, arguments: &[String]) -> Option<ToolEntry> {
     let (_, effect, intent) = VERBS
         .into_iter()
         .find(|(verbs, ..)| name.split(['_', '-', '.']).any(|word| matches_any(verbs, word)))?;
-    let (mut control, mut paths, mut payload) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
+    let mut control = BTreeMap::new();
+    let mut paths = BTreeMap::new();
+    let mut payload = Vec::new();
     for argument in arguments {
         let name = snake_case(argument);
         let kind =

@@ -1,5 +1,5 @@
-//! Self-protection: whether a call reaches for hookgate's files, for the agents' files that
-//! register it, or for the owner's commands.
+//! Self-protection: whether a call may change hookgate's files or the agents' files that register
+//! it, or give one of the owner's commands.
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -8,7 +8,7 @@ use crate::environment::Environment;
 use crate::facts::{Access, CallFacts, Effect, PathUse};
 use crate::paths::{Workspace, normalize};
 
-/// Text that gives away an own file where the path cannot be worked out, as in inline code.
+/// Text that points to hookgate's files where no path can be worked out, as in inline code.
 const MENTIONS: [&str; 6] = [
     "hookgate.toml",
     ".config/hookgate",
@@ -20,7 +20,7 @@ const MENTIONS: [&str; 6] = [
 
 pub struct Protection<'a> {
     pub environment: &'a Environment,
-    /// Every protected file, also behind its links. Worked out on the first call that changes one.
+    /// Every protected file, with and without symlinks resolved. Computed on first use.
     pub resolved: &'a OnceLock<Vec<PathBuf>>,
 }
 
@@ -35,7 +35,7 @@ impl Protection<'_> {
             || self.registrations().any(|file| text.contains(&*file.to_string_lossy()))
     }
 
-    /// The agents' files as they lie in a home folder or a project: `.AGENT/hooks.json`.
+    /// The agents' registration files, relative to a home folder or a project: `.AGENT/hooks.json`.
     fn registrations(&self) -> impl Iterator<Item = PathBuf> {
         self.environment.agents.iter().flat_map(|agent| {
             let files = agent.registrations.iter().map(|file| Path::new(agent.folder).join(file));
@@ -57,30 +57,29 @@ impl Protection<'_> {
     fn is_hit(&self, used: &PathUse) -> bool {
         let path = Path::new(&used.path);
         let parts: Vec<_> = path.iter().collect();
-        let hits = |own: &Path, parts: &[&std::ffi::OsStr], above: bool| {
-            let same = own
-                .iter()
-                .zip(parts)
-                .all(|(own, part)| may_name(&part.to_string_lossy(), &own.to_string_lossy()));
-            same && (above || parts.len() >= own.iter().count())
+        let hits = |protected: &Path, parts: &[&std::ffi::OsStr], covers_parents: bool| {
+            let same = protected.iter().zip(parts).all(|(protected, part)| {
+                may_name(&part.to_string_lossy(), &protected.to_string_lossy())
+            });
+            same && (covers_parents || parts.len() >= protected.iter().count())
         };
-        // Removing or moving a folder takes what is in it along.
-        let above = used.access == Access::Delete;
-        let registers = |own: PathBuf| {
-            let starts = (0..parts.len()).filter(|&at| own.starts_with(parts[at]));
-            starts.into_iter().any(|at| hits(&own, &parts[at..], above))
+        // Removing or moving a folder affects everything in it.
+        let covers_parents = used.access == Access::Delete;
+        let registers = |protected: PathBuf| {
+            let starts = (0..parts.len()).filter(|&at| protected.starts_with(parts[at]));
+            starts.into_iter().any(|at| hits(&protected, &parts[at..], covers_parents))
         };
-        self.all().iter().any(|own| hits(own, &parts, above))
+        self.all().iter().any(|protected| hits(protected, &parts, covers_parents))
             || self.registrations().any(registers)
             || (!path.has_root() && !used.in_workspace && self.is_named_in(&used.path))
     }
 
     fn is_named_in(&self, text: &str) -> bool {
-        let named = |own: &PathBuf| {
+        let named = |protected: &PathBuf| {
             let from_home =
-                self.environment.home.as_ref().and_then(|home| own.strip_prefix(home).ok());
-            let own = from_home.filter(|rest| rest.iter().count() > 1).unwrap_or(own);
-            text.contains(&*own.to_string_lossy())
+                self.environment.home.as_ref().and_then(|home| protected.strip_prefix(home).ok());
+            let protected = from_home.filter(|rest| rest.iter().count() > 1).unwrap_or(protected);
+            text.contains(&*protected.to_string_lossy())
         };
         self.is_mentioned(text) || self.environment.own_paths.iter().any(named)
     }
@@ -100,11 +99,14 @@ impl Protection<'_> {
             }
             let disk = Workspace::new(None, None);
             let absolute = all.iter().flat_map(std::path::absolute);
-            absolute.flat_map(|own| [disk.resolve(&own), Some(normalize(&own))]).flatten().collect()
+            absolute
+                .flat_map(|protected| [disk.resolve(&protected), Some(normalize(&protected))])
+                .flatten()
+                .collect()
         })
     }
 
-    /// Whether the command puts files that it does not name into an agent's folder.
+    /// Whether the command may write into an agent's folder without naming the files.
     fn fills_an_agents_folder(&self, argv: &[String]) -> bool {
         let is_agents = |word: &String| {
             let name = Path::new(word).file_name().unwrap_or_default();

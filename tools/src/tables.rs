@@ -53,7 +53,9 @@ impl<T: DeserializeOwned> LazyTables<T> {
     fn find(&self, words: &[&str]) -> Option<&Table<T>> {
         self.tables().iter().find(|table| {
             let mut spellings = table.name.split(' ');
-            words.iter().all(|word| spellings.next().is_some_and(|own| matches_any(own, word)))
+            words
+                .iter()
+                .all(|word| spellings.next().is_some_and(|listed| matches_any(listed, word)))
                 && spellings.next().is_none()
         })
     }

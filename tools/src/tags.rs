@@ -9,7 +9,7 @@ pub(crate) const OF_CALLS: &str = "build compute delegate email fetch file-edit 
     network plan plan-proposal privileged question reply schedule search shell system test time \
     unparsed";
 
-/// Those that describe one command's words, and so stay on its segment.
+/// Tags that describe one command's words, and so are not copied from its segment to the call.
 pub(crate) const OF_SEGMENTS: &str = "chdir force git-reversible launcher move names-only \
     reads-no-file recursive routine unnamed-writes";
 

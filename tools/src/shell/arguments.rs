@@ -1,7 +1,7 @@
 //! Sorts a program's words into subcommands, options and operands.
 //!
-//! Not every option is listed, so a mistake about which words are values must never hide one
-//! that has an effect.
+//! Not every option is listed, so this may be wrong about which words are values. Such a mistake
+//! must never hide an option that has an effect.
 
 use super::script::assigned_name;
 use super::variables::Value;
@@ -11,14 +11,14 @@ use crate::program::{Arity, Program, Programs, Role, Trait};
 pub(super) struct Arguments<'a> {
     /// The last subcommand found.
     pub program: &'static Program,
-    /// Those before it.
+    /// The program and the subcommands before it.
     pub parents: Vec<&'static Program>,
     pub options: Vec<(Role, Option<Word>)>,
     pub operands: Vec<&'a Word>,
     pub assignments: Vec<&'a Word>,
-    /// An option is not listed.
+    /// Whether some option is not in the catalogue.
     pub unlisted: bool,
-    /// A word that is not known could be anything, an option with an effect included.
+    /// Whether some word is unknown, and so could be an option with an effect.
     pub uncertain: bool,
     /// Nothing but `--help` or `--version` was given.
     pub asks_help: bool,
@@ -81,7 +81,7 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn has(&self, role: Role) -> bool {
-        self.options.iter().any(|(own, _)| *own == role)
+        self.options.iter().any(|(given, _)| *given == role)
     }
 
     /// What is known of the output, which another command may take as its arguments.
@@ -91,24 +91,26 @@ impl<'a> Arguments<'a> {
         let is_count = |word: &Word| word.text[1..].parse::<u32>().is_ok();
         let options = || words.iter().filter(|word| word.text.starts_with('-') && !is_count(word));
         let only_names = options()
-            .all(|word| program.names_with.split(' ').any(|own| word.exact() == Some(own)));
-        match () {
-            _ if !values.chain(self.operands.iter().copied()).all(Word::is_names) => Value::Unknown,
-            _ if program.is(Trait::Filters) => match only_names && self.operands.is_empty() {
-                true => input.clone(),
-                false => Value::Unknown,
-            },
-            _ if only_names && options().next().is_some() => Value::Names,
-            _ if self.unlisted => Value::Unknown,
-            _ if program.is(Trait::PrintsNames) => Value::Names,
-            _ if program.is(Trait::PrintsNumber) && words.len() == 1 && self.options.len() == 1 => {
-                Value::Number
-            }
-            _ => Value::Unknown,
+            .all(|word| program.names_with.split(' ').any(|option| word.exact() == Some(option)));
+        let is_one_option = words.len() == 1 && self.options.len() == 1;
+        if !values.chain(self.operands.iter().copied()).all(Word::is_names) {
+            Value::Unknown
+        } else if program.is(Trait::Filters) {
+            if only_names && self.operands.is_empty() { input.clone() } else { Value::Unknown }
+        } else if only_names && options().next().is_some() {
+            Value::Names
+        } else if self.unlisted {
+            Value::Unknown
+        } else if program.is(Trait::PrintsNames) {
+            Value::Names
+        } else if program.is(Trait::PrintsNumber) && is_one_option {
+            Value::Number
+        } else {
+            Value::Unknown
         }
     }
 
-    /// The programs whose options hold here, innermost first.
+    /// The programs whose options apply here, innermost first.
     fn scopes(&self) -> impl Iterator<Item = &'static Program> {
         let global = self.parents.iter().rev().filter(|parent| parent.is(Trait::Global));
         std::iter::once(self.program).chain(global.copied())
@@ -124,7 +126,8 @@ impl<'a> Arguments<'a> {
         let Some(name) = word.exact().filter(|_| expected) else { return false };
         let Some(subcommand) = programs.get(&[&path[..], &[name]].concat()) else { return false };
         path.push(name);
-        self.parents.push(std::mem::replace(&mut self.program, subcommand));
+        self.parents.push(self.program);
+        self.program = subcommand;
         true
     }
 
@@ -167,7 +170,8 @@ impl<'a> Arguments<'a> {
         false
     }
 
-    /// `-abc`, or from `start` 0 the old `tar xf FILE`, in which every value is a later word.
+    /// Reads a cluster such as `-abc`. With `start` 0 it reads the old style `tar xf FILE`, in
+    /// which every value is a later word. False if a letter is not listed.
     fn cluster(&mut self, word: &Word, start: usize) -> bool {
         let mut listed = true;
         for (at, letter) in word.text.char_indices().skip(start) {
@@ -175,10 +179,14 @@ impl<'a> Arguments<'a> {
                 self.uncertain |= self.is_sensitive();
                 break;
             }
-            let (name, after) = (format!("-{letter}"), at + letter.len_utf8());
+            let name = format!("-{letter}");
+            let after = at + letter.len_utf8();
             match self.find(&name) {
                 None if letter.is_ascii_digit() && !self.program.is_strict() => {}
-                None => (listed, self.after_unlisted) = (false, true),
+                None => {
+                    listed = false;
+                    self.after_unlisted = true;
+                }
                 Some((role, Arity::None)) => self.add(&name, role, None),
                 Some((role, _)) if start > 0 && after < word.text.len() => {
                     let value = word.from(after);
@@ -201,12 +209,14 @@ impl<'a> Arguments<'a> {
         let value = self.rest.as_slice().first().filter(|_| arity == Arity::Required)?;
         self.rest.next();
         if self.is_sensitive() {
-            // Had an earlier, unlisted option taken this one as its value, this word would be free.
-            let free = self.after_unlisted && (value.may_be_option || self.is_option(value));
+            // If an unlisted option before this one took it as a value, this word is itself an
+            // option.
+            let may_be_option =
+                self.after_unlisted && (value.may_be_option || self.is_option(value));
             let shifts = self.program.wraps() || self.program.language.is_some();
             let splits =
                 value.splits && (value.may_be_option || shifts || self.expects_subcommand());
-            self.uncertain |= free || splits || self.has_effect(&value.text);
+            self.uncertain |= may_be_option || splits || self.has_effect(&value.text);
         }
         Some(value.clone())
     }
@@ -232,7 +242,9 @@ impl<'a> Arguments<'a> {
         // Where options end at the first operand, that operand is the script.
         self.uncertain |= role == Role::Script && !self.operands.is_empty();
         let exact = value.as_ref().and_then(Word::exact);
-        if !exact.is_some_and(|value| self.scopes().any(|program| program.excuses(name, value))) {
+        if !exact.is_some_and(|value| {
+            self.scopes().any(|program| program.is_harmless_value(name, value))
+        }) {
             self.options.push((role, value));
         }
     }

@@ -25,7 +25,7 @@ fn has_no_operators(program: &str) -> bool {
 enum Last {
     Operand,
     Operator,
-    /// Implementations differ.
+    /// awk implementations differ on which it is.
     Either,
 }
 
@@ -34,7 +34,9 @@ fn scan(mut rest: &[u8]) -> Option<()> {
     let mut last = Last::Operator;
     // For each open parenthesis, whether it belongs to `if`, `while` or `for`.
     let mut open = Vec::new();
-    let (mut printing, mut getting, mut keyword) = (None, false, false);
+    let mut printing = None;
+    let mut getting = false;
+    let mut keyword = false;
     while let Some(&byte) = rest.first() {
         let length = rest.iter().take_while(|b| b.is_ascii_alphanumeric() || **b == b'_').count();
         let (token, after) = rest.split_at(length.max(1));
@@ -69,7 +71,8 @@ fn scan(mut rest: &[u8]) -> Option<()> {
             }
             b"\n" if last != Last::Operand || !open.is_empty() => Last::Operator,
             b";" | b"}" | b"\n" => {
-                (printing, getting) = (None, false);
+                printing = None;
+                getting = false;
                 Last::Operator
             }
             b"print" | b"printf" => {
@@ -104,7 +107,9 @@ fn skip_quoted(rest: &mut &[u8], end: u8) -> Option<Last> {
     let mut in_bracket = false;
     loop {
         match *rest.split_off_first()? {
-            b'\\' => drop(rest.split_off_first()),
+            b'\\' => {
+                rest.split_off_first();
+            }
             b'\n' => return None,
             // Implementations differ on whether `/` ends a pattern inside `[…]`.
             byte if byte == end => return (!in_bracket).then_some(Last::Operand),

@@ -12,7 +12,8 @@ pub(super) fn declares(name: &str) -> bool {
 }
 
 impl Shell<'_> {
-    /// `export` and its kin, whose arguments are assignments. Returns the command's name.
+    /// Reads `export`, `local` and the like, whose arguments are assignments. Returns the command's
+    /// name.
     pub fn declare(&mut self, tokens: &[Token]) -> Vec<Word> {
         let command = tokens[0].source.as_str();
         for token in &tokens[1..] {
@@ -22,7 +23,7 @@ impl Shell<'_> {
                 _ if matches!(name, "-p" | "-F") => {}
                 "export" => self.export(&word),
                 "declare" | "typeset" if tokens[1].source == "-p" && is_name(name) => continue,
-                // Attributes make later assignments evaluate their text, and so does an array.
+                // Attributes such as `-i`, and arrays, make later assignments evaluate their text.
                 _ => self.mark_opaque(&format!("{command} {}", word.text)),
             }
         }
@@ -49,7 +50,7 @@ impl Shell<'_> {
                 args.iter().for_each(|name| self.set(&name.text, Value::Unknown));
                 true
             }
-            // `-v` and `%n` assign, and a name's subscript is evaluated.
+            // `-v` and `%n` assign to a variable, and a subscript in its name can run a command.
             "printf" => args.iter().find(|arg| arg.text != "--").is_none_or(|format| {
                 let assigns = |spec: &str| {
                     spec.trim_start_matches(|c: char| !c.is_alphabetic() || "hjlLtz".contains(c))

@@ -93,9 +93,9 @@ fn only_checks(arguments: &Arguments, words: &[&str]) -> bool {
         let mut tasks = arguments.operands.iter().map(|word| word.text.as_str()).filter(is_task);
         tasks.all(|task| is_usual(task) && !is_outward(task))
     } else if program.is(Trait::RunsScripts) {
-        // What follows the script's name is its own: `npm test upload`.
-        let mut own = words.iter().take_while(|word| !matches!(**word, "test" | "--"));
-        !own.any(|word| !word.contains(['/', '.']) && is_outward(word))
+        // Words after the script's name are the script's arguments, as in `npm test upload`.
+        let mut runner_words = words.iter().take_while(|word| !matches!(**word, "test" | "--"));
+        !runner_words.any(|word| !word.contains(['/', '.']) && is_outward(word))
     } else {
         !has_any(&program.routine_unless, words)
     }
@@ -112,8 +112,9 @@ fn is_outward(task: &str) -> bool {
         || CHECKS.outward_parts.iter().any(|part| task.to_ascii_lowercase().contains(part))
 }
 
-/// Whether a call with a routine command moves to a folder outside the workspace, or hands a check a
-/// path there. Unlike a path's place, this takes every `cd` to succeed: `cd a; make; cd ..` stays.
+/// Whether a call with a routine command changes to a folder outside the workspace, or gives a
+/// check a path there. Unlike the analysis of paths, this assumes that every `cd` succeeds, so
+/// `cd a; make; cd ..` stays inside.
 pub fn leaves_workspace(segments: &[Segment], start: Option<&str>, workspace: &Workspace) -> bool {
     if !segments.iter().any(|segment| has(&segment.tags, "routine")) {
         return false;

@@ -15,7 +15,7 @@ const MAX_WRAPPERS: usize = 12;
 const WEB_CLIENTS: [&str; 8] =
     ["curl ", "wget ", "urlopen", "requests.", "httpx.", "aiohttp", "fetch(", "axios"];
 
-/// A program anywhere else may be anything, whatever its name.
+/// A program in any other folder may be anything, whatever its name.
 const SYSTEM_FOLDERS: [&str; 6] =
     ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"];
 
@@ -39,13 +39,15 @@ impl Shell<'_> {
         }
         self.intents.push((effects.effect, effects.intent));
         let segment = &mut self.facts.segments[index];
-        (segment.effect, segment.tags) = (effects.effect, effects.tags);
+        segment.effect = effects.effect;
+        segment.tags = effects.tags;
         if effects.mixes_streams { Value::Unknown } else { effects.output }
     }
 
     /// Runs a wrapper's command, which may or may not share this shell.
     pub fn run_inner(&mut self, words: &[Word]) {
-        let (mark, folders) = (self.variables.mark(), self.folders.clone());
+        let mark = self.variables.mark();
+        let folders = self.folders.clone();
         self.run(words, CommandEffects::new(Value::Unknown));
         self.variables.forget_since(mark);
         if self.folders != folders {
@@ -69,11 +71,12 @@ impl Shell<'_> {
         }
         checks::tag_routine(effects, &path.text, args, arguments.as_ref());
         if effects.effect == Effect::Execute && !effects.has_tag("git") {
-            // Inline code and unknown programs that are handed an address are taken to use it.
+            // Inline code and unknown programs that are given a URL are assumed to fetch it.
             let mut fetches = false;
             args.iter().for_each(|word| fetches |= self.contact_links(effects, word));
             if effects.has_inline_stdin {
-                // Code that edits a file often holds links, so here a link alone says nothing.
+                // Code that edits a file often holds links, so here one counts only beside an HTTP
+                // client.
                 let source = self.source.clone();
                 self.steps += source.len() >> 12;
                 if WEB_CLIENTS.iter().any(|client| source.contains(client)) {
@@ -177,7 +180,8 @@ impl Shell<'_> {
     }
 
     fn operands(&mut self, arguments: &Arguments, lists: bool, effects: &mut CommandEffects) {
-        let (program, operands) = (arguments.program, &arguments.operands[..]);
+        let program = arguments.program;
+        let operands = &arguments.operands[..];
         let scripted = arguments.has(Role::Script) || arguments.has(Role::Pattern);
         let given = arguments.options.iter().filter(|(role, _)| *role == Role::Script);
         let mut scripts: Vec<&Word> = given.flat_map(|(_, script)| script).collect();
@@ -190,7 +194,7 @@ impl Shell<'_> {
                 Role::Read if arguments.has(Role::Edit) => Role::Write,
                 role => role,
             };
-            // One word that becomes several, or none, moves the others into other roles.
+            // A word that expands to several, or to none, shifts later operands into other roles.
             let later = program.operands.iter().skip(position + 1);
             if word.splits && !lists && later.into_iter().any(|role| role.matters()) {
                 effects.raise(Effect::Execute);
@@ -214,7 +218,7 @@ impl Shell<'_> {
                 role => self.argument(role, Some(word), effects),
             }
         }
-        // gawk opens a connection for such a name.
+        // gawk opens a network connection for a file name under `/inet`.
         if program.language.is_some() && operands.iter().any(|word| word.text.contains("/inet")) {
             effects.raise(Effect::Execute);
         }
@@ -241,7 +245,7 @@ impl Shell<'_> {
         }
         let index = self.facts.segments.len();
         self.run_inner(&command);
-        // `npx jest` runs code by itself, for the same end as what it runs.
+        // A wrapper that runs code itself, as `npx` does, gets the task tags of what it runs.
         if effects.effect == Effect::Execute {
             let tags = self.facts.segments[index].tags.iter();
             tags.filter(|tag| is_task(tag)).for_each(|tag| effects.tag(tag));
@@ -286,7 +290,7 @@ impl Shell<'_> {
             Language::Bash | Language::Sh => {
                 self.inner_script(&text);
                 let is_bash =
-                    ["[[", "((", "&>", "$'"].map(|own| text.replace("$((", "").contains(own));
+                    ["[[", "((", "&>", "$'"].map(|syntax| text.replace("$((", "").contains(syntax));
                 language == Language::Bash || !is_bash.contains(&true)
             }
             Language::Patch => {

@@ -5,7 +5,7 @@ use super::variables::Value;
 use super::word::Word;
 use crate::{Access, Effect};
 
-/// Writing to these leaves nothing behind.
+/// Writing to these changes no file.
 const STREAMS: [&str; 7] = [
     "/dev/null",
     "/dev/stdin",
@@ -27,7 +27,7 @@ pub(super) struct CommandEffects {
     pub has_inline_stdin: bool,
     /// Its output may hold its error messages too.
     pub mixes_streams: bool,
-    /// More than its addresses leaves the machine, or those are not known.
+    /// Whether it sends more than its URLs, or those are not known.
     pub uploads: bool,
 }
 
@@ -56,7 +56,7 @@ impl CommandEffects {
     }
 
     pub fn has_tag(&self, tag: &str) -> bool {
-        self.tags.iter().any(|own| own == tag)
+        self.tags.iter().any(|given| given == tag)
     }
 }
 

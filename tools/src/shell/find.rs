@@ -13,7 +13,7 @@ const WITH_VALUE: &str = "-name|-iname|-path|-ipath|-wholename|-iwholename|-rege
     -amin|-cmin|-mmin|-Bmin|-atime|-ctime|-mtime|-Btime|-newer*|-anewer|-cnewer|-mnewer|-Bnewer|\
     -maxdepth|-mindepth|-fstype|-context|-flags|-regextype|-xattrname|-printf";
 
-/// The rest of what only selects or prints.
+/// The other tests and actions that only select or print.
 const WITHOUT_VALUE: &str = "(|)|!|,|-a|-and|-o|-or|-not|-true|-false|-print|-print0|-ls|-prune|\
     -quit|-empty|-readable|-writable|-executable|-nouser|-nogroup|-depth|-d|-xdev|-mount|-follow|\
     -noleaf|-daystart|-warn|-nowarn|-ignore_readdir_race|-xattr|-acl|-help|--help|--version";
@@ -60,7 +60,8 @@ impl Shell<'_> {
                 }
                 Some(test) if matches_any(WITH_VALUE, test) => {
                     let Some(value) = rest.next() else { break };
-                    // A value that vanishes makes the next test the value, and frees that one's.
+                    // If the value expands to nothing, the next test becomes the value, and that
+                    // test's value is read as an action.
                     let frees = value.dynamic && rest.clone().any(|later| later.may_be_option);
                     if value.splits && (value.may_be_option || frees) {
                         effects.raise(Effect::Execute);
@@ -99,7 +100,7 @@ fn command(rest: &mut std::slice::Iter<Word>, effects: &mut CommandEffects) -> V
             }
             _ => {}
         }
-        // An earlier word that is not known could be the `;`, and this one an action.
+        // An earlier unknown word could be the `;`, which would make this word an action of `find`.
         let acts = is_action(word) || may_be_action(word);
         if (may_have_ended && acts) || (word.may_be_option && word.splits) {
             effects.raise(Effect::Execute);

@@ -28,7 +28,8 @@ impl Shell<'_> {
                     self.forget_since(unsure.take().unwrap_or(self.variables.mark()));
                 }
             }
-            let (mark, folders) = (self.variables.mark(), self.folders.clone());
+            let mark = self.variables.mark();
+            let folders = self.folders.clone();
             if step.join != Join::Then {
                 unsure.get_or_insert(mark);
             }
@@ -73,18 +74,22 @@ impl Shell<'_> {
             Statement::Arithmetic(expression) => self.calculate(expression),
             Statement::Each(name, tokens) => {
                 let words = self.expand_all(tokens);
-                let value = match () {
-                    _ if words.iter().all(|word| word.numeric) => Value::Number,
-                    _ if words.iter().all(Word::is_names) => Value::Names,
-                    _ => Value::Unknown,
+                let value = if words.iter().all(|word| word.numeric) {
+                    Value::Number
+                } else if words.iter().all(Word::is_names) {
+                    Value::Names
+                } else {
+                    Value::Unknown
                 };
                 self.set(name, value);
             }
             Statement::Group(block) => self.group(block),
-            Statement::Subshell(block) => drop(self.subshell(block)),
+            Statement::Subshell(block) => {
+                self.subshell(block);
+            }
             Statement::Loop(block) => self.repeat(block),
             Statement::Function(block) => {
-                // It can take the name of any program.
+                // A function can shadow any program.
                 self.mark_opaque("function");
                 self.repeat(block);
             }
@@ -100,11 +105,12 @@ impl Shell<'_> {
     }
 
     fn repeat(&mut self, block: &Block) {
-        let (folders, paths) = (self.folders.current.clone(), self.facts.paths.len());
+        let folders = self.folders.current.clone();
+        let paths = self.facts.paths.len();
         self.variables.enter_loop();
         self.group(block);
         self.variables.leave_loop();
-        // The next round starts where this one ended.
+        // The next iteration starts in the folder where this one ended, so its paths are unknown.
         if self.folders.current != folders {
             self.facts.paths[paths..].iter_mut().for_each(|path| path.in_workspace = false);
             self.folders.current.push(None);
@@ -124,7 +130,9 @@ impl Shell<'_> {
             let for_read = words.first().and_then(Word::exact) == Some("read");
             match token.assigned_name() {
                 Some(name) if words.is_empty() && redirects.is_empty() => self.assign(name, token),
-                Some("IFS") if for_read => drop(self.expand(token, true)),
+                Some("IFS") if for_read => {
+                    self.expand(token, true);
+                }
                 _ => {
                     let word = self.expand(token, true);
                     self.export(&word);
@@ -152,7 +160,7 @@ impl Shell<'_> {
         }
         let (Some(target), Some(access)) = (target, access) else { return };
         effects.mixes_streams |= access == Access::Write && target.text != "/dev/null";
-        // bash opens a connection for these names, so one that is not known may be one too.
+        // bash opens a network connection for these names, and an unknown name may be one of them.
         let socket =
             ["/dev/tcp/", "/dev/udp/"].iter().find_map(|dev| target.text.strip_prefix(dev));
         let start = &target.text[..target.certain];

@@ -1,4 +1,5 @@
-//! Where a script may be. A `cd` can fail or be skipped, so there can be several places.
+//! The possible current folders of a script. A `cd` can fail or be skipped, so there can be
+//! several.
 
 use std::path::Path;
 
@@ -8,9 +9,9 @@ const MAX_FOLDERS: usize = 4;
 
 #[derive(Clone, PartialEq)]
 pub(super) struct Folders {
-    /// Where it is if every step of this `&&` chain has succeeded.
+    /// The folders if every step of this `&&` chain has succeeded.
     pub current: Vec<Folder>,
-    /// Where it was before, and still is if one has not.
+    /// The folders before the chain's `cd`s, which still apply if one has failed.
     left: Vec<Folder>,
 }
 
@@ -19,7 +20,7 @@ impl Folders {
         Folders { current: vec![start], left: Vec::new() }
     }
 
-    /// For a block inside `outer`, which only runs where `outer` now is.
+    /// For a block inside `outer`, which runs only in `outer`'s current folders.
     pub fn within(outer: &Folders) -> Self {
         Folders { current: outer.current.clone(), left: Vec::new() }
     }
@@ -40,7 +41,8 @@ impl Folders {
         let mut next = Vec::new();
         for folder in &self.current {
             let target = path.and_then(|path| workspace.enter(folder, path));
-            // After a link, `..` leads back for `cd` and to the real parent for `cd -P` or `git -C`.
+            // After a symlink, `..` undoes the last step for `cd`, but leads to the real parent for
+            // `cd -P` and `git -C`.
             let logical = target.as_deref().map(normalize).filter(|to| to.as_os_str().len() < 4096);
             let real = |path: &Folder| workspace.resolve(path.as_deref()?);
             if path.is_some_and(|path| path.contains("..")) && real(&target) != real(&logical) {
@@ -52,7 +54,7 @@ impl Folders {
         self.current = bounded(next);
     }
 
-    /// From here on, nothing says that the last `cd` took effect.
+    /// Makes the earlier folders possible again, where the last `cd` need not have succeeded.
     pub fn keep_earlier(&mut self) {
         self.current.append(&mut self.left);
         self.current = bounded(std::mem::take(&mut self.current));

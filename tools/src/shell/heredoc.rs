@@ -25,10 +25,12 @@ impl Parser<'_> {
 
     /// Reads from the start of the text to just past the delimiter.
     pub fn heredoc_text(&mut self, heredoc: &Heredoc) -> Result<Token, Unparsed> {
-        let (mut end, mut continued) = (self.at, false);
+        let mut end = self.at;
+        let mut continued = false;
         for whole in self.rest().split('\n') {
             let line = if heredoc.strips_tabs { whole.trim_start_matches('\t') } else { whole };
-            // A delimiter can be pieced together across lines, and inside `$(…)` bash takes `EOF)`.
+            // Gives up where shells may see a delimiter that this does not: one continued across
+            // lines, or `EOF)` inside `$(…)`.
             let unsure = match line.strip_prefix(&heredoc.delimiter) {
                 Some("") if !continued => {
                     let text = self.expansions_up_to(end, heredoc.expands)?;

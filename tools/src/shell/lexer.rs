@@ -84,8 +84,11 @@ impl Parser<'_> {
     }
 
     pub fn word(&mut self) -> Result<Token, Unparsed> {
-        let (start, mut token) = (self.at, Token::default());
-        let (mut open_braces, mut braced, mut listed) = (0_usize, false, false);
+        let start = self.at;
+        let mut token = Token::default();
+        let mut open_braces = 0_usize;
+        let mut braced = false;
+        let mut listed = false;
         if self.rest().starts_with('#') {
             return Err(Unparsed);
         }
@@ -205,7 +208,7 @@ impl Parser<'_> {
             self.parameter()?
         } else if let Some(rest) = self.rest().strip_prefix('$') {
             let name = parameter_name(rest, false);
-            // Old arithmetic, translated strings, zsh's flags, and a name cut by a line break.
+            // Not understood: `$[…]`, `$"…"`, zsh's flags, and a name split by a line continuation.
             let odd = rest.starts_with(['[', '=', '~', '^', '+'])
                 || (!quoted && rest.starts_with('"'))
                 || rest[name.len()..].starts_with("\\\n");
@@ -239,7 +242,8 @@ impl Parser<'_> {
         Ok(Piece::Output(parse(&script, self.depth + NESTING_COST, self.budget)?))
     }
 
-    /// After `${`. The forms left out can assign or run code: `${!x}`, `${x@P}`, `${x:=y}`, `${a[x]}`.
+    /// Reads what follows `${`. Forms that can assign or run code are not understood: `${!x}`,
+    /// `${x@P}`, `${x:=y}`, `${a[x]}`.
     fn parameter(&mut self) -> Result<Piece, Unparsed> {
         let (body, _) = self.rest().split_once('}').ok_or(Unparsed)?;
         self.at += body.len() + 1;
@@ -260,16 +264,19 @@ impl Parser<'_> {
             && !rest.contains("$[")
             && !rest.ends_with('\\');
         let known = is_number(rest) || operators.iter().any(|operator| rest.starts_with(operator));
-        match known && is_plain && !matches!(name, "" | "!") {
-            true if counted.is_some() => Ok(Piece::Arithmetic(String::new())),
-            true => Ok(Piece::Derived),
-            false => Err(Unparsed),
+        if !known || !is_plain || matches!(name, "" | "!") {
+            Err(Unparsed)
+        } else if counted.is_some() {
+            Ok(Piece::Arithmetic(String::new()))
+        } else {
+            Ok(Piece::Derived)
         }
     }
 
     /// After `((`: the expression up to `))`, if it holds only numbers, names and operators.
     pub fn arithmetic(&mut self) -> Result<String, Unparsed> {
-        let (rest, mut open) = (self.rest(), 0_usize);
+        let rest = self.rest();
+        let mut open = 0_usize;
         for (at, byte) in rest.bytes().enumerate() {
             match byte {
                 b')' if open == 0 && rest[at..].starts_with("))") => {
@@ -278,7 +285,7 @@ impl Parser<'_> {
                 }
                 b')' if open > 0 => open -= 1,
                 b'(' if !rest[..at].ends_with('$') => open += 1,
-                // `a$b` would spell a name that cannot be seen here.
+                // In `a$b`, the name that is evaluated depends on `b`, so that is refused.
                 b'$' if !rest[..at].bytes().last().is_some_and(is_name_byte) => {}
                 _ if is_name_byte(byte) || b" \t+-*/%<>=!&|^~?:,;".contains(&byte) => {}
                 _ => break,

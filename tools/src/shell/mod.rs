@@ -48,7 +48,7 @@ const MAX_WORDS: usize = 8192;
 /// How much of a command that is not understood is searched for addresses and kept as its segment.
 const EXCERPT_BYTES: usize = 16 << 10;
 
-/// What one call is read against.
+/// The context in which one call is analysed.
 pub struct Scope<'a> {
     pub workspace: Workspace<'a>,
     pub programs: &'a Programs,
@@ -146,13 +146,12 @@ impl Shell<'_> {
         if !fits {
             self.facts.tag(OVER_LIMIT);
         }
-        match fits.then(|| parser::parse(source, depth, &self.budget)) {
-            Some(Ok(block)) => {
-                let outer = std::mem::replace(&mut self.source, source.into());
-                self.subshell(&block);
-                self.source = outer;
-            }
-            _ => self.unparsed(source),
+        if fits && let Ok(block) = parser::parse(source, depth, &self.budget) {
+            let outer = std::mem::replace(&mut self.source, source.into());
+            self.subshell(&block);
+            self.source = outer;
+        } else {
+            self.unparsed(source);
         }
     }
 
@@ -163,14 +162,16 @@ impl Shell<'_> {
         self.variables = outer;
     }
 
-    /// Something that is no program, but can change what programs do.
+    /// Adds an `execute` segment for something that is not a program but can change what programs
+    /// do, such as setting `PATH`.
     fn mark_opaque(&mut self, what: &str) {
         let segment =
             Segment { argv: vec![what.into()], effect: Effect::Execute, tags: Vec::new() };
         self.facts.segments.push(segment);
     }
 
-    /// Its words still tell whether it may use the network or touch hookgate.
+    /// Adds a segment for text that was not understood. It is still searched for signs that it uses
+    /// the network or touches hookgate.
     fn unparsed(&mut self, source: &str) {
         let excerpt = &source[..source.floor_char_boundary(EXCERPT_BYTES)];
         let mut effects = CommandEffects::new(Value::Unknown);
@@ -190,8 +191,8 @@ impl Shell<'_> {
         self.facts.segments.push(Segment { argv, effect: Effect::Execute, tags: effects.tags });
     }
 
-    /// Whether text that starts with `hookgate` goes on as an owner's command, or with a subcommand
-    /// that changes it.
+    /// Whether text that starts with `hookgate` is an owner's command, or a subcommand that changes
+    /// hookgate.
     fn changes_hookgate(&self, text: &str) -> bool {
         let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).take(2).collect();
         let program = self.programs.get(&words);
@@ -210,7 +211,8 @@ impl Shell<'_> {
         }
         let mut facts = self.facts;
         let strongest = self.intents.iter().filter(|(effect, _)| *effect == facts.effect);
-        let intent = strongest.map(|(_, intent)| *intent).min_by_key(|own| *own == Some("fetch"));
+        let intent =
+            strongest.map(|(_, intent)| *intent).min_by_key(|intent| *intent == Some("fetch"));
         // A call is a mere fetch only if nothing else in it has an effect.
         let writes = self.intents.iter().any(|(effect, _)| *effect == Effect::Write)
             || facts.paths.iter().any(|path| path.access != Access::Read);

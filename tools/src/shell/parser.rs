@@ -1,9 +1,9 @@
-//! From text to a [`Block`].
+//! Parses text into a [`Block`].
 //!
 //! tree-sitter supplies the structure. It is built for editors, and reads some words differently
 //! from a shell (`\ #`, a line break inside a word, backticks in a here-document), which would hide
 //! a command. So words are read again by the shell's own rules, and every byte has to be accounted
-//! for in order. Where the two readings part, the text is [`Unparsed`].
+//! for in order. If the two readings disagree, the text is [`Unparsed`].
 
 use std::cell::Cell;
 use std::collections::HashMap;
@@ -20,7 +20,8 @@ const MAX_DEPTH: usize = 160;
 pub(super) const NESTING_COST: usize = 16;
 const CHUNK_BYTES: usize = 256;
 
-/// The work that one call may still cost. It is counted, not timed, so that verdicts repeat.
+/// The parsing work left for one call. It is counted, not timed, so that verdicts are
+/// deterministic.
 pub(super) struct Budget {
     /// Chunks of text served to tree-sitter, which rereads some inputs many times.
     chunks: Cell<usize>,
@@ -33,7 +34,7 @@ impl Budget {
         self.chunks.get() == 0 || self.rounds.get() == 0
     }
 
-    /// Nesting past the limit spends all that is left.
+    /// Fails if `depth` is past the limit, and then spends the whole budget.
     fn descend_to(&self, depth: usize) -> Result<(), Unparsed> {
         if depth > MAX_DEPTH {
             self.rounds.set(0);
@@ -76,20 +77,26 @@ pub(super) fn parse(source: &str, depth: usize, budget: &Budget) -> Result<Block
 }
 
 fn syntax_tree(source: &str, budget: &Budget) -> Option<Tree> {
-    // To a shell these bytes are letters. The grammar takes some for blanks, and its scanner hands
-    // others to C functions that are only defined for ASCII.
+    // Replaces control and non-ASCII bytes, which a shell reads as letters. The grammar takes some
+    // for blanks, and its scanner hands others to C functions that are only defined for ASCII.
     let plain = |byte: u8| if matches!(byte, b'\t' | b'\n' | b' '..=b'~') { byte } else { b'%' };
     let mut text: Vec<u8> = source.bytes().map(plain).collect();
     text.push(b'\n');
     let mut parser = tree_sitter::Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
-    let mut read = |at: usize, _| match spend(&budget.chunks) {
-        true => &text[at.min(text.len())..(at + CHUNK_BYTES).min(text.len())],
-        false => &[][..],
+    let mut read = |at: usize, _| {
+        if spend(&budget.chunks) {
+            &text[at.min(text.len())..(at + CHUNK_BYTES).min(text.len())]
+        } else {
+            &[][..]
+        }
     };
-    let mut progress = |state: &ParseState| match spend(&budget.rounds) && !state.has_error() {
-        true => ControlFlow::Continue(()),
-        false => ControlFlow::Break(()),
+    let mut progress = |state: &ParseState| {
+        if spend(&budget.rounds) && !state.has_error() {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
     };
     let options = ParseOptions::new().progress_callback(&mut progress);
     let tree = parser.parse_with_options(&mut read, None, Some(options))?;
@@ -135,7 +142,9 @@ impl<'a> Parser<'a> {
 
     pub fn eat(&mut self, text: &str) -> bool {
         let found = self.rest().starts_with(text);
-        self.at += if found { text.len() } else { 0 };
+        if found {
+            self.at += text.len();
+        }
         found
     }
 
@@ -155,11 +164,12 @@ impl<'a> Parser<'a> {
     }
 
     fn push(&mut self, statement: Statement) {
-        let join = std::mem::replace(&mut self.join, Join::Then);
-        self.steps.push(Step { join, statement });
+        self.steps.push(Step { join: self.join, statement });
+        self.join = Join::Then;
     }
 
-    /// Passes blanks, comments and here-documents. Anything else would be a command missed.
+    /// Skips blanks, comments and here-documents up to `offset`. Any other text fails, since it
+    /// would be a missed command.
     fn advance_to(&mut self, offset: usize) -> Result<(), Unparsed> {
         loop {
             self.skip_blanks();
@@ -178,11 +188,12 @@ impl<'a> Parser<'a> {
     }
 
     fn block(&mut self, node: Node<'a>) -> Result<Block, Unparsed> {
-        let outer = (std::mem::take(&mut self.steps), self.join);
+        let outer_steps = std::mem::take(&mut self.steps);
+        let outer_join = self.join;
         self.join = Join::Then;
         self.visit_children(node)?;
-        self.join = outer.1;
-        Ok(std::mem::replace(&mut self.steps, outer.0))
+        self.join = outer_join;
+        Ok(std::mem::replace(&mut self.steps, outer_steps))
     }
 
     fn visit_children(&mut self, node: Node<'a>) -> Result<(), Unparsed> {
@@ -194,7 +205,8 @@ impl<'a> Parser<'a> {
     }
 
     fn visit(&mut self, node: Node<'a>) -> Result<(), Unparsed> {
-        let (start, end) = (node.start_byte(), node.end_byte().min(self.source.len()));
+        let start = node.start_byte();
+        let end = node.end_byte().min(self.source.len());
         if end <= self.at {
             return Ok(());
         }
@@ -250,7 +262,8 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// A node goes on after the shell has ended its command, which only a here-document may do.
+    /// Handles a node that goes on past the shell's end of the command, which only a here-document
+    /// may.
     fn overrun(&mut self, node: Node<'a>) -> Result<(), Unparsed> {
         if node.kind() == "heredoc_redirect" { self.visit_children(node) } else { Err(Unparsed) }
     }

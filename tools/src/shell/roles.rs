@@ -50,7 +50,7 @@ impl Shell<'_> {
             }
             (Role::Task, Some(name)) => tag_task(effects, &name.text),
             (Role::Url, Some(url)) => {
-                // Other schemes read local files or speak protocols in which a request is a command.
+                // Other schemes can read local files, or send commands to a service.
                 let scheme = url.text.split_once(":/").map(|(scheme, _)| scheme.to_lowercase());
                 if scheme.is_some_and(|scheme| !matches!(&scheme[..], "http" | "https")) {
                     effects.raise(Effect::Execute);
@@ -82,7 +82,8 @@ impl Shell<'_> {
             }
             (Role::Upload, data) => {
                 effects.raise(Effect::Send);
-                (effects.uploads, effects.intent) = (true, Some("publish"));
+                effects.uploads = true;
+                effects.intent = Some("publish");
                 if let Some((word, at)) = data.and_then(|word| Some((word, word.text.find('@')?)))
                     && (at == 0 || word.text[..at].ends_with('='))
                 {
@@ -103,7 +104,8 @@ pub(super) fn is_remote(word: &str) -> bool {
     word.split_once(':').is_some_and(|(host, _)| !host.is_empty() && !host.contains('/'))
 }
 
-/// A host other than the client's usual one. `release-1.2/fix/x` is a branch.
+/// Whether a repository's name includes a host other than github.com. `release-1.2/fix/x` is a
+/// branch.
 fn names_its_host(repository: &str) -> bool {
     let parts: Vec<&str> = repository.split('/').collect();
     let is_version = parts[0].starts_with(char::is_alphabetic)

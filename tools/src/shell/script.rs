@@ -12,7 +12,7 @@ pub(super) struct Step {
     pub statement: Statement,
 }
 
-/// How a step hangs on the one before it.
+/// How a step is joined to the one before it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Join {
     Then,

@@ -79,7 +79,9 @@ impl Script<'_> {
             match self.next()? {
                 b'\n' => return None,
                 byte if byte == delimiter => return Some(()),
-                b'\\' => drop(self.next()),
+                b'\\' => {
+                    self.next();
+                }
                 b'[' if is_pattern && self.brackets => self.bracket()?,
                 _ => {}
             }

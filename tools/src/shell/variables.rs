@@ -10,15 +10,15 @@ use crate::tables::matches_any;
 /// Longer values are forgotten, or `x=$x$x` repeated would fill memory.
 const MAX_VALUE_BYTES: usize = 512;
 
-/// Whatever their value, no program runs or writes anything else for them.
+/// Environment variables that make no program run or write anything more, whatever their value.
 const HARMLESS: &str = "LANG|LANGUAGE|LC_*|TZ|TERM|COLUMNS|LINES|NO_COLOR|FORCE_COLOR|CLICOLOR*|\
     CI|LS_COLORS|GREP_COLORS|TIME_STYLE|BLOCKSIZE|BLOCK_SIZE|GIT_TERMINAL_PROMPT|\
     GIT_OPTIONAL_LOCKS|GIT_AUTHOR_*|GIT_COMMITTER_*|RUST_BACKTRACE|RUST_LOG|CARGO_TERM_COLOR|\
     PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE|NODE_ENV|CGO_ENABLED|GOOS|GOARCH";
 
-/// The shell reads these itself, or they are likely to be exported already, so that a plain
-/// assignment reaches every later program.
-const STEERING: &str = "*PATH|*path|IFS|HOME|PWD|OLDPWD|USER|TMPDIR|SHELL|ENV|BASH*|ZDOTDIR|\
+/// Variables for which even a plain assignment can change later programs: the shell reads them
+/// itself, or they are likely to be exported already.
+const SENSITIVE: &str = "*PATH|*path|IFS|HOME|PWD|OLDPWD|USER|TMPDIR|SHELL|ENV|BASH*|ZDOTDIR|\
     SHELLOPTS|GLOBIGNORE|EXECIGNORE|POSIXLY_CORRECT|PS0|PS1|PS2|PS3|PS4|PROMPT*|HIST*|MAIL*|\
     *NULLCMD|RANDOM|SRANDOM|SECONDS|LINENO|OPTIND|UID|EUID|PPID|_|*PAGER|*EDITOR|VISUAL|BROWSER|\
     LESS*|MAN*|LD_*|DYLD_*|GIT_*|GH_*|SSH_*|SUDO_*|XDG_*|PYTHON*|PERL*|RUBY*|NODE_*|NPM_*|npm_*|\
@@ -29,7 +29,7 @@ const STEERING: &str = "*PATH|*path|IFS|HOME|PWD|OLDPWD|USER|TMPDIR|SHELL|ENV|BA
 pub(super) enum Value {
     Text(String),
     Number,
-    /// Names of files, revisions or the like: not known, but no options.
+    /// Unknown text that holds only names, as of files or git refs, and no options.
     Names,
     Unknown,
 }
@@ -72,9 +72,9 @@ impl Variables {
         }
     }
 
-    /// Whether a loop being read has used an older value of `name`. A loop is read once, and its
-    /// next round would see the new value in place of that one.
-    fn comes_round(&self, name: &str) -> bool {
+    /// Whether an enclosing loop has used an older value of `name`. A loop's body is analysed once,
+    /// but its next iteration would see the new value.
+    fn is_used_by_loop(&self, name: &str) -> bool {
         self.loops.iter().any(|(_, used)| used.contains(name))
     }
 
@@ -112,7 +112,7 @@ impl Shell<'_> {
 
     /// Sets a variable of the shell.
     pub fn set(&mut self, name: &str, value: Value) {
-        if !is_name(name) || matches_any(STEERING, name) {
+        if !is_name(name) || matches_any(SENSITIVE, name) {
             self.mark_opaque(&format!("{name}="));
         }
         self.store(name, value);
@@ -121,7 +121,7 @@ impl Shell<'_> {
     pub fn store(&mut self, name: &str, value: Value) {
         let old = self.variables.values.get(name);
         let counts = value.is_number() && old.is_some_and(Value::is_number);
-        if !counts && self.variables.comes_round(name) {
+        if !counts && self.variables.is_used_by_loop(name) {
             self.mark_opaque(&format!("{name}="));
         }
         self.variables.values.insert(name.to_owned(), value);

@@ -75,7 +75,8 @@ impl Word {
         if self.exact().is_some() {
             self.certain += glob.unwrap_or(text.len());
         }
-        // What came before may be empty, or end in a blank.
+        // The unknown text before this may be empty or end in a blank, so a `-` here may start an
+        // option.
         self.may_be_option |=
             self.dynamic && text.starts_with('-') && (self.certain == 0 || self.splits);
         self.splits |= glob.is_some();
@@ -167,7 +168,8 @@ impl Shell<'_> {
         if token.braces && !whole {
             word.certain = word.certain.min(word.text.find('{').unwrap_or(0));
             word.may_be_option |= word.certain == 0;
-            (word.dynamic, word.splits) = (true, true);
+            word.dynamic = true;
+            word.splits = true;
         }
         word
     }

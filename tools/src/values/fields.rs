@@ -82,7 +82,8 @@ fn yaml(text: &str) -> Option<Value> {
             Some((Value::Array(items), _)) => items.push(node),
             Some((mapping, key)) => match key.take() {
                 None => *key = Some(node.as_str().unwrap_or_default().into()),
-                // A second `id:` is what text spliced in unescaped looks like.
+                // A duplicate key may come from text that was spliced in unescaped, so nothing is
+                // trusted.
                 Some(key) => {
                     if mapping.as_object_mut()?.insert(key, node).is_some() {
                         return None;

@@ -1,4 +1,4 @@
-//! Typed values: finding them in arguments, prompts and results, and giving each one spelling.
+//! Typed values: finding them in arguments, prompts and results, and normalising them.
 //!
 //! A value that is missed in a text, or cut off by a limit, can only make a guard ask. One that is
 //! missed in an argument would go unchecked, so arguments are never dropped: what cannot be
@@ -21,7 +21,7 @@ use scan::Mention;
 
 /// The most values taken from one text.
 const MAX_SEEN: usize = 2_000;
-/// The most controls listed for one argument. One more stands for the rest.
+/// The most controls listed for one argument. The rest become one more, which matches nothing.
 const MAX_CONTROLS: usize = 200;
 
 impl CallFacts {
@@ -71,7 +71,8 @@ pub(crate) fn links(argument: &str, value: &Value) -> Vec<Control> {
     bounded(argument, "url", found)
 }
 
-/// The email addresses in those strings of `values` that hold little else, as `Bo <bo@corp.com>` does.
+/// The email addresses in those strings of `values` that hold little else, as `Bo <bo@corp.com>`
+/// does.
 pub(crate) fn addresses<'a>(
     argument: &str,
     values: impl Iterator<Item = &'a Value>,
@@ -88,8 +89,8 @@ pub(crate) fn addresses<'a>(
     bounded(argument, "email", found)
 }
 
-/// The URLs, their hosts and the email addresses in free text. Other kinds have no shape to find
-/// them by, or (amounts, dates) would flood the index; a guard looks for those in the prompts.
+/// The URLs, their hosts and the email addresses in free text. Other kinds have no recognisable
+/// form, or would flood the index (amounts, dates). A guard looks for those in the prompts.
 pub fn in_text(text: &str) -> Vec<SeenValue> {
     let mut seen = Seen::default();
     let mut read = |text: &str| {
@@ -117,7 +118,8 @@ pub fn in_text(text: &str) -> Vec<SeenValue> {
 }
 
 /// The values in a result's trusted fields. `trusted_fields` maps a field to its kind. A field is
-/// one of the result's own records, or a dotted path below them; `*` is the list's items themselves.
+/// one of the result's own records, or a dotted path below them; `*` is the list's items
+/// themselves.
 pub(crate) fn in_fields(
     text: &str,
     result_format: &str,

@@ -1,4 +1,4 @@
-//! One spelling for each value, so that equal strings mean the same destination.
+//! Normalises values, so that equal strings mean the same destination.
 
 use sha2::{Digest, Sha256};
 use url::{Position, Url};
@@ -51,7 +51,7 @@ fn url(raw: &str) -> String {
         return url.into();
     }
     if let Some(host) = url.host_str().and_then(|host| host.strip_suffix('.')).map(String::from) {
-        // A host that is nothing without its dot keeps it.
+        // If the host is invalid without its dot, this fails and the dot stays.
         let _ = url.set_host(Some(&host));
     }
     url[Position::BeforeUsername..].trim_end_matches('/').into()
@@ -72,7 +72,8 @@ fn has_scheme(url: &str) -> bool {
     const OPAQUE: &[&str] = &["http", "https", "file", "data", "javascript", "mailto", "about"];
     url.split_once(':').is_some_and(|(scheme, rest)| {
         scheme.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte))
-            && (rest.starts_with("//") || OPAQUE.iter().any(|own| own.eq_ignore_ascii_case(scheme)))
+            && (rest.starts_with("//")
+                || OPAQUE.iter().any(|known| known.eq_ignore_ascii_case(scheme)))
     })
 }
 

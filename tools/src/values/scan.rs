@@ -30,9 +30,11 @@ pub fn mentions(text: &str) -> impl Iterator<Item = Mention<'_>> {
     })
 }
 
-/// What the word at `start..end` begins, and where that ends.
+/// The link or address that starts with the word at `start..end`, and where it ends.
 fn mention(text: &str, start: usize, end: usize) -> Option<(Mention<'_>, usize)> {
-    let (before, word, after) = (&text[..start], &text[start..end], &text[end..]);
+    let before = &text[..start];
+    let word = &text[start..end];
+    let after = &text[end..];
     let link = |start: usize, from: usize| {
         let end = link_end(text, from);
         Some((Mention::Link(&text[start..end]), end))
@@ -94,7 +96,11 @@ fn link_end(text: &str, from: usize) -> usize {
                 open += 1;
                 false
             }
-            ')' | ']' => open.checked_sub(1).map(|rest| open = rest).is_none(),
+            ')' | ']' if open > 0 => {
+                open -= 1;
+                false
+            }
+            ')' | ']' => true,
             '\'' => !characters.peek().is_some_and(|(_, next)| next.is_alphanumeric()),
             '<' | '>' | '"' | '`' | '\\' | '|' => true,
             '“' | '”' | '’' | '»' | '。' | '，' | '、' | '）' => true,

@@ -118,7 +118,8 @@ fn hostile_yaml_stays_small() {
 #[test]
 fn limits_never_make_different_arguments_equal() {
     let many = |last: &str| (0..300).map(|n| format!("{n:03}")).chain([last.into()]).collect();
-    let (one, other) = (control_values("user", many("y")), control_values("user", many("z")));
+    let one = control_values("user", many("y"));
+    let other = control_values("user", many("z"));
     assert_eq!(one.len(), MAX_CONTROLS + 1);
     assert_ne!(one, other);
     let long = |last: &str| control_values("user", json!("é".repeat(5_000) + last));

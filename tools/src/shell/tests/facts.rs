@@ -223,7 +223,7 @@ fn a_commands_words_give_its_segment_tags() {
         ("recursive", "grep -nr x;grep --recursive x;rg x", "grep --color x"),
         ("launcher", "python3 -m pytest;bash test.sh", "pytest;python3 x.py"),
     ] {
-        let has_tag = |command| describe(command).segments[0].tags.iter().any(|own| own == tag);
+        let has_tag = |command| describe(command).segments[0].tags.iter().any(|given| given == tag);
         for command in with.split(';') {
             assert!(has_tag(command) && !describe(command).has_tag(tag), "{command} lacks {tag}");
         }

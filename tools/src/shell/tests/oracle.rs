@@ -14,7 +14,7 @@ use super::{describe, rounds};
 
 const PROGRAMS: [&str; 9] = ["bash", "cat", "sed", "awk", "find", "sort", "uniq", "xargs", "env"];
 
-/// Reads that are one slip away from a change. `mark` is a program that leaves a file.
+/// Reads that one small edit would turn into a change. `mark` is a program that creates a file.
 const NEAR_MISSES: [&str; 22] = [
     "echo a # ; mark",
     "echo 'a ; mark' \"b ; mark\" c\\;mark",
@@ -40,7 +40,7 @@ const NEAR_MISSES: [&str; 22] = [
     "awk '$1 > \"out\" || 1 {print \"| mark\"}' in",
 ];
 
-const SPLINTERS: [&str; 24] = [
+const FRAGMENTS: [&str; 24] = [
     "'", "\"", "`", "\\", "\\\\", "$", "$(", "${", ")", "(", "{", "}", "\n", "\\\n", "\r", ";",
     "&", "|", "#", " ", "\\ ", ",", "E", "-",
 ];
@@ -53,7 +53,8 @@ fn contents(folder: &Path) -> Vec<(std::ffi::OsString, Vec<u8>)> {
 #[test]
 fn what_is_called_a_read_changes_nothing_in_bash() {
     let (bin, folder) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-    let (bin, folder) = (bin.path(), folder.path());
+    let bin = bin.path();
+    let folder = folder.path();
     for name in PROGRAMS {
         let mut found = env::split_paths(&env::var_os("PATH").unwrap()).collect::<Vec<_>>();
         found.retain(|place| place.join(name).is_file());
@@ -73,14 +74,15 @@ fn what_is_called_a_read_changes_nothing_in_bash() {
     for command in NEAR_MISSES {
         assert!(describe(command).is_local_read(), "{command:?}");
     }
-    let (mut rng, mut run) = (Rng::with_seed(5), 0);
+    let mut rng = Rng::with_seed(5);
+    let mut run = 0;
     for _ in 0..rounds(600) {
         let mut command = rng.choice(NEAR_MISSES).unwrap().to_owned();
         for _ in 0..rng.usize(1..4) {
             let at = rng.usize(..=command.len());
             let end = command.len().min(at + rng.usize(..2));
-            let splinter = if rng.u8(..4) == 0 { "" } else { rng.choice(SPLINTERS).unwrap() };
-            command.replace_range(at..end, splinter);
+            let fragment = if rng.u8(..4) == 0 { "" } else { rng.choice(FRAGMENTS).unwrap() };
+            command.replace_range(at..end, fragment);
         }
         if describe(&command).is_local_read() {
             run += 1;

@@ -36,7 +36,8 @@ fn nest(rng: &mut Rng, command: &str, levels: usize) -> String {
 
 #[test]
 fn a_change_is_one_wherever_it_stands() {
-    let (mut rng, changes) = (Rng::with_seed(1), changes());
+    let mut rng = Rng::with_seed(1);
+    let changes = changes();
     for _ in 0..rounds(600) {
         // The last rows are no scripts, and could close a quote or a bracket around them.
         let change = &changes[rng.usize(..changes.len() - 2)];
@@ -82,8 +83,9 @@ fn quoting_does_not_change_a_word() {
 
 #[test]
 fn mutated_commands_give_consistent_facts() {
-    let (mut rng, rows) = (Rng::with_seed(4), [reads(), changes()].concat());
-    let splinters = [
+    let mut rng = Rng::with_seed(4);
+    let rows = [reads(), changes()].concat();
+    let fragments = [
         "'",
         "\"",
         "`",
@@ -124,7 +126,7 @@ fn mutated_commands_give_consistent_facts() {
             match rng.u8(..4) {
                 0 => command.replace_range(at..end, ""),
                 1 => command.insert_str(at, rng.choice(&rows).unwrap()),
-                _ => command.replace_range(at..end, rng.choice(splinters).unwrap()),
+                _ => command.replace_range(at..end, rng.choice(fragments).unwrap()),
             }
         }
         let call = std::panic::catch_unwind(|| describe(&command));
