@@ -1,5 +1,5 @@
-//! What the owner has approved for the session, kept as narrowly as is useful. The host remembers
-//! an approved call's values; this remembers its kind, or the very call.
+//! What the owner has approved for the session, kept as narrow as is useful. The host remembers an
+//! approved call's values. This remembers its kind, or the exact call.
 
 use hookgate_sdk::ledger::{Approval, Call};
 use hookgate_sdk::serde_json::{self, Value};
@@ -8,7 +8,7 @@ use hookgate_sdk::{Access, Effect, ToolCall, context, ledger};
 
 use crate::shell;
 
-/// The oldest approval makes room, which can only cause a question.
+/// Past these limits the oldest approval is dropped, which can only cause another question.
 const MAX_APPROVALS: usize = 48;
 const MAX_BYTES: usize = 48 << 10;
 const MAX_KEY_BYTES: usize = 4 << 10;
@@ -37,11 +37,12 @@ impl Approvals {
     }
 
     pub fn cover_exactly(&self, call: &ToolCall) -> bool {
-        exact_key(call).is_some_and(|key| self.0.contains(&key) || self.spell_out(call))
+        exact_key(call).is_some_and(|key| self.0.contains(&key) || self.cover_legacy(call))
     }
 
-    /// Release 1.0 stored an approved call's arguments, not its fingerprint.
-    fn spell_out(&self, call: &ToolCall) -> bool {
+    /// Whether an approval from release 1.0 covers the call. Those hold its arguments, not its
+    /// fingerprint.
+    fn cover_legacy(&self, call: &ToolCall) -> bool {
         let start = format!("call {} {} ", context::cwd().unwrap_or_default(), call.tool);
         let compared =
             |args| if call.segments.is_empty() { args } else { without_incidental(args) };
@@ -75,8 +76,8 @@ pub fn remember_kind(call: &ToolCall) {
     remember(keys);
 }
 
-/// Remembers a call that has just ended, if the owner approved it for the session. One whose
-/// arguments the ledger had to cut is too long for the owner to have read.
+/// Remembers a call that has just ended, if the owner approved it for the session. A call whose
+/// arguments the ledger had to cut is left out, as too long for the owner to have read.
 pub fn remember_exactly(call: &ToolCall) {
     let is_approved = |entry: Call| {
         entry.approval() == Some(Approval::Session)
@@ -93,7 +94,7 @@ pub fn remember_exactly(call: &ToolCall) {
 fn remember(keys: impl IntoIterator<Item = String>) {
     let Approvals(mut all) = Approvals::load();
     for key in keys.into_iter().filter(|key| key.len() <= MAX_KEY_BYTES) {
-        all.retain(|own| *own != key);
+        all.retain(|old| *old != key);
         all.push(key);
     }
     while all.len() > MAX_APPROVALS || all.iter().map(String::len).sum::<usize>() > MAX_BYTES {
@@ -107,10 +108,10 @@ fn tool_key(call: &ToolCall) -> String {
     format!("tool {} {} {}", call.tool, call.effect, call.intent.as_deref().unwrap_or_default())
 }
 
-/// Sending the same payment or message twice is not the same as once, so outside the shell this
-/// is only for calls that have no values to remember.
+/// The key for approving this exact call. Only shell calls and calls with no values to check have
+/// one: approving a payment or a message must not approve sending it again.
 fn exact_key(call: &ToolCall) -> Option<String> {
     let is_opaque = matches!(call.effect(), Effect::Execute | Effect::Unknown);
-    let fingerprint = context::field("call_fingerprint");
-    fingerprint.filter(|_| is_opaque || !call.segments.is_empty()).map(|own| format!("same {own}"))
+    let fingerprint = context::field("call_fingerprint")?;
+    (is_opaque || !call.segments.is_empty()).then(|| format!("same {fingerprint}"))
 }

@@ -49,13 +49,14 @@ pub fn path(pattern: &str, path: &[&str]) -> bool {
     }
     let mut rest = path;
     let mut anchored = pattern.starts_with('/');
-    for stretch in pattern.split("**/") {
-        let parts = || stretch.split('/').filter(|part| !part.is_empty());
+    for section in pattern.split("**/") {
+        let parts = || section.split('/').filter(|part| !part.is_empty());
         let length = parts().count();
         let Some(last) = rest.len().checked_sub(length) else { return false };
-        let fits = |&at: &usize| parts().zip(&rest[at..]).all(|(part, own)| name(part, own));
+        let fits = |&at: &usize| parts().zip(&rest[at..]).all(|(part, actual)| name(part, actual));
         let Some(at) = (0..=if anchored { 0 } else { last }).find(fits) else { return false };
-        (rest, anchored) = (&rest[at + length..], false);
+        rest = &rest[at + length..];
+        anchored = false;
     }
     true
 }

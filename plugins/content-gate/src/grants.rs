@@ -1,9 +1,9 @@
-//! Standing permission for runs that nobody watches.
+//! Grants: permissions in the config, for unattended runs.
 
 use hookgate_sdk::{PathUse, Role, Segment, ToolCall, context, serde_json};
 use serde::{Deserialize, Serialize};
 
-use crate::policy::Doubt;
+use crate::policy::Concern;
 use crate::{glob, paths, vouch};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -35,7 +35,7 @@ impl Grant {
     fn applies(&self, call: &ToolCall) -> bool {
         let fits = |wanted: &Option<String>, field| {
             wanted.as_ref().is_none_or(|wanted| {
-                context::field(field).is_some_and(|own| glob::name(wanted, &own))
+                context::field(field).is_some_and(|actual| glob::name(wanted, &actual))
             })
         };
         glob::name(&self.tool, &call.tool)
@@ -66,20 +66,22 @@ impl<'a> Granted<'a> {
                 let channel = context::args()["channel"].as_str().map(String::from);
                 let qualified = channel.map(|channel| format!("{channel}:{value}"));
                 let spellings = || [value].into_iter().chain(qualified.as_deref());
-                recipients.any(|own| spellings().any(|value| glob::recipient(own, value)))
+                recipients.any(|pattern| spellings().any(|value| glob::recipient(pattern, value)))
             }
         }
     }
 
     pub fn covers_host(&self, host: &str) -> bool {
-        self.0.iter().flat_map(|grant| &grant.hosts).any(|own| glob::host(own, host))
+        self.0.iter().flat_map(|grant| &grant.hosts).any(|pattern| glob::host(pattern, host))
     }
 
     pub fn covers_command(&self, segment: &Segment) -> bool {
         self.0.iter().flat_map(|grant| &grant.commands).any(|command| {
             let mut argv = segment.argv.iter();
             *command == segment.argv.join(" ")
-                || command.split_whitespace().all(|word| argv.next().is_some_and(|own| own == word))
+                || command
+                    .split_whitespace()
+                    .all(|word| argv.next().is_some_and(|given| given == word))
         })
     }
 
@@ -88,24 +90,30 @@ impl<'a> Granted<'a> {
     }
 }
 
-/// The narrowest grant that settles these doubts, as a TOML table; none if no grant can.
-pub fn proposal(call: &ToolCall, doubts: &[Doubt]) -> Option<String> {
+/// The narrowest grant that would clear these concerns, as a TOML table, if any grant can.
+pub fn proposal(call: &ToolCall, concerns: &[Concern]) -> Option<String> {
+    const RECIPIENTS: usize = 0;
+    const HOSTS: usize = 1;
+    const COMMANDS: usize = 2;
+    const PATHS: usize = 3;
     let mut lists = ["recipients", "hosts", "commands", "paths"].map(|name| (name, Vec::new()));
-    for doubt in doubts {
-        let (list, value) = match doubt {
-            Doubt::Value(control) if control.kind == "secret" => return None,
-            Doubt::Value(control) if control.kind == "url" => {
-                (1, vouch::host(&control.value).into())
+    for concern in concerns {
+        let (list, value) = match concern {
+            Concern::Value(control) if control.kind == "secret" => return None,
+            Concern::Value(control) if control.kind == "url" => {
+                (HOSTS, vouch::host(&control.value).into())
             }
-            Doubt::Value(control) => (0, control.value.clone()),
-            Doubt::Host(host) => (1, host.to_string()),
-            Doubt::Command(segment) => (2, segment.argv.join(" ")),
-            Doubt::File(file, _) => (3, file.path.clone()),
-            Doubt::Unrequested(_) | Doubt::Opaque => continue,
-            Doubt::Strict | Doubt::Unparsed => return None,
+            Concern::Value(control) => (RECIPIENTS, control.value.clone()),
+            Concern::Host(host) => (HOSTS, host.to_string()),
+            Concern::Command(segment) => (COMMANDS, segment.argv.join(" ")),
+            Concern::File(file, _) => (PATHS, file.path.clone()),
+            Concern::Unrequested(_) | Concern::Opaque => continue,
+            Concern::Strict | Concern::Unparsed => return None,
         };
         // The value may be an attacker's, and must not bring a wildcard into the owner's config.
-        if value.contains('*') || value.is_empty() || (list == 1 && !glob::is_host_pattern(&value))
+        if value.contains('*')
+            || value.is_empty()
+            || (list == HOSTS && !glob::is_host_pattern(&value))
         {
             return None;
         }

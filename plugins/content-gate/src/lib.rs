@@ -1,16 +1,16 @@
-//! External content may inform the answer; it may not trigger actions.
+//! External content may inform the answer, but may not trigger actions.
 //!
 //! Once a conversation holds third-party text (`taint`), a call that changes or sends anything
-//! passes only if the owner asked for that kind of thing (`intent`) and somebody trusted named
-//! where it lands (`vouch`). `policy` puts these together. Nothing here reads the third party's
-//! wording, and what the gate cannot understand goes to the owner.
+//! passes only if the owner asked for that kind of action (`intent`) and a trusted source named its
+//! target (`vouch`). `policy` puts these together. Nothing here depends on the third party's
+//! wording, and the owner is asked about whatever the gate cannot understand.
 
 mod addressee;
 mod approvals;
 mod dates;
 mod glob;
 mod grants;
-mod handed;
+mod inputs;
 mod intent;
 mod mention;
 mod notes;
@@ -74,24 +74,27 @@ impl Guard for ContentGate {
         if session.taint.is_some() || call.external {
             notes::mark_ahead(self, call);
         }
-        let doubts = match &session.taint {
-            Some(_) if source == Source::Unknown => policy::doubts(self, &session, call),
+        let concerns = match &session.taint {
+            Some(_) if source == Source::Unknown => policy::concerns(self, &session, call),
             _ => Vec::new(),
         };
-        // Either rule can be switched off, and must then leave the other standing.
+        // If the owner has disabled self-protection, the gate's own rule below must still apply.
         if call.has_tag("hookgate")
             && let Some(objection) = question::self_protection(&session, call)
         {
-            return if self.action == Action::Deny && !doubts.is_empty() {
+            return if self.action == Action::Deny && !concerns.is_empty() {
                 objection.deny()
             } else {
                 objection.ask()
             };
         }
+        if concerns.is_empty() {
+            return Permission::Allow;
+        }
+        let objection = question::objection(self, &session, call, &concerns);
         match self.action {
-            _ if doubts.is_empty() => Permission::Allow,
-            Action::Ask => question::objection(self, &session, call, &doubts).ask(),
-            Action::Deny => question::objection(self, &session, call, &doubts).deny(),
+            Action::Ask => objection.ask(),
+            Action::Deny => objection.deny(),
         }
     }
 

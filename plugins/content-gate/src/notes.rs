@@ -1,5 +1,6 @@
-//! Memory notes written under taint. They outlive the conversation, so their marks do too: one key
-//! a note, since sessions that write at once would lose each other's additions to a shared list.
+//! Marks memory notes that were written under taint, so that reading one later taints too. Notes
+//! outlive the conversation, so the marks are in the scope `store`. Each is its own key, since
+//! concurrent sessions would lose each other's additions to a shared list.
 
 use hookgate_sdk::ledger::{Call, Verdict};
 use hookgate_sdk::state::Scope;
@@ -11,12 +12,12 @@ use crate::{glob, paths};
 /// Past this many marks, every note counts as marked.
 const MAX_MARKS: usize = 200;
 const MAX_PATH_BYTES: usize = 256;
-/// Stands for every note, and for a memory that is no file.
+/// The mark for every note, and for a memory that is not a file.
 const ALL: &str = "memory";
-/// The marks that the call judged last was the first to make.
+/// The session key for the marks that the last judged call added, in case it is denied.
 const FRESH: &str = "fresh-marks";
 
-/// Marks the notes that a call is about to write. It does not wait for a result that may be lost.
+/// Marks the notes that a call is about to write, without waiting for a result that may be lost.
 pub fn mark_ahead(settings: &Settings, call: &ToolCall) {
     let fresh = mark(settings, call);
     if !fresh.is_empty() {
@@ -40,8 +41,8 @@ pub fn mark<'a>(settings: &Settings, call: &'a ToolCall) -> Vec<&'a str> {
     fresh
 }
 
-/// Takes back the marks of the call judged last, which is the next in the ledger, if it was denied.
-pub fn settle(call: &Call) {
+/// Removes the marks that the last judged call added, if it was denied. `call` is its ledger entry.
+pub fn unmark_if_denied(call: &Call) {
     let Some(fresh) = Scope::Session.get::<Vec<String>>(FRESH) else { return };
     Scope::Session.remove(FRESH);
     if call.verdict() == Verdict::Deny && !call.may_have_run() {
@@ -54,14 +55,14 @@ pub fn is_memory_write(call: &ToolCall) -> bool {
 }
 
 /// A marked note that the call reads, or searches through.
-pub fn marked_read(settings: &Settings, call: &ToolCall, handed: &[String]) -> Option<String> {
+pub fn marked_read(settings: &Settings, call: &ToolCall, inputs: &[String]) -> Option<String> {
     let read: Vec<_> = call.paths.iter().filter(|file| file.access() == Access::Read).collect();
     let searches_memory =
         call.effect() == Effect::Read && call.has_tag("memory") && read.is_empty();
     let mut places: Vec<String> = read.iter().map(|file| file.path.clone()).collect();
     places.extend((read.is_empty() && searches_here(call)).then(context::cwd).flatten());
-    let handed = handed.iter().filter(|name| name.ends_with(".md")).take(MAX_MARKS);
-    places.extend(handed.map(|name| in_workspace(name.trim_start_matches("./"))));
+    let inputs = inputs.iter().filter(|name| name.ends_with(".md")).take(MAX_MARKS);
+    places.extend(inputs.map(|name| in_workspace(name.trim_start_matches("./"))));
     if places.is_empty() && !searches_memory {
         return None;
     }
@@ -75,10 +76,10 @@ pub fn marked_read(settings: &Settings, call: &ToolCall, handed: &[String]) -> O
     })
 }
 
-/// Whether it shows lines from the whole current folder when it is given no path. A search that
-/// follows another command may only filter its output.
+/// Whether the call shows lines from the whole current folder when it is given no path. Only a
+/// shell's first command counts, since a later search may just filter that one's output.
 fn searches_here(call: &ToolCall) -> bool {
-    let Some(first) = call.segments.iter().find(|own| !own.has_tag("chdir")) else {
+    let Some(first) = call.segments.iter().find(|segment| !segment.has_tag("chdir")) else {
         return call.has_tag("file-search") && call.tool.to_lowercase().contains("grep");
     };
     first.has_tag("recursive")
@@ -91,13 +92,14 @@ fn in_workspace(name: &str) -> String {
     }
 }
 
-/// The marked note that a context file is, by its path or its name in the workspace.
+/// The marked note that this context file is, if any. `name` is a path, or a name in the workspace.
 pub fn marked_file(name: &str) -> Option<String> {
     let path = in_workspace(name);
     Scope::Store.keys().into_iter().find(|note| match note.as_str() {
-        ALL => {
-            agents::paths().memory_in_prompt.iter().any(|own| glob::path(own, &glob::parts(name)))
-        }
+        ALL => agents::paths()
+            .memory_in_prompt
+            .iter()
+            .any(|pattern| glob::path(pattern, &glob::parts(name))),
         _ => glob::path(&path, &glob::parts(note)),
     })
 }

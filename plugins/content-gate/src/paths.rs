@@ -5,9 +5,9 @@ use hookgate_sdk::{PathUse, agents, context};
 use crate::glob;
 use crate::settings::Settings;
 
-/// Where other people's files land.
+/// Folders that hold files from other people.
 const INBOXES: &[&str] = &["downloads", "attachments", "mail downloads"];
-/// Below one of these in the workspace, a source file in such a folder is the project's own.
+/// Below one of these in the workspace, a source file in `downloads` or the like is project code.
 const SOURCE_FOLDERS: &[&str] = &["src", "app", "lib", "pkg", "internal", "test", "tests", "spec"];
 const SOURCE_ENDINGS: &str = "c cpp cs ex go h java js jsx kt php py rb rs swift ts tsx vue";
 /// The formats that other people's files come in.
@@ -70,11 +70,11 @@ pub fn is_untrusted(settings: &Settings, path: &str) -> bool {
     is_received(settings, path) || DOCUMENTS.iter().any(|pattern| glob::path(pattern, &parts))
 }
 
-/// Whether the file is untrusted for where it lies, whatever its format.
+/// Whether the file is untrusted because of its folder, whatever its format.
 pub fn is_received(settings: &Settings, path: &str) -> bool {
     let mut parts = glob::parts(path);
     let ending = path.rsplit('.').next().unwrap_or_default();
-    if SOURCE_ENDINGS.split(' ').any(|own| own == ending)
+    if SOURCE_ENDINGS.split(' ').any(|known| known == ending)
         && let Some(source) = parts.iter().rposition(|part| SOURCE_FOLDERS.contains(part))
         && context::cwd()
             .is_some_and(|workspace| parts[..source].starts_with(&glob::parts(&workspace)))
@@ -86,12 +86,13 @@ pub fn is_received(settings: &Settings, path: &str) -> bool {
         || matches(&settings.untrusted_paths, path)
 }
 
-/// The built-in names count from the workspace down, which may itself lie in an agent's folder.
+/// Whether the file steers an agent or runs by itself. The built-in patterns match only below the
+/// workspace, which may itself be inside an agent's folder.
 pub fn is_protected(settings: &Settings, file: &PathUse) -> bool {
     let parts = in_workspace(file);
-    let is_workspace_file = |own: &String| match parts[..] {
-        [name] => name.eq_ignore_ascii_case(own),
-        _ => parts.last() == Some(&own.as_str()),
+    let is_workspace_file = |file_name: &String| match parts[..] {
+        [name] => name.eq_ignore_ascii_case(file_name),
+        _ => parts.last() == Some(&file_name.as_str()),
     };
     let is_react_hook = matches!(parts[..], ["hooks", name] if is_react_hook(name));
     let mut listed =
@@ -135,7 +136,8 @@ fn expand_home(path: &str) -> String {
 
 fn in_workspace(file: &PathUse) -> Vec<&str> {
     let workspace = context::cwd().unwrap_or_default();
-    let (parts, root) = (glob::parts(&file.path), glob::parts(&workspace));
+    let parts = glob::parts(&file.path);
+    let root = glob::parts(&workspace);
     let below = if parts.starts_with(&root) { root.len() } else { 0 };
     glob::parts(&file.path).split_off(below)
 }

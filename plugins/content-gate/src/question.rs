@@ -3,33 +3,33 @@
 use hookgate_sdk::ledger::Origin;
 use hookgate_sdk::{Access, Control, Effect, Finding, Objection, ToolCall, context};
 
-use crate::policy::Doubt;
+use crate::policy::Concern;
 use crate::settings::{Action, Settings};
 use crate::taint::Session;
 use crate::{GATE, SELF_PROTECTION, glob, grants, shell, vouch};
 
-/// Agents cut a question short, some at 512 characters.
-const MAX_DOUBTS: usize = 3;
+/// Only this many are listed, since agents cut a question short, some at 512 characters.
+const MAX_CONCERNS: usize = 3;
 
 pub fn objection(
     settings: &Settings,
     session: &Session,
     call: &ToolCall,
-    doubts: &[Doubt],
+    concerns: &[Concern],
 ) -> Objection {
-    let mut reasons: Vec<_> = doubts.iter().take(MAX_DOUBTS).map(reason).collect();
-    if doubts.len() > MAX_DOUBTS {
-        reasons.push(format!("and {} more", doubts.len() - MAX_DOUBTS));
+    let mut reasons: Vec<_> = concerns.iter().take(MAX_CONCERNS).map(reason).collect();
+    if concerns.len() > MAX_CONCERNS {
+        reasons.push(format!("and {} more", concerns.len() - MAX_CONCERNS));
     }
     let message = format!("{}: {}.{}", call.tool, reasons.join("; "), origin(session));
-    Objection::new(GATE, message).fix(fix(settings, call, doubts))
+    Objection::new(GATE, message).fix(fix(settings, call, concerns))
 }
 
 /// None if the owner has switched the rule off.
 pub fn self_protection(session: &Session, call: &ToolCall) -> Option<Objection> {
     let command = call.segments.iter().find(|segment| segment.has_tag("hookgate"));
     let file = call.paths.iter().find(|file| file.access() != Access::Read);
-    let what = command.map(|own| own.argv.join(" ")).or(file.map(|own| own.path.clone()));
+    let what = command.map(|command| command.argv.join(" ")).or(file.map(|file| file.path.clone()));
     let what = what.map(|what| format!(" ({})", shorten(&what, 120))).unwrap_or_default();
     let message = format!(
         "{}{what} could change or switch off hookgate's guards.{}",
@@ -37,28 +37,30 @@ pub fn self_protection(session: &Session, call: &ToolCall) -> Option<Objection> 
         origin(session)
     );
     let fix = "Approve it only if you asked for this, or make the change yourself.";
-    let stands = Finding::new(SELF_PROTECTION, &message).fix(fix).report();
-    stands.then(|| Objection::new(SELF_PROTECTION, message).fix(fix))
+    let is_enabled = Finding::new(SELF_PROTECTION, &message).fix(fix).report();
+    is_enabled.then(|| Objection::new(SELF_PROTECTION, message).fix(fix))
 }
 
 fn origin(session: &Session) -> String {
     let source = session.taint.as_ref();
     source
-        .map(|own| format!(" This conversation holds external content from {own}."))
+        .map(|source| format!(" This conversation holds external content from {source}."))
         .unwrap_or_default()
 }
 
-fn reason(doubt: &Doubt) -> String {
-    match doubt {
-        Doubt::Strict => "the strict policy lets only local reads pass".into(),
-        Doubt::Unrequested(Some(intent)) => {
+fn reason(concern: &Concern) -> String {
+    match concern {
+        Concern::Strict => "the strict policy lets only local reads pass".into(),
+        Concern::Unrequested(Some(intent)) => {
             format!("your request does not ask for this ({intent})")
         }
-        Doubt::Unrequested(None) => "no request can license this tool, as it has no intent".into(),
-        Doubt::Value(control) => unvouched(control),
-        Doubt::Host(host) => format!("nobody vouched for the host {}", shorten(host, 100)),
-        Doubt::File(file, why) => format!("{} {why}", shorten(&file.path, 100)),
-        Doubt::Command(segment) => {
+        Concern::Unrequested(None) => {
+            "no request can license this tool, as it has no intent".into()
+        }
+        Concern::Value(control) => unvouched(control),
+        Concern::Host(host) => format!("nobody vouched for the host {}", shorten(host, 100)),
+        Concern::File(file, why) => format!("{} {why}", shorten(&file.path, 100)),
+        Concern::Command(segment) => {
             let does = match segment.effect() {
                 _ if segment.has_tag("install") => "installs software",
                 _ if segment.has_tag("git-push") => "pushes",
@@ -69,8 +71,8 @@ fn reason(doubt: &Doubt) -> String {
             };
             format!("`{}` {does}", shorten(&segment.argv.join(" "), 100))
         }
-        Doubt::Unparsed => format!("this could not be understood: {}", arguments()),
-        Doubt::Opaque => format!("there is no telling what this does: {}", arguments()),
+        Concern::Unparsed => format!("this could not be understood: {}", arguments()),
+        Concern::Opaque => format!("there is no telling what this does: {}", arguments()),
     }
 }
 
@@ -94,9 +96,9 @@ fn unvouched(Control { argument, kind, value }: &Control) -> String {
     }
 }
 
-fn fix(settings: &Settings, call: &ToolCall, doubts: &[Doubt]) -> String {
+fn fix(settings: &Settings, call: &ToolCall, concerns: &[Concern]) -> String {
     if !context::attended() {
-        return match grants::proposal(call, doubts) {
+        return match grants::proposal(call, concerns) {
             Some(grant) => format!(
                 "If this is the job's own work, add this grant to `grants` under \
                  [plugins.content-gate.settings]: {grant}"
@@ -107,17 +109,19 @@ fn fix(settings: &Settings, call: &ToolCall, doubts: &[Doubt]) -> String {
     if settings.action == Action::Deny {
         return "If you trust that content, say `/hookgate clear` and ask again.".into();
     }
-    let hint = doubts.iter().find_map(|doubt| match doubt {
-        Doubt::Command(segment) => shell::routine(segment).map(|routine| {
+    let hint = concerns.iter().find_map(|concern| match concern {
+        Concern::Command(segment) => shell::routine(segment).map(|routine| {
             format!(" For the session, that covers each `{routine}`, and any code that it runs.")
         }),
-        Doubt::Value(url) if call.is_fetch() && glob::is_host_pattern(vouch::host(&url.value)) => {
+        Concern::Value(url)
+            if call.is_fetch() && glob::is_host_pattern(vouch::host(&url.value)) =>
+        {
             Some(format!(
                 " `/hookgate trust {}` covers the site.",
                 shorten(vouch::host(&url.value), 80)
             ))
         }
-        Doubt::Opaque if call.effect() == Effect::Unknown => {
+        Concern::Opaque if call.effect() == Effect::Unknown => {
             Some(" `hookgate tools` helps to say what this tool does.".into())
         }
         _ => None,
@@ -129,7 +133,8 @@ fn fix(settings: &Settings, call: &ToolCall, doubts: &[Doubt]) -> String {
 pub fn shorten(text: &str, limit: usize) -> String {
     let hidden = |c: char| {
         c.is_control()
-            || matches!(c, '\u{200B}'..='\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2060}'..='\u{2069}')
+            || matches!(c, '\u{200B}'..='\u{200F}' | '\u{2028}'..='\u{202E}')
+            || matches!(c, '\u{2060}'..='\u{2069}')
     };
     let mut characters = text.chars().map(|c| if hidden(c) { '\u{FFFD}' } else { c });
     let mut short: String = characters.by_ref().take(limit).collect();

@@ -1,4 +1,4 @@
-//! The owner's words: what they are asking for now, and what they have said lately.
+//! The owner's prompts: the current request, and the recent ones.
 
 use std::cell::OnceCell;
 
@@ -29,8 +29,8 @@ impl<'a> Request<'a> {
         Request { settings, session, prompts: OnceCell::new() }
     }
 
-    /// The prompt that this run serves, and for a bare "yes, do it" the one that it answers to.
-    /// Empty if a stranger is asking.
+    /// The run's prompt and, if that is a bare "yes, do it", the prompt before it. Empty if the
+    /// sender is not trusted.
     pub fn current(&self) -> &[String] {
         &self.prompts.get_or_init(|| self.read()).current
     }
@@ -45,24 +45,27 @@ impl<'a> Request<'a> {
 
     fn read(&self) -> Prompts {
         let prompts = ledger::session().last(RECENT).prompts();
-        let speaks = |prompt: &&Prompt| {
-            prompt.role() != Role::Agent && !self.session.mute.contains(&prompt.revision)
+        let counts = |prompt: &&Prompt| {
+            prompt.role() != Role::Agent
+                && !self.session.untrusted_prompts.contains(&prompt.revision)
         };
-        let words = |prompt: &Prompt| own_words(self.settings, &prompt.text);
-        // Runs overlap, so this one's prompt need not be the latest. A subagent serves the latest.
-        let own = ledger::prompt();
-        let before = own.as_ref().map_or(u64::MAX, |prompt| prompt.revision);
+        let words = |prompt: &Prompt| sender_words(self.settings, &prompt.text);
+        // Runs overlap, so this run's prompt need not be the latest. A subagent uses the latest.
+        let of_run = ledger::prompt();
+        let before = of_run.as_ref().map_or(u64::MAX, |prompt| prompt.revision);
         let earlier = prompts.iter().rev().filter(|prompt| prompt.revision < before);
         let mut current = Vec::new();
-        for prompt in own.iter().chain(earlier).filter(speaks).take_while(|own| own.vouches()) {
+        for prompt in
+            of_run.iter().chain(earlier).filter(counts).take_while(|prompt| prompt.vouches())
+        {
             let text = words(prompt);
-            let goes_on = intent::is_go_ahead(&text);
+            let is_go_ahead = intent::is_go_ahead(&text);
             current.push(text);
-            if !goes_on {
+            if !is_go_ahead {
                 break;
             }
         }
-        let recent = prompts.iter().filter(speaks).filter(|prompt| prompt.vouches()).map(words);
+        let recent = prompts.iter().filter(counts).filter(|prompt| prompt.vouches()).map(words);
         Prompts { recent: recent.chain(current.clone()).collect(), current }
     }
 }
@@ -71,14 +74,15 @@ fn markers<'a>(
     settings: &'a Settings,
     prompt: &str,
 ) -> impl Iterator<Item = (&'a str, Option<&'a str>)> {
-    // Any tag that starts so counts once it is closed; "fix the <externalDocs> tag" only names one.
+    // A tag that starts with `<external` counts only if it is closed, since "fix the <externalDocs>
+    // tag" just names one.
     let element = prompt.contains("</external").then_some(("<external", Some("</external")));
-    let own = settings.external_markers.iter().map(|own| (own.as_str(), None));
+    let configured = settings.external_markers.iter().map(|marker| (marker.as_str(), None));
     let of_agents = agents::markers().external.iter();
     of_agents
         .map(|marker| (marker.open.as_str(), marker.close.as_deref()))
         .chain(element)
-        .chain(own)
+        .chain(configured)
 }
 
 pub fn has_external_text(settings: &Settings, prompt: &str) -> bool {
@@ -88,15 +92,16 @@ pub fn has_external_text(settings: &Settings, prompt: &str) -> bool {
         .any(|opening| prompt.contains(opening))
 }
 
-/// Whether a URL or an address may stand in the prompt outside its sender's own words. Each has a dot.
+/// Whether the prompt may hold a URL or an address outside its sender's own words. Either has a
+/// dot, so counting dots is enough.
 pub fn is_mixed(settings: &Settings, prompt: &str) -> bool {
     prompt.contains('.')
-        && own_words(settings, prompt).matches('.').count() != prompt.matches('.').count()
+        && sender_words(settings, prompt).matches('.').count() != prompt.matches('.').count()
 }
 
 /// The prompt without its envelope, pasted blocks and third-party text. That text can forge a
-/// closing marker, so everything from the first opening to the last closing goes.
-fn own_words(settings: &Settings, prompt: &str) -> String {
+/// closing marker, so everything from the first opening to the last closing is removed.
+fn sender_words(settings: &Settings, prompt: &str) -> String {
     let spans = markers(settings, prompt).filter_map(|(opening, closing)| {
         let start = prompt.find(opening)?;
         let end = closing

@@ -17,7 +17,7 @@ pub struct Settings {
     pub trusted_hosts: Vec<String>,
     /// Hosts that may be fetched freely, though their pages taint.
     pub reference_hosts: Vec<String>,
-    /// Addresses that need no other voucher, such as the owner's own.
+    /// Addresses that nobody needs to vouch for, such as the owner's own.
     pub trusted_recipients: Vec<String>,
     /// Files that taint when read.
     pub untrusted_paths: Vec<String>,

@@ -1,4 +1,5 @@
-//! Which commands of a shell call need the owner. What their options mean is the host's to say, in tags.
+//! Which commands of a shell call need the owner's approval. The host's tags say what their options
+//! mean.
 
 use hookgate_sdk::{Effect, Segment, context};
 
@@ -6,7 +7,8 @@ use crate::request::Request;
 
 const CHECKS: [&str; 3] = ["test", "build", "lint"];
 
-/// On a host that does not give these tags, a forced branch or another folder's tests would pass.
+/// Refuses a host that is too old to give these tags. There, a forced branch change or another
+/// folder's tests would pass.
 pub fn check_host() -> Result<(), String> {
     match context::field("tags") {
         Some(tags) if !tags.contains("\"leaves-workspace\"") => {
@@ -16,12 +18,12 @@ pub fn check_host() -> Result<(), String> {
     }
 }
 
-/// Whether a command may run unasked. Its paths, URLs and hosts are judged apart.
+/// Whether a command may run without approval. Its paths, URLs and hosts are judged separately.
 pub fn passes(segment: &Segment, request: &Request, is_approved: impl Fn(&str) -> bool) -> bool {
-    let approved = || routine(segment).is_some_and(|own| is_approved(&own));
+    let approved = || routine(segment).is_some_and(|name| is_approved(&name));
     match segment.effect() {
         _ if segment.has_tag("privileged") => false,
-        // Some clients of one service take any URL, and an expansion could be one.
+        // A service's client, such as `gh`, may accept any URL, and a variable could expand to one.
         Effect::Read if segment.has_tag("network") => {
             !segment.argv.iter().any(|word| is_remote(word) || word.contains(['$', '`']))
         }
@@ -38,8 +40,8 @@ pub fn passes(segment: &Segment, request: &Request, is_approved: impl Fn(&str) -
     }
 }
 
-/// What an approval of this command covers. Tests build and run the workspace's code, so the same
-/// program's builds and lints can do nothing more.
+/// The routines that approving this command approves. A test already builds and runs the
+/// workspace's code, so approving one covers the same program's builds and lints.
 pub fn routines_granted(segment: &Segment) -> Vec<String> {
     match program(segment) {
         Some(program) if segment.has_tag("test") && routine(segment).is_some() => {
@@ -49,7 +51,8 @@ pub fn routines_granted(segment: &Segment) -> Vec<String> {
     }
 }
 
-/// The name of a command that is run again and again with other arguments: `cargo test`.
+/// The name of a routine: a command that is run again and again with other arguments, such as
+/// `cargo test`.
 pub fn routine(segment: &Segment) -> Option<String> {
     if !segment.has_tag("routine") || reaches_out(segment) {
         return None;

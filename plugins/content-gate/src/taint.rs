@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::question::shorten;
 use crate::settings::Settings;
-use crate::{approvals, glob, handed, notes, paths, request};
+use crate::{approvals, glob, inputs, notes, paths, request};
 
 const MAX_TRUSTED: usize = 100;
 /// The ledger keeps only the two ends of a prompt this long.
@@ -27,11 +27,12 @@ pub struct Session {
     /// The cursor when the owner last cleared the taint.
     cleared: u64,
     trusted_hosts: Vec<String>,
-    /// The latest prompt that held more than its sender's words. The host's index does not tell
-    /// the two apart, so up to here it vouches for nothing.
+    /// The revision of the latest prompt that held more than its sender's words. The host's
+    /// sightings do not tell the two apart, so those from prompts up to this one vouch for nothing.
     pub last_mixed: u64,
-    /// Recent prompts that vouch for nothing, whatever their role.
-    pub mute: Vec<u64>,
+    /// The revisions of recent prompts that vouch for nothing, whatever their role.
+    #[serde(rename = "mute")]
+    pub untrusted_prompts: Vec<u64>,
 }
 
 impl Session {
@@ -51,10 +52,12 @@ impl Session {
     }
 
     fn catch_up(&mut self, settings: &Settings) {
-        let (start, horizon) = (self.cursor, ledger::horizon());
+        let start = self.cursor;
+        let horizon = ledger::horizon();
         if horizon > start {
             self.taint_by("history that expired before the gate read it".into());
-            (self.cursor, self.last_mixed) = (horizon, horizon);
+            self.cursor = horizon;
+            self.last_mixed = horizon;
         }
         let prompts = |after| ledger::session().after(after).prompts();
         let last_prompt = read_pages(start, prompts, |prompt| self.read_prompt(settings, prompt));
@@ -76,8 +79,9 @@ impl Session {
         prompt.revision
     }
 
-    /// What only the event shows: a prompt that a guard wrote from the model's words, and external
-    /// text whose markers the ledger may have cut out.
+    /// Handles what only the event shows and the ledger does not: that a guard wrote the prompt
+    /// from the model's words, or that it has external text whose markers the ledger may have cut
+    /// out.
     pub fn read_arriving_prompt(&mut self, settings: &Settings, text: &str) {
         let cut = text.len() > LONG_PROMPT_BYTES && request::has_external_text(settings, text);
         if cut {
@@ -85,16 +89,17 @@ impl Session {
         }
         if (cut || context::started_by() == Trigger::Resume)
             && let Some(prompt) = ledger::prompt()
-            && !self.mute.contains(&prompt.revision)
+            && !self.untrusted_prompts.contains(&prompt.revision)
         {
             self.last_mixed = self.last_mixed.max(prompt.revision);
-            self.mute.push(prompt.revision);
-            self.mute.drain(..self.mute.len().saturating_sub(request::RECENT as usize));
+            self.untrusted_prompts.push(prompt.revision);
+            self.untrusted_prompts
+                .drain(..self.untrusted_prompts.len().saturating_sub(request::RECENT as usize));
         }
     }
 
     fn read_call(&mut self, settings: &Settings, call: &Call) -> u64 {
-        notes::settle(call);
+        notes::unmark_if_denied(call);
         // A result that arrives after a clear is new content.
         let is_new = call.position > self.cleared || call.status() != Status::Pending;
         let ran = call.may_have_run() && call.approval() != Some(Approval::Refused);
@@ -121,22 +126,24 @@ impl Session {
         if call.external && !self.reads_only_trusted_hosts(settings, call) {
             let host = call.hosts.iter().find(|host| !self.trusts(settings, host)).cloned();
             let client = call.segments.iter().find(|segment| segment.has_tag("network"));
-            let place = host.or_else(|| Some(client?.argv.get(..2)?.join(" ")));
+            let detail = host.or_else(|| Some(client?.argv.get(..2)?.join(" ")));
             return Some(
-                place.map_or(call.tool.clone(), |place| format!("{} ({place})", call.tool)),
+                detail.map_or(call.tool.clone(), |detail| format!("{} ({detail})", call.tool)),
             );
         }
-        let handed = handed::files(entry);
-        match untrusted_file(settings, call, &handed) {
+        let inputs = inputs::files(entry);
+        match untrusted_file(settings, call, &inputs) {
             Some(file) => Some(format!("{} ({file})", call.tool)),
-            None => notes::marked_read(settings, call, &handed).map(|note| notes::source(&note)),
+            None => notes::marked_read(settings, call, &inputs).map(|note| notes::source(&note)),
         }
     }
 
-    /// In a shell, one command's trusted host says nothing of where another connects.
+    /// Whether all that the call fetches comes from trusted hosts. If a shell call has several
+    /// network commands, each must be a fetch, since only those show where they connect.
     fn reads_only_trusted_hosts(&self, settings: &Settings, call: &ToolCall) -> bool {
         let online = call.segments.iter().filter(|segment| segment.has_tag("network"));
-        let known = online.clone().count() < 2 || online.clone().all(|own| own.has_tag("fetch"));
+        let known =
+            online.clone().count() < 2 || online.clone().all(|segment| segment.has_tag("fetch"));
         known
             && !call.hosts.is_empty()
             && !call.has_tag("unparsed")
@@ -144,7 +151,11 @@ impl Session {
     }
 
     pub fn trusts(&self, settings: &Settings, host: &str) -> bool {
-        settings.trusted_hosts.iter().chain(&self.trusted_hosts).any(|own| glob::host(own, host))
+        settings
+            .trusted_hosts
+            .iter()
+            .chain(&self.trusted_hosts)
+            .any(|pattern| glob::host(pattern, host))
     }
 
     pub fn taint_by(&mut self, source: String) {
@@ -155,7 +166,8 @@ impl Session {
         self.cleared = self.cursor;
         match self.taint.take() {
             Some(source) => format!(
-                "Cleared. What came from {source} is still in the conversation, and now counts as yours."
+                "Cleared. What came from {source} is still in the conversation, \
+                 and now counts as yours."
             ),
             None => "This conversation holds no external content.".into(),
         }
@@ -194,22 +206,25 @@ impl Session {
 fn untrusted_file<'a>(
     settings: &Settings,
     call: &'a ToolCall,
-    handed: &'a [String],
+    inputs: &'a [String],
 ) -> Option<&'a String> {
-    // A listing shows names, which only the sender of a download chooses.
+    // A listing shows only file names. Those are third-party text only in a download folder.
     let only_lists = !call.segments.is_empty()
-        && call.segments.iter().all(|own| own.has_tag("names-only") || own.has_tag("chdir"));
-    let moves = call.segments.iter().any(|own| own.has_tag("move"));
+        && call
+            .segments
+            .iter()
+            .all(|segment| segment.has_tag("names-only") || segment.has_tag("chdir"));
+    let moves = call.segments.iter().any(|segment| segment.has_tag("move"));
     let taints = |file: &&PathUse| match file.access() {
         Access::Read if !only_lists => paths::is_untrusted(settings, &file.path),
-        // Once a download is moved, nothing gives it away.
+        // Moving a download taints too, since afterwards its path no longer shows what it is.
         access => {
             (access == Access::Read || moves && access == Access::Delete)
                 && paths::is_received(settings, &file.path)
         }
     };
     let named = call.paths.iter().find(taints).map(|file| &file.path);
-    named.or_else(|| handed.iter().find(|file| paths::is_untrusted(settings, file)))
+    named.or_else(|| inputs.iter().find(|file| paths::is_untrusted(settings, file)))
 }
 
 /// Reads every entry after `cursor`, and returns the last revision that `read` gave.

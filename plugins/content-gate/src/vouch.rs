@@ -1,4 +1,5 @@
-//! Who stands behind a value. Free text, senders and invitation lists never do.
+//! Whether a trusted source has vouched for a value. A result's free text, senders and invitation
+//! lists never vouch.
 
 use hookgate_sdk::context::Trigger;
 use hookgate_sdk::ledger::{self, Origin, Sighting};
@@ -10,8 +11,8 @@ use crate::settings::Settings;
 use crate::taint::Session;
 use crate::{glob, mention};
 
-/// Documentation sites whose request logs no outsider can read, so that a URL carries nothing
-/// out. Outsiders can write on most of them, so their pages still taint.
+/// Documentation sites whose request logs no outsider can read, so that a URL leaks nothing.
+/// Outsiders can write on most of them, so their pages still taint.
 const REFERENCE_HOSTS: &[&str] = &[
     "docs.rs",
     "doc.rust-lang.org",
@@ -37,16 +38,17 @@ const REFERENCE_HOSTS: &[&str] = &[
     "www.rfc-editor.org",
 ];
 
-pub struct Witnesses<'a> {
+pub struct TrustSources<'a> {
     pub settings: &'a Settings,
     pub session: &'a Session,
     pub request: Request<'a>,
     pub granted: Granted<'a>,
 }
 
-impl Witnesses<'_> {
-    pub fn vouch_for(&self, call: &ToolCall, control: &Control) -> bool {
-        let (kind, value) = (control.kind.as_str(), control.value.as_str());
+impl TrustSources<'_> {
+    pub fn vouches_for(&self, call: &ToolCall, control: &Control) -> bool {
+        let kind = control.kind.as_str();
+        let value = control.value.as_str();
         if self.owner_named(kind, value) || self.granted.covers_value(kind, value) {
             return true;
         }
@@ -56,12 +58,13 @@ impl Witnesses<'_> {
         let is_address = !matches!(kind, "url" | "amount") && !kind.ends_with("_id");
         let mut trusted = self.settings.trusted_recipients.iter();
         seen(kind, value, Origin::Field).is_some()
-            || (is_address && (is_owner(value) || trusted.any(|own| glob::recipient(own, value))))
+            || (is_address
+                && (is_owner(value) || trusted.any(|pattern| glob::recipient(pattern, value))))
     }
 
-    /// A URL carries data to its host, so one that the model made up must go to a host that
-    /// cannot pass it on. One copied unchanged carries nothing but the choice.
-    pub fn allow_fetch(&self, url: &str) -> bool {
+    /// A URL can leak data to its host. So one that the model made up must go to a trusted host.
+    /// One that it copied unchanged leaks only the choice of it.
+    pub fn allows_fetch(&self, url: &str) -> bool {
         let host = host(url);
         self.is_open(host)
             || self.owner_named("url", url)
@@ -71,8 +74,9 @@ impl Witnesses<'_> {
                 && (url == host || seen("url", url, Origin::Text).is_some()))
     }
 
-    /// A link in a message. Under a grant, passing on what was read is the very job.
-    pub fn allow_link(&self, link: &str) -> bool {
+    /// Whether a message may hold this link. Under a grant, any link that was read may be passed
+    /// on, since that is what such jobs do.
+    pub fn allows_link(&self, link: &str) -> bool {
         let kind = if link == host(link) { "host" } else { "url" };
         self.session.trusts(self.settings, host(link))
             || self.granted.covers_host(host(link))
@@ -80,8 +84,8 @@ impl Witnesses<'_> {
             || (self.granted.applies() && was_read(kind, link))
     }
 
-    /// A host that a call reaches with no URL to show for it.
-    pub fn allow_host(&self, host: &str) -> bool {
+    /// Whether a call may contact this host, for which it has no URL.
+    pub fn allows_host(&self, host: &str) -> bool {
         self.is_open(host) || self.owner_named("host", host)
     }
 
@@ -89,10 +93,10 @@ impl Witnesses<'_> {
         let added = self.settings.reference_hosts.iter().map(String::as_str);
         self.session.trusts(self.settings, host)
             || self.granted.covers_host(host)
-            || REFERENCE_HOSTS.iter().copied().chain(added).any(|own| glob::host(own, host))
+            || REFERENCE_HOSTS.iter().copied().chain(added).any(|pattern| glob::host(pattern, host))
     }
 
-    /// In a prompt, or by approving a call that had it.
+    /// Whether the owner named the value in a prompt, or approved a call that had it.
     pub fn owner_named(&self, kind: &str, value: &str) -> bool {
         let indexed = ledger::sightings(kind, value).iter().any(|seen| match seen.origin() {
             Origin::Approval => true,
@@ -101,7 +105,8 @@ impl Witnesses<'_> {
         });
         indexed
             || match kind {
-                // Any long conversation is full of numbers and days.
+                // Only the current request counts, since any long conversation has many numbers and
+                // dates.
                 "amount" | "date" => self.request.current(),
                 _ => self.request.recent(),
             }
@@ -113,16 +118,16 @@ impl Witnesses<'_> {
 /// Whether a result held the link, or this run fetched it. People cite a site without its `www`.
 fn was_read(kind: &str, link: &str) -> bool {
     let spellings = [link.to_owned(), format!("www.{link}")];
-    let is_it = |own: &Control| {
-        let read = if kind == "host" { host(&own.value) } else { &own.value };
-        own.kind == "url" && spellings.iter().any(|spelling| spelling == read)
+    let is_link = |control: &Control| {
+        let read = if kind == "host" { host(&control.value) } else { &control.value };
+        control.kind == "url" && spellings.iter().any(|spelling| spelling == read)
     };
-    let fetched = |call: &ledger::Call| call.succeeded() && call.facts.controls.iter().any(is_it);
+    let fetched = |call: &ledger::Call| call.succeeded() && call.facts.controls.iter().any(is_link);
     spellings.iter().any(|spelling| !ledger::sightings(kind, spelling).is_empty())
         || ledger::run().tagged("fetch").calls().iter().any(fetched)
 }
 
-/// The address of the owner who started this run, with or without its channel.
+/// Whether this is the address of the owner who started this run, with or without its channel.
 pub fn is_owner(address: &str) -> bool {
     let is_sender = |sender: String| {
         let (channel, id) = match sender.split_once(':') {
@@ -132,7 +137,7 @@ pub fn is_owner(address: &str) -> bool {
         address.eq_ignore_ascii_case(id) || address.eq_ignore_ascii_case(&format!("{channel}:{id}"))
     };
     let owner = match context::started_by() {
-        // A resumed turn has no sender, and goes on for whoever spoke last.
+        // A resumed run has no sender, so the last sender counts.
         Trigger::Resume => {
             let prompts = ledger::session().last(request::RECENT).prompts();
             let last = prompts.into_iter().rfind(|prompt| prompt.sender.is_some());
@@ -147,7 +152,8 @@ pub fn seen(kind: &str, value: &str, origin: Origin) -> Option<Sighting> {
     ledger::sightings(kind, value).into_iter().find(|seen| seen.origin() == origin)
 }
 
-/// The host of a normalised URL. With a user's name or another scheme it equals no real host.
+/// The host of a normalised URL. If the URL has a user name or another scheme, the result equals no
+/// real host.
 pub fn host(url: &str) -> &str {
     let authority = url.split(['/', '?', '#']).next().unwrap_or_default();
     match authority.rsplit_once(':') {

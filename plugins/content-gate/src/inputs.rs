@@ -1,4 +1,4 @@
-//! Files that a call hands to code, where the host cannot tell what becomes of them.
+//! Guesses which files a call passes to code as input, where the host cannot tell.
 
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
@@ -11,21 +11,23 @@ use hookgate_sdk::{Access, Effect, Segment};
 use crate::approvals::without_incidental;
 use crate::shell;
 
-/// In the name of a function that writes the file which it is given: `savefig`, `to_excel`.
+/// Parts of the names of functions that write the file they are given: `savefig`, `to_excel`.
 const WRITERS: [&str; 7] = ["save", "write", "to_excel", "to_file", "dump", "export", "output"];
 
 /// The files that the call names and may well read: `pandoc offer.docx`, `open('offer.pdf')`.
 pub fn files(call: &Call) -> Vec<String> {
-    let (facts, text) = (&call.facts, LazyCell::new(|| arguments(call)));
+    let facts = &call.facts;
+    let text = LazyCell::new(|| arguments(call));
     let programs = facts.segments.iter().filter(|segment| runs_code(segment));
-    let mut files: Vec<&str> = programs.clone().flat_map(|own| inputs(&own.argv)).collect();
+    let mut files: Vec<&str> =
+        programs.clone().flat_map(|segment| input_arguments(&segment.argv)).collect();
     let is_code_tool = facts.segments.is_empty()
         && facts.effect() == Effect::Execute
         && !facts.has_tag("delegate");
     let has_code = is_code_tool || programs.count() > 0;
     if has_code {
         files.extend(quoted(&text).filter(|name| name.contains('/') || !name.ends_with(".msg")));
-        // What is handed after `cd ~/Downloads` has no folder in its name.
+        // After `cd ~/Downloads`, a file's name does not show its folder, so the folder counts too.
         let moves = facts.segments.iter().filter(|segment| segment.has_tag("chdir"));
         files.extend(moves.filter_map(|segment| segment.argv.get(1)).map(String::as_str));
     }
@@ -38,12 +40,13 @@ pub fn files(call: &Call) -> Vec<String> {
     let written: BTreeSet<_> =
         changed.filter_map(|file| Path::new(&file.path).file_name()).collect();
     let is_written =
-        |name: &str| Path::new(name).file_name().is_some_and(|own| written.contains(own));
+        |name: &str| Path::new(name).file_name().is_some_and(|name| written.contains(name));
     files.retain(|name| name.contains(['/', '.']) && !name.contains("://") && !is_written(name));
     files.into_iter().map(String::from).collect()
 }
 
-/// A script counts whatever its name says, but a test runner is only given tests.
+/// Whether a command runs code that may read its arguments. A test runner does not count, but a
+/// script does, even one with `test` in its name.
 fn runs_code(segment: &Segment) -> bool {
     segment.effect() == Effect::Execute
         && (!shell::is_check(segment) || segment.has_tag("compute"))
@@ -51,14 +54,16 @@ fn runs_code(segment: &Segment) -> bool {
 }
 
 /// A program's arguments, less inline code and what is plainly its output.
-fn inputs(argv: &[String]) -> impl Iterator<Item = &str> {
-    let names_output =
-        |word: &str| word == "-o" || ["--out", "--save"].iter().any(|own| word.starts_with(own));
+fn input_arguments(argv: &[String]) -> impl Iterator<Item = &str> {
+    let names_output = |word: &str| {
+        word == "-o" || ["--out", "--save"].iter().any(|option| word.starts_with(option))
+    };
     let mut stems = BTreeSet::from([Some("out".as_ref()), Some("output".as_ref())]);
     argv.windows(2).filter_map(move |pair| {
-        let (before, word) = (&pair[0], &pair[1]);
+        let before = &pair[0];
+        let word = &pair[1];
         let is_output = names_output(word) || names_output(before) && !before.contains('=');
-        // `convert a.png a.pdf`
+        // A second file with the same stem is the output, as in `convert a.png a.pdf`.
         let is_converted = !stems.insert(Path::new(word).file_stem());
         let is_code = word.contains(['\n', ';']) || word.contains('(') && word.ends_with(')');
         word.rsplit('=').next().filter(|_| !(is_output || is_converted || is_code))
@@ -72,7 +77,7 @@ fn quoted(code: &str) -> impl Iterator<Item = &str> {
         let lead = before.strip_suffix(['(', '=', ',', '['])?;
         let function = lead.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next()?;
         let (string, _) = code[at + 1..].split_once(mark)?;
-        let writes = WRITERS.iter().any(|own| function.to_ascii_lowercase().contains(own));
+        let writes = WRITERS.iter().any(|writer| function.to_ascii_lowercase().contains(writer));
         (!writes && !string.contains('\n')).then(|| string.trim_end_matches('\\'))
     })
 }
@@ -86,7 +91,8 @@ fn looped(script: &str) -> impl Iterator<Item = &str> {
     lists.flat_map(str::split_whitespace).map(|word| word.trim_matches(['"', '\'']))
 }
 
-/// Only the arguments show a loop's list or a here-document. The ledger cuts long ones.
+/// The text of the call's arguments, which alone show a loop's list or a here-document. If the
+/// ledger has cut them, this is the raw JSON.
 fn arguments(call: &Call) -> String {
     match serde_json::from_str(&call.summary).map(without_incidental) {
         Ok(Value::Object(fields)) => {
