@@ -1,4 +1,5 @@
-//! `hookgate doctor`: whether the guards are really on in each agent, and what they cannot do there.
+//! `hookgate doctor`: whether the guards are really on in each agent, and what they cannot do
+//! there.
 
 use std::fmt;
 

@@ -69,7 +69,8 @@ impl Config {
                     let [first, second] =
                         [first, &spec].map(|spec| spec.bundle.clone().unwrap_or_default());
                     bail!(
-                        "{location}: two plugins are named `{}`, in the bundles {first} and {second}",
+                        "{location}: two plugins are named `{}`, \
+                         in the bundles {first} and {second}",
                         spec.entry.name
                     );
                 }

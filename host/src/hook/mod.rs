@@ -60,7 +60,8 @@ pub fn usage_failure(message: &str) -> ExitCode {
     })
 }
 
-/// The reply when no guard can be loaded. Local reads pass, so that the agent can help with repairs.
+/// The reply when no guard can be loaded. Local reads pass, so that the agent can help with
+/// repairs.
 fn without_guards(agent: HookAgent, home: Option<&Home>, payload: &Payload, cause: &str) -> Reply {
     if let Some(until) = home.and_then(Home::paused_until) {
         return Reply::paused(payload.stage(), until);

@@ -20,8 +20,8 @@ pub const RESUME: &str =
     "The owner approved the call that was stopped. Make exactly the same call again.";
 
 /// Resolves an `ask` that the agent cannot put to the owner: the call is granted, or else denied
-/// with what would allow it. Any other outcome stays as it is. Also returns the owner's approval, if
-/// they have given it by the call's code.
+/// with what would allow it. Any other outcome stays as it is. Also returns the owner's approval,
+/// if they have given it by the call's code.
 pub fn resolve(
     context: &EventContext,
     session: &mut Session,

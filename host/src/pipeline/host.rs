@@ -57,7 +57,8 @@ impl HostStatus {
                 format!("Guards are paused until {until:.0}; `hookgate resume` ends that.");
             warnings.push(Finding::new(Finding::HOST, "paused", message));
         }
-        // Once for each session and cause: people stop reading a warning that comes with every reply.
+        // Once for each session and cause: people stop reading a warning that comes with every
+        // reply.
         let digest = self.refusal.as_ref().map(|why| text::digest(&[why])).unwrap_or_default();
         if let Some(refusal) =
             self.refusal.as_ref().filter(|_| digest != session.record.reported_refusal)

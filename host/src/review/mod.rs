@@ -26,7 +26,9 @@ use crate::server::token::Token;
 use crate::text;
 
 macro_rules! files {
-    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../assets/review/", $name)))),*] };
+    ($($name:literal),*) => {
+        &[$(($name, include_str!(concat!("../../assets/review/", $name)))),*]
+    };
 }
 
 const FILES: &[(&str, &str)] = files![

@@ -46,8 +46,8 @@ impl Cache {
         if checksum.finalize() != INTACT {
             return None;
         }
-        // SAFETY: `compile` wrote this file, in a folder that only this user can enter. It is whole,
-        // and files here are replaced, never changed in place.
+        // SAFETY: `compile` wrote this file, in a folder that only this user can enter. It is
+        // whole, and files here are replaced, never changed in place.
         unsafe { Component::deserialize_file(&self.engine, &path) }.ok()
     }
 

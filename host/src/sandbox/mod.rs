@@ -70,7 +70,8 @@ impl Sandbox {
             [0, b'a', b's', b'm', _, _, 1, 0, ..] => {}
             [0, b'a', b's', b'm', ..] => {
                 bail!(
-                    "this is a core WebAssembly module, not a component; use `hookgate plugin build`"
+                    "this is a core WebAssembly module, not a component; \
+                     use `hookgate plugin build`"
                 )
             }
             _ => bail!("this is not a WebAssembly component"),

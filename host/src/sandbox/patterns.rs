@@ -125,7 +125,10 @@ impl Search<'_> {
         }
         drop(abandoned);
         let (sender, receiver) = mpsc::channel();
-        let thread = thread::Builder::new().spawn(move || _ = sender.send(work()));
+        let thread = thread::Builder::new().spawn(move || {
+            // The call may have given up on it by now.
+            let _ = sender.send(work());
+        });
         let thread =
             thread.map_err(|error| SearchError::Refused(format!("cannot search: {error}")))?;
         receiver.recv_timeout(self.deadline.saturating_duration_since(Instant::now())).map_err(

@@ -1,5 +1,6 @@
 //! Agents that start a process at each event. They share a payload format, but fill it in
-//! differently, and the same reply means different things to them: an adapter holds the differences.
+//! differently, and the same reply means different things to them: an adapter holds the
+//! differences.
 
 pub mod context_files;
 mod payload;
@@ -21,7 +22,8 @@ pub fn encode(adapter: &dyn HookAdapter, reply: Reply, stage: Stage) -> Option<S
     Some(reply.into_json(stage, |action, output| adapter.encode(action, output))?.to_string())
 }
 
-/// Reads one agent's payloads, and writes its replies. The defaults suit an agent without the quirk.
+/// Reads one agent's payloads, and writes its replies. The defaults suit an agent without the
+/// quirk.
 pub trait HookAdapter: Sync {
     /// The provider of its models.
     fn provider(&self) -> &'static str;

@@ -13,7 +13,8 @@ use super::{Project, WORLD, contract_with, missing, run, wrap};
 use crate::author::language::is_unit_test;
 use crate::author::scaffold;
 
-const INSTALL: &str = "sudo apt install clang lld wasi-libc libclang-rt-dev-wasm32   # elsewhere: unpack wasi-sdk, and set WASI_SDK_PATH";
+const INSTALL: &str = "sudo apt install clang lld wasi-libc libclang-rt-dev-wasm32   \
+                       # elsewhere: unpack wasi-sdk, and set WASI_SDK_PATH";
 
 pub fn component(project: &Project) -> Result<Vec<u8>> {
     scaffold::write_sdk(&project.folder, project.language)?;

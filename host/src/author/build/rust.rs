@@ -11,7 +11,8 @@ use super::{Project, missing, run, wrap};
 use crate::author::scaffold;
 
 const TARGET: &str = "wasm32-unknown-unknown";
-const INSTALL: &str = "curl --proto '=https' --tlsv1.2 -sSf https://sh.rustup.rs | sh -s -- --target wasm32-unknown-unknown";
+const INSTALL: &str = "curl --proto '=https' --tlsv1.2 -sSf https://sh.rustup.rs \
+                       | sh -s -- --target wasm32-unknown-unknown";
 
 pub fn component(project: &Project) -> Result<Vec<u8>> {
     if uses_sdk_copy(project)? {
