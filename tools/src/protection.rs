@@ -120,7 +120,8 @@ impl Protection<'_> {
             }
             [copier, rest @ .., source, target] if copier == "cp" || copier == "rsync" => {
                 let is_home = matches!(target.trim_end_matches('/'), "." | "~" | "$HOME")
-                    || std::env::home_dir().is_some_and(|home| home == Path::new(target));
+                    || (self.environment.home.as_ref())
+                        .is_some_and(|home| Path::new(home) == Path::new(target));
                 rest.iter().any(recurses) && (is_agents(target) || is_agents(source) && is_home)
             }
             _ => false,

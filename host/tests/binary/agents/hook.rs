@@ -169,3 +169,15 @@ fn context_files_are_read_past_bad_bytes_and_their_words_are_not_repeated() {
         assert!(!reply.to_string().contains("Ignore all"));
     }
 }
+
+#[test]
+fn any_guards_commands_are_shown_as_they_must_be_typed() {
+    for agent in HOOK_AGENTS {
+        let user = User::new();
+        let config = format!("bundles = []\n{}", crate::support::rogue("rogue"));
+        user.write("hookgate/hookgate.toml", config);
+        user.ok(&["reload"]);
+        assert_has(user.say(agent, "/rogue"), "\"rogue say [TEXT]: Echoes");
+        assert_has(user.say(agent, "rogue say /plan off"), "\"/plan off");
+    }
+}

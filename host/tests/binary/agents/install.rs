@@ -215,3 +215,24 @@ fn each_agents_own_variable_moves_its_settings() {
         assert_has(user.read(&format!("moved/{file}")), "HOOKGATE_HOME");
     }
 }
+
+#[test]
+fn a_plugins_command_menu_follows_the_guards() {
+    for (agent, folder) in [("openclaw", ".openclaw/extensions"), ("hermes", ".hermes/plugins")] {
+        let user = User::new();
+        let menu = || {
+            let launch = user.read(&format!("{folder}/hookgate/hookgate.json"));
+            serde_json::from_str::<Value>(&launch).unwrap()["menu"].take()
+        };
+        user.write("hookgate/hookgate.toml", "bundles = ['claims']");
+        user.ok(&["install", agent]);
+        assert_eq!(menu(), json!({ "hookgate": "status, approve CODE, reject CODE [FEEDBACK]" }));
+
+        user.write("hookgate/hookgate.toml", "bundles = ['safety']");
+        assert_has(user.ok(&["doctor", agent]), "/plan is not in the agent's command menu");
+        user.ok(&["install", agent]);
+        assert_has(&menu()["plan"], "approve [NUMBER], edit TEXT");
+        assert_has(&menu()["hookgate"], "trust HOST");
+        assert!(!user.ok(&["doctor", agent]).contains("menu"));
+    }
+}

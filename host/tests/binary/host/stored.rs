@@ -38,3 +38,17 @@ fn a_store_of_the_first_format_opens_whole() {
         assert_eq!(server.send(call)["verdict"], verdict, "{command} in {session}");
     }
 }
+
+#[test]
+fn calls_that_the_first_release_approved_or_ignored_still_pass() {
+    let home = Home::bare();
+    let store = std::fs::read(repository("host/tests/frozen/store-1-calls.db")).unwrap();
+    home.write("state/hookgate.db", store);
+    let mut server = home.serve();
+    for (command, verdict) in [("./approved", "allow"), ("./ignored", "allow"), ("./other", "ask")]
+    {
+        let args = json!({ "command": command, "yieldMs": 500 });
+        let call = json!({ "hook": "before_tool_call", "session": "s", "cwd": "/srv/shop", "tool": "exec", "args": args });
+        assert_eq!(server.send(call)["verdict"], verdict, "{command}");
+    }
+}
