@@ -90,7 +90,7 @@ impl Report {
             runtime.as_ref().map(|runtime| report.examine_store(runtime)).unwrap_or_default();
 
         if let Some(runtime) = &runtime {
-            launch.menu = runtime.generation().command_menu();
+            launch.loaded = runtime.generation().for_plugins();
         }
         for agent in
             agents::ALL.into_iter().filter(|agent| only.is_none_or(|only| only.name == agent.name))

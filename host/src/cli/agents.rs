@@ -88,9 +88,9 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
 
 fn install(agent: Agent, dry_run: bool, preset: Option<Preset>, home: &Home) -> Result<ExitCode> {
     let mut launch = Launch::current(home)?;
-    // A dry run compiles nothing, so its menu comes from the guards that were last in force.
+    // A dry run compiles nothing, so it goes by the guards that were last in force.
     if let Some(record) = Archive::of(home).current() {
-        launch.menu = record.manifest.command_menu();
+        launch.loaded = record.manifest.for_plugins();
     }
     // This plan only finds out early whether the settings can be edited. It is made again after
     // compiling, which takes long enough for the agent to change them.
@@ -114,7 +114,7 @@ fn install(agent: Agent, dry_run: bool, preset: Option<Preset>, home: &Home) -> 
     if let Some(refusal) = runtime.refusal() {
         bail!("the config is refused, so the agent's settings were left alone: {refusal}");
     }
-    launch.menu = runtime.generation().command_menu();
+    launch.loaded = runtime.generation().for_plugins();
     apply_changes(&agent.integration.install(&launch)?, false)?;
 
     let found = agent.inspect(&launch);

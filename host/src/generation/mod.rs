@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use self::archive::Components;
 use crate::agents;
+use crate::agents::setup::Loaded;
 use crate::commands::CommandTable;
 use crate::config::{Limits, LogSettings, Policy, StoreSettings, bundle};
 use crate::contract::Description;
@@ -79,12 +80,18 @@ impl Manifest {
         CommandTable::new(self.guards.iter().map(|guard| &guard.description.commands[..]))
     }
 
-    /// The commands for an agent's plugin to register. Those of users' own guards are left out,
-    /// since their names may be reserved by the agent.
-    pub fn command_menu(&self) -> BTreeMap<String, String> {
+    pub fn for_plugins(&self) -> Loaded {
+        // The commands of users' own guards stay out, since the agent may have reserved their names.
         let is_built_in =
             |index: usize| bundle::bundle_of(&self.guards[index].description.name).is_some();
-        self.commands().menu(|command| command.guard.is_none_or(is_built_in))
+        let menu = self.commands().menu(|command| command.guard.is_none_or(is_built_in));
+        let mut guards = BTreeMap::<Hook, Vec<String>>::new();
+        for guard in self.guards.iter().filter(|guard| guard.mode() != Mode::Off) {
+            for hook in &guard.hooks {
+                guards.entry(*hook).or_default().push(guard.name.clone());
+            }
+        }
+        Loaded { menu, guards }
     }
 
     pub fn is_same(&self, other: &Manifest) -> bool {

@@ -14,7 +14,8 @@ import { createInterface } from "node:readline";
  * @property {{ text: string, placement: "stable" | "turn" }[]} [sections]
  * @property {string} [resume]
  * @property {string} [error]
- * @typedef {{ command: string[], env?: Record<string, string>, menu?: Record<string, string> }} Launch
+ * @typedef {{ command: string[], env?: Record<string, string> }} Launch
+ * @typedef {{ menu: Record<string, string>, guards: Record<string, string[]> }} Loaded
  */
 
 export const ANSWER_MS = 15_000;
@@ -36,9 +37,23 @@ const after = (ms, action) => setTimeout(() => setImmediate(action), ms);
  * @param {string} folder
  * @returns {Launch}
  */
-export function readLaunch(folder) {
+function readLaunch(folder) {
   const file = join(folder, "hookgate.json");
   return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : { command: ["hookgate", "serve", "--stdio"] };
+}
+
+/**
+ * The chat commands to register, and the guards of each hook. A damaged file is reported when the child starts.
+ * @param {string} folder
+ * @returns {Loaded}
+ */
+export function readLoaded(folder) {
+  const none = { menu: {}, guards: {} };
+  try {
+    return { ...none, ...readLaunch(folder) };
+  } catch {
+    return none;
+  }
 }
 
 /** One process. It answers each line with one line, in order. */

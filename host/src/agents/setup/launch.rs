@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::{Inspection, reinstall};
+use crate::event::Hook;
 use crate::home::Home;
 
 const FOLDER_VARIABLES: [&str; 3] = ["HOOKGATE_HOME", "HOOKGATE_CONFIG", "HOOKGATE_CACHE"];
@@ -16,8 +17,16 @@ pub struct Launch {
     pub(super) program: String,
     pub(super) options: Vec<String>,
     pub(super) env: BTreeMap<&'static str, String>,
-    /// The chat commands for a plugin to register, each with its description.
+    pub loaded: Loaded,
+}
+
+/// What a plugin must know of the guards before hookgate has started.
+#[derive(Clone, Debug, Default)]
+pub struct Loaded {
+    /// The chat commands to register, each with its description.
     pub menu: BTreeMap<String, String>,
+    /// The guards that use each hook, to name them if the agent drops it.
+    pub guards: BTreeMap<Hook, Vec<String>>,
 }
 
 impl Launch {
@@ -41,7 +50,7 @@ impl Launch {
             program: absolute(&linked.unwrap_or(running))?,
             options,
             env,
-            menu: BTreeMap::new(),
+            loaded: Loaded::default(),
         })
     }
 

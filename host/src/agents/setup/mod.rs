@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 pub use self::files::{Change, Settings};
-pub use self::launch::Launch;
+pub use self::launch::{Launch, Loaded};
 pub use self::plugin::{JS_CLIENT, Plugin};
 
 /// An agent's settings folder.

@@ -7,13 +7,13 @@ use include_dir::{Dir, include_dir};
 use serde_json::{Value, json};
 
 use super::files::{self, Change};
-use super::launch::Launch;
+use super::launch::{Launch, Loaded};
 use super::{Inspection, json, reinstall};
 
 /// What every JavaScript plugin gets beside its own files.
 pub static JS_CLIENT: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/agents/js");
 
-/// Tells the plugin how to start hookgate, and which chat commands to register.
+/// Tells the plugin how to start hookgate, and what the guards were at `install`.
 const LAUNCH_FILE: &str = "hookgate.json";
 
 pub struct Plugin {
@@ -66,7 +66,7 @@ impl Plugin {
         let wanted = launch_file(launch);
         let is_current = ["command", "env"].iter().all(|key| written[key] == wanted[key]);
         Launch::check(agent, program, is_current, found);
-        let mut names = launch.menu.keys();
+        let mut names = launch.loaded.menu.keys();
         if let Some(name) = names.find(|name| written["menu"][name].is_null()) {
             found.warning(format!("/{name} is not in the agent's command menu"), reinstall(agent));
         }
@@ -77,5 +77,6 @@ impl Plugin {
 fn launch_file(launch: &Launch) -> Value {
     let mut command = vec![&launch.program, "serve", "--stdio"];
     command.extend(launch.options.iter().map(String::as_str));
-    json!({ "command": command, "env": launch.env, "menu": launch.menu })
+    let Loaded { menu, guards } = &launch.loaded;
+    json!({ "command": command, "env": launch.env, "menu": menu, "guards": guards })
 }

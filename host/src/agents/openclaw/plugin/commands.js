@@ -1,22 +1,10 @@
 // The owner's slash commands.
 
 import { HOOK_OPTIONS, folderOf, key } from "./bridge.js";
-import { readLaunch } from "./client.js";
+import { readLoaded } from "./client.js";
 import { resume, senderRole } from "./origin.js";
 
 /** @import { Api, Bridge } from "./bridge.js" */
-
-/**
- * The commands for the chat's menu. A damaged launch file is reported when the client reads it.
- * @param {Api} api
- */
-function readMenu(api) {
-  try {
-    return readLaunch(folderOf(api)).menu ?? {};
-  } catch {
-    return {};
-  }
-}
 
 /**
  * @param {Api} api
@@ -43,7 +31,7 @@ export function guardCommands(api, { client, commands }, warning) {
     return outcome;
   }
 
-  const menu = readMenu(api);
+  const { menu } = readLoaded(folderOf(api));
   for (const [name, description] of Object.entries(menu)) {
     api.registerCommand({
       name,

@@ -1,6 +1,7 @@
 // hookgate for OpenClaw: turns OpenClaw's hooks into hookgate's events, and its outcomes back.
 
-import { sharedBridge } from "./bridge.js";
+import { folderOf, sharedBridge } from "./bridge.js";
+import { readLoaded } from "./client.js";
 import { guardCommands } from "./commands.js";
 import { guardPrompts } from "./prompts.js";
 import { guardReplies } from "./replies.js";
@@ -14,11 +15,15 @@ import { guardTools } from "./tools.js";
  */
 function missingPermission(api) {
   const hooks = api.config.plugins?.entries?.[api.id]?.hooks;
-  const off = "guards cannot add to the prompt, send an answer back or see who asked";
-  const warning = (/** @type {string} */ name) =>
-    `hookgate: ${off}. Set plugins.entries.${api.id}.hooks.${name} to true.`;
-  if (hooks?.allowConversationAccess !== true) return warning("allowConversationAccess");
-  return hooks.allowPromptInjection === false ? warning("allowPromptInjection") : undefined;
+  const { guards } = readLoaded(folderOf(api));
+  /** @type {(permission: string, dropped: string[]) => string} */
+  const warning = (permission, dropped) => {
+    const names = [...new Set(dropped.flatMap((hook) => guards[hook] ?? []))].join(", ") || "guards";
+    return `hookgate: ${names} cannot work as they should. Set plugins.entries.${api.id}.hooks.${permission} to true.`;
+  };
+  if (hooks?.allowConversationAccess !== true)
+    return warning("allowConversationAccess", ["before_prompt_build", "before_finalize"]);
+  return hooks.allowPromptInjection === false ? warning("allowPromptInjection", ["before_prompt_build"]) : undefined;
 }
 
 export default {
