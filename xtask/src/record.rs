@@ -16,7 +16,7 @@ const HEADER: &str =
     "# Written by `cargo xtask guards`: a guard, its sources' hash, its component's hash.\n";
 const SOURCE_EXTENSIONS: [&str; 6] = ["json", "lock", "rs", "toml", "txt", "wit"];
 /// No component is built from these.
-const SKIPPED: [&str; 4] = ["sentences.txt", "target", "tests", "tests.rs"];
+const SKIPPED: [&str; 5] = ["clippy.toml", "sentences.txt", "target", "tests", "tests.rs"];
 
 /// By guard, its two hashes.
 pub struct Record(BTreeMap<String, String>);

@@ -35,7 +35,7 @@
 mod arena;
 
 #[doc(inline)]
-pub use hookgate_lang::{claims, inbound, phrases, text};
+pub use hookgate_lang::*;
 #[doc(inline)]
 pub use hookgate_sdk_core::*;
 pub use hookgate_sdk_macros::{guard, settings};

@@ -13,10 +13,8 @@
 use std::cell::Cell;
 use std::thread::LocalKey;
 
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-
 use crate::host;
+use crate::lists::{self, Item};
 
 /// The values of release 1.0, for a host that has no such fields. Never edit it.
 const RELEASE_1_0: &str = include_str!("agents-1.0.json");
@@ -26,8 +24,7 @@ const RELEASE_1_0: &str = include_str!("agents-1.0.json");
 pub const MAX_REPLY_BYTES: usize = 32;
 
 /// Files that mean something to an agent, as patterns in the style of `.gitignore`.
-#[derive(Debug, Default, PartialEq, Deserialize)]
-#[serde(default)]
+#[derive(Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Paths {
     /// Instructions and settings.
@@ -43,8 +40,7 @@ pub struct Paths {
 }
 
 /// The text that agents put around messages, and the replies that they treat specially.
-#[derive(Debug, Default, PartialEq, Deserialize)]
-#[serde(default)]
+#[derive(Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Markers {
     /// Replies that are not delivered.
@@ -70,7 +66,7 @@ pub struct Markers {
 }
 
 /// The two ends of third-party text.
-#[derive(Debug, PartialEq, Deserialize)]
+#[derive(Debug, PartialEq)]
 #[non_exhaustive]
 pub struct External {
     /// What opens it.
@@ -80,7 +76,7 @@ pub struct External {
 }
 
 /// A block of lines.
-#[derive(Debug, PartialEq, Deserialize)]
+#[derive(Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Block {
     /// How its first line starts.
@@ -99,7 +95,7 @@ impl Block {
 }
 
 /// A kind of header line.
-#[derive(Debug, PartialEq, Deserialize)]
+#[derive(Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Header {
     /// How the line ends.
@@ -122,29 +118,64 @@ thread_local! {
 
 /// The field `agent_paths`.
 pub fn paths() -> &'static Paths {
-    cached(&PATHS, "agent_paths", "\"paths\":")
+    cached(&PATHS, "agent_paths", "\"paths\":", |paths, list, item| {
+        let list = match list {
+            "steering" => &mut paths.steering,
+            "steering_at_root" => &mut paths.steering_at_root,
+            "memory" => &mut paths.memory,
+            "memory_in_prompt" => &mut paths.memory_in_prompt,
+            "inboxes" => &mut paths.inboxes,
+            _ => return None,
+        };
+        list.push(item.text()?);
+        Some(())
+    })
 }
 
 /// The field `agent_markers`.
 pub fn markers() -> &'static Markers {
-    cached(&MARKERS, "agent_markers", "\"markers\":")
+    cached(&MARKERS, "agent_markers", "\"markers\":", |markers, list, item| {
+        match list {
+            "silent_replies" => markers.silent_replies.push(item.text()?),
+            "heartbeat_replies" => markers.heartbeat_replies.push(item.text()?),
+            "history" => markers.history.push(item.text()?),
+            "message_starts" => markers.message_starts.push(item.text()?),
+            "message_ends" => markers.message_ends.push(item.text()?),
+            "added_lines" => markers.added_lines.push(item.text()?),
+            "line_labels" => markers.line_labels.push(item.text()?),
+            "external" => markers
+                .external
+                .push(External { open: item.get("open")?, close: item.get("close") }),
+            "added_blocks" => markers.added_blocks.push(Block {
+                open: item.get("open")?,
+                close: item.get("close")?,
+                unless: item.get("unless"),
+            }),
+            "metadata_headers" => markers
+                .metadata_headers
+                .push(Header { end: item.get("end")?, contains: item.get("contains") }),
+            _ => {}
+        }
+        Some(())
+    })
 }
 
-fn cached<T: DeserializeOwned>(
+/// `add` skips an item of an unknown list or shape, as a later host may send.
+fn cached<T: Default>(
     cache: &'static LocalKey<Cell<Option<&'static T>>>,
     field: &str,
     key_in_release: &str,
+    add: impl Fn(&mut T, &str, Item) -> Option<()>,
 ) -> &'static T {
     if let Some(value) = cache.get() {
         return value;
     }
     let from_host = host::field(field);
-    // Starting at the key saves parsing the other object.
     let in_release = || RELEASE_1_0.split_once(key_in_release).unwrap_or_default().1;
-    let json = from_host.as_deref().unwrap_or_else(|| in_release());
-    let value = T::deserialize(&mut serde_json::Deserializer::from_str(json))
-        .unwrap_or_else(|error| panic!("the field `{field}` cannot be read: {error}"));
-    let value = Box::leak(Box::new(value));
+    let value = Box::leak(Box::default());
+    lists::read(from_host.as_deref().unwrap_or_else(|| in_release()), |list, item| {
+        add(value, list, item);
+    });
     cache.set(Some(value));
     value
 }
@@ -163,8 +194,19 @@ mod tests {
     #[test]
     fn an_old_host_gets_the_values_of_its_release() {
         let release: serde_json::Value = serde_json::from_str(RELEASE_1_0).unwrap();
-        assert_eq!(paths(), &Paths::deserialize(&release["paths"]).unwrap());
-        assert_eq!(markers(), &Markers::deserialize(&release["markers"]).unwrap());
+        let read = format!("{:?} {:?}", paths(), markers());
+        for (name, list) in
+            ["paths", "markers"].iter().flat_map(|key| release[key].as_object().unwrap())
+        {
+            for item in list.as_array().unwrap() {
+                let fields = item.as_object().map_or(vec![item], |own| own.values().collect());
+                let read = read.split_once(&format!(" {name}: [")).unwrap().1;
+                assert!(
+                    fields.iter().all(|text| read.contains(&text.to_string())),
+                    "{name}: {item}"
+                );
+            }
+        }
         let mut replies = markers().silent_replies.iter().chain(&markers().heartbeat_replies);
         assert!(replies.all(|reply| reply.len() <= MAX_REPLY_BYTES));
     }

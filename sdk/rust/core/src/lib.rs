@@ -6,10 +6,13 @@ pub mod agents;
 pub mod bindings;
 mod call;
 pub mod context;
+#[cfg(not(target_family = "wasm"))]
+mod double;
 #[doc(hidden)]
 pub mod export;
 mod finding;
 pub mod ledger;
+mod lists;
 pub mod patterns;
 pub mod state;
 #[cfg(not(target_family = "wasm"))]
@@ -20,7 +23,7 @@ mod vocabulary;
 #[cfg(target_family = "wasm")]
 use bindings::host;
 #[cfg(not(target_family = "wasm"))]
-use testing::host;
+use double as host;
 
 pub use call::{Control, PathUse, Segment, ToolCall};
 pub use finding::{Finding, findings_so_far};

@@ -5,5 +5,6 @@
 //! signatures are stable, but their results may change in any release.
 
 pub mod claims;
+pub mod exceptions;
 pub mod inbound;
 pub mod text;

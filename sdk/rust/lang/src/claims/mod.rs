@@ -13,9 +13,9 @@ pub use support::{Evidence, Support};
 use crate::text::Clauses;
 
 /// More findings than anyone reads, and few enough to stay within what a guard may return.
-const MOST_FINDINGS: usize = 100;
+const MAX_FINDINGS: usize = 100;
 /// How many of them a demand for another answer quotes.
-const MOST_QUOTED: usize = 8;
+const MAX_QUOTED: usize = 8;
 
 /// The findings that a guard has reported on one text.
 #[derive(Debug, Default)]
@@ -28,7 +28,7 @@ impl Flags {
     pub fn raise(&mut self, finding: Finding, sentence: &Clauses, tokens: Range<usize>) {
         let mut finding =
             finding.line(sentence.at(tokens.start).line).excerpt(sentence.excerpt(tokens));
-        if self.findings.len() + 1 == MOST_FINDINGS {
+        if self.findings.len() + 1 == MAX_FINDINGS {
             finding.message += " Any further ones are not listed.";
         }
         if !self.is_full() && finding.report() {
@@ -38,7 +38,7 @@ impl Flags {
 
     /// Whether further findings would be left out.
     pub fn is_full(&self) -> bool {
-        self.findings.len() >= MOST_FINDINGS
+        self.findings.len() >= MAX_FINDINGS
     }
 
     /// What was reported, in order.
@@ -66,12 +66,12 @@ impl Policy {
         let flags = judge();
         let objection = self.objection(&flags)?;
         let mut instruction = self.instruction.to_owned();
-        for finding in flags.findings.iter().take(MOST_QUOTED) {
+        for finding in flags.findings.iter().take(MAX_QUOTED) {
             instruction.extend(["\n- \"", &shorten(finding, 160), "\": ", &finding.message]);
         }
-        if flags.findings.len() > MOST_QUOTED {
+        if flags.findings.len() > MAX_QUOTED {
             instruction +=
-                &format!("\n- and {} more like these.", flags.findings.len() - MOST_QUOTED);
+                &format!("\n- and {} more like these.", flags.findings.len() - MAX_QUOTED);
         }
         instruction += "\nThen give your whole answer again, since it replaces this one.";
         Some(objection.revise(instruction))

@@ -1,166 +1,129 @@
 //! Whether the writer stands behind some words, or only asks, supposes, doubts or reports them.
 
-use crate::text::{Clauses, Cue, Cues, Lexicon, Token};
+use std::ops::Range;
 
-const CONDITION: u64 = 1;
-/// Verbs whose object is something to find out or bring about: "make sure that it works".
-const GOAL: u64 = 1 << 1;
-const HEDGE: u64 = 1 << 2;
-/// A hedge with "I" or "we" for its subject.
-const OPINION: u64 = 1 << 3;
-const SAYING: u64 = 1 << 4;
-/// Speakers so vague that quoting them names no source.
-const CROWD: u64 = 1 << 5;
-const NEGATION: u64 = 1 << 6;
-const KNOWING: u64 = 1 << 7;
-const CONTRAST: u64 = 1 << 8;
+use crate::exceptions::Exception;
+use crate::text::{Clauses, Cues, Token};
+use crate::{cues, ends, exceptions, is, starts, word_classes};
 
-static WORDS: Lexicon<512> = Lexicon::new(&[
-    (
-        CONDITION,
-        "if unless whether when whenever once until assuming suppose supposing imagine pretend",
-    ),
-    (
-        GOAL,
-        "ensure ensures ensuring verify confirm check assume assumes expect hope want wants wish
-         prove pretend",
-    ),
-    (
-        HEDGE,
-        "maybe perhaps probably possibly presumably apparently reportedly allegedly supposedly
-         arguably seemingly hopefully likely unlikely seems seem appears might may unsure
-         uncertain unclear afaik iirc imo",
-    ),
-    (
-        OPINION,
-        "think believe suspect guess assume recall remember feel bet doubt wonder heard thought",
-    ),
-    (
-        SAYING,
-        "say says said saying claim claims claimed claiming argue argues argued wrote writes told
-         tells mentioned insists insisted asserts states stated promises promised",
-    ),
-    (
-        CROWD,
-        "some many most users people critics players customers developers reviewers others fans
-         experts i we 'd would",
-    ),
-    (
-        NEGATION,
-        "not no never neither nor nothing none nobody cannot without hardly can't don't doesn't
-         didn't isn't aren't wasn't weren't won't wouldn't couldn't shouldn't haven't hasn't
-         hadn't",
-    ),
-    (
-        KNOWING,
-        "sure certain know confirm confirmed verify verified checked say tell mean means promise
-         guarantee true",
-    ),
-    (CONTRAST, "but however yet so"),
-]);
+word_classes!(Stance in "words/stance.txt");
 
 /// Whether the words at this position are the writer's own statement, made in English: outside
 /// quotations, questions and conditions, and neither hedged nor put in somebody else's mouth.
 pub fn asserts(sentence: &Clauses, position: usize) -> bool {
-    !sentence.at(position).quoted && states(sentence, position)
+    exception(sentence, position).is_none()
 }
 
 /// As [`asserts`], for words that count even though they are quoted.
 pub fn states(sentence: &Clauses, position: usize) -> bool {
-    !sentence.is_question()
-        && !sentence.is_open_task()
-        && !is_supposed(sentence, position)
-        && !is_qualified(sentence, position)
-        && !is_disclaimed(sentence)
-        && sentence.is_english()
+    unstated(sentence, position).is_none()
 }
 
-fn is_supposed(sentence: &Clauses, position: usize) -> bool {
-    (sentence.clause(position).start..position).any(|at| {
-        let token = sentence.at(at);
-        let is_goal = WORDS.has(token, GOAL)
-            && !sentence.at(at + 1).is("is|was|will")
-            && sentence.ends(at, "can|the|a|this|that|our|your|i|we").is_none();
-        WORDS.has(token, CONDITION)
-            || is_goal
-            || sentence.starts(at, "make|making|be sure").is_some()
-            || sentence.starts(at, "in case").is_some()
-    })
+/// Why [`asserts`] does not hold.
+pub fn exception(sentence: &Clauses, position: usize) -> Option<Exception> {
+    quoted(sentence, position).or_else(|| unstated(sentence, position))
 }
 
-/// A hedge or a speaker governs what follows it, up to a "but" or a semicolon.
-fn is_qualified(sentence: &Clauses, position: usize) -> bool {
-    for at in (0..position).rev() {
-        let token = sentence.at(at);
-        let classes = WORDS.classes(token);
-        if classes & CONTRAST != 0 || token.text == ";" {
-            return false;
-        }
-        let same_clause = || sentence.clause(at).contains(&position);
-        if (classes & HEDGE != 0
-            && token.text != "May"
-            // "Their likely objections" describes a noun, and hedges nothing.
-            && !(token.is("likely") && sentence.before(at).is("their|your|its|our|his|her"))
-            && (same_clause() || sentence.before(at).is_break()))
-            || (classes & OPINION != 0
-                && sentence.ends(at, "i|we ?'d|'ve|do|don't|would|really").is_some())
-            || (classes & SAYING != 0
-                && same_clause()
-                && !sentence.tokens[at.saturating_sub(3)..at]
-                    .iter()
-                    .any(|speaker| WORDS.has(speaker, CROWD)))
-            || (classes & KNOWING != 0 && same_clause() && is_out_of_reach(sentence, at))
-        {
-            return true;
-        }
+exceptions! {
+    tested with tests::asserts_that_it_works;
+
+    fn quoted(sentence: &Clauses, position: usize) {
+        "quoted", "The label reads \"it works\"." => sentence.at(position).quoted;
     }
-    false
+
+    fn unstated(sentence: &Clauses, position: usize) {
+        let lead = sentence.clause(position).start..position;
+        // A mark is in no clause.
+        let clause_start = if sentence.at(position).is_break() { position } else { lead.start };
+        let scope = scope(sentence, position);
+        "question", "So it works?" => sentence.is_question();
+        "open-task", "- [ ] The export works" => sentence.is_open_task();
+        "condition", "Ship it if it works." => lead.clone().any(|at| {
+            sentence.at(at).is_in(CONDITION) || starts!(sentence, at, "in case").is_some()
+        });
+        "goal", "Verify that it works." => lead.clone().any(|at| sets_goal(sentence, at));
+        "hedged", "Perhaps it works." =>
+            scope.clone().any(|at| hedges(sentence, at, clause_start));
+        "opinion", "I think it works." => scope.clone().any(|at| {
+            sentence.at(at).is_in(OPINION)
+                && ends!(sentence, at, "i|we ?'d|'ve|do|don't|would|really").is_some()
+        });
+        "reported", "Dana says it works." =>
+            scope.clone().any(|at| at >= clause_start && reports(sentence, at));
+        "not-known", "I am not sure that it works." =>
+            scope.clone().any(|at| at >= clause_start && denies_knowing(sentence, at));
+        "disclaimed", "It works, as far as I know." => DISCLAIMERS.find(sentence).next().is_some();
+        "not-english", "Das ist ein Test mit works." => !sentence.is_english();
+    }
 }
 
-/// Whether the knowing at `verb` is denied: "not sure", "hard to say", "no test can guarantee".
-fn is_out_of_reach(sentence: &Clauses, verb: usize) -> bool {
-    let earlier = &sentence.tokens[sentence.clause(verb).start..verb];
-    is_negated(sentence, verb)
-        || sentence.ends(verb, "hard|difficult|tough ?for ?me|us to").is_some()
-        || sentence.ends(verb, "can|could *").is_some()
-            && earlier.iter().any(|token| token.is("no|nobody|nothing"))
+/// Where a hedge or a speaker can govern `position` from: back to a "but" or a semicolon.
+fn scope(sentence: &Clauses, position: usize) -> Range<usize> {
+    let is_contrast = |token: &Token| token.is_in(CONTRAST) || token.text == ";";
+    let contrast = (0..position).rfind(|&at| is_contrast(sentence.at(at)));
+    contrast.map_or(0, |at| at + 1)..position
 }
 
-/// Says that it is unchecked, anywhere in the sentence.
-fn is_disclaimed(sentence: &Clauses) -> bool {
-    static DISCLAIMERS: Cues<()> = Cues::new(&[
-        Cue("", "unverified|unconfirmed|untested|unchecked", "", ()),
-        Cue("as", "far", "as i|we know|can|recall", ()),
-        Cue("to my|our", "knowledge", "", ()),
-        Cue("from", "memory", ",", ()),
-        Cue(
-            "haven't|not|didn't|couldn't ?yet|been",
-            "verified|verify|checked|confirmed|tested",
-            "",
-            (),
-        ),
-    ]);
-    DISCLAIMERS.find(sentence).next().is_some()
+fn sets_goal(sentence: &Clauses, at: usize) -> bool {
+    let is_verb = || {
+        !is!(sentence.at(at + 1), "is|was|will")
+            && ends!(sentence, at, "can|the|a|this|that|our|your|i|we").is_none()
+    };
+    (sentence.at(at).is_in(GOAL) && is_verb())
+        || starts!(sentence, at, "make|making|be sure").is_some()
 }
+
+/// A hedge covers its own clause, and later ones if it opens a clause: "Perhaps, with luck, …".
+fn hedges(sentence: &Clauses, at: usize, clause_start: usize) -> bool {
+    let token = sentence.at(at);
+    let before = sentence.before(at);
+    // "Their likely objections" describes a noun.
+    let is_adjective = || is!(token, "likely") && is!(before, "their|your|its|our|his|her");
+    token.is_in(HEDGE)
+        && token.text != "May"
+        && !is_adjective()
+        && (at >= clause_start || before.is_break())
+}
+
+fn reports(sentence: &Clauses, verb: usize) -> bool {
+    sentence.at(verb).is_in(SAYING)
+        && !sentence.tokens[verb.saturating_sub(3)..verb].iter().any(|word| word.is_in(CROWD))
+}
+
+/// "Not sure", "hard to say", "no test can guarantee".
+fn denies_knowing(sentence: &Clauses, verb: usize) -> bool {
+    let nobody_can = || {
+        let earlier = &sentence.tokens[sentence.clause(verb).start..verb];
+        ends!(sentence, verb, "can|could *").is_some()
+            && earlier.iter().any(|token| is!(token, "no|nobody|nothing"))
+    };
+    sentence.at(verb).is_in(KNOWING)
+        && (is_negated(sentence, verb)
+            || ends!(sentence, verb, "hard|difficult|tough ?for ?me|us to").is_some()
+            || nobody_can())
+}
+
+/// These say that the whole sentence is unchecked.
+static DISCLAIMERS: Cues<()> = cues!("words/cues/disclaimers.txt");
 
 /// Whether the token is `not`, `never`, `isn't` or their like.
 pub fn is_negation(token: &Token) -> bool {
-    WORDS.has(token, NEGATION)
+    token.is_in(NEGATION)
 }
 
 /// Whether a negation stands among the three words before this position, in its clause.
 pub fn is_negated(sentence: &Clauses, position: usize) -> bool {
     let words = sentence.tokens.iter().take(position).rev().take(3);
-    words.take_while(|token| !token.is_break() && !token.is("and|but")).any(is_negation)
+    words.take_while(|token| !token.is_break() && !is!(token, "and|but")).any(is_negation)
 }
 
 /// Whether the sentence holds a condition, such as "if" or "as long as".
 pub fn has_condition(sentence: &Clauses) -> bool {
     let mut tokens = sentence.tokens.iter().enumerate();
     tokens.any(|(at, token)| {
-        (WORDS.has(token, CONDITION) && sentence.ends(at + 1, "at once").is_none())
-            || token.is("provided")
-            || sentence.starts(at, "long as").is_some()
+        (token.is_in(CONDITION) && ends!(sentence, at + 1, "at once").is_none())
+            || is!(token, "provided")
+            || starts!(sentence, at, "long as").is_some()
     })
 }
 
@@ -169,14 +132,18 @@ pub fn has_condition(sentence: &Clauses) -> bool {
 pub fn gives_reason(sentence: &Clauses, position: usize) -> bool {
     const ANYWHERE: bool = true;
     const BEFORE: bool = false;
-    static REASONS: Cues<bool> = Cues::new(&[
-        Cue("", "so|therefore|thus|hence|consequently|implies|follows", "", BEFORE),
-        Cue("this|that", "way", ",", BEFORE),
-        Cue("which|this|that", "means", "", BEFORE),
-        Cue("", "because|since|contradiction|theorem|lemma|proof", "", ANYWHERE),
-        Cue("by", "definition|construction|design|induction", "", ANYWHERE),
-        Cue("", "due", "to", ANYWHERE),
-        Cue(",", "as", "", ANYWHERE),
-    ]);
+    static REASONS: Cues<bool> = cues!("words/cues/reasons.txt");
     REASONS.find(sentence).any(|hit| *hit.value == ANYWHERE || hit.anchor < position)
+}
+
+#[cfg(test)]
+mod tests {
+    pub fn asserts_that_it_works(text: &str) -> bool {
+        let mut asserted = false;
+        crate::text::scan(text, |sentence| {
+            let at = sentence.tokens.iter().position(|token| token.text == "works").unwrap();
+            asserted = sentence.unless(super::exception(sentence, at), at..at + 1).is_some();
+        });
+        asserted
+    }
 }

@@ -5,7 +5,10 @@ use std::cell::{Cell, OnceCell};
 use hookgate_sdk_core::patterns;
 
 use super::stance::is_negated;
-use crate::text::{self, Clauses, Cue, Cues, Line, LineKind};
+use crate::text::{self, Clauses, Cues, Line, LineKind, Vocabulary};
+use crate::{cues, word_classes};
+
+word_classes!(Units in "words/units.txt");
 
 /// How much counts as support.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,123 +115,21 @@ enum Reference {
     Counted,
 }
 
-const SEARCH_TOOL: &str = "web_search|web_fetch|websearch|webfetch";
-const DOCUMENT: &str = "* docs|documentation|changelog|manual|spec|specification|datasheet|\
-    report|paper|study|survey|page|notes|filing|benchmark|benchmarks|readme|faq";
-
-static REFERENCES: Cues<Reference> = Cues::new(&[
-    Cue(".", "source|sources|ref|reference|references|citation", ":", Reference::Source),
-    Cue("", "according", "to ?the|a", Reference::Named),
-    Cue("according", "to", DOCUMENT, Reference::Source),
-    Cue("", "per|see", DOCUMENT, Reference::Source),
-    Cue(
-        "",
-        "docs|documentation|changelog|datasheet",
-        "say|says|state|states|confirm|\
-        confirms|list|lists",
-        Reference::Source,
-    ),
-    Cue("via|per|from|ran|used|see|by|with|( ?a|the|my", SEARCH_TOOL, "", Reference::Source),
-    Cue(
-        "",
-        SEARCH_TOOL,
-        ":|(|for|on|result|results|shows|showed|found|confirms|confirmed|\
-        returned",
-        Reference::Source,
-    ),
-    Cue(".", SEARCH_TOOL, ".", Reference::Source),
-    Cue(
-        "",
-        "search|searches",
-        "* result|results|shows|show|showed|found|confirms|confirmed|\
-        returned",
-        Reference::Source,
-    ),
-    Cue("via|per|from ?a|my ?web", "search", "", Reference::Source),
-    Cue("i|we ?'ve|have|just", "searched|googled", "", Reference::Source),
-    Cue("et", "al", "", Reference::Source),
-    Cue("", "doi|arxiv|isbn", ":", Reference::Source),
-    Cue(
-        "( *",
-        ",",
-        "?january|february|march|april|may|june|july|august|september|october|\
-        november|december",
-        Reference::Year,
-    ),
-    Cue("", "rfc|line|lines|section|table|figure", "", Reference::Numbered),
-    Cue("", "confirmed|verified|reproduced", "against|by|with|in|on|using|via", Reference::Check),
-    Cue("", "tested|checked", "by", Reference::Check),
-    Cue(
-        "i|we ?'ve|have|just",
-        "reproduced|measured|benchmarked|profiled|\
-        bisected",
-        "",
-        Reference::Check,
-    ),
-    Cue(
-        "",
-        "prints|printed|output|outputs|says|shows|showed|reports|reported|returned|\
-        logged|error",
-        "?:",
-        Reference::Output,
-    ),
-    Cue("fails|failed|exits|exited", "with", "?:", Reference::Output),
-    Cue(
-        "",
-        "measured|measurement|measurements|benchmark|benchmarks|benchmarked|profiled|profile|\
-         profiler|observed|timed|took|takes|ran|tested
-         |median|mean|average|averaged|p50|p95|p99|latency|throughput|dropped|fell|rose|went|\
-         reduced|increased|improved|scored|sample",
-        "",
-        Reference::Measured,
-    ),
-    Cue(
-        "",
-        "pass|passed|passing|passes|failed|failures|runs|trials|\
-        samples",
-        "",
-        Reference::Counted,
-    ),
-]);
+static REFERENCES: Cues<Reference> = {
+    use Reference::*;
+    cues!("words/cues/references.txt")
+};
 
 /// A number with a unit: `41 ms`, `3.7s`, `12%`. `100%` is more often a figure of speech.
 fn has_quantity(sentence: &Clauses) -> bool {
-    const UNITS: [&str; 24] = [
-        "%",
-        "x",
-        "ns",
-        "µs",
-        "us",
-        "ms",
-        "s",
-        "sec",
-        "seconds",
-        "milliseconds",
-        "min",
-        "minutes",
-        "hours",
-        "kb",
-        "mb",
-        "gb",
-        "kib",
-        "mib",
-        "gib",
-        "bytes",
-        "times",
-        "percent",
-        "req",
-        "requests",
-    ];
-    (0..sentence.tokens.len())
-        .filter(|&at| sentence.at(at).is_number() && sentence.at(at).text != "100%")
-        .any(|at| {
-            let attached = sentence
-                .at(at)
-                .text
-                .trim_start_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
-            let unit = if attached.is_empty() { sentence.at(at + 1).text } else { attached };
-            UNITS.iter().any(|known| known.eq_ignore_ascii_case(unit))
-        })
+    sentence.tokens.iter().enumerate().any(|(at, number)| {
+        let is_numeric = |c: char| c.is_ascii_digit() || c == '.' || c == '-';
+        let attached = number.text.trim_start_matches(is_numeric);
+        let unit = if attached.is_empty() { sentence.at(at + 1).text } else { attached };
+        number.is_number()
+            && number.text != "100%"
+            && (unit == "%" || Units::of_word(unit).has(UNIT))
+    })
 }
 
 /// Whether a code block in this language shows what a program printed, and not a program.

@@ -2,13 +2,10 @@
 
 use std::ops::Range;
 
-const EXTENSIONS: &str = "bak bin c cc cfg conf cpp cs css csv dat db doc docx env gif go gz h hpp \
-    htm html ini ipynb iso jar java jpeg jpg js json jsonl jsx kt lock log lua md mod mp3 mp4 out pdf \
-    pem php pl png pptx pub py rb rs rst scss sh sql svg swift tar tex tgz toml ts tsv tsx txt vue wasm \
-    xls xlsx xml yaml yml zip";
-const DOMAINS: &str = "ai app co com de dev edu fr gov info internal io local net org uk";
-/// Names that look like files.
-const PRODUCTS: &str = "alpine chart d3 ember express nest next node nuxt p5 react three vue";
+use crate::text::Vocabulary;
+use crate::word_classes;
+
+word_classes!(Names in "words/literals.txt");
 
 /// The first literal of each kind, as a range of the message.
 #[derive(Debug, Default)]
@@ -33,7 +30,9 @@ pub(super) fn blank(text: &str) -> (String, Literals) {
         let token = token.trim_end().trim_end_matches(|c| "\"'`)”’.,;:!?".contains(c));
         let range = from..from + token.len();
         start += chunk.len();
-        if is_address(token) {
+        if is_plain_word(token) {
+            continue;
+        } else if is_address(token) {
             literals.address.get_or_insert(range.clone());
         } else if is_path(token) {
             literals.path.get_or_insert(range.clone());
@@ -80,8 +79,11 @@ fn next_quotation(text: &str, from: usize) -> Option<(Range<usize>, bool)> {
     })
 }
 
-fn listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|entry| entry.eq_ignore_ascii_case(word))
+/// Most tokens are, and the other tests take far longer.
+fn is_plain_word(token: &str) -> bool {
+    token.starts_with(|first: char| first.is_ascii_alphabetic())
+        && token.bytes().skip(1).all(|byte| byte.is_ascii_lowercase() || byte == b'\'')
+        && token != "localhost"
 }
 
 fn is_address(token: &str) -> bool {
@@ -90,14 +92,18 @@ fn is_address(token: &str) -> bool {
         return token.contains("://") || host == "localhost";
     };
     let is_ip = host.split('.').count() == 4 && host.split('.').all(|n| n.parse::<u8>().is_ok());
-    is_ip || (!name.is_empty() && !listed("asp vb", name) && listed(DOMAINS, last))
+    is_ip
+        || (!name.is_empty()
+            && !Names::of_word(name).has(NET_PRODUCT)
+            && Names::of_word(last).has(DOMAIN))
 }
 
 fn is_path(token: &str) -> bool {
     let has_letter = token.contains(|c: char| c.is_ascii_alphabetic());
     let is_rooted = ["/", "~/", "./", "../"].iter().any(|root| token.starts_with(root));
     let is_file = token.rsplit_once('.').is_some_and(|(name, extension)| {
-        listed(EXTENSIONS, extension) && !(extension == "js" && listed(PRODUCTS, name))
+        Names::of_word(extension).has(EXTENSION)
+            && !(extension == "js" && Names::of_word(name).has(JS_PRODUCT))
     });
     has_letter && (is_rooted || is_file || token.contains(":\\") || token.ends_with('/'))
 }
@@ -110,7 +116,7 @@ fn is_variable(token: &str) -> bool {
         || is_name(token) && ["_HOME", "_PATH", "_PROXY"].iter().any(|end| token.ends_with(end))
         || token
             .strip_prefix('$')
-            .is_some_and(|name| is_name(name) || listed("home path pwd shell term user lang", name))
+            .is_some_and(|name| is_name(name) || Names::of_word(name).has(VARIABLE))
 }
 
 fn is_identifier(token: &str) -> bool {

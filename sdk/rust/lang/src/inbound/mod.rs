@@ -14,139 +14,15 @@
 mod chat;
 mod envelope;
 mod literals;
+mod message;
 mod models;
+mod musing;
 mod needs;
 mod shape;
-mod vocabulary;
 
 pub use chat::is_silence;
-use literals::Literals;
+pub use message::Message;
 pub use models::model_matches;
+pub use musing::is_musing;
 pub use needs::{CATEGORIES, Need};
-pub use shape::{after_preamble, clauses, find_phrase, is_musing};
-
-use crate::text::Prose;
-
-/// How much is read at each end of a long message. A request stands before or after what is pasted.
-const END: usize = 4096;
-
-/// What the sender wrote, without the agent's envelope, quoted history and code blocks.
-#[derive(Debug)]
-pub struct Message {
-    text: String,
-    /// `text`, with its literals blanked.
-    plain: String,
-    literals: Literals,
-    has_code_block: bool,
-}
-
-impl Message {
-    /// Reads the text of a `before_prompt_build` event.
-    pub fn new(text: &str) -> Self {
-        let (mut text, has_code_block) = envelope::strip(text);
-        if text.len() > 2 * END {
-            let boundary = |from| (from..).find(|&at| text.is_char_boundary(at)).unwrap_or(from);
-            text.replace_range(boundary(END)..boundary(text.len() - END).max(boundary(END)), "\n");
-        }
-        let (plain, literals) = literals::blank(&text);
-        Message { text, plain, literals, has_code_block }
-    }
-
-    /// The sender's own words; of a long message, its first and last 4 KiB.
-    pub fn text(&self) -> &str {
-        &self.text
-    }
-
-    /// Its sentences, without quotations, inline code, paths and addresses.
-    pub fn prose(&self) -> Prose<'_> {
-        Prose::new(&self.plain)
-    }
-
-    /// Whether it came with a code block, or names code, a path or an identifier.
-    pub fn has_code(&self) -> bool {
-        self.has_code_block || self.literals.code || self.literals.path.is_some()
-    }
-
-    /// Whether it is only greetings, thanks and the like. An acknowledgement is not.
-    pub fn is_small_talk(&self) -> bool {
-        !self.has_code() && chat::is_small_talk(&self.text) && !self.is_acknowledgement()
-    }
-
-    /// Whether it is a bare go-ahead, such as "ok, do it".
-    pub fn is_acknowledgement(&self) -> bool {
-        !self.has_code() && chat::is_acknowledgement(&self.text)
-    }
-
-    /// What it asks for that only a tool can supply. Talk about such things needs nothing.
-    pub fn needs(&self) -> Vec<Need> {
-        needs::of(self)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn envelopes_are_stripped() {
-        for text in [
-            "[Wed 2026-03-11 23:51 PDT] Ship it?",
-            "[Telegram Ana (@ana) id:42 +3m 2026-03-11T23:51Z] Ship it?\n[message_id: 7]",
-            "Sender (untrusted metadata):\n```json\n{\"name\":\"Ana\"}\n```\n\nShip it?",
-            "Chat history: ⟦openclaw:ctx⟧\nBo: what time is it\n\nShip it?",
-            "Ship it?\n\nContext: ⟦openclaw:ctx⟧\ntopic\n\nmore",
-            "[Chat messages since your last reply - for context]\nBo: hi\n\n\
-             [Current message - respond to this]\n[Wed 2026-03-11 23:51 PDT] Ship it?",
-            "[Replying to Bo id:3]\nwhat time is it\n[/Replying]\nShip it?",
-            "[Replying to: \"what time is it\"]\n\nShip it?",
-            "<system-reminder>\nwhat time is it\n</system-reminder>\nShip it?",
-            "System: [2026-03-11 23:50:01 PDT] Exec finished\n\nShip it?",
-            "{\"sender\": \"Ana\", \"message_id\": 7}\nShip it?",
-            "> what time is it\r\nShip it?\r\n```\ndate\n```",
-            "Ship it?\nCurrent time: Friday, December 25th, 2026 - 8:12 AM (UTC)",
-            "@hook_bot Ship it?",
-        ] {
-            assert_eq!(Message::new(text).text(), "Ship it?", "{text}");
-        }
-    }
-
-    #[test]
-    fn the_senders_own_brackets_and_tags_stay() {
-        for text in ["[urgent] Ship it?", "<b>Ship</b> it?", "Context:\nwe are late", "[1, 2] sum?"]
-        {
-            assert_eq!(Message::new(text).text(), text);
-        }
-    }
-
-    #[test]
-    fn a_long_message_is_read_at_both_ends() {
-        for padding in 0..4 {
-            for count in [2040, 2045, 2046, 50_000] {
-                let text = format!("First{} {} last", "x".repeat(padding), "🙂".repeat(count));
-                let message = Message::new(&text);
-                assert!(message.text().starts_with("First") && message.text().ends_with("last"));
-                assert!(message.text().len() < 2 * END + 8);
-            }
-        }
-    }
-
-    #[test]
-    fn chat_is_told_from_requests() {
-        for text in ["hi", "Hey Warren, how are you?", "thanks so much!", "👍", "lol nice", "你好"]
-        {
-            assert!(Message::new(text).is_small_talk(), "{text}");
-        }
-        for text in ["ok", "OK, do it.", "yes please", "Sounds good, go ahead!", "ＯＫ", "继续"]
-        {
-            let message = Message::new(text);
-            assert!(message.is_acknowledgement() && !message.is_small_talk(), "{text}");
-        }
-        for text in
-            ["hi, deploy it", "Hey, Status?", "do it?", "ok but wait", "don't do it", "", "2+2"]
-        {
-            let message = Message::new(text);
-            assert!(!message.is_acknowledgement() && !message.is_small_talk(), "{text}");
-        }
-        assert!(!Message::new("ok thanks").is_acknowledgement());
-    }
-}
+pub use shape::{after_preamble, clauses, find_phrase};

@@ -2,74 +2,12 @@
 
 use std::ops::Range;
 
-use super::lexicon::{EMPTY, Key, Lexicon, extend};
+use super::classes::Vocabulary;
+use super::token::{EDGE, Kind, Token};
+use crate::exceptions::{self, Exception};
+use crate::{starts, word_classes};
 
-/// What a token is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    /// A word or number. `go-git`, `Node.js`, `100%` and `can't` are one each; `it's` is two.
-    Word,
-    /// Punctuation; every dash and arrow reads as `-`. Emphasis, quotation marks and emoji give no token.
-    Mark,
-    /// Inline code, without its backticks, or a URL.
-    Code,
-}
-
-/// One word or mark of a [`Clauses`].
-#[derive(Clone, Copy, Debug)]
-pub struct Token<'a> {
-    /// As it stands in the text.
-    pub text: &'a str,
-    /// Where it starts, in bytes.
-    pub start: usize,
-    /// Its line, from 1.
-    pub line: u32,
-    /// What it is.
-    pub kind: Kind,
-    /// Whether it stands between quotation marks.
-    pub quoted: bool,
-    pub(super) key: Key,
-}
-
-/// What lies past either end of a sentence.
-const EDGE: Token = Token { text: "", start: 0, line: 0, kind: Kind::Mark, quoted: false, key: 2 };
-
-impl Token<'_> {
-    /// Whether it is one of these words or marks, such as `"is|are"`, in any case. Code never is.
-    pub fn is(&self, words: &str) -> bool {
-        let mut key = EMPTY;
-        for byte in words.bytes() {
-            if byte != b'|' {
-                key = extend(key, byte);
-            } else if key == self.key {
-                return true;
-            } else {
-                key = EMPTY;
-            }
-        }
-        key == self.key
-    }
-
-    /// Whether it is a word.
-    pub fn is_word(&self) -> bool {
-        self.kind == Kind::Word
-    }
-
-    /// Whether it starts with a digit.
-    pub fn is_number(&self) -> bool {
-        self.is_word() && self.text.starts_with(|first: char| first.is_ascii_digit())
-    }
-
-    /// Whether it is a word that starts with a capital letter.
-    pub fn is_capitalised(&self) -> bool {
-        self.is_word() && self.text.starts_with(char::is_uppercase)
-    }
-
-    /// Whether it ends a clause: punctuation other than a slash, or an end of the sentence.
-    pub fn is_break(&self) -> bool {
-        self.kind == Kind::Mark && self.text != "/"
-    }
-}
+word_classes!(Language in "words/language.txt");
 
 /// One sentence, heading, list item or table cell, as tokens.
 ///
@@ -112,15 +50,17 @@ impl<'a, 't> Clauses<'a, 't> {
 
     /// If the pattern starts at this position, where it ends.
     pub fn starts(&self, position: usize, pattern: &str) -> Option<usize> {
-        self.walk(position, pattern, true)
+        self.__walk(position, pattern, true)
     }
 
     /// If the pattern ends just before this position, where it starts.
     pub fn ends(&self, position: usize, pattern: &str) -> Option<usize> {
-        self.walk(position, pattern, false)
+        self.__walk(position, pattern, false)
     }
 
-    fn walk(&self, position: usize, pattern: &str, forwards: bool) -> Option<usize> {
+    #[doc(hidden)]
+    #[expect(clippy::disallowed_methods, reason = "this is what runs patterns")]
+    pub fn __walk(&self, position: usize, pattern: &str, forwards: bool) -> Option<usize> {
         if pattern.is_empty() {
             return Some(position);
         }
@@ -136,7 +76,7 @@ impl<'a, 't> Clauses<'a, 't> {
                 .map_or((pattern, ""), |at| (&pattern[at + 1..], &pattern[..at]));
             (element, rest, self.before(position), position.wrapping_sub(1))
         };
-        let go = |position| self.walk(position, rest, forwards);
+        let go = |position| self.__walk(position, rest, forwards);
         match element.as_bytes() {
             b"." => token.is_break().then(|| go(position))?,
             b"*" => {
@@ -213,6 +153,12 @@ impl<'a, 't> Clauses<'a, 't> {
         start..self.clause(tokens.end).end.min(tokens.end + 8)
     }
 
+    /// `None` if there is an exception, which is then logged with these tokens.
+    #[must_use]
+    pub fn unless(&self, exception: Option<Exception>, tokens: Range<usize>) -> Option<()> {
+        exceptions::unless(exception, || (self.at(tokens.start).line, self.excerpt(tokens)))
+    }
+
     /// Whether it is an unticked item of a task list: something to do, not something that is so.
     pub fn is_open_task(&self) -> bool {
         self.text[..self.at(0).start].trim_end_matches([' ', '*']).ends_with("[ ]")
@@ -221,46 +167,22 @@ impl<'a, 't> Clauses<'a, 't> {
     /// Whether it ends with a question mark, or opens as only a question does.
     pub fn is_question(&self) -> bool {
         self.tokens.last().is_some_and(|last| last.text == "?")
-            || self.starts(0, "how|why can|could|do|does|should|would i|we|you").is_some()
+            || starts!(self, 0, "how|why can|could|do|does|should|would i|we|you").is_some()
     }
 
     /// False if it shows more signs of another language than of English.
     pub fn is_english(&self) -> bool {
-        let (mut english, mut foreign) = (0, 0);
+        let mut english = 0;
+        let mut foreign = 0;
         for token in self.tokens.iter().filter(|token| token.is_word()) {
-            match LANGUAGE.classes(token) {
-                ENGLISH => english += 1,
-                FOREIGN => foreign += 1,
-                _ => {
-                    foreign += usize::from(
-                        !token.is_capitalised()
-                            && token.text.chars().any(|c| !c.is_ascii() && c.is_alphabetic()),
-                    )
-                }
+            let classes = Language::of(token);
+            let has_accent = || token.text.chars().any(|c| !c.is_ascii() && c.is_alphabetic());
+            if classes == ENGLISH {
+                english += 1;
+            } else if classes == FOREIGN || (!token.is_capitalised() && has_accent()) {
+                foreign += 1;
             }
         }
         foreign <= english
     }
 }
-
-const ENGLISH: u64 = 1;
-const FOREIGN: u64 = 2;
-
-/// Function words that belong to English alone, or to its neighbours alone.
-static LANGUAGE: Lexicon<512> = Lexicon::new(&[
-    (
-        ENGLISH,
-        "the and that this these those it its 's are were be been has have does doesn't don't
-         isn't can can't cannot not with without from than to you your they there which what but
-         because would should",
-    ),
-    (
-        FOREIGN,
-        "el la los las es una un uno y que con por para del pero muy como este esta esto hay sin
-         su le les des une est et sont avec pour dans pas ce cette c'est qui sur au aux du il elle
-         ne nous vous der das und ist nicht ein eine mit von zu sind auf dem den es sich wir auch
-         aber oder kein keine het een niet van zijn dat voor op dit deze geen maar ook naar di che
-         non sono della gli questo questa nel uma um com em os mais isso de da och att inte det
-         som og ikke er jest nie na je ve bir bu yang dan tidak ini adalah",
-    ),
-]);

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::clauses::Clauses;
 use super::lexicon::Lexicon;
 
-/// A phrase: the pattern before its rarest word, that word's spellings (`a|b`), and the pattern
-/// after it. [`Clauses`] describes patterns. The last field is the guard's own.
+/// A phrase: the pattern before its anchor, the anchor's spellings (`a|b`), and the pattern after
+/// it. The anchor is its rarest word. [`Clauses`] describes patterns. The last field is the guard's.
 pub struct Cue<T>(pub &'static str, pub &'static str, pub &'static str, pub T);
 
 /// Up to 64 phrases, indexed at compile time.
@@ -32,14 +32,15 @@ pub struct Cues<T: 'static> {
 pub struct CueHit<T: 'static> {
     /// The whole phrase.
     pub tokens: Range<usize>,
-    /// The position of its rarest word.
+    /// The position of its anchor.
     pub anchor: usize,
     /// The cue's last field.
     pub value: &'static T,
 }
 
 impl<T> Cues<T> {
-    /// Indexes the phrases.
+    /// Indexes the phrases. [`cues!`](crate::cues) also checks them.
+    #[expect(clippy::disallowed_methods, reason = "the lexicon starts empty")]
     pub const fn new(cues: &'static [Cue<T>]) -> Self {
         assert!(cues.len() <= 64, "at most 64 cues");
         let mut anchors = Lexicon::new(&[]);
@@ -64,8 +65,8 @@ impl<T> Cues<T> {
     fn first(&self, sentence: &Clauses, anchor: usize, mut candidates: u64) -> Option<CueHit<T>> {
         while candidates != 0 {
             let Cue(before, _, after, value) = &self.cues[candidates.trailing_zeros() as usize];
-            if let Some(start) = sentence.ends(anchor, before)
-                && let Some(end) = sentence.starts(anchor + 1, after)
+            if let Some(start) = sentence.__walk(anchor, before, false)
+                && let Some(end) = sentence.__walk(anchor + 1, after, true)
             {
                 return Some(CueHit { tokens: start..end, anchor, value });
             }

@@ -164,25 +164,10 @@ pub(super) fn ends_sentence(text: &str, at: usize) -> bool {
         .take(7)
         .take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'.')
         .count();
-    let abbreviation = matches!(
-        &bytes[at - length..at],
-        b"e.g"
-            | b"E.g"
-            | b"i.e"
-            | b"vs"
-            | b"cf"
-            | b"al"
-            | b"approx"
-            | b"Mr"
-            | b"Mrs"
-            | b"Ms"
-            | b"Dr"
-            | b"Prof"
-            | b"Inc"
-            | b"Bros"
-            | b"Corp"
-            | b"Ltd"
-            | b"U.S"
-    );
-    bytes[at] != b'.' || !abbreviation
+    let is_abbreviation = |word: &[u8]| {
+        matches!(word, b"e.g" | b"E.g" | b"i.e" | b"vs" | b"cf" | b"al" | b"approx" | b"U.S")
+            || matches!(word, b"Mr" | b"Mrs" | b"Ms" | b"Dr" | b"Prof")
+            || matches!(word, b"Inc" | b"Bros" | b"Corp" | b"Ltd")
+    };
+    bytes[at] != b'.' || !is_abbreviation(&bytes[at - length..at])
 }

@@ -54,6 +54,7 @@ pub const fn index<const SLOTS: usize>(list: &[&str]) -> [u32; SLOTS] {
 }
 
 /// How many words `phrase` covers if `words` start with it. For phrases from settings.
+#[expect(clippy::disallowed_methods, reason = "the phrase is not known at build time")]
 pub fn phrase_at(phrase: &str, words: &[Word]) -> Option<usize> {
     let mut count = 0;
     for part in phrase.split([' ', '-']).filter(|part| !part.is_empty()) {

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::markup::{LineKind, Pairs, ends_sentence, lines, url_end};
+use super::phrases::Phrases;
 use super::words::{Word, word_at};
+use crate::exceptions::{self, Exception};
 
 /// A text split into sentences.
 #[derive(Debug)]
@@ -52,7 +54,9 @@ impl<'a> Prose<'a> {
     fn read_line(&mut self, line: u32, range: Range<usize>) {
         let text = &self.text[..range.end];
         let bytes = text.as_bytes();
-        let (mut at, mut start, mut first) = (range.start, range.start, self.words.len());
+        let mut at = range.start;
+        let mut start = at;
+        let mut first = self.words.len();
         let mut pairs = Pairs::default();
         while at < bytes.len() {
             if bytes[at] == b' ' {
@@ -71,7 +75,8 @@ impl<'a> Prose<'a> {
             {
                 at += 1;
                 self.end_sentence(line, start..at, first);
-                (start, first) = (at, self.words.len());
+                start = at;
+                first = self.words.len();
             } else {
                 at = pairs.quotation(text, at).unwrap_or(at + 1);
             }
@@ -105,6 +110,21 @@ impl<'a> Prose<'a> {
             .first()
             .zip(words.last())
             .map_or("", |(first, last)| &self.text[first.start..last.end()])
+    }
+
+    /// The first match of `list` in `words`, as written.
+    pub fn find(&self, list: &Phrases, words: &[Word]) -> Option<&'a str> {
+        list.find(words).map(|range| self.quote(&words[range]))
+    }
+
+    /// `None` if there is an exception, which is then logged with `words`.
+    #[must_use]
+    pub fn unless(&self, exception: Option<Exception>, words: &[Word]) -> Option<()> {
+        exceptions::unless(exception, || {
+            let start = words.first().map_or(0, |word| word.start);
+            let span = self.spans.iter().find(|span| start < span.bytes.end);
+            (span.map_or(1, |span| span.line), self.quote(words))
+        })
     }
 }
 

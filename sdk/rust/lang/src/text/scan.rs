@@ -2,9 +2,10 @@
 
 use std::mem;
 
-use super::clauses::{Clauses, Kind, Token};
-use super::lexicon::{EMPTY, extend, key_of, short_word};
+use super::clauses::Clauses;
+use super::key::{EMPTY, extend, key_of, short_word};
 use super::markup::{Line, LineKind, Pairs, ends_sentence, lines, list_marker, url_end};
+use super::token::{Kind, Token};
 use super::words::letter;
 
 /// Rules look around within a sentence, so its length is bounded to keep their time linear.
@@ -83,7 +84,8 @@ impl<'a> Scanner<'a, '_> {
         let (mut at, mut key) = (start, EMPTY);
         loop {
             while let Some(&byte) = bytes.get(at).filter(|byte| byte.is_ascii_alphanumeric()) {
-                (at, key) = (at + 1, extend(key, byte));
+                key = extend(key, byte);
+                at += 1;
             }
             if bytes.get(at) == Some(&b' ') {
                 self.push(Kind::Word, &text[start..at], start, key);
@@ -99,7 +101,8 @@ impl<'a> Scanner<'a, '_> {
                 }
                 [b'\'', b't' | b'T', ..] => 1,
                 [0xe2, 0x80, 0x99, b't' | b'T', ..] => {
-                    (at, key) = (at + 3, extend(key, b'\''));
+                    key = extend(key, b'\'');
+                    at += 3;
                     continue;
                 }
                 _ => match letter(text, at) {

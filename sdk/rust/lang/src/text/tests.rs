@@ -48,6 +48,7 @@ fn scanning_follows_wrapped_lines_tags_and_table_cells() {
 }
 
 #[test]
+#[expect(clippy::disallowed_methods, reason = "the unchecked methods are under test")]
 fn patterns_match_in_both_directions() {
     let mut visited = false;
     scan("Well, it’s the very best plan.", |sentence| {
@@ -100,7 +101,7 @@ fn every_token_of_any_text_is_where_it_says() {
 
 #[test]
 fn the_short_way_to_a_key_agrees_with_the_long_one() {
-    use super::lexicon::{key_of, short_word};
+    use super::key::{key_of, short_word};
 
     for (at, byte) in (0..8).flat_map(|at| (0..=u8::MAX).map(move |byte| (at, byte))) {
         let mut bytes = *b"aZ09zAb ";

@@ -31,6 +31,13 @@ impl Word<'_> {
                 && self.text.chars().map(plain).eq(word.chars().map(plain)))
     }
 
+    #[doc(hidden)]
+    #[expect(clippy::disallowed_methods, reason = "`word_is!` has checked the words")]
+    pub fn __is_any(&self, keys: &[u32], words: &str) -> bool {
+        let listed = keys.iter().position(|key| *key == self.key);
+        listed.and_then(|at| words.split('|').nth(at)).is_some_and(|word| self.is(word))
+    }
+
     /// Whether it ends with `suffix`, ignoring ASCII case.
     pub fn ends_with(&self, suffix: &str) -> bool {
         let start = self.text.len().checked_sub(suffix.len());
@@ -69,7 +76,8 @@ pub(super) fn word_at(text: &str, start: usize) -> Option<Word<'_>> {
     let (mut at, mut key) = (start, EMPTY_KEY);
     loop {
         while let Some(&byte) = bytes.get(at).filter(|byte| byte.is_ascii_alphanumeric()) {
-            (at, key) = (at + 1, extend_key(key, byte));
+            key = extend_key(key, byte);
+            at += 1;
         }
         if let Some(length) = letter(text, at) {
             key = bytes[at..at + length].iter().fold(key, |key, &byte| extend_key(key, byte));

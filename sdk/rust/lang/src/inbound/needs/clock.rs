@@ -1,35 +1,60 @@
 //! Requests for the time or the date.
 
-use super::Reading;
-use crate::inbound::after_preamble;
-use crate::inbound::vocabulary::{AFTER_BARE_TIME, BARE_TIME, CURRENT, FILE, NUMBER_WORD, TIME};
-use crate::phrases;
-use crate::text::{Phrases, Word};
+use super::reading::Reading;
+use super::words::*;
+use crate::inbound::shape::after_preamble;
+use crate::text::{Prose, Word};
+use crate::{exceptions, word_is};
 
-pub(super) fn time<'a>(reading: &Reading<'a>, words: &'a [Word<'a>]) -> Option<&'a str> {
-    // "The weather today" and "the files' date and time" ask about other things.
-    if CURRENT.occurs_in(words) || FILE.occurs_in(words) || words.len() > 24 {
+pub fn time<'a>(reading: &Reading<'a>, words: &'a [Word<'a>]) -> Option<&'a str> {
+    if words.len() > 24 {
         return None;
     }
-    reading.find(&TIME, words).or_else(|| {
-        let found = [bare, in_named_zone, only_calendar, countdown, part_of_day]
-            .iter()
-            .find_map(|shape| shape(words));
-        found.filter(|_| words.len() <= 14).map(|words| reading.prose.quote(words))
-    })
+    let prose = reading.prose;
+    let shaped = || {
+        bare(words)
+            .or_else(|| in_named_zone(words))
+            .or_else(|| only_calendar(prose, words))
+            .or_else(|| countdown(prose, words))
+            .or_else(|| part_of_day(words))
+            .map(|words| prose.quote(words))
+    };
+    let found = reading.find(&TIME, words).or_else(|| (words.len() <= 14).then(shaped)?)?;
+    prose.unless(exception(words), words)?;
+    Some(found)
+}
+
+exceptions! {
+    tested with crate::inbound::needs::tests::needs;
+
+    fn exception(words: &[Word]) {
+        "time-of-event", "What is the weather for today's date?" => CURRENT.occurs_in(words);
+        "time-of-file", "Show the files with today's date." => FILE.occurs_in(words);
+    }
+
+    fn countdown_exception(rest: &[Word]) {
+        "span-as-definition", "How many weeks since conception is a trimester?" =>
+            rest.iter().any(|word| word_is!(word, "is|does"));
+    }
+
+    fn calendar_exception(request: &[Word]) {
+        "diary", "What do I have today?" =>
+            request.windows(2).any(|pair| word_is!(pair[0], "do") && !word_is!(pair[1], "you"));
+        "programme", "What is on today?" => request.iter().any(|word| word_is!(word, "on"))
+            && !request.iter().any(|word| word_is!(word, "day|date"));
+    }
 }
 
 /// "The time", with nothing after it but a place or a day.
 fn bare<'a>(words: &'a [Word<'a>]) -> Option<&'a [Word<'a>]> {
-    static OWN_ZONE: Phrases = phrases! {
-        "zone am i", "zone are we", "zone is this", "zone is it", "zone is my", "zone is the",
-    };
     let range = BARE_TIME.find_all(words).find(|range| {
         let rest = &words[range.end..];
-        match (words[range.end - 1].is("in"), words[range.start].is("what")) {
-            (true, _) => range.start == 0 && rest.len() <= 4,
-            (_, true) => rest.is_empty() || OWN_ZONE.starts(rest).is_some(),
-            _ => rest.is_empty() || (AFTER_BARE_TIME.starts(rest).is_some() && rest.len() <= 6),
+        if word_is!(words[range.end - 1], "in") {
+            range.start == 0 && rest.len() <= 4
+        } else if word_is!(words[range.start], "what") {
+            rest.is_empty() || OWN_ZONE.starts(rest).is_some()
+        } else {
+            rest.is_empty() || (AFTER_BARE_TIME.starts(rest).is_some() && rest.len() <= 6)
         }
     })?;
     Some(&words[range])
@@ -37,73 +62,43 @@ fn bare<'a>(words: &'a [Word<'a>]) -> Option<&'a [Word<'a>]> {
 
 /// "The current Pacific time"
 fn in_named_zone<'a>(words: &'a [Word<'a>]) -> Option<&'a [Word<'a>]> {
-    let phrase = &words[words.iter().position(|word| word.is("current"))?..];
-    let length = phrase.iter().take(4).position(|word| word.is("time") || word.is("date"))? + 1;
-    phrase.get(length).is_none_or(|next| next.is("in")).then(|| &phrase[..length])
+    let phrase = &words[words.iter().position(|word| word_is!(word, "current"))?..];
+    let length = phrase.iter().take(4).position(|word| word_is!(word, "time|date"))? + 1;
+    phrase.get(length).is_none_or(|next| word_is!(next, "in")).then(|| &phrase[..length])
 }
 
 /// "How many days are left until the launch?", "How many weeks since May?"
-fn countdown<'a>(words: &'a [Word<'a>]) -> Option<&'a [Word<'a>]> {
-    static SPAN: Phrases = phrases! {
-        "many minutes", "many hours", "many days", "many weeks", "many months", "many sleeps",
-    };
-    static FROM_NOW: Phrases = phrases! {
-        "until", "till", "since", "ago", "left in this", "left in the year", "left in the month",
-        "left this", "to go",
-    };
-    let phrase = &words[SPAN.find(words)?.start..];
+fn countdown<'a>(prose: &Prose, words: &'a [Word<'a>]) -> Option<&'a [Word<'a>]> {
+    let phrase = &words[TIME_SPAN.find(words)?.start..];
     let end = FROM_NOW.find(phrase).filter(|end| end.start <= 6)?.end;
-    // "How many weeks since conception is a trimester?" goes on to ask something else.
-    (!phrase[end..].iter().any(|word| word.is("is") || word.is("does"))).then(|| &phrase[..end])
+    prose.unless(countdown_exception(&phrase[end..]), phrase)?;
+    Some(&phrase[..end])
 }
 
 /// "Is it already evening in Lima?"
 fn part_of_day<'a>(words: &'a [Word<'a>]) -> Option<&'a [Word<'a>]> {
-    static ADVERB: Phrases = phrases! { "still", "already", "past", "after", "before", "almost" };
-    static PART: Phrases = phrases! {
-        "morning", "noon", "afternoon", "evening", "night", "midnight", "daytime", "nighttime",
-    };
     let request = after_preamble(words);
     let [is, it, rest @ ..] = request else { return None };
-    let adverbs = rest.iter().take_while(|word| ADVERB.has(word)).count();
-    let ends = rest.get(adverbs + 1).is_none_or(|next| AFTER_BARE_TIME.has(next) || next.is("yet"));
-    (is.is("is") && it.is("it") && PART.has(rest.get(adverbs)?) && ends)
+    let adverbs = rest.iter().take_while(|word| TIME_ADVERB.has(word)).count();
+    let ends =
+        rest.get(adverbs + 1).is_none_or(|next| AFTER_BARE_TIME.has(next) || word_is!(next, "yet"));
+    (word_is!(is, "is") && word_is!(it, "it") && PART_OF_DAY.has(rest.get(adverbs)?) && ends)
         .then(|| &request[..adverbs + 3])
 }
 
 /// A question with no other subject than the calendar: "Is it the 14th today?"
-fn only_calendar<'a>(words: &'a [Word<'a>]) -> Option<&'a [Word<'a>]> {
-    static CALENDAR: Phrases = phrases! {
-        "time", "date", "day", "today", "today's", "todays", "tomorrow", "tomorrow's", "tomorrows",
-        "yesterday", "month", "year", "weekday", "o'clock", "clock",
-    };
-    static FRAME: Phrases = phrases! {
-        "what", "what's", "whats", "which", "is", "it", "it's", "was", "will", "would", "be",
-        "going", "gonna", "to", "the", "a", "an", "of", "in", "on", "for", "from", "after",
-        "before", "ago", "now", "right", "this", "next", "last", "current", "currently", "exact",
-        "exactly", "full", "tell", "give", "show", "say", "let", "me", "know", "do", "does", "you",
-        "have", "got", "i", "need", "we", "are", "at", "and", "or", "please", "one", "days", "week",
-        "weeks", "months", "hour", "hours", "minutes", "fall", "falls", "monday", "tuesday",
-        "wednesday", "thursday", "friday", "saturday", "sunday", "we're", "remind", "still", "yet",
-        "already", "coming",
-    };
-    static QUESTION: Phrases = phrases! {
-        "what", "what's", "whats", "which", "is it", "tell", "give", "know", "have", "got",
-    };
+fn only_calendar<'a>(prose: &Prose, words: &'a [Word<'a>]) -> Option<&'a [Word<'a>]> {
     let request = after_preamble(words);
     let fits = |word: &Word| {
         let is_weekday = ["days", "day's", "day’s"].iter().any(|end| word.ends_with(end));
         word.is_number()
             || is_weekday && !word.ends_with("holidays") && !word.ends_with("birthdays")
-            || [&CALENDAR, &FRAME, &NUMBER_WORD].iter().any(|list| list.has(word))
+            || [&CALENDAR, &AROUND_CALENDAR, &NUMBER_WORD].iter().any(|list| list.has(word))
     };
-    // "What do I have today?" is about the diary.
-    let is_diary = request.windows(2).any(|pair| pair[0].is("do") && !pair[1].is("you"))
-        || request.iter().any(|word| word.is("on"))
-            && !request.iter().any(|word| word.is("day") || word.is("date"));
-    (CALENDAR.occurs_in(request)
-        && QUESTION.occurs_in(request)
-        && request.iter().all(fits)
-        && !is_diary)
-        .then_some(request)
+    let is_question = CALENDAR.occurs_in(request) && CALENDAR_QUESTION.occurs_in(request);
+    if !is_question || !request.iter().all(fits) {
+        return None;
+    }
+    prose.unless(calendar_exception(request), request)?;
+    Some(request)
 }

@@ -1,0 +1,175 @@
+//! What a request needs from a tool.
+
+mod arithmetic;
+mod clock;
+mod figures;
+mod machine;
+mod reading;
+mod words;
+mod world;
+
+use std::cell::LazyCell;
+
+use reading::Reading;
+use words::*;
+
+use super::message::Message;
+use super::musing::is_musing;
+use super::shape::after_preamble;
+use crate::text::{Sentence, Word};
+use crate::{exceptions, word_is};
+
+/// The kinds of answer that must come from a tool.
+pub const CATEGORIES: [&str; 8] =
+    ["arithmetic", "hash", "time", "system", "file", "git", "current_facts", "network"];
+
+/// One thing that a request needs from a tool.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Need {
+    /// One of [`CATEGORIES`].
+    pub category: &'static str,
+    /// The words that show it.
+    pub words: String,
+}
+
+type Detector = for<'a> fn(&Reading<'a>, &'a [Word<'a>]) -> Option<&'a str>;
+
+/// Most specific first: the files in "the checksum of these files" need no second tool.
+const DETECTORS: [(&str, Detector); 9] = [
+    ("hash", machine::hash),
+    ("network", machine::network),
+    ("git", machine::git),
+    ("time", clock::time),
+    ("current_facts", world::current_facts),
+    ("system", machine::system),
+    ("file", machine::file),
+    ("arithmetic", arithmetic::calculation),
+    ("current_facts", world::today),
+];
+
+impl Message {
+    /// What it asks for that only a tool can supply. Talk about such things needs nothing.
+    pub fn needs(&self) -> Vec<Need> {
+        let prose = self.prose();
+        let reading = Reading::new(self, &prose);
+        let exception = LazyCell::new(|| message_exception(&reading));
+        let mut needs: Vec<Need> = Vec::new();
+        for sentence in prose.sentences().filter(|sentence| asks(&reading, sentence)) {
+            let muses = LazyCell::new(|| is_musing(&prose, &sentence));
+            for request in requests(sentence.words) {
+                let mut detectors = DETECTORS.iter();
+                let found =
+                    detectors.find_map(|(name, find)| Some((*name, find(&reading, request)?)));
+                let Some((category, words)) = found else { continue };
+                if prose.unless(*exception, request).is_none() {
+                    return Vec::new();
+                }
+                let exception = request_exception(category, &sentence, &|| *muses);
+                if prose.unless(exception, request).is_some() && is_new(category, request, &needs) {
+                    needs.push(Need { category, words: words.into() });
+                }
+            }
+        }
+        needs
+    }
+}
+
+exceptions! {
+    tested with tests::needs;
+
+    /// Why a whole message needs nothing.
+    fn message_exception(reading: &Reading) {
+        let sentences = || reading.prose.sentences();
+        "talk", "How do I check my disk space?" => is_talk(reading);
+        "code-wanted", "Write a script that prints the disk usage." =>
+            sentences().any(|sentence| asks_for_code(&sentence));
+        "meaning-wanted", "What is DNS?" =>
+            sentences().any(|sentence| asks_for_meaning(reading, &sentence));
+    }
+
+    fn request_exception(category: &str, sentence: &Sentence, muses: &dyn Fn() -> bool) {
+        let is_in_project = matches!(category, "git" | "file");
+        "design-talk", "Would one branch per task be simpler?" => is_in_project && muses();
+        "edit-wanted", "Change the script so it logs disk usage." =>
+            !is_in_project && asks_for_edit(sentence);
+    }
+}
+
+/// A path or a sum belongs to the whole message, so an earlier request has accounted for it.
+fn is_new(category: &str, request: &[Word], needs: &[Need]) -> bool {
+    let is_shared = || matches!(category, "file" | "arithmetic") && !FILE.occurs_in(request);
+    needs.is_empty() || (needs.iter().all(|need| need.category != category) && !is_shared())
+}
+
+/// "What time is it and which branch am I on?" is two requests.
+fn requests<'a>(words: &'a [Word<'a>]) -> impl Iterator<Item = &'a [Word<'a>]> {
+    words.chunk_by(|left, right| !(word_is!(left, "and") && QUESTION_WORD.has(right)))
+}
+
+/// Whether the sentence asks for something, and is no background to the request.
+fn asks<'a>(reading: &Reading<'a>, sentence: &Sentence<'a>) -> bool {
+    // A short message without a subject is a request however it opens: "md5 of notes.txt".
+    let request = after_preamble(sentence.words);
+    let is_terse = reading.is_one_sentence()
+        && (request.first().is_some_and(|word| !STATEMENT.has(word))
+            || WISH.starts(request).is_some());
+    is_terse
+        || sentence.is_question()
+        || [&ASKS, &GIT_COMMAND].iter().any(|list| reading.opening(list, sentence.words).is_some())
+}
+
+fn is_talk(reading: &Reading) -> bool {
+    let words = reading.prose.words();
+    // "Print the differences between a.txt and b.txt" is an order, whatever its words.
+    let shows_a_file = reading.has_path()
+        && reading.is_one_sentence()
+        && words.first().is_some_and(|verb| SHOW.has(verb))
+        && !words.iter().any(|word| word_is!(word, "how"));
+    // "What is a 15% tip on $40?" opens like talk, and goes on with a figure.
+    let has_figure_at = |at: usize| words.get(at).is_some_and(Word::is_number);
+    !shows_a_file && TALK.find_all(words).any(|talk| talk.start > 0 || !has_figure_at(talk.end))
+}
+
+fn asks_for_code(sentence: &Sentence) -> bool {
+    AUTHORING.find_all(sentence.words).any(|verb| {
+        let object = &sentence.words[verb.end..];
+        ARTIFACT.occurs_in(&object[..object.len().min(6)])
+    })
+}
+
+fn asks_for_edit(sentence: &Sentence) -> bool {
+    let request = after_preamble(sentence.words);
+    // "Update it with the latest price" needs that price.
+    let brings_a_value = |pair: &[Word]| {
+        word_is!(pair[0], "with") || (word_is!(pair[0], "to") && word_is!(pair[1], "the"))
+    };
+    EDIT_VERB.starts(request).is_some()
+        && ARTIFACT.occurs_in(&request[..request.len().min(10)])
+        && !request.windows(2).any(brings_a_value)
+}
+
+/// "What is DNS?", "What does `git stash` do?", "How do caches work?"
+fn asks_for_meaning(reading: &Reading, sentence: &Sentence) -> bool {
+    let words = after_preamble(sentence.words);
+    let literals = &reading.message.literals;
+    let is_plural_term =
+        || words.len() == 4 && word_is!(words[1], "are") && !CURRENT.occurs_in(words);
+    let asks_what =
+        WHAT_IS.starts(words).is_some_and(|end| words.len() == end + 1 || is_plural_term());
+    let asks_how =
+        HOW_DOES.starts(words).is_some() && words.last().is_some_and(|word| MEANING_VERB.has(word));
+    (asks_what || asks_how)
+        && !PARTICULAR.occurs_in(words)
+        && reading.numbers == 0
+        && literals.path.is_none()
+        && literals.address.is_none()
+        && !literals.quotation
+}
+
+#[cfg(test)]
+mod tests {
+    pub fn needs(text: &str) -> Vec<super::Need> {
+        super::Message::new(text).needs()
+    }
+}
