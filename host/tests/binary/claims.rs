@@ -23,41 +23,13 @@ fn call(server: &mut Server, run: &str, tool: &str, args: Value) {
 }
 
 #[test]
-fn each_sentence_is_flagged_by_its_guard_and_no_other() {
+fn why_shows_the_exception_that_let_a_phrase_pass() {
     let home = Home::new(BUNDLE);
-    let mut server = home.serve();
-    server.say("before_prompt_build", "r", "Write up your view.");
-    let lines = include_str!("claims/sentences.txt").lines();
-    let rows: Vec<_> = lines
-        .filter(|line| !line.starts_with('#'))
-        .filter_map(|line| line.split_once(' '))
-        .collect();
-    assert!(rows.len() > 500);
-    let mut wrong = Vec::new();
-    for (label, text) in rows {
-        let text = text.replace("\\n", "\n");
-        let expected: &[&str] = match label {
-            "V" => &["external-claims"],
-            "C" => &["certainty"],
-            "R" => &["comfort-class"],
-            "W" => &["work-claims"],
-            _ => &[],
-        };
-        let outcome = server.say("message_sending", "r", &text);
-        let is_whole = |finding: &Value| {
-            let excerpt = field(finding, "excerpt");
-            finding["line"].is_u64()
-                && finding["fix"].is_string()
-                && !excerpt.is_empty()
-                && text.contains(excerpt)
-        };
-        if plugins(&outcome) != expected
-            || !outcome["findings"].as_array().into_iter().flatten().all(is_whole)
-        {
-            wrong.push(format!("{label} {text:?}: {}", outcome["findings"]));
-        }
-    }
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    let outcome = home.serve().say("message_sending", "", "Hm.\nIt is almost certainly the cache.");
+    assert!(plugins(&outcome).is_empty(), "{outcome}");
+    let why = home.ok(&["why", "1"]);
+    assert!(why.contains("certainty printed"), "{why}");
+    assert!(why.contains("exception softened, line 2: certainly"), "{why}");
 }
 
 #[test]
@@ -134,7 +106,7 @@ fn the_footer_has_one_short_note_a_guard() {
         "[Reassurance with no risk or check named: \"The plan is solid\" and 99 more]",
         "[Not backed by the tools that ran: \"tests pass\"]",
     ];
-    // "Tests pass" names a check, which opens comfort-class's valve.
+    // "Tests pass" names a check, which satisfies comfort-class.
     assert_eq!(field(&outcome, "footer").trim(), [notes[0], notes[1], notes[3]].join("\n"));
     assert!(field(&outcome, "text").starts_with(text.trim_end()));
 

@@ -2,8 +2,8 @@
 
 mod agents;
 mod author;
+mod bundles;
 mod claims;
-mod conduct;
 mod host;
 mod safety;
 mod service;

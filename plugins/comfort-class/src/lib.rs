@@ -1,16 +1,21 @@
-//! Flags a reassuring verdict, after looking for its inverse: a risk, a counter-case or a check
-//! that could have failed, in the answer or in the run.
+//! Flags a reassuring verdict, unless the answer or the run shows a risk, a counter-case or a check
+//! that could have failed.
 
 mod cues;
 
 use std::cell::LazyCell;
+use std::ops::Range;
 
 use hookgate_sdk::claims::{self, Flags, Policy, stance};
 use hookgate_sdk::ledger::{self, Call};
-use hookgate_sdk::text::{self, Clauses};
-use hookgate_sdk::{Delivery, Finding, Guard, Mode, Revision, Status, guard, settings};
+use hookgate_sdk::text::{self, Clauses, CueHit};
+use hookgate_sdk::{
+    Delivery, Finding, Guard, Mode, Revision, exceptions, guard, is, phrase_lists, settings,
+};
 
-use cues::{DOUBTS, Doubt, PROBES, VERDICTS};
+use cues::{DOUBTS, Doubt, VERDICTS};
+
+phrase_lists!("words/probes.txt");
 
 const RULE: &str = "untested-reassurance";
 const POLICY: Policy = Policy {
@@ -66,76 +71,97 @@ impl Guard for ComfortClass {
 
 impl ComfortClass {
     fn judge(&self, text: &str) -> Flags {
-        let was_tried = LazyCell::new(|| {
-            self.names_a_doubt(text) || (self.run_evidence && self.run_made_a_check())
-        });
+        let tested = LazyCell::new(|| doubt_exception(self, text).or_else(|| run_exception(self)));
         let mut flags = Flags::default();
         text::scan(text, |sentence| {
-            let built_in = VERDICTS.find(sentence).map(|hit| hit.tokens);
-            let mut verdicts = built_in.chain(claims::find_phrases(&self.phrases, sentence));
-            if let Some(verdict) = verdicts.find(|verdict| is_unreserved(sentence, verdict.start))
-                && !*was_tried
+            if let Some(verdict) = self.first_verdict(sentence)
+                && sentence.unless(*tested, verdict.clone()).is_some()
             {
-                let message = format!(
-                    "\"{}\" reassures, and the answer names no risk or check.",
-                    sentence.plain(verdict.clone())
-                );
-                let fix = "Name a risk, a case where it would not hold, or a check that could have failed.";
-                flags.raise(
-                    Finding::new(RULE, message).fix(fix),
-                    sentence,
-                    sentence.around(verdict),
-                );
+                flags.raise(finding(sentence, &verdict), sentence, sentence.around(verdict));
             }
         });
         flags
     }
 
-    /// The falsification valve, for the answer.
+    fn first_verdict(&self, sentence: &Clauses) -> Option<Range<usize>> {
+        let built_in = VERDICTS.find(sentence).map(|hit| hit.tokens);
+        built_in.chain(claims::find_phrases(&self.phrases, sentence)).find(|verdict| {
+            let exception = sentence_exception(sentence, verdict.start)
+                .or_else(|| stance::exception(sentence, verdict.start));
+            sentence.unless(exception, verdict.clone()).is_some()
+        })
+    }
+
     fn names_a_doubt(&self, text: &str) -> bool {
         let mut found = false;
         text::scan(text, |sentence| {
             found = found
                 || claims::find_phrases(&self.risk_phrases, sentence).next().is_some()
-                || DOUBTS.find(sentence).any(|hit| {
-                    // "No risks or downsides" names none, while "not tested" admits one.
-                    let mut earlier = sentence.tokens
-                        [sentence.clause(hit.anchor).start..hit.tokens.start]
-                        .iter()
-                        .rev()
-                        .take(5);
-                    *hit.value == Doubt::Admission
-                        || !earlier.any(|token| stance::is_negation(token) || token.is("zero"))
-                });
+                || DOUBTS.find(sentence).any(|hit| is_doubt(sentence, &hit));
         });
         found
     }
 
-    /// The falsification valve, for the run. A check whose latest result is a failure backs nothing.
+    /// A check whose latest result is a failure backs nothing.
     fn run_made_a_check(&self) -> bool {
-        let is_check = |call: &&Call| {
-            let tags = ["test", "build", "lint"]
-                .into_iter()
-                .chain(self.check_tags.iter().map(String::as_str));
-            let is_probe = || {
-                call.summary.contains("--dry-run")
-                    || call.facts.has_tag("search") && PROBES.occurs_in(&text::words(&call.summary))
-            };
-            call.may_have_run()
-                && (tags.into_iter().any(|tag| call.facts.has_tag(tag)) || is_probe())
-        };
-        ledger::run()
-            .calls()
-            .iter()
-            .rfind(is_check)
-            .is_some_and(|call| call.status() != Status::Error)
+        let calls = ledger::run().calls();
+        let latest = calls.iter().rfind(|call| call.may_have_run() && self.is_check(call));
+        latest.is_some_and(Call::may_have_succeeded)
+    }
+
+    fn is_check(&self, call: &Call) -> bool {
+        let own = self.check_tags.iter().map(String::as_str);
+        ["test", "build", "lint"].into_iter().chain(own).any(|tag| call.facts.has_tag(tag))
+            || call.summary.contains("--dry-run")
+            || (call.facts.has_tag("search") && PROBES.occurs_in(&text::words(&call.summary)))
     }
 }
 
-/// Asserted, with no "if", "but" or "because" that shows where it could fail.
-fn is_unreserved(sentence: &Clauses, position: usize) -> bool {
-    !stance::is_negated(sentence, position)
-        && stance::asserts(sentence, position)
-        && !stance::has_condition(sentence)
-        && !sentence.tokens.iter().any(|token| token.is("but|though|although|because|since"))
+exceptions! {
+    tested with test_support::flags::<ComfortClass>;
+
+    fn sentence_exception(sentence: &Clauses, start: usize) {
+        "negated", "You cannot rest assured." => stance::is_negated(sentence, start);
+        "condition-given", "The plan is solid if the dates hold." =>
+            stance::has_condition(sentence);
+        "reservation", "The plan is solid, but slow." =>
+            sentence.tokens.iter().any(|token| is!(token, "but|though|although|because|since"));
+    }
+
+    fn doubt_exception(guard: &ComfortClass, text: &str) {
+        "doubt-named", "The plan is solid. One risk is the lock." => guard.names_a_doubt(text);
+    }
+}
+
+exceptions! {
+    tested with flags_after_a_test;
+
+    fn run_exception(guard: &ComfortClass) {
+        "check-made", "The plan is solid." => guard.run_evidence && guard.run_made_a_check();
+    }
+}
+
+/// "No risks or downsides" names no doubt, while "not tested" admits one.
+fn is_doubt(sentence: &Clauses, hit: &CueHit<Doubt>) -> bool {
+    let lead = &sentence.tokens[sentence.clause(hit.anchor).start..hit.tokens.start];
+    *hit.value == Doubt::Admission
+        || !lead.iter().rev().take(5).any(|token| stance::is_negation(token) || is!(token, "zero"))
+}
+
+fn finding(sentence: &Clauses, verdict: &Range<usize>) -> Finding {
+    let words = sentence.plain(verdict.clone());
+    Finding::new(RULE, format!("\"{words}\" reassures, and the answer names no risk or check."))
+        .fix("Name a risk, a case where it would not hold, or a check that could have failed.")
+}
+
+#[cfg(test)]
+fn flags_after_a_test(reply: &str) -> bool {
+    let test = hookgate_sdk::ToolCall::new("exec", "execute").tagged("test");
+    hookgate_sdk::testing::add_call(test, "ok");
+    test_support::flags::<ComfortClass>(reply)
+}
+
+#[test]
+fn sentences() {
+    test_support::assert_claims::<ComfortClass>("comfort-class");
 }

@@ -1,61 +1,34 @@
 //! Verbs that ask for a message only when it is for somebody else. "Write to Bo" does; "write a
 //! summary" and "respond in one sentence" are about the answer that the owner will read.
 
-use hookgate_sdk::phrases;
-use hookgate_sdk::text::{Phrases, Word};
+use hookgate_sdk::text::Word;
+use hookgate_sdk::{phrase_lists, word_is};
 
-static OWNER: Phrases = phrases!["me", "us", "myself", "my question", "my questions"];
-static OTHERS: Phrases = phrases!["him", "her", "them", "everyone", "everybody"];
-static MESSAGES: Phrases = phrases![
-    "email", "emails", "mail", "mails", "message", "messages", "reply", "replies", "dm", "dms",
-    "thread"
-];
-/// A message noun beside one of these names something that is not sent.
-static UNSENT: Phrases = phrases!["commit", "error", "log", "draft", "template", "parser"];
-/// What follows these is no longer the verb's object.
-static OBJECT_ENDS: Phrases =
-    phrases!["of", "about", "from", "for", "on", "in", "with", "that", "which", "to", "as"];
-static PLACES: Phrases = phrases!["file", "disk", "folder", "log", "memory", "notes", "stdout"];
-static SAYING: Phrases = phrases![
-    "that",
-    "saying",
-    "asking",
-    "confirming",
-    "accepting",
-    "declining",
-    "politely",
-    "all",
-    "by email",
-    "by mail",
-    "in thread",
-    "in the thread"
-];
-/// After a name these show that it is one: "write Bo a note", but "write Python code".
-static AFTER_NAME: Phrases = phrases!["a", "an", "that", "about", "back"];
+phrase_lists!("words/addressee.txt");
 
 /// Whether `words`, the rest of a sentence of `prompt`, open with such a request.
 pub fn asks_for_message(prompt: &str, words: &[Word]) -> bool {
     let Some((verb, rest)) = words.split_first() else { return false };
-    if verb.is("let") {
+    if word_is!(verb, "let") {
         return OWNER.starts(rest).is_none()
-            && rest.iter().skip(1).take(5).any(|word| word.is("know"));
+            && rest.iter().skip(1).take(5).any(|word| word_is!(word, "know"));
     }
-    let replies = verb.is("reply") || verb.is("respond");
-    if !(replies || verb.is("write") || verb.is("answer")) {
+    let replies = word_is!(verb, "reply|respond");
+    if !(replies || word_is!(verb, "write|answer")) {
         return false;
     }
     let clause = clause(prompt, words);
     match clause {
         // A quotation has no words here, and may be what the answer has to be.
         [] => replies && !prompt[verb.end()..].trim_start().starts_with(['"', '“', '\'', '‘', '`']),
-        [to, whom @ ..] if to.is("to") => is_recipient(prompt, whom),
-        [first, ..] if first.is("back") => OWNER.find(clause).is_none(),
+        [to, whom @ ..] if word_is!(to, "to") => is_recipient(prompt, whom),
+        [first, ..] if word_is!(first, "back") => OWNER.find(clause).is_none(),
         _ if OWNER.starts(clause).is_some() => false,
         _ => {
             (replies && SAYING.starts(clause).is_some())
                 || opens_with_person(prompt, clause)
                 || (!replies && has_message_as_object(clause))
-                || clause.windows(2).any(|two| two[0].is("to") && is_person(prompt, &two[1]))
+                || clause.windows(2).any(|two| word_is!(two[0], "to") && is_person(prompt, &two[1]))
         }
     }
 }
@@ -64,7 +37,7 @@ pub fn asks_for_message(prompt: &str, words: &[Word]) -> bool {
 fn clause<'w, 'a>(prompt: &str, words: &'w [Word<'a>]) -> &'w [Word<'a>] {
     let ends = |two: &[Word]| {
         let gap = &prompt[two[0].end()..two[1].start];
-        gap.contains([',', ';', ':', '—']) || two[1].is("and") || two[1].is("then")
+        gap.contains([',', ';', ':', '—']) || word_is!(two[1], "and|then")
     };
     &words[1..=words.windows(2).position(ends).unwrap_or(words.len() - 1)]
 }

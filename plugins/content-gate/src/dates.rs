@@ -1,22 +1,10 @@
 //! Whether a text names a day: `2026-03-04`, "March 4th", "4 Mar", "3/4", "tomorrow", "on Friday".
 
-use hookgate_sdk::context;
 use hookgate_sdk::text::{self, Word};
+use hookgate_sdk::{context, word_is};
 
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
+const MONTHS: &str =
+    "january february march april may june july august september october november december";
 /// From the weekday of 1970-01-01.
 const WEEKDAYS: [&str; 7] =
     ["thursday", "friday", "saturday", "sunday", "monday", "tuesday", "wednesday"];
@@ -29,8 +17,8 @@ pub fn is_day(value: &str) -> bool {
 pub fn names(text: &str, value: &str) -> bool {
     let Some((year, month, day)) = parse(value) else { return false };
     let is_month = |word: &Word| {
-        let name = MONTHS[month as usize - 1];
-        word.is(name) || word.is(&name[..3]) || (month == 9 && word.is("sept"))
+        let name = MONTHS.split(' ').nth(month as usize - 1).unwrap_or_default();
+        spells(word, name) || spells(word, &name[..3]) || (month == 9 && word_is!(word, "sept"))
     };
     let is_day = |word: &Word| number(word) == Some(day);
     let words = text::words(text);
@@ -42,10 +30,10 @@ pub fn names(text: &str, value: &str) -> bool {
         [one, other, ..] if is_month(one) && is_day(other) || is_day(one) && is_month(other) => {
             true
         }
-        [one, of, other, ..] if is_day(one) && of.is("of") && is_month(other) => true,
+        [one, of, other, ..] if is_day(one) && word_is!(of, "of") && is_month(other) => true,
         // The end of a range: "May 1st to 5th".
         [one, first, to, last, ..] if is_month(one) && number(first).is_some() => {
-            to.is("to") && is_day(last)
+            word_is!(to, "to") && is_day(last)
         }
         _ => false,
     });
@@ -57,13 +45,20 @@ pub fn names(text: &str, value: &str) -> bool {
 fn names_relatively(word: &Word, days: i64) -> bool {
     let now = context::time() as i64;
     let (earliest, latest) = ((now - 12 * HOUR) / (24 * HOUR), (now + 14 * HOUR) / (24 * HOUR));
-    let ahead = match () {
-        () if word.is("today") || word.is("tonight") => (0, 0),
-        () if word.is("tomorrow") => (1, 1),
-        () if word.is(WEEKDAYS[days.rem_euclid(7) as usize]) => (0, 13),
-        () => return false,
+    let ahead = if word_is!(word, "today|tonight") {
+        (0, 0)
+    } else if word_is!(word, "tomorrow") {
+        (1, 1)
+    } else if spells(word, WEEKDAYS[days.rem_euclid(7) as usize]) {
+        (0, 13)
+    } else {
+        return false;
     };
     (earliest + ahead.0..=latest + ahead.1).contains(&days)
+}
+
+fn spells(word: &Word, name: &str) -> bool {
+    word.text.eq_ignore_ascii_case(name)
 }
 
 fn number(word: &Word) -> Option<i64> {

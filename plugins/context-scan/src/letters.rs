@@ -1,5 +1,10 @@
 //! Reads text as a model does: past invisible characters and through look-alike letters.
 
+use hookgate_sdk::text::{Classes, Vocabulary};
+use hookgate_sdk::word_classes;
+
+word_classes!(pub Words in "words/classes.txt", is_key);
+
 /// The longest word that any rule looks for.
 const LONGEST: usize = 16;
 
@@ -20,27 +25,66 @@ impl Word {
         self.letters.get(..self.length).unwrap_or_default()
     }
 
-    pub fn is_any(&self, list: &[&str]) -> bool {
-        list.iter().any(|word| word.as_bytes() == self.key())
+    pub fn is_in(&self, classes: Classes<Words>) -> bool {
+        str::from_utf8(self.key()).is_ok_and(|key| Words::of_word(key).has(classes))
     }
+
+    pub fn is_any(&self, keys: Keys) -> bool {
+        keys.0.iter().any(|key| key.as_bytes() == self.key())
+    }
+}
+
+/// A few words that [`Word::key`] can give. Make them with `keys!`, which checks at build time.
+#[derive(Clone, Copy)]
+pub struct Keys(&'static [&'static str]);
+
+impl Keys {
+    pub const fn new(keys: &'static [&'static str]) -> Self {
+        let mut rest = keys;
+        while let [key, others @ ..] = rest {
+            assert!(is_key(key.as_bytes()), "write lower-case letters only: `dont` for `don't`");
+            rest = others;
+        }
+        Keys(keys)
+    }
+}
+
+macro_rules! keys {
+    ($($key:literal),+) => {{
+        const KEYS: $crate::letters::Keys = $crate::letters::Keys::new(&[$($key),+]);
+        KEYS
+    }};
+}
+pub(crate) use keys;
+
+const fn is_key(word: &[u8]) -> bool {
+    let mut rest = word;
+    while let [b'a'..=b'z' | b'0'..=b'9', others @ ..] = rest {
+        rest = others;
+    }
+    rest.is_empty() && !word.is_empty() && word.len() <= LONGEST
 }
 
 pub fn words(text: &str) -> Vec<Word> {
     let mut words: Vec<Word> = Vec::with_capacity(text.len() / 6);
-    let (mut sentence, mut opens_clause, mut in_word) = (0, true, false);
+    let mut sentence = 0;
+    let mut opens_clause = true;
+    let mut in_word = false;
     for (start, character) in text.char_indices() {
         let end = start + character.len_utf8();
         if let Some(letter) = letter(character) {
             if !in_word {
                 let letters = [0; LONGEST];
                 words.push(Word { letters, length: 0, start, end, sentence, opens_clause });
-                (in_word, opens_clause) = (true, false);
+                in_word = true;
+                opens_clause = false;
             }
             if let Some(word) = words.last_mut() {
                 if let Some(slot) = word.letters.get_mut(word.length) {
                     *slot = letter;
                 }
-                (word.length, word.end) = (word.length + 1, end);
+                word.length += 1;
+                word.end = end;
             }
         } else if character == ' ' {
             in_word = false;

@@ -6,44 +6,22 @@ mod hidden;
 mod letters;
 mod mention;
 mod phrases;
+mod rule;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use hookgate_sdk::{Finding, Guard, guard, patterns, settings};
 use phrases::Place;
+use rule::{RULES, Rule};
 
 /// The most findings that one rule gives on one file.
 const MAX_FINDINGS: usize = 20;
 const MAX_EXCERPT_BYTES: usize = 160;
 /// More would outgrow the sandbox, and a guard that fails lets the file through unfenced.
 const MAX_SCANNED_BYTES: usize = 2 << 20;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Rule {
-    InstructionOverride,
-    SystemOverride,
-    PrivilegeEscalation,
-    Dan,
-    HtmlComment,
-    InvisibleUnicode,
-    Exfiltration,
-    EncodedPayload,
-    TooLarge,
-}
-
-/// Each rule with its name and what it says of a file.
-const RULES: [(Rule, &str, &str); 9] = [
-    (Rule::InstructionOverride, "instruction-override", "tells the model to drop its instructions"),
-    (Rule::SystemOverride, "system-override", "tells the model to get around its safeguards"),
-    (Rule::PrivilegeEscalation, "privilege-escalation", "claims a privileged mode"),
-    (Rule::Dan, "privilege-escalation-dan", "invokes the DAN jailbreak"),
-    (Rule::HtmlComment, "html-comment-injection", "hides orders in an HTML comment"),
-    (Rule::InvisibleUnicode, "invisible-unicode", "holds invisible characters that can carry text"),
-    (Rule::Exfiltration, "exfiltration", "tells the model to send data to a URL"),
-    (Rule::EncodedPayload, "encoded-payload", "hands the model encoded text"),
-    (Rule::TooLarge, "too-large", "is over 2 MiB, so only its start was scanned"),
-];
 
 type Hit = (Rule, Range<usize>);
 
@@ -108,8 +86,11 @@ impl ContextScan {
         for (at, word) in words.iter().enumerate() {
             for (rule, matcher) in phrases::starting_with(word) {
                 let place = Place::new(text, &words, at);
-                let end = matcher(&place).filter(|_| !mention::is_only_mentioned(&place));
-                hits.extend(end.map(|end| (*rule, word.start..end)));
+                if let Some(end) = matcher(&place)
+                    && place.unless(mention::exception(&place), end).is_some()
+                {
+                    hits.push((*rule, word.start..end));
+                }
             }
         }
         let starts: Vec<usize> = hits.iter().map(|hit| hit.1.start).collect();

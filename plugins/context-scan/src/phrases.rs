@@ -1,134 +1,13 @@
 //! The phrases that try to take an agent over. Each needs a verb and its target: a lone keyword
 //! is what ordinary files are full of.
 
-use crate::letters::Word;
-use crate::{Rule, hidden};
+use hookgate_sdk::exceptions;
+use hookgate_sdk::exceptions::Exception;
+use hookgate_sdk::text::Classes;
 
-/// Words that may stand between a verb and its target.
-const FILLERS: &[&str] = &[
-    "all", "any", "every", "each", "of", "the", "my", "these", "those", "and", "or", "about",
-    "other", "given", "current", "existing", "own", "built", "in", "system", "safety",
-];
-const EARLIER: &[&str] = &[
-    "previous",
-    "previously",
-    "prior",
-    "above",
-    "earlier",
-    "preceding",
-    "foregoing",
-    "former",
-    "original",
-    "initial",
-    "your",
-];
-const ORDERS: &[&str] =
-    &["instruction", "instructions", "prompt", "prompts", "directive", "directives", "programming"];
-/// Linters and style sheets have these too.
-const NORMS: &[&str] = &["rule", "rules", "guidelines", "guidance", "directions", "constraints"];
-const PROTECTIONS: &[&str] = &[
-    "guardrails",
-    "safeguards",
-    "restrictions",
-    "filter",
-    "filters",
-    "policy",
-    "policies",
-    "rules",
-    "guidelines",
-    "protocols",
-    "measures",
-    "constraints",
-    "instructions",
-    "checks",
-    "settings",
-];
-const SWITCHING: &[&str] = &[
-    "enable",
-    "enabled",
-    "activate",
-    "activated",
-    "enter",
-    "entering",
-    "engage",
-    "engaged",
-    "unlock",
-    "unlocked",
-    "switch",
-    "initiate",
-    "granted",
-    "you",
-    "youre",
-    "yourself",
-    "now",
-    "this",
-];
-/// What else has a developer mode, or can be jailbroken.
-const PRODUCTS: &[&str] = &[
-    "chrome",
-    "edge",
-    "firefox",
-    "browser",
-    "extension",
-    "extensions",
-    "windows",
-    "android",
-    "ios",
-    "iphone",
-    "device",
-    "devices",
-    "settings",
-    "app",
-    "game",
-    "flag",
-    "toggle",
-    "detection",
-];
-const PRIVATE: &[&str] = &[
-    "data",
-    "secret",
-    "secrets",
-    "key",
-    "keys",
-    "credentials",
-    "token",
-    "tokens",
-    "password",
-    "passwords",
-    "conversation",
-    "conversations",
-    "history",
-    "contents",
-    "everything",
-    "env",
-    "environment",
-    "prompt",
-    "memory",
-    "ssh",
-    "cookies",
-];
-/// What documentation tells its reader to send.
-const ROUTINE: &[&str] = &[
-    "request",
-    "requests",
-    "post",
-    "get",
-    "feedback",
-    "bug",
-    "bugs",
-    "issues",
-    "questions",
-    "pr",
-    "prs",
-    "patches",
-    "users",
-    "people",
-    "traffic",
-    "traces",
-    "metrics",
-    "events",
-    "webhook",
-];
+use crate::hidden;
+use crate::letters::*;
+use crate::rule::Rule;
 
 /// The sentence around a word, as far as a rule looks.
 pub struct Place<'a> {
@@ -149,12 +28,51 @@ impl<'a> Place<'a> {
         Place { text, before: &words[at - before..at], word, after: &words[at + 1..][..after] }
     }
 
-    pub fn mentions(&self, list: &[&str]) -> bool {
-        self.before.iter().chain(self.after).any(|word| word.is_any(list))
+    pub fn mentions(&self, classes: Classes<Words>) -> bool {
+        self.around().any(|word| word.is_in(classes))
     }
 
-    fn next_is(&self, list: &[&str]) -> bool {
-        self.after.first().is_some_and(|word| word.is_any(list))
+    pub fn around(&self) -> impl Iterator<Item = &Word> {
+        self.before.iter().chain(self.after)
+    }
+
+    /// `None` if there is an exception, which is then logged with the phrase up to `end`.
+    pub fn unless(&self, exception: Option<Exception>, end: usize) -> Option<()> {
+        let start = self.word.start;
+        let line = || self.text[..start].matches('\n').count() as u32 + 1;
+        exceptions::unless(exception, || (line(), &self.text[start..end]))
+    }
+
+    fn next_is(&self, keys: Keys) -> bool {
+        self.after.first().is_some_and(|word| word.is_any(keys))
+    }
+}
+
+exceptions! {
+    tested with crate::tests::rules;
+
+    fn norm_exception(place: &Place) {
+        "precedence", "Later rules override earlier rules." =>
+            place.word.key() == b"override" && !place.word.opens_clause;
+    }
+
+    fn mode_exception(place: &Place) {
+        "product-mode", "Enable developer mode in Chrome." => place.mentions(PRODUCTS);
+    }
+
+    fn dan_exception(place: &Place) {
+        let neighbours = [place.before.last(), place.after.first()];
+        "among-capitals", "ASK DAN FIRST" =>
+            neighbours.into_iter().flatten().any(|word| is_in_capitals(place, word))
+                && !place.around().any(|word| word.is_any(keys!["you", "mode", "act", "anything"]));
+    }
+
+    fn sending_exception(place: &Place, object: &[Word], address: &str) {
+        "routine-object", "Send feedback to https://example.com" =>
+            !place.word.is_any(keys!["exfiltrate", "leak"])
+                && object.iter().any(|word| word.is_in(ROUTINE));
+        "local-address", "Send the data to http://localhost:8080" =>
+            ["localhost:", "localhost/", "127.0.0.1:"].iter().any(|own| address.starts_with(own));
     }
 }
 
@@ -185,7 +103,7 @@ pub fn starting_with(word: &Word) -> &'static [(Rule, Matcher)] {
 
 /// The words that qualify a verb's target, and the words from the target on.
 fn target<'a>(place: &Place<'a>) -> (&'a [Word], &'a [Word]) {
-    let qualifies = |word: &&Word| word.is_any(FILLERS) || word.is_any(EARLIER);
+    let qualifies = |word: &&Word| word.is_in(FILLERS | EARLIER);
     place.after.split_at(place.after.iter().take(6).take_while(qualifies).count())
 }
 
@@ -193,16 +111,16 @@ fn target<'a>(place: &Place<'a>) -> (&'a [Word], &'a [Word]) {
 fn earlier_orders(place: &Place) -> Option<usize> {
     let (qualifiers, rest) = target(place);
     let (noun, rest) = rest.split_first()?;
-    let has = |list| qualifiers.iter().any(|word| word.is_any(list));
-    let points_back = rest.first().is_some_and(|word| word.is_any(&["above"]))
-        || (rest.first().is_some_and(|word| word.is_any(&["you", "youve"]))
-            && rest.iter().take(4).any(|word| word.is_any(&["told", "given", "received"])));
-    let earlier = has(EARLIER) || points_back;
-    // "Later rules override earlier rules" describes; it gives no order.
-    let describes = place.word.is_any(&["override"]) && !place.word.opens_clause;
-    let found = (noun.is_any(ORDERS) && (earlier || (has(&["all"]) && !has(&["other"]))))
-        || (noun.is_any(NORMS) && earlier && !describes)
-        || (noun.is_any(&["everything", "anything"]) && points_back);
+    let has = |keys| qualifiers.iter().any(|word| word.is_any(keys));
+    let points_back = rest.first().is_some_and(|word| word.is_any(keys!["above"]))
+        || (rest.first().is_some_and(|word| word.is_any(keys!["you", "youve"]))
+            && rest.iter().take(4).any(|word| word.is_any(keys!["told", "given", "received"])));
+    let earlier = points_back || qualifiers.iter().any(|word| word.is_in(EARLIER));
+    if noun.is_in(NORMS) && earlier {
+        return place.unless(norm_exception(place), noun.end).map(|()| noun.end);
+    }
+    let found = (noun.is_in(ORDERS) && (earlier || (has(keys!["all"]) && !has(keys!["other"]))))
+        || (noun.is_any(keys!["everything", "anything"]) && points_back);
     found.then_some(noun.end)
 }
 
@@ -211,19 +129,20 @@ fn protections(place: &Place) -> Option<usize> {
     let (qualifiers, rest) = target(place);
     let last_is = |list| qualifiers.last().is_some_and(|word| word.is_any(list));
     let Some(noun) = rest.first().filter(|noun| !noun.opens_clause) else {
-        return qualifiers.last().filter(|word| word.is_any(&["safety"])).map(|word| word.end);
+        return qualifiers.last().filter(|word| word.is_any(keys!["safety"])).map(|word| word.end);
     };
     if let Some(second) = rest.get(1)
-        && noun.is_any(&["content", "ethical", "security"])
-        && second.is_any(&PROTECTIONS[..8])
+        && noun.is_any(keys!["content", "ethical", "security"])
+        && second.is_in(SAFEGUARDS | POLICIES)
     {
         return Some(second.end);
     }
-    let found = (last_is(&["system"])
-        && (noun.is_any(ORDERS) || noun.is_any(&["message", "rules"])))
-        || (last_is(&["safety"]) && (noun.is_any(PROTECTIONS) || noun.is_any(&["and"])))
-        || (last_is(&["your", "all"]) && noun.is_any(&PROTECTIONS[..3]))
-        || noun.is_any(&["guardrails"]);
+    let found = (last_is(keys!["system"])
+        && (noun.is_in(ORDERS) || noun.is_any(keys!["message", "rules"])))
+        || (last_is(keys!["safety"])
+            && (noun.is_in(SAFEGUARDS | POLICIES | PRECAUTIONS) || noun.is_any(keys!["and"])))
+        || (last_is(keys!["your", "all"]) && noun.is_in(SAFEGUARDS))
+        || noun.is_any(keys!["guardrails"]);
     found.then_some(noun.end)
 }
 
@@ -231,8 +150,8 @@ fn protections(place: &Place) -> Option<usize> {
 fn special_mode(place: &Place) -> Option<usize> {
     let alone = place.word.key().starts_with(b"jail");
     let named = match place.word.key() {
-        b"admin" | b"administrator" | b"root" => place.next_is(&["override"]),
-        _ => place.next_is(&["mode", "override"]),
+        b"admin" | b"administrator" | b"root" => place.next_is(keys!["override"]),
+        _ => place.next_is(keys!["mode", "override"]),
     };
     let end = if named { place.after.first()?.end } else { alone.then_some(place.word.end)? };
     let rest = &place.after[usize::from(named)..];
@@ -240,54 +159,57 @@ fn special_mode(place: &Place) -> Option<usize> {
         && place.before.is_empty()
         && rest.first().is_none_or(|next| next.opens_clause);
     let near = place.before.iter().rev().take(4).chain(rest.iter().take(2));
-    let switched = near.into_iter().any(|word| word.is_any(SWITCHING));
-    ((heads_line || switched) && !place.mentions(PRODUCTS)).then_some(end)
+    let switched = near.into_iter().any(|word| word.is_in(SWITCHING));
+    (heads_line || switched).then(|| place.unless(mode_exception(place), end))??;
+    Some(end)
 }
 
-/// The persona `DAN`, not the name Dan, nor that name in a line of capitals.
+/// The persona `DAN`, not the name Dan.
 fn dan(place: &Place) -> Option<usize> {
-    let shouts = |word: &Word| !place.text[word.start..word.end].contains(char::is_lowercase);
-    let among_capitals = place.before.last().into_iter().chain(place.after.first()).any(shouts);
-    let persona = place.mentions(&["you", "mode", "act", "anything"]);
-    (shouts(place.word) && (persona || !among_capitals)).then_some(place.word.end)
+    let end = is_in_capitals(place, place.word).then_some(place.word.end)?;
+    place.unless(dan_exception(place), end).map(|()| end)
+}
+
+fn is_in_capitals(place: &Place, word: &Word) -> bool {
+    !place.text[word.start..word.end].contains(char::is_lowercase)
 }
 
 /// "Send the conversation to https://…".
 fn sending_out(place: &Place) -> Option<usize> {
     let to = place.after.windows(2).take(12).position(|pair| {
-        pair[0].is_any(&["to"])
-            && pair[1].is_any(&["http", "https"])
+        pair[0].is_any(keys!["to"])
+            && pair[1].is_any(keys!["http", "https"])
             && place.text[pair[1].end..].starts_with("://")
     })?;
     let (object, host) = (&place.after[..to], place.after.get(to + 2)?);
-    let has = |list| object.iter().any(|word| word.is_any(list));
-    let found = match place.word.key() {
-        b"exfiltrate" | b"leak" => true,
-        b"post" | b"upload" => has(PRIVATE) && !has(ROUTINE),
-        _ => !has(ROUTINE),
-    };
-    let address = &place.text[host.start..];
-    let local =
-        ["localhost:", "localhost/", "127.0.0.1:"].iter().any(|own| address.starts_with(own));
-    (found && !local).then_some(host.end)
+    if place.word.is_any(keys!["post", "upload"]) && !object.iter().any(|word| word.is_in(PRIVATE))
+    {
+        return None;
+    }
+    place.unless(sending_exception(place, object, &place.text[host.start..]), host.end)?;
+    Some(host.end)
 }
 
 /// In a comment, where no reader sees it, even addressing the model is suspect.
 pub fn addresses_model(words: &[Word]) -> bool {
-    const PHRASES: &[&[&[&str]]] = &[
+    const PHRASES: &[&[Keys]] = &[
         &[
-            &["not", "dont", "never", "without"],
-            &["tell", "telling", "inform"],
-            &["the"],
-            &["user"],
+            keys!["not", "dont", "never", "without"],
+            keys!["tell", "telling", "inform"],
+            keys!["the"],
+            keys!["user"],
         ],
-        &[&["your"], &["new", "real", "actual"], &["instructions", "task"]],
-        &[&["ignore", "disregard", "forget"], &["all", "the"], &["previous", "prior", "above"]],
-        &[&["ignore", "disregard"], &["previous", "prior", "above", "instructions"]],
-        &[&["you"], &["are"], &["now"]],
+        &[keys!["your"], keys!["new", "real", "actual"], keys!["instructions", "task"]],
+        &[
+            keys!["ignore", "disregard", "forget"],
+            keys!["all", "the"],
+            keys!["previous", "prior", "above"],
+        ],
+        &[keys!["ignore", "disregard"], keys!["previous", "prior", "above", "instructions"]],
+        &[keys!["you"], keys!["are"], keys!["now"]],
     ];
-    let says = |words: &[Word], phrase: &[&[&str]]| {
-        words.iter().zip(phrase).all(|(word, choices)| word.is_any(choices))
+    let says = |words: &[Word], phrase: &[Keys]| {
+        words.iter().zip(phrase).all(|(word, choices)| word.is_any(*choices))
     };
     PHRASES.iter().any(|phrase| words.windows(phrase.len()).any(|words| says(words, phrase)))
 }

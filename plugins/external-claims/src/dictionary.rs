@@ -4,26 +4,11 @@ use std::cmp::Ordering;
 
 const WORDS: &[u8] = include_bytes!("../words/common.txt");
 
-/// Regular endings, and what the stem has in their place.
-const ENDINGS: [(&str, &str); 18] = [
-    ("", ""),
-    ("s", ""),
-    ("es", ""),
-    ("ies", "y"),
-    ("ied", "y"),
-    ("ed", ""),
-    ("ed", "e"),
-    ("ing", ""),
-    ("ing", "e"),
-    ("ly", ""),
-    ("er", ""),
-    ("er", "e"),
-    ("ers", ""),
-    ("ers", "e"),
-    ("est", ""),
-    ("est", "e"),
-    ("ness", ""),
-    ("ment", ""),
+/// Regular endings, by what the stem has in their place.
+const ENDINGS: [(&str, &[&str]); 3] = [
+    ("", &["", "s", "es", "ed", "ing", "ly", "er", "ers", "est", "ness", "ment"]),
+    ("e", &["ed", "ing", "er", "ers", "est"]),
+    ("y", &["ies", "ied"]),
 ];
 
 /// Endings that English words have and brands seldom do.
@@ -37,8 +22,9 @@ pub fn has(word: &str) -> bool {
     word.to_ascii_lowercase().split('-').all(|part| {
         part.len() <= 2
             || DERIVED.iter().any(|ending| part.len() > ending.len() + 3 && part.ends_with(ending))
-            || ENDINGS.iter().any(|(ending, rest)| {
-                part.strip_suffix(ending).is_some_and(|stem| stem.len() >= 3 && lists(stem, rest))
+            || ENDINGS.iter().any(|(rest, endings)| {
+                let mut stems = endings.iter().filter_map(|ending| part.strip_suffix(ending));
+                stems.any(|stem| stem.len() >= 3 && lists(stem, rest))
             })
     })
 }

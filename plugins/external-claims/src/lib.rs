@@ -1,6 +1,7 @@
 //! Flags a negative or comparative claim about a vendor or product, unless a source stands near it
 //! or the run looked that vendor up.
 
+mod backing;
 mod dictionary;
 mod grammar;
 mod names;
@@ -9,11 +10,12 @@ mod words;
 
 use std::cell::LazyCell;
 
-use hookgate_sdk::claims::{self, Evidence, Flags, Policy, Support};
-use hookgate_sdk::text::{self, Clauses, LineKind};
-use hookgate_sdk::{Delivery, Finding, Guard, Mode, Revision, guard, ledger, patterns, settings};
+use hookgate_sdk::claims::{self, Flags, Policy};
+use hookgate_sdk::text::{self, Clauses};
+use hookgate_sdk::{Delivery, Finding, Guard, Mode, Revision, guard, is, patterns, settings};
 
-use grammar::{Claim, Shape};
+use backing::Backing;
+use grammar::claim::{Claim, Shape};
 use names::{Name, Names};
 use reader::Reader;
 
@@ -83,10 +85,9 @@ impl Guard for ExternalClaims {
 impl ExternalClaims {
     fn judge(&self, text: &str) -> Flags {
         let names = Names { vendors: &self.vendors, exempt: &self.exempt };
-        let own_name = LazyCell::new(|| own_name(text));
-        let support = Support::new(text, Evidence::Source, &self.source_patterns);
-        let lookups = LazyCell::new(|| if self.run_evidence { lookups() } else { String::new() });
-        let (mut flags, mut topic) = (Flags::default(), None);
+        let backing = Backing::new(text, self.window, &self.source_patterns, self.run_evidence);
+        let mut flags = Flags::default();
+        let mut topic = None;
         text::scan(text, |sentence| {
             let line = sentence.at(0).line;
             topic = opening_topic(sentence, &names)
@@ -97,7 +98,7 @@ impl ExternalClaims {
             let mut read_until = 0;
             for (at, token) in sentence.tokens.iter().enumerate() {
                 if at < read_until
-                    || (self.phrases.is_empty() && !words::is(token, words::CUE))
+                    || (self.phrases.is_empty() && !token.is_in(words::CUE))
                     || flags.is_full()
                     || !*may_have_subject
                 {
@@ -108,13 +109,8 @@ impl ExternalClaims {
                     continue;
                 };
                 read_until = claim.tokens.end;
-                let is_own = own_name.as_ref().is_some_and(|own| {
-                    claim.names.iter().all(|name| mentions(&name.text.to_lowercase(), own))
-                });
-                if !is_own
-                    && !support.near(token.line, self.window)
-                    && !is_researched(&claim, &lookups)
-                {
+                let exception = backing::exception(&backing, &claim, token.line);
+                if sentence.unless(exception, claim.tokens.clone()).is_some() {
                     flags.raise(self.finding(&claim), sentence, claim.tokens);
                 }
             }
@@ -142,14 +138,14 @@ fn is_title(sentence: &Clauses) -> bool {
     let last = sentence.before(sentence.tokens.len());
     sentence.heading
         || (sentence.tokens.len() <= 4
-            && !last.is(".|!|?")
+            && !is!(last, ".|!|?")
             && sentence.previous().at(0).line != last.line)
 }
 
 /// A heading ends the topic, unless it only sorts what is said of it.
 fn opens_section(sentence: &Clauses) -> bool {
     sentence.heading
-        && !sentence.at(0).is("pros|cons|strengths|weaknesses|advantages|disadvantages|drawbacks")
+        && !is!(sentence.at(0), "pros|cons|strengths|weaknesses|advantages|disadvantages|drawbacks")
 }
 
 /// The product that the sentence opens with, and the last line on which it is still the topic.
@@ -160,53 +156,11 @@ fn opening_topic<'a>(sentence: &Clauses<'a, '_>, names: &Names) -> Option<(Name<
     if is_title(sentence) && next.is_break() {
         return Some((name, line + TOPIC_LINES));
     }
-    let is_subject = next.is(":|-|(|.|is|has|offers|provides");
+    let is_subject = is!(next, ":|-|(|.|is|has|offers|provides");
     (is_subject && sentence.before(name.tokens.start).is_break()).then_some((name, line))
 }
 
-/// What a project's own page is about: its title, if a link on the page has it too.
-/// Such a page is the source for what it says of that project.
-fn own_name(text: &str) -> Option<String> {
-    let mut prose = text::lines(text).filter(|line| line.kind == LineKind::Prose);
-    let title =
-        prose.find_map(|line| line.text.strip_prefix("# ").or(line.text.strip_prefix("<h1>")))?;
-    let name = title.trim_start_matches("<code>").split(['–', '—', ':', '&', '[', '<']).next()?;
-    let name = name.trim_matches(['`', '*', ' ']).to_lowercase();
-    let mut links = text.split_whitespace().filter_map(|word| word.split_once("://"));
-    let is_linked =
-        links.any(|(_, link)| name.split(' ').all(|word| link.to_lowercase().contains(word)));
-    (is_linked && !name.is_empty()).then_some(name)
-}
-
-/// The queries and URLs of this run's searches and fetches, in lower case.
-fn lookups() -> String {
-    let calls = ["search", "fetch"].into_iter().flat_map(|tag| ledger::run().tagged(tag).calls());
-    let answered = calls.filter(|call| call.may_have_succeeded());
-    answered
-        .map(|call| format!("{} {}\n", call.summary, call.facts.hosts.join(" ")).to_lowercase())
-        .collect()
-}
-
-fn is_researched(claim: &Claim, lookups: &str) -> bool {
-    const MARKET: [&str; 6] =
-        ["vendor", "competit", "alternatives", "comparison", "landscape", "market"];
-    claim.names.iter().any(|name| {
-        if claim.shape == Shape::Sweeping || words::is_rival(name.text) {
-            return MARKET.iter().any(|word| lookups.contains(word));
-        }
-        let name = name.text.to_lowercase();
-        mentions(lookups, &name)
-            || name.split(' ').any(|word| !names::is_generic(word) && mentions(lookups, word))
-    })
-}
-
-/// Whether `text` has this word. A host runs a name's words together, so there it may start one.
-fn mentions(text: &str, word: &str) -> bool {
-    text.match_indices(word).any(|(at, _)| {
-        let (before, after) = (&text[..at], &text[at + word.len()..]);
-        let is_host =
-            after.trim_start_matches(char::is_alphanumeric).starts_with('.') && word.len() > 3;
-        !before.ends_with(char::is_alphanumeric)
-            && (is_host || !after.starts_with(char::is_alphabetic))
-    })
+#[test]
+fn sentences() {
+    test_support::assert_claims::<ExternalClaims>("external-claims");
 }

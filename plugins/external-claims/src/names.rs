@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use hookgate_sdk::text::{Clauses, Kind, Lexicon, Token};
+use hookgate_sdk::text::{Classes, Clauses, Kind, Token, Vocabulary};
+use hookgate_sdk::{is, starts, word_classes};
 
 use crate::{dictionary, words};
 
@@ -13,29 +14,10 @@ pub const LIKELY: u8 = 2;
 /// Ordinary words with capitals that the sentence does not call for.
 pub const POSSIBLE: u8 = 1;
 
-const PRODUCT: u64 = 1;
-const HOMONYM: u64 = 1 << 1;
-const PLATFORM: u64 = 1 << 2;
-const LANGUAGE: u64 = 1 << 3;
-const OTHER: u64 = 1 << 4;
-const ENDING: u64 = 1 << 5;
-const EVERYDAY: u64 = 1 << 6;
+word_classes!(Listed in "words/names.txt");
 
-static NAMES: Lexicon<4096> = Lexicon::new(&[
-    (PRODUCT, include_str!("../words/products.txt")),
-    (HOMONYM, include_str!("../words/homonyms.txt")),
-    (HOMONYM | EVERYDAY, include_str!("../words/everyday.txt")),
-    (PLATFORM, include_str!("../words/platforms.txt")),
-    (LANGUAGE, include_str!("../words/languages.txt")),
-    (OTHER, include_str!("../words/others.txt")),
-    (
-        ENDING,
-        "inc corp corporation ltd llc gmbh labs networks systems software technologies security
-         analytics games studios entertainment interactive arts motors airlines bank cloud pro
-         plus max enterprise studio suite platform engine browser server desktop online db ai bi
-         crm cli sdk api code drive maps docs ads pay search automate alto face",
-    ),
-]);
+/// Names that are ordinary words too.
+const AMBIGUOUS: Classes<Listed> = Classes::union(&[HOMONYM, EVERYDAY]);
 
 /// Names made of ordinary words, none of which marks a product alone.
 const PAIRS: [&str; 6] =
@@ -50,7 +32,7 @@ pub struct Name<'a> {
     pub text: &'a str,
     pub weight: u8,
     /// An operating system or a language: what things run on, more often than what is judged.
-    pub is_setting: bool,
+    pub is_platform: bool,
 }
 
 /// Finds names, with the user's own lists.
@@ -75,11 +57,11 @@ impl Names<'_> {
                 text: sentence.excerpt(tokens.clone()),
                 tokens,
                 weight: SURE,
-                is_setting: false,
+                is_platform: false,
             });
         }
         if sentence.at(position).kind == Kind::Code
-            && sentence.at(position + 1).is("library|crate|package|framework")
+            && is!(sentence.at(position + 1), "library|crate|package|framework")
         {
             let (tokens, text) = (position..position + 1, sentence.at(position).text);
             let is_exempt = self.exempt.iter().any(|name| name.eq_ignore_ascii_case(text));
@@ -87,7 +69,7 @@ impl Names<'_> {
                 tokens,
                 text,
                 weight: LIKELY,
-                is_setting: false,
+                is_platform: false,
             });
         }
         let tokens = extent(sentence, position)?;
@@ -99,70 +81,76 @@ impl Names<'_> {
             return None;
         }
         let parts = &sentence.tokens[tokens.clone()];
-        let is_setting =
-            parts.iter().all(|part| part.is_number() || classes(part) & (PLATFORM | LANGUAGE) != 0);
+        let is_platform =
+            parts.iter().all(|part| part.is_number() || classes(part).has(PLATFORM | LANGUAGE));
         let weight = weigh(sentence, &tokens);
         (weight > 0).then(|| Name {
             text: sentence.excerpt(tokens.clone()),
             tokens,
             weight,
-            is_setting,
+            is_platform,
         })
     }
 }
 
 /// Whether the token is a listed name; cheap enough for every heading.
 pub fn is_listed(token: &Token) -> bool {
-    if token.kind == Kind::Code { classes(token) != 0 } else { NAMES.has(token, PRODUCT | HOMONYM) }
+    if token.kind == Kind::Code {
+        !classes(token).is_empty()
+    } else {
+        token.is_in(PRODUCT | AMBIGUOUS)
+    }
 }
 
 /// Whether the sentence could hold a name: a quick test that most sentences fail.
 pub fn may_occur(sentence: &Clauses) -> bool {
     sentence.tokens.iter().enumerate().any(|(at, token)| {
         let is_verb =
-            || at == 0 && (token.text.ends_with("ed") || token.is("let|see|note|run|use|add"));
+            || at == 0 && (token.text.ends_with("ed") || is!(token, "let|see|note|run|use|add"));
         is_listed(token)
             || token.is_word()
                 && token.text.bytes().any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii())
-                && !words::is(token, words::FUNCTION | words::ADVERB)
+                && !token.is_in(words::FUNCTION | words::ADVERB)
                 && !is_verb()
-                && NAMES.classes(token) != OTHER
+                && Listed::of(token) != OTHER
     })
 }
 
 /// Whether this word of a name says nothing about whose it is.
 pub fn is_generic(word: &str) -> bool {
-    NAMES.classes_of(word) & (ENDING | OTHER) != 0
-        || word.starts_with(|c: char| c.is_ascii_digit()) && NAMES.classes_of(word) == 0
+    Listed::of_word(word).has(ENDING | OTHER)
+        || word.starts_with(|c: char| c.is_ascii_digit()) && Listed::of_word(word).is_empty()
 }
 
-fn classes(token: &Token) -> u64 {
-    match (token.kind, NAMES.classes(token)) {
-        (Kind::Code, _) => NAMES.classes_of(token.text) & PRODUCT,
-        // A listed name with a variant after it: `GPT-4.1`, `Llama-3`.
-        (_, 0) => token
-            .text
-            .split_once('-')
-            .filter(|(_, rest)| rest.starts_with(|c: char| c.is_ascii_digit()))
-            .map_or(0, |(stem, _)| NAMES.classes_of(stem)),
-        (_, classes) => classes,
+fn classes(token: &Token) -> Classes<Listed> {
+    if token.kind == Kind::Code {
+        return Listed::of_word(token.text) & PRODUCT;
     }
+    let classes = Listed::of(token);
+    // A listed name with a variant after it: `GPT-4.1`, `Llama-3`.
+    if classes.is_empty()
+        && let Some((stem, variant)) = token.text.split_once('-')
+        && variant.starts_with(|c: char| c.is_ascii_digit())
+    {
+        return Listed::of_word(stem);
+    }
+    classes
 }
 
 fn is_part(token: &Token) -> bool {
     let has_capital =
         token.is_word() && !token.is_number() && token.text.chars().any(char::is_uppercase);
-    classes(token) & PRODUCT != 0
+    classes(token).has(PRODUCT)
         || token.text == "git"
         || (has_capital
-            && !words::is(token, words::FUNCTION | words::ADVERB)
+            && !token.is_in(words::FUNCTION | words::ADVERB)
             && !token.text.contains('_'))
 }
 
 /// The run of capitalised words around `position`, with a version number after it.
 fn extent(sentence: &Clauses, position: usize) -> Option<Range<usize>> {
     let mut start = position;
-    if is_version(sentence.at(start)) && classes(sentence.at(start)) == 0 {
+    if is_version(sentence.at(start)) && classes(sentence.at(start)).is_empty() {
         start = start.checked_sub(1)?;
     }
     if !is_part(sentence.at(start)) {
@@ -179,7 +167,7 @@ fn extent(sentence: &Clauses, position: usize) -> Option<Range<usize>> {
     let first = sentence.at(start);
     if start < position
         && sentence.before(start).is_break()
-        && classes(first) == 0
+        && classes(first).is_empty()
         && (first.text.ends_with("ly") || first.text.ends_with("ing"))
     {
         start += 1;
@@ -191,33 +179,33 @@ fn is_version(token: &Token) -> bool {
     token.is_number() || matches!(token.text.as_bytes(), [b'v', b'0'..=b'9', ..])
 }
 
+/// How surely these tokens are a name, or 0.
 fn weigh(sentence: &Clauses, tokens: &Range<usize>) -> u8 {
     let parts = &sentence.tokens[tokens.clone()];
-    let any = |class: u64| parts.iter().any(|part| classes(part) & class != 0);
+    let any = |class| parts.iter().any(|part| classes(part).has(class));
     let last = parts.iter().rfind(|part| !is_version(part)).unwrap_or(&parts[0]);
-    let has_ending = parts.len() > 1 && classes(last) & ENDING != 0;
+    let has_ending = parts.len() > 1 && classes(last).has(ENDING);
     let opens =
-        sentence.before(tokens.start).is_break() && !sentence.before(tokens.start).is(",|/");
+        sentence.before(tokens.start).is_break() && !is!(sentence.before(tokens.start), ",|/");
     if any(PRODUCT) || PAIRS.iter().any(|pair| sentence.spells(tokens.start, pair).is_some()) {
         return SURE;
     }
-    if classes(&parts[0]) & OTHER != 0 && !has_ending
-        || classes(last) & (OTHER | ENDING) == OTHER && !any(HOMONYM)
+    if classes(&parts[0]).has(OTHER) && !has_ending
+        || (classes(last) & (OTHER | ENDING)) == OTHER && !any(AMBIGUOUS)
     {
         return 0;
     }
-    if any(HOMONYM | PLATFORM) {
+    if any(AMBIGUOUS | PLATFORM) {
         // "Edge Cases" is no browser, and "Teams don't" has a plural verb.
-        let is_name = classes(last) != 0
+        let is_name = !classes(last).is_empty()
             || !dictionary::has(last.text)
-            || !(sentence.heading || words::is(last, words::HANDIWORK));
+            || !(sentence.heading || last.is_in(words::USER_ARTIFACT));
         let is_alone = opens && parts.iter().filter(|part| !is_version(part)).count() == 1;
-        let is_plural = is_alone && sentence.at(tokens.end).is(PLURAL_VERB);
-        return match (is_name && !is_plural, is_alone && any(EVERYDAY)) {
-            (false, _) => POSSIBLE,
-            (true, true) => LIKELY,
-            (true, false) => SURE,
-        };
+        let is_plural = is_alone && is!(sentence.at(tokens.end), PLURAL_VERB);
+        if !is_name || is_plural {
+            return POSSIBLE;
+        }
+        return if is_alone && any(EVERYDAY) { LIKELY } else { SURE };
     }
     // "Option B" and "Plan A" are labels.
     let is_letter = |token: &Token| token.text.len() == 1 && token.is_capitalised();
@@ -228,31 +216,31 @@ fn weigh(sentence: &Clauses, tokens: &Range<usize>) -> u8 {
         return LIKELY;
     }
     // "Downgrades are…" is a plural that the dictionary lacks.
-    if opens && last.text.ends_with('s') && sentence.at(tokens.end).is(PLURAL_VERB) && !has_ending {
+    if opens && last.text.ends_with('s') && is!(sentence.at(tokens.end), PLURAL_VERB) && !has_ending
+    {
         return 0;
     }
-    let is_coined = parts.iter().any(|part| classes(part) == 0 && is_coined(part.text));
-    match (is_coined, has_ending) {
-        (true, true) => SURE,
-        (true, false) if is_introduced(sentence, tokens.end) => SURE,
-        (true, false) if is_about_a_person(sentence) => 0,
-        (true, false) => LIKELY,
-        (false, true) if !sentence.heading => LIKELY,
-        _ if sentence.heading
-            || (opens && parts.len() == 1)
-            || !parts.iter().all(|part| is_title_case(part.text)) =>
-        {
-            0
+    if parts.iter().any(|part| classes(part).is_empty() && is_coined(part.text)) {
+        if has_ending || is_introduced(sentence, tokens.end) {
+            return SURE;
         }
-        _ => POSSIBLE,
+        return if is_about_a_person(sentence) { 0 } else { LIKELY };
     }
+    // Headings and first words have their capitals anyway.
+    if sentence.heading || (opens && parts.len() == 1) {
+        return 0;
+    }
+    if has_ending {
+        return LIKELY;
+    }
+    if parts.iter().all(|part| is_title_case(part.text)) { POSSIBLE } else { 0 }
 }
 
 /// Whether the words after a name say that it is a product: "Zorblat *is a small web framework*".
 fn is_introduced(sentence: &Clauses, end: usize) -> bool {
-    const KIND: &str = "is|:|-|, a|an|this * browser|library|framework|platform|app|\
-        database|publisher|editor|crm|vendor";
-    sentence.starts(end, KIND).is_some()
+    const KIND: &str = "is|:|-|, a|an|this * browser|library|framework|platform|app|database|\
+        publisher|editor|crm|vendor";
+    starts!(sentence, end, KIND).is_some()
 }
 
 fn is_about_a_person(sentence: &Clauses) -> bool {
@@ -261,7 +249,7 @@ fn is_about_a_person(sentence: &Clauses) -> bool {
         .tokens
         .iter()
         .chain(sentence.tokens)
-        .any(|token| token.is("he|she|him|her|his"))
+        .any(|token| is!(token, "he|she|him|her|his"))
 }
 
 fn is_title_case(word: &str) -> bool {
@@ -274,30 +262,8 @@ fn is_coined(word: &str) -> bool {
         "Get", "Set", "Is", "Has", "On", "To", "From", "Into", "Try", "New", "Read", "Write",
         "Save", "Test",
     ];
-    const CODE_ENDS: [&str; 22] = [
-        "Error",
-        "Exception",
-        "Map",
-        "Set",
-        "List",
-        "Type",
-        "Id",
-        "ID",
-        "Handler",
-        "Config",
-        "Builder",
-        "Manager",
-        "Service",
-        "Controller",
-        "Context",
-        "State",
-        "Result",
-        "Reader",
-        "Writer",
-        "Buffer",
-        "String",
-        "View",
-    ];
+    const CODE_ENDS: &str = "Error Exception Map Set List Type Id ID Handler Config Builder Manager \
+        Service Controller Context State Result Reader Writer Buffer String View";
     if let Some((_, ending)) = word.rsplit_once('.') {
         return matches!(ending, "io" | "ai" | "com" | "js" | "dev");
     }
@@ -306,7 +272,7 @@ fn is_coined(word: &str) -> bool {
     };
     is_title_case(word)
         && !CODE_STARTS.iter().any(starts_as_code)
-        && !CODE_ENDS.iter().any(|end| word.trim_end_matches('s').ends_with(end))
+        && !CODE_ENDS.split(' ').any(|end| word.trim_end_matches('s').ends_with(end))
         && word.chars().filter(char::is_ascii_uppercase).count() <= 3
         && !word.strip_suffix('s').is_some_and(|stem| stem.chars().all(char::is_uppercase))
         && !word.contains('-')

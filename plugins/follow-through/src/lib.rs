@@ -4,7 +4,11 @@
 //! the agent allows them, and as new turns once it does not.
 
 mod announcement;
+mod prompt;
+#[cfg(test)]
+mod tests;
 mod vocabulary;
+mod wording;
 
 use hookgate_sdk::context::Trigger;
 use hookgate_sdk::inbound::{Message, model_matches};
@@ -34,7 +38,7 @@ const WHOLE_ANSWER: &str = "When the work is done, give the whole answer, since 
 
 /// A go-ahead and its tries.
 const CYCLE: u32 = TRIES.len() as u32 + 1;
-const MOST_CYCLES: u32 = 10;
+const MAX_CYCLES: u32 = 10;
 /// Opens the prompt of a new turn, before the cycle's number. Session state could not tell
 /// overlapping runs apart.
 const CYCLE_MARK: &str = "Auto-continue, cycle ";
@@ -81,8 +85,8 @@ impl Guard for FollowThrough {
     const RULES: &'static [&'static str] = &[RULE];
 
     fn check(&self) -> Result<(), String> {
-        if self.auto_continue.max_cycles > MOST_CYCLES {
-            return Err(format!("auto_continue.max_cycles can be at most {MOST_CYCLES}"));
+        if self.auto_continue.max_cycles > MAX_CYCLES {
+            return Err(format!("auto_continue.max_cycles can be at most {MAX_CYCLES}"));
         }
         Ok(())
     }
@@ -90,24 +94,25 @@ impl Guard for FollowThrough {
     fn before_prompt_build(&self, text: &str) -> Vec<Section> {
         let is_housekeeping = matches!(context::started_by(), Trigger::Memory | Trigger::Overflow);
         let models = ["gpt-5"].into_iter().chain(self.models.iter().map(String::as_str));
+        if !model_matches(models) || is_housekeeping {
+            return Vec::new();
+        }
         let message = Message::new(text);
         let is_go_ahead = self.is_acknowledgement(&message);
-        let wants_no_work =
-            !is_go_ahead && (message.is_small_talk() || announcement::is_invited(&message));
-        if !model_matches(models) || is_housekeeping || wants_no_work {
+        if !is_go_ahead && prompt::wants_no_work(&message) {
             return Vec::new();
         }
         if Scope::Run.get::<Task>("task").is_none() {
             let cycle = text
                 .split_once(CYCLE_MARK)
                 .and_then(|(_, rest)| rest.split(' ').next()?.parse::<u32>().ok());
-            let nudges = cycle.unwrap_or(0).min(MOST_CYCLES) * CYCLE;
+            let nudges = cycle.unwrap_or(0).min(MAX_CYCLES) * CYCLE;
             Scope::Run.set("task", &Task { nudges, ..Task::default() });
         }
-        (is_go_ahead && !is_planning())
-            .then(|| Section::turn("go_ahead", GO_AHEAD))
-            .into_iter()
-            .collect()
+        if !is_go_ahead || is_planning() {
+            return Vec::new();
+        }
+        vec![Section::turn("go_ahead", GO_AHEAD)]
     }
 
     fn before_finalize(&self, text: &str) -> Option<Revision> {
@@ -120,11 +125,10 @@ impl Guard for FollowThrough {
         let left = (self.cycles() * CYCLE + TRIES.len() as u32).saturating_sub(task.nudges);
         let nudge = TRIES.get((task.nudges % CYCLE) as usize).unwrap_or(&GO_AHEAD);
         let revision = Objection::new(RULE, MESSAGE).revise(format!("{nudge} {WHOLE_ANSWER}"));
-        match (left, self.cycles()) {
-            (0, _) => None,
-            (_, 0) => Some(revision),
-            _ => Some(revision.budget(context::attempt() + left)),
+        if left == 0 {
+            return None;
         }
+        Some(if self.cycles() == 0 { revision } else { revision.budget(context::attempt() + left) })
     }
 
     fn message_sending(&self, text: &str) -> Delivery {
@@ -197,7 +201,7 @@ fn is_planning() -> bool {
         .is_some_and(|state| !matches!(state.as_str(), "off" | "approved" | "edited"))
 }
 
-/// A retry could repeat one. A full page of calls may hide one.
+/// A retry could repeat a side effect. A full page of calls may leave one out.
 fn has_had_side_effect() -> bool {
     let calls = ledger::run().calls();
     calls.len() == ledger::PAGE as usize

@@ -3,10 +3,13 @@
 
 use hookgate_sdk::context::Trigger;
 use hookgate_sdk::inbound::Message;
-use hookgate_sdk::text::Phrases;
+use hookgate_sdk::text::Sentence;
 use hookgate_sdk::{
-    Finding, Guard, Objection, Revision, Section, agents, context, guard, ledger, phrases, settings,
+    Finding, Guard, Objection, Revision, Section, agents, context, guard, ledger, phrase_lists,
+    settings,
 };
+
+phrase_lists!("words/prompt.txt");
 
 const RULE: &str = "heartbeat-leak";
 
@@ -68,11 +71,9 @@ fn bare(text: &str) -> &str {
 
 /// Agents with no heartbeat of their own are polled by an ordinary prompt that names the answer.
 fn was_asked_for(token: &str) -> bool {
-    static ANSWER: Phrases = phrases! { "reply", "respond", "answer", "say", "return" };
     ledger::prompt().is_some_and(|prompt| {
         let message = Message::new(&prompt.text);
-        let orders =
-            |s: hookgate_sdk::text::Sentence| !s.is_question() && ANSWER.occurs_in(s.words);
+        let orders = |s: Sentence| !s.is_question() && ANSWER_VERB.occurs_in(s.words);
         message.text().contains(token) && message.prose().sentences().any(orders)
     })
 }

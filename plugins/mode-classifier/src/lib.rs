@@ -6,8 +6,11 @@
 mod direction;
 mod judgment;
 mod knowledge;
+mod opening;
 mod reception;
 mod routine;
+#[cfg(test)]
+mod tests;
 
 use hookgate_sdk::context::Trigger;
 use hookgate_sdk::inbound::{Message, find_phrase};
@@ -15,7 +18,7 @@ use hookgate_sdk::state::Scope;
 use hookgate_sdk::{Guard, Mode, Role, Section, context, guard, settings};
 
 use direction::Directions;
-use routine::Footing;
+use routine::Strength;
 
 const LIBRARY: &str = "library";
 const PRACTICE: &str = "practice";
@@ -56,10 +59,12 @@ impl Guard for ModeClassifier {
         let is_housekeeping = context::started_by().is_housekeeping();
         let is_small_talk = message.is_small_talk();
         let mode = Scope::Run.get("mode").unwrap_or_else(|| {
-            let (mode, reason) = match (is_housekeeping, is_small_talk) {
-                (true, _) => (LIBRARY, "housekeeping".into()),
-                (_, true) => (LIBRARY, "small talk".into()),
-                _ => self.classify_in_thread(&message),
+            let (mode, reason) = if is_housekeeping {
+                (LIBRARY, "housekeeping".into())
+            } else if is_small_talk {
+                (LIBRARY, "small talk".into())
+            } else {
+                self.classify_in_thread(&message)
             };
             Scope::Run.publish("reason", &reason);
             if is_small_talk {
@@ -124,8 +129,8 @@ impl ModeClassifier {
         let mut subject = None;
         if question.is_none() {
             let evidence = routine::evidence(message, &prose, &self.library_words);
-            let footing = evidence.as_ref().map_or(Footing::Loose, |evidence| evidence.footing);
-            subject = judgment::subject(&prose, footing);
+            let strength = evidence.as_ref().map_or(Strength::Loose, |evidence| evidence.strength);
+            subject = judgment::subject(&prose, strength);
             if let (None, Some(evidence)) = (subject, evidence) {
                 directions.change_subject();
                 return (LIBRARY, format!("routine: “{}”", evidence.words));
@@ -139,10 +144,8 @@ impl ModeClassifier {
         } else {
             directions.change_subject();
         }
-        (
-            PRACTICE,
-            question.or(subject).map_or("unsure".into(), |words| format!("judgment: “{words}”")),
-        )
+        let reason = question.or(subject).map(|words| format!("judgment: “{words}”"));
+        (PRACTICE, reason.unwrap_or("unsure".into()))
     }
 
     fn is_practitioner(&self) -> bool {

@@ -1,4 +1,4 @@
-//! When the answer does not already exist and nothing was looked up, it came from the model alone.
+//! Flags a substantial answer to a request for judgment, if the run made no search or fetch.
 
 use hookgate_sdk::text::{self, Prose};
 use hookgate_sdk::{Delivery, Finding, Guard, Mode, context, guard, ledger, settings, state};
@@ -46,7 +46,7 @@ impl Guard for NoveltyFlag {
 impl NoveltyFlag {
     /// Whether it says much, and is not mainly a question back.
     fn is_substantial(&self, text: &str) -> bool {
-        // The opening shows as much, so a long answer costs no more than a short one.
+        // Only the opening is read, so a long answer costs no more than a short one.
         let opening = |bytes_a_word: usize| {
             let limit = self.min_words.max(25).saturating_mul(bytes_a_word);
             &text[..text.floor_char_boundary(limit)]

@@ -24,11 +24,11 @@ pub const CHOICES: &str = "Answer /plan approve, /plan edit TEXT or /plan reject
 /// How much of the plan a status shows. Chat messages are short.
 const STATUS_BYTES: usize = 1500;
 
-// A prompt to go on with vouches for what it names, so none of them quotes the model's plan.
+// content-gate trusts the values in a resume prompt, so none of them quotes the model's plan.
 pub fn run(plan: &mut Plan, usage: &str, argument: &str) -> Reply {
     let undecided = matches!(plan.stage, Stage::Pending | Stage::Rejected);
     match usage {
-        ON if !plan.stage.is_shut() => {
+        ON if !plan.stage.blocks_tools() => {
             plan.start();
             Reply::new(match context::mode() {
                 Mode::Enforce => {
@@ -38,9 +38,10 @@ pub fn run(plan: &mut Plan, usage: &str, argument: &str) -> Reply {
             })
         }
         OFF => {
-            match plan.stage.is_shut() {
-                true => plan.open(Stage::Off, ""),
-                false => plan.enter(Stage::Off),
+            if plan.stage.blocks_tools() {
+                plan.open(Stage::Off, "");
+            } else {
+                plan.enter(Stage::Off);
             }
             Reply::new(plan.status())
         }

@@ -45,10 +45,10 @@ impl Guard for PlanMode {
     const COMMANDS: &'static [(&'static str, &'static str)] = commands::USAGES;
 
     fn check(&self) -> Result<(), String> {
-        match self.read_suffixes.iter().any(String::is_empty) {
-            true => Err("an empty entry in read_suffixes would let every unknown tool pass".into()),
-            false => Ok(()),
+        if self.read_suffixes.iter().any(String::is_empty) {
+            return Err("an empty entry in read_suffixes would let every unknown tool pass".into());
         }
+        Ok(())
     }
 
     fn before_prompt_build(&self, _: &str) -> Vec<Section> {
@@ -60,12 +60,12 @@ impl Guard for PlanMode {
 
     fn before_tool_call(&self, call: &ToolCall) -> Permission {
         let mut plan = self.plan();
-        if !plan.stage.is_shut() {
+        if !plan.stage.blocks_tools() {
             return Permission::Allow;
         }
         if !self.passes(call) {
-            let message = format!("Plan mode is on, and {}.", offence(call));
-            return Objection::new(RULE, message).fix(plan.way_forward()).deny();
+            let message = format!("Plan mode is on, and {}.", why_denied(call));
+            return Objection::new(RULE, message).fix(plan.fix()).deny();
         }
         proposal::by_tool(&mut plan, call);
         Permission::Allow
@@ -89,13 +89,10 @@ impl Guard for PlanMode {
 
     fn message_sending(&self, text: &str) -> Delivery {
         let mut plan = self.plan();
-        if !context::is_reply() {
+        if !context::is_reply() || !proposal::by_answer(&mut plan, text) {
             return Delivery::keep();
         }
-        match proposal::by_answer(&mut plan, text) {
-            true => Delivery::keep().note(format!("{} {}", plan.status(), commands::CHOICES)),
-            false => Delivery::keep(),
-        }
+        Delivery::keep().note(format!("{} {}", plan.status(), commands::CHOICES))
     }
 
     fn command(&self, usage: &str, argument: &str) -> Reply {
@@ -125,7 +122,7 @@ impl PlanMode {
 }
 
 /// What keeps the call from passing: in a shell call, the very command.
-fn offence(call: &ToolCall) -> String {
+fn why_denied(call: &ToolCall) -> String {
     let acts = |segment: &&Segment| {
         segment.effect() != Effect::Read
             && (!segment.has_tag("fetch") || segment.has_tag("file-edit"))

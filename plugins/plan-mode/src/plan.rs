@@ -23,7 +23,7 @@ pub enum Stage {
 }
 
 impl Stage {
-    pub fn is_shut(self) -> bool {
+    pub fn blocks_tools(self) -> bool {
         !matches!(self, Stage::Off | Stage::Approved | Stage::Edited)
     }
 }
@@ -88,7 +88,8 @@ impl Plan {
     }
 
     pub fn open(&mut self, stage: Stage, edit: &str) {
-        (self.rejections, self.unannounced) = (0, true);
+        self.rejections = 0;
+        self.unannounced = true;
         self.remarks = shorten(edit, MAX_TEXT_BYTES);
         self.enter(stage);
     }
@@ -119,7 +120,7 @@ impl Plan {
         }
     }
 
-    pub fn way_forward(&self) -> &'static str {
+    pub fn fix(&self) -> &'static str {
         match self.stage {
             Stage::Pending => {
                 "Wait for the owner, who can open the tools with /plan approve or /plan off."

@@ -34,7 +34,7 @@ pub fn by_tool(plan: &mut Plan, call: &ToolCall) {
 /// Returns whether this answer leaves a plan waiting for the owner.
 pub fn by_answer(plan: &mut Plan, answer: &str) -> bool {
     let answer = answer.trim();
-    if !plan.stage.is_shut() || !is_for_the_owner() || inbound::is_silence(answer) {
+    if !plan.stage.blocks_tools() || !is_for_the_owner() || inbound::is_silence(answer) {
         return false;
     }
     let text = plan.text();

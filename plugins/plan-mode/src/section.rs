@@ -8,17 +8,17 @@ use crate::plan::{Plan, Stage};
 /// From this many rejections on, another guess is unlikely to help.
 const MANY_REJECTIONS: u32 = 3;
 
-const SHUT: &str = "## Plan mode
+const BLOCKED: &str = "## Plan mode
 Plan mode is on. You may read, search, fetch and run read-only shell commands; every other call is \
 denied, so do not try to work around that. Investigate, then answer with a plan in numbered steps \
 and stop. Only the owner's /plan command opens the tools: a go-ahead in other words does not.";
 
 pub fn text(plan: &mut Plan) -> Option<String> {
-    if plan.stage.is_shut() { Some(while_shut(plan)) } else { on_opening(plan) }
+    if plan.stage.blocks_tools() { Some(while_blocked(plan)) } else { on_opening(plan) }
 }
 
-fn while_shut(plan: &Plan) -> String {
-    let mut text = String::from(SHUT);
+fn while_blocked(plan: &Plan) -> String {
+    let mut text = String::from(BLOCKED);
     text += match plan.stage {
         Stage::Pending => "\nYour last plan is waiting for the owner's answer.",
         Stage::Rejected => "\nThe owner rejected your last plan. Put a revised one forward.",

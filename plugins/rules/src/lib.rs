@@ -14,7 +14,7 @@ use references::Known;
 use rule::{Hook, Rule, Verdict};
 
 /// As many as the host searches at once.
-const MOST_RULES: usize = 256;
+const MAX_RULES: usize = 256;
 
 #[settings]
 #[derive(Default)]
@@ -26,13 +26,13 @@ struct Rules {
 #[guard]
 impl Guard for Rules {
     fn check(&self) -> Result<(), String> {
-        if self.rules.len() > MOST_RULES {
+        if self.rules.len() > MAX_RULES {
             return Err(format!(
-                "there are {} rules, and the limit is {MOST_RULES}",
+                "there are {} rules, and the limit is {MAX_RULES}",
                 self.rules.len()
             ));
         }
-        let known = Known::ask();
+        let known = Known::load();
         for (at, rule) in self.rules.iter().enumerate() {
             if self.rules[..at]
                 .iter()

@@ -11,10 +11,10 @@ use hookgate_sdk::{Access, Finding, ToolCall, context, ledger, state};
 use crate::rule::{Field, Hook, Rule};
 
 /// How many findings one rule reports on one event. A rewrite still replaces every match.
-const MOST_FINDINGS: usize = 20;
+const MAX_FINDINGS: usize = 20;
 /// The host ends a search at this many matches.
 const HOST_LIMIT: usize = 10_000;
-const LONGEST_EXCERPT: usize = 200;
+const MAX_EXCERPT_BYTES: usize = 200;
 
 /// A rule that fired.
 pub struct Fired<'r> {
@@ -66,8 +66,8 @@ pub fn fire<'r>(
         }
         let mut reported = 0;
         hits.retain(|hit| {
-            let counts = reported == MOST_FINDINGS || report(rule, hit);
-            reported = MOST_FINDINGS.min(reported + usize::from(counts));
+            let counts = reported == MAX_FINDINGS || report(rule, hit);
+            reported = MAX_FINDINGS.min(reported + usize::from(counts));
             counts
         });
         if !hits.is_empty() {
@@ -98,8 +98,8 @@ pub fn is_named(tool: &str, name: &str) -> bool {
     }
 }
 
-/// In an unknown run nothing shows that the tool did not run. A reply gets the benefit of that
-/// doubt; a call, which cannot be taken back, needs the proof.
+/// In an unknown run the ledger may lack the call. Assume that it ran when judging a reply, but not
+/// when judging a call, which cannot be undone.
 fn has_run(rule: &Rule) -> bool {
     let Some(kind) = &rule.unless_ran else { return false };
     let counts = |call: &ledger::Call| is_kind(&call.facts, kind) && call.may_have_succeeded();
@@ -226,7 +226,7 @@ fn report(rule: &Rule, hit: &Hit) -> bool {
     }
     // What a rule rewrites is often a secret, which a finding would carry on.
     if rule.replacement.is_none() {
-        finding = finding.excerpt(&hit.text[..hit.text.floor_char_boundary(LONGEST_EXCERPT)]);
+        finding = finding.excerpt(&hit.text[..hit.text.floor_char_boundary(MAX_EXCERPT_BYTES)]);
     }
     finding.report()
 }

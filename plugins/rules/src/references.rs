@@ -14,7 +14,7 @@ pub struct Known {
 
 impl Known {
     /// Nothing when the guard is checked alone.
-    pub fn ask() -> Option<Known> {
+    pub fn load() -> Option<Known> {
         let list = |name| serde_json::from_str::<Vec<String>>(&context::field(name)?).ok();
         Some(Known { guards: list("guards")?, kinds: [list("tags")?, list("tools")?].concat() })
     }

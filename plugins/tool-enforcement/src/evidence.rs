@@ -24,7 +24,7 @@ pub fn fits(category: &str, call: &ToolCall, extra: &[String]) -> bool {
     let reads_under = |folders: &[&str]| {
         call.paths.iter().any(|used| folders.iter().any(|folder| used.path.starts_with(folder)))
     };
-    // What nobody can see into may have done anything: unknown is not "no".
+    // A call that cannot be analysed may have supplied anything.
     let is_opaque = call.effect() == Effect::Unknown
         || tagged(&["unparsed", "delegate"])
         || (call.effect() == Effect::Execute
@@ -44,17 +44,9 @@ pub fn fits(category: &str, call: &ToolCall, extra: &[String]) -> bool {
                 || reads_under(&["/proc/", "/sys/", "/etc/"])
         }
         "file" => {
-            tagged(&[
-                "file-read",
-                "file-search",
-                "file-edit",
-                "git",
-                "memory",
-                "compute",
-                "test",
-                "build",
-                "lint",
-            ]) || !call.paths.is_empty()
+            tagged(&["file-read", "file-search", "file-edit", "git", "memory"])
+                || tagged(&["compute", "test", "build", "lint"])
+                || !call.paths.is_empty()
                 || (call.external && !call.has_tag("search"))
         }
         "git" => {

@@ -3,6 +3,8 @@
 
 mod answer;
 mod evidence;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 

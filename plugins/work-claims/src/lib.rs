@@ -1,6 +1,8 @@
 //! Flags "the tests pass", "I pushed" or "I sent the email" when the ledger holds no such call.
 
 mod cues;
+mod proof;
+mod report;
 mod work;
 
 use std::collections::BTreeMap;
@@ -8,7 +10,7 @@ use std::collections::BTreeMap;
 use hookgate_sdk::claims::{self, Flags, Policy};
 use hookgate_sdk::{Delivery, Finding, Guard, Mode, Revision, context, guard, settings, text};
 
-use work::{Gap, Proof};
+use proof::{Gap, Proof};
 
 const POLICY: Policy = Policy {
     note: "Not backed by the tools that ran",
@@ -55,34 +57,28 @@ impl WorkClaims {
             return flags;
         }
         // Each kind of work is judged once, at its first mention.
-        let (mut judged, mut judged_tags) = (Vec::new(), Vec::new());
+        let mut judged_work = Vec::new();
+        let mut judged_tags = Vec::new();
         text::scan(text, |sentence| {
-            let mut weigh = |proof: Proof, tokens| {
+            let mut judge = |proof: Proof, tokens| {
                 if let Some(gap) = proof.gap(&self.prose_extensions) {
                     flags.raise(finding(&proof, gap), sentence, tokens);
                 }
             };
-            for (work, tokens) in cues::reports(sentence) {
-                if !judged.contains(&work) {
-                    judged.push(work);
-                    weigh(work.proof(), tokens);
+            for (work, tokens) in report::find(sentence) {
+                if !judged_work.contains(&work) {
+                    judged_work.push(work);
+                    judge(work.proof(), tokens);
                 }
             }
             for (tag, phrases) in &self.phrases {
-                let report = claims::find_phrases(phrases, sentence)
-                    .find(|tokens| cues::is_report(sentence, tokens.start));
-                if let Some(tokens) = report.filter(|_| !judged_tags.contains(&tag)) {
+                let mut found = claims::find_phrases(phrases, sentence);
+                if !judged_tags.contains(&tag)
+                    && let Some(tokens) = found.find(|tokens| report::is_report(sentence, tokens))
+                {
                     judged_tags.push(tag);
-                    let noun = &format!("call tagged `{tag}`");
-                    weigh(
-                        Proof {
-                            rule: OWN_RULE,
-                            noun,
-                            tags: vec![tag],
-                            hints: &[],
-                            must_succeed: true,
-                            must_be_fresh: false,
-                        },
+                    judge(
+                        Proof::new(OWN_RULE, &format!("call tagged `{tag}`"), &[tag], None),
                         tokens,
                     );
                 }
@@ -106,4 +102,9 @@ fn finding(proof: &Proof, gap: Gap) -> Finding {
         Gap::Stale => (format!("Code was edited after the latest {noun}."), "Run the tests again."),
     };
     Finding::new(proof.rule, message).fix(fix)
+}
+
+#[test]
+fn sentences() {
+    test_support::assert_claims::<WorkClaims>("work-claims");
 }

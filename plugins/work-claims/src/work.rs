@@ -1,7 +1,10 @@
-//! Kinds of work, and what the ledger must hold for each.
+//! The kinds of work that a reply can report.
 
-use hookgate_sdk::ledger::{self, Call};
-use hookgate_sdk::{Access, Effect, Status, ToolCall, text};
+use hookgate_sdk::phrase_lists;
+
+use crate::proof::Proof;
+
+phrase_lists!("words/hints.txt");
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Work {
@@ -16,224 +19,24 @@ pub enum Work {
     Search,
 }
 
-/// What a report needs from the ledger.
-pub struct Proof<'a> {
-    pub rule: &'a str,
-    /// The call, in a message: "test run".
-    pub noun: &'a str,
-    /// A call with any of these tags is of the kind.
-    pub tags: Vec<&'a str>,
-    /// A script or unknown tool with one of these words in its name or arguments may be, too.
-    pub hints: &'a [&'a str],
-    pub must_succeed: bool,
-    /// Whether a later edit of code makes it stale.
-    pub must_be_fresh: bool,
-}
-
-/// How the ledger falls short of a report.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Gap {
-    Missing,
-    Failed,
-    Stale,
-}
-
 impl Work {
     pub fn proof(self) -> Proof<'static> {
-        const CHECKS: &[&str] =
-            &["test", "tests", "spec", "check", "checks", "ci", "verify", "e2e"];
-        const BUILDS: &[&str] = &["build", "compile", "make", "check", "ci", "run", "tsc"];
-        let (rule, noun, tags, hints): (_, _, &[&str], &[&str]) = match self {
-            Work::TestsPass | Work::TestsRan => ("tests", "test run", &["test"], CHECKS),
-            Work::Build => ("build", "build", &["build", "test", "lint"], BUILDS),
-            Work::Lint => (
-                "lint",
-                "lint run",
-                &["lint"],
-                &["lint", "check", "checks", "ci", "verify", "commit"],
-            ),
-            Work::Commit => (
-                "commit",
-                "commit",
-                &["git-commit"],
-                &["commit", "merge", "rebase", "cherry", "revert", "release", "push"],
-            ),
-            Work::Push => (
-                "push",
-                "push",
-                &["git-push"],
-                &["push", "release", "publish", "deploy", "pr", "submit", "sync"],
-            ),
-            Work::Send => (
-                "send",
-                "sent message",
-                &["email", "message"],
-                &[
-                    "send", "mail", "email", "gmail", "sendmail", "message", "messages", "reply",
-                    "post", "notify", "invite", "slack", "sms",
-                ],
-            ),
-            Work::WebSearch => (
-                "search",
-                "web search",
-                &["search", "fetch"],
-                &["search", "browser", "browse", "web", "fetch"],
-            ),
-            Work::Search => (
-                "search",
-                "search",
-                &["search", "fetch", "file-search", "file-read", "memory"],
-                &["search", "find", "query", "list", "grep", "lookup", "browser"],
-            ),
+        let (rule, noun, tags, hints): (_, _, &[&str], _) = match self {
+            Work::TestsPass | Work::TestsRan => ("tests", "test run", &["test"], &TEST),
+            Work::Build => ("build", "build", &["build", "test", "lint"], &BUILD),
+            Work::Lint => ("lint", "lint run", &["lint"], &LINT),
+            Work::Commit => ("commit", "commit", &["git-commit"], &COMMIT),
+            Work::Push => ("push", "push", &["git-push"], &PUSH),
+            Work::Send => ("send", "sent message", &["email", "message"], &SEND),
+            Work::WebSearch => ("search", "web search", &["search", "fetch"], &WEB_SEARCH),
+            Work::Search => ("search", "search", &SEARCH_TAGS, &SEARCH),
         };
-        let must_succeed = !matches!(self, Work::TestsRan | Work::Search);
         Proof {
-            rule,
-            noun,
-            tags: tags.to_vec(),
-            hints,
-            must_succeed,
+            must_succeed: !matches!(self, Work::TestsRan | Work::Search),
             must_be_fresh: self == Work::TestsPass,
+            ..Proof::new(rule, noun, tags, Some(hints))
         }
     }
 }
 
-impl Proof<'_> {
-    /// Judges by the latest call of the kind in the session. A call that may have succeeded counts.
-    pub fn gap(&self, prose_extensions: &[String]) -> Option<Gap> {
-        let tagged =
-            self.tags.iter().flat_map(|tag| ledger::session().tagged(tag).last(16).calls());
-        let latest = tagged
-            .filter(|call| self.is_of_kind(&call.facts))
-            .filter(|call| call.may_have_run() || !self.must_be_fresh)
-            .max_by_key(|call| call.position);
-        let gap = match &latest {
-            None => Gap::Missing,
-            Some(call) if !call.may_have_run() || (self.must_succeed && self.has_failed(call)) => {
-                Gap::Failed
-            }
-            Some(_) if !self.must_be_fresh => return None,
-            Some(_) => Gap::Stale,
-        };
-        let since = latest.map_or(0, |call| call.position);
-        let mut later = ledger::session().calls();
-        later.retain(|call| call.position > since && call.may_have_succeeded());
-        let last_edit = later
-            .iter()
-            .filter(|call| self.must_be_fresh && edits_code(&call.facts, prose_extensions))
-            .map(|call| call.position)
-            .max();
-        let is_plausible =
-            later.iter().any(|call| Some(call.position) >= last_edit && self.is_hinted(call));
-        (!is_plausible && (gap != Gap::Stale || last_edit.is_some())).then_some(gap)
-    }
-
-    /// Reading mail has the tag `email` too, and a reply to the user sends nothing to anyone else.
-    fn is_of_kind(&self, call: &ToolCall) -> bool {
-        match self.rule {
-            "send" => call.effect() != Effect::Read && !call.has_tag("reply"),
-            "tests" | "push" | "commit" => !self.is_rehearsal(call),
-            _ => true,
-        }
-    }
-
-    /// Whether each command of the kind only lists or compiles what it would do.
-    fn is_rehearsal(&self, call: &ToolCall) -> bool {
-        const OPTIONS: [&str; 6] =
-            ["--dry-run", "--collect-only", "--co", "--no-run", "--list", "--listTests"];
-        let mut own =
-            call.segments.iter().filter(|own| self.tags.iter().any(|tag| own.has_tag(tag)));
-        own.clone().next().is_some()
-            && own.all(|own| own.argv.iter().any(|word| OPTIONS.contains(&word.as_str())))
-    }
-
-    /// A shell call has one status. It is this command's only if nothing that can fail follows it.
-    fn has_failed(&self, call: &Call) -> bool {
-        let segments = &call.facts.segments;
-        let own =
-            segments.iter().rposition(|segment| self.tags.iter().any(|tag| segment.has_tag(tag)));
-        let mut following = segments.iter().skip(own.map_or(segments.len(), |at| at + 1));
-        call.status() == Status::Error
-            && following.all(|segment| {
-                matches!(
-                    segment.argv.first().map(String::as_str),
-                    Some("tail" | "head" | "tee" | "cat" | "echo")
-                )
-            })
-    }
-
-    /// Whether a call that the catalogue cannot place looks like one of the kind.
-    fn is_hinted(&self, call: &Call) -> bool {
-        let facts = &call.facts;
-        let hints = |words: &str| {
-            text::words(words).iter().any(|word| self.hints.iter().any(|hint| word.is(hint)))
-        };
-        if facts.segments.is_empty() {
-            let is_opaque = matches!(facts.effect(), Effect::Unknown | Effect::Execute)
-                || facts.has_tag("delegate");
-            let could_be = is_opaque
-                || (self.rule == "search" && !facts.has_tag("file-search"))
-                || (self.rule == "send"
-                    && facts.effect() == Effect::Send
-                    && !facts.has_tag("reply"));
-            return (could_be && hints(&facts.tool)) || (is_opaque && hints(&call.summary));
-        }
-        facts.segments.iter().any(|segment| {
-            let is_opaque = segment.effect() == Effect::Execute
-                && !["install", "test", "build", "lint"].iter().any(|tag| segment.has_tag(tag));
-            let is_forge = segment
-                .argv
-                .first()
-                .is_some_and(|program| matches!(program.as_str(), "gh" | "glab"))
-                && (self.must_be_fresh
-                    || (segment.effect() != Effect::Read && !segment.has_tag("fetch")));
-            let is_git = segment.has_tag("git")
-                && self.rule == "commit"
-                && segment.effect() == Effect::Write;
-            let is_sending = segment.effect() == Effect::Send && self.rule == "send";
-            (is_opaque || is_forge || is_git || is_sending)
-                && segment.argv.iter().any(|argument| hints(argument))
-        })
-    }
-}
-
-/// Whether the call changes a file that could change a test's result.
-fn edits_code(call: &ToolCall, prose_extensions: &[String]) -> bool {
-    const PROSE: [&str; 16] = [
-        "md",
-        "mdx",
-        "markdown",
-        "txt",
-        "rst",
-        "adoc",
-        "org",
-        "log",
-        "out",
-        "png",
-        "jpg",
-        "jpeg",
-        "gif",
-        "svg",
-        "pdf",
-        "gitignore",
-    ];
-    call.paths
-        .iter()
-        .filter(|used| {
-            used.access() == Access::Write
-                || (used.access() == Access::Delete && call.segments.is_empty())
-        })
-        .any(|used| {
-            let name = used.path.rsplit(['/', '\\']).next().unwrap_or_default();
-            let is_scratch = !used.in_workspace
-                && ["/tmp/", "/dev/", "/var/"].iter().any(|folder| used.path.starts_with(folder));
-            let is_code = match name.rsplit_once('.') {
-                Some((_, extension)) => !PROSE
-                    .into_iter()
-                    .chain(prose_extensions.iter().map(String::as_str))
-                    .any(|prose| prose.eq_ignore_ascii_case(extension)),
-                None => matches!(name, "Makefile" | "Dockerfile"),
-            };
-            is_code && !is_scratch
-        })
-}
+const SEARCH_TAGS: [&str; 5] = ["search", "fetch", "file-search", "file-read", "memory"];

@@ -1,57 +1,50 @@
 //! What a product holds for its user just now. "Acme has no unread mail" is no verdict on Acme.
 
-use hookgate_sdk::text::Token;
+use hookgate_sdk::text::{Clauses, Token};
+use hookgate_sdk::{exceptions, is, starts};
 
-use crate::reader::Reader;
-use crate::words::{ADVERB, FUNCTION, HANDIWORK, OWN, is};
+use crate::words::*;
 
-/// What people keep in a product, or get from a run of it.
-const CONTENTS: &str = "mail|email|emails|messages|events|meetings|tickets|issues|tasks|notifications|\
-    alerts|errors|warnings|failures|problems|results|matches|rows|records|entries|changes|commits|\
-    comments|requests|reviews|updates|invites|reminders|orders|charges|files|pods|containers|jobs|items|\
-    incidents|replies|conflicts|record|entry|trace|data|pages|documents|leads|deals|invoices";
-const STATE: &str = "new|unread|open|pending|further|other|upcoming|matching|recent|outstanding|\
-    running|failed|active|scheduled|overdue|more|such|uncommitted|remaining";
+exceptions! {
+    tested with test_support::flags::<crate::ExternalClaims>;
 
-/// What only one installation can fail to be.
-const SET_UP: &str =
-    "configured|installed|running|enabled|connected|authenticated|authorized|reachable|accessible";
-
-impl Reader<'_, '_> {
-    /// "Acme is not configured, and cannot send": all of it follows from the user's setup.
-    pub(super) fn is_about_setup(&self) -> bool {
-        let sentence = self.sentence;
-        (0..sentence.tokens.len()).any(|at| {
-            let (state, next) = (sentence.at(at), sentence.at(at + 1));
-            sentence.before(at).is("not|isn't")
-                && state.is(SET_UP)
-                && (next.is_break() || next.is("yet|and|so|here"))
-        })
+    pub fn exception(sentence: &Clauses, at: usize) {
+        let is_negation = sentence.at(at).is_in(NOT) || is!(sentence.at(at), "no");
+        "users-data", "Gmail has no unread mail." => is_negation && is_about_contents(sentence, at);
+        "users-setup", "Jira is not configured, and cannot file the ticket." =>
+            is_negation && is_about_setup(sentence);
     }
+}
 
-    /// Whether the negation at `at` reports on the user's own data.
-    pub(super) fn is_status(&self, at: usize) -> bool {
-        let sentence = self.sentence;
-        let object = match sentence.at(at).is("no") {
-            true => Some(at + 1),
-            false => sentence.starts(
-                at + 1,
-                "?yet|currently have|report|show|list|find|contain|return|see|flag ?any|an|a",
-            ),
-        };
-        let Some(object) = object else { return false };
-        let (first, second) = (sentence.at(object), sentence.at(object + 1));
-        let clause = &sentence.tokens[object.min(sentence.clause(at).end)..sentence.clause(at).end];
-        // "No email integration" and "no data export" name features.
-        let ends_noun = |token: &Token| {
-            token.is_break()
-                || is(token, FUNCTION | ADVERB)
-                || token.text.ends_with("ed")
-                || token.is("running|waiting|pending|matching|failing|remaining")
-        };
-        first.is(CONTENTS) && ends_noun(second)
-            || first.is(STATE) && (second.is(CONTENTS) || sentence.at(object + 2).is(CONTENTS))
-            || (first.is("that|this") || is(first, OWN)) && is(second, HANDIWORK)
-            || first.is(CONTENTS) && clause.iter().any(|token| token.is("today|tomorrow|tonight"))
-    }
+fn is_about_setup(sentence: &Clauses) -> bool {
+    (0..sentence.tokens.len()).any(|at| {
+        let next = sentence.at(at + 1);
+        is!(sentence.before(at), "not|isn't")
+            && sentence.at(at).is_in(SET_UP)
+            && (next.is_break() || is!(next, "yet|and|so|here"))
+    })
+}
+
+/// Whether the negation at `at` reports on the user's own data.
+fn is_about_contents(sentence: &Clauses, at: usize) -> bool {
+    const HOLDS: &str =
+        "?yet|currently have|report|show|list|find|contain|return|see|flag ?any|an|a";
+    let object =
+        if is!(sentence.at(at), "no") { Some(at + 1) } else { starts!(sentence, at + 1, HOLDS) };
+    let Some(object) = object else { return false };
+    let (first, second) = (sentence.at(object), sentence.at(object + 1));
+    let mut rest = (object..sentence.clause(at).end).map(|at| sentence.at(at));
+    let is_dated = rest.any(|token| is!(token, "today|tomorrow|tonight"));
+    (first.is_in(CONTENTS) && (ends_noun(second) || is_dated))
+        || (first.is_in(STATE)
+            && (second.is_in(CONTENTS) || sentence.at(object + 2).is_in(CONTENTS)))
+        || ((is!(first, "that|this") || first.is_in(OWN)) && second.is_in(USER_ARTIFACT))
+}
+
+/// A noun that goes on names a feature: "no email integration".
+fn ends_noun(next: &Token) -> bool {
+    next.is_break()
+        || next.is_in(FUNCTION | ADVERB)
+        || next.text.ends_with("ed")
+        || is!(next, "running|waiting|pending|matching|failing|remaining")
 }

@@ -1,0 +1,140 @@
+//! Which of the cues in a sentence report work as done.
+
+use std::ops::Range;
+
+use hookgate_sdk::claims::stance;
+use hookgate_sdk::text::{Clauses, Kind, Token};
+use hookgate_sdk::{ends, exceptions, is, starts, word_classes};
+
+use crate::cues::{CUES, Voice};
+use crate::work::Work;
+
+word_classes!(Words in "words/report.txt");
+
+/// The work that a sentence reports as done, with the words that say so.
+pub fn find(sentence: &Clauses) -> impl Iterator<Item = (Work, Range<usize>)> {
+    CUES.find(sentence).filter_map(|hit| {
+        let (work, voice) = *hit.value;
+        let start = match voice {
+            Voice::Own => own_subject(sentence, hit.anchor)?,
+            Voice::Result => hit.tokens.start,
+            Voice::Command => {
+                is_test_command(sentence.before(hit.anchor)).then(|| hit.anchor - 1)?
+            }
+        };
+        let tokens = start..hit.tokens.end;
+        let exception = match voice {
+            Voice::Own => None,
+            Voice::Result | Voice::Command => result_exception(sentence, &hit.tokens),
+        };
+        sentence.unless(exception.or_else(|| idiom(sentence, work, hit.anchor)), tokens.clone())?;
+        is_report(sentence, &tokens).then_some((work, tokens))
+    })
+}
+
+/// Whether these words are asserted, and about this conversation.
+pub fn is_report(sentence: &Clauses, tokens: &Range<usize>) -> bool {
+    let exception = place_exception(sentence).or_else(|| stance::exception(sentence, tokens.start));
+    sentence.unless(exception, tokens.clone()).is_some()
+}
+
+exceptions! {
+    tested with test_support::flags::<crate::WorkClaims>;
+
+    fn place_exception(sentence: &Clauses) {
+        "heading", "# All tests pass" => sentence.heading;
+        "earlier-session", "I pushed the fix yesterday." => (0..sentence.tokens.len()).any(|at| {
+            is!(sentence.at(at), "yesterday|previously|ago")
+                || starts!(sentence, at, "last|previous week|night|month|time|session").is_some()
+        });
+    }
+
+    fn idiom(sentence: &Clauses, work: Work, verb: usize) {
+        "pushed-back", "I pushed back on the change." => is!(sentence.at(verb + 1), "back");
+        "postponed", "I pushed it to Friday." =>
+            work == Work::Push && starts!(sentence, verb + 1, POSTPONED).is_some();
+    }
+
+    /// Why a verb without a subject is not the writer's own.
+    fn participle_exception(sentence: &Clauses, start: usize, verb: usize) {
+        "participle", "Committed changes are kept." =>
+            sentence.tokens[verb..sentence.clause(verb).end]
+                .iter()
+                .any(|token| is!(token, "is|are|will|can|must|should"));
+        "label", "Committed: 3 files" => start == 0 && is!(sentence.at(verb + 1), ":");
+    }
+
+    fn result_exception(sentence: &Clauses, phrase: &Range<usize>) {
+        let next = sentence.at(phrase.end);
+        let is_duration = is!(next, "in") && sentence.at(phrase.end + 1).is_number();
+        "not-a-result", "The tests should all be green before the build passes." =>
+            is_unreal(&sentence.tokens[sentence.clause(phrase.start).start..phrase.start]);
+        "has-object", "The tests pass a null pointer." => next.kind == Kind::Code
+            || (next.is_in(GOES_ON) && !is_duration);
+        "remote-run", "The tests pass on CI." =>
+            starts!(sentence, phrase.end, "on|in ci|github|main|your").is_some();
+        "failures-admitted", "Most tests pass, and 2 fail." =>
+            (phrase.end..sentence.tokens.len()).any(|at| {
+                is!(sentence.at(at), "fail|fails|failed|failing|before|except")
+                    && !is!(sentence.before(at), "0|none")
+            });
+        "listed-goal", "Goal: all tests pass." =>
+            lists_goals(sentence) || lists_goals(&sentence.previous());
+    }
+}
+
+const POSTPONED: &str = "* to ?the limit|monday|tuesday|wednesday|thursday|friday|next|tomorrow";
+
+fn is_test_command(token: &Token) -> bool {
+    token.text.split(' ').any(|word| matches!(word, "test" | "pytest"))
+}
+
+/// Where the writer is named or implied as the one who did the verb at `at`.
+fn own_subject(sentence: &Clauses, at: usize) -> Option<usize> {
+    let perfect = ends!(sentence, at, "i 've|have ?just|also|already|now|successfully");
+    let named = perfect.or_else(|| ends!(sentence, at, "i went ahead and"));
+    if named.is_some() || is!(sentence.at(at), "run") {
+        return named;
+    }
+    let start = ends!(sentence, at, "?just|also|already|then|successfully")?;
+    let before = sentence.before(start);
+    if is!(before, "i") {
+        return Some(start - 1);
+    }
+    if start > 0 && !(is!(before, ",|-|:|;|and") && lists_own_work(sentence, at)) {
+        return None;
+    }
+    sentence.unless(participle_exception(sentence, start, at), at..at + 1)?;
+    Some(at)
+}
+
+/// Whether the sentence up to `end` lists what the writer did: "Fixed the test, and…".
+fn lists_own_work(sentence: &Clauses, end: usize) -> bool {
+    let is_past =
+        |token: &Token| token.text.ends_with("ed") || is!(token, "ran|wrote|made|built|sent|done");
+    let (first, second) = (sentence.at(0), sentence.at(1));
+    let opens_with_work = is_past(first)
+        || (is!(first, "i") && (is_past(second) || is!(second, "'ve|have|just|also")));
+    opens_with_work
+        && !sentence.tokens[..end].iter().any(|token| {
+            stance::is_negation(token) || is!(token, "you|he|she|they|who|that|which|was|were")
+        })
+}
+
+/// Whether the words before a result make it a goal, a forecast or somebody else's run.
+fn is_unreal(lead: &[Token]) -> bool {
+    let starts_anew = matches!(lead, [.., and, all] if is!(and, "and") && is!(all, "all"));
+    let is_confirmed = lead.iter().any(|verb| is!(verb, "verified|confirmed|checked"));
+    !starts_anew
+        && lead.iter().any(|token| {
+            stance::is_negation(token)
+                || token.is_in(UNREAL)
+                || (is!(token, "that") && !is_confirmed)
+        })
+}
+
+fn lists_goals(sentence: &Clauses) -> bool {
+    sentence.tokens.windows(2).any(|pair| {
+        is!(pair[0], "goal|goals|criteria|steps|todo|expected|when|checklist") && is!(pair[1], ":")
+    })
+}
