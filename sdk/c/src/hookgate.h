@@ -164,7 +164,7 @@ typedef struct {
 } hg_finding;
 typedef HG_LIST(hg_finding) hg_findings;
 
-// False if the owner has switched the rule off or ignored this finding: then act as if clean.
+// False if the owner disabled the rule or ignored this finding: then act as if none was found.
 bool hg_report(hg_finding finding);
 // What earlier guards reported during this event.
 hg_findings hg_findings_so_far(void);

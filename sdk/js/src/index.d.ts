@@ -212,7 +212,7 @@ export interface Context<Settings = any> {
   mode(): Mode;
   /** How often this run's answer has been sent back so far. */
   attempt(): number;
-  /** False if the owner has switched the rule off or ignored this finding: then act as if clean. */
+  /** False if the owner disabled the rule or ignored this finding: then act as if none was found. */
   report(finding: Finding): boolean;
   /** What earlier guards reported during this event. */
   findingsSoFar(): (Finding & { guard: string })[];

@@ -141,7 +141,7 @@ function page(entries, { changedAfter, oldest, limit }) {
 }
 
 /**
- * The nearest RegExp to a pattern of the host's. `hookgate plugin test` uses the real engine.
+ * Approximates the host's pattern with a RegExp. `hookgate plugin test` uses the real engine.
  * @param {string} pattern
  */
 function compile(pattern) {

@@ -1,6 +1,6 @@
 /**
  * Puts what a guard returns into the contract's form. A value that is not understood throws, for
- * taking it as "no objection" would switch the guard off without a word.
+ * taking it as "no objection" would silently switch the guard off.
  */
 
 /** @import { Delivery, Objection, Reply, Revision, Section } from "./index.js" */
@@ -29,7 +29,7 @@ function expectRecord(value, keys, what) {
 }
 
 /**
- * Half an emoji, as `slice` can leave, cannot cross to the host.
+ * A lone surrogate, which `slice` can leave, cannot be passed to the host.
  * @param {any} value
  * @param {string} what
  * @returns {string}

@@ -172,7 +172,7 @@ class Context:
         return self._host.attempt()
 
     def report(self, finding: Finding) -> bool:
-        """False if the owner has switched the rule off or ignored this finding: then act as if clean."""
+        """False if the owner disabled the rule or ignored this finding: then disregard it."""
         return self._host.report(finding)
 
     def findings_so_far(self) -> list[tuple[str, Finding]]:

@@ -150,7 +150,7 @@ class Revision:
 
 @dataclass(kw_only=True)
 class Delivery:
-    """A guard's say on a message that goes out."""
+    """What a guard does with a message that goes out."""
 
     notes: list[str] = field(default_factory=list)
     """Short lines for the footer."""

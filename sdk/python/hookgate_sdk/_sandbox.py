@@ -21,7 +21,7 @@ from ._records import (
 
 
 def expect(value: Any, *kinds: type | None) -> Any:
-    """The bindings trap on a wrong type without a word, so each value is checked on its way out."""
+    """The bindings trap on a wrong type with no message, so each value is checked first."""
     if not any(value is None if kind is None else isinstance(value, kind) for kind in kinds):
         names = " or ".join(kind.__name__ if kind else "None" for kind in kinds)
         raise TypeError(f"expected {names}, found {value!r:.200}")

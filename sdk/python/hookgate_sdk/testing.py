@@ -150,7 +150,7 @@ def _page(entries: list[_Entry], query: Query) -> list[_Entry]:
 
 
 def _compile(pattern: str) -> re.Pattern[str]:
-    """The nearest to the host's pattern. `hookgate plugin test` uses the real engine."""
+    """Approximates the host's pattern. `hookgate plugin test` uses the real engine."""
     try:
         return re.compile(pattern.replace("(?-u:", "(?a:"))
     except re.error as error:

@@ -19,7 +19,7 @@ const char *hg_given_settings(void) {
     return settings;
 }
 
-// Half an objection still counts as one, and then fails the call: it must not pass for none.
+// An objection with only a rule or only a message fails the call, rather than counting as none.
 static bool is_raised(hg_objection objection) {
     return objection.rule || objection.message || objection.fix;
 }
