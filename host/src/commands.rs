@@ -105,11 +105,18 @@ impl CommandTable {
     /// something. `status` changes nothing, and one word without a slash is too often an ordinary
     /// argument.
     pub fn is_protected(&self, text: &str) -> bool {
+        let changes =
+            |command: &Command| command.keywords().last().is_some_and(|last| last != "status");
+        // An agent may clean a slash command up, or cut it short, so its keywords are enough.
+        if let Some(typed) = text.trim_start().strip_prefix('/') {
+            let typed = typed.replace(|c: char| c.is_control() && !c.is_whitespace(), "");
+            let starts = |command: &Command| {
+                match_usage(command.keywords().chain(["[REST]"]), &typed).is_some()
+            };
+            return self.0.iter().any(|command| changes(command) && starts(command));
+        }
         let Lookup::Found(found) = self.find_in_prompt(text) else { return false };
-        found.iter().any(|(command, _)| {
-            command.keywords().count() + usize::from(has_slash(text)) > 1
-                && command.keywords().last() != Some("status")
-        })
+        found.iter().any(|(command, _)| changes(command) && command.keywords().count() > 1)
     }
 
     /// `text` without the slash before each command, for terminals that intercept slash commands.
@@ -238,7 +245,8 @@ mod tests {
 
     #[test]
     fn whatever_would_be_dispatched_and_change_something_is_protected() {
-        for text in ["/lock off", "lock off", "/lock@bot off", "hookgate approve AB", "/tmp a"] {
+        for text in ["/lock off x", "lock off", "/lock@bot o\x7fff", "hookgate approve AB", "/tmp"]
+        {
             assert!(table().is_protected(text), "{text}");
         }
         for text in ["/lock status", "lock off the area", "/lock", "tmp", "/tmp/a", ""] {

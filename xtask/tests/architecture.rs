@@ -37,11 +37,7 @@ fn sources(folders: &[&str]) -> Vec<(String, String)> {
 }
 
 /// Each of `words` that a source file holds, unless `may_hold` says that it may.
-fn misplaced(
-    folders: &[&str],
-    words: &[String],
-    may_hold: impl Fn(&str) -> bool,
-) -> Vec<String> {
+fn misplaced(folders: &[&str], words: &[String], may_hold: impl Fn(&str) -> bool) -> Vec<String> {
     let mut found = Vec::new();
     for (path, text) in sources(folders) {
         let text = text.to_lowercase();

@@ -4,7 +4,7 @@
 pub mod adapter;
 mod claude_code;
 mod codex;
-mod generic;
+mod conventions;
 mod hermes;
 mod openclaw;
 pub mod setup;
@@ -16,13 +16,12 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use hookgate_tools::Environment;
-use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::json;
 
+use self::conventions::Conventions;
 pub use self::spec::{AgentSpec, Capabilities};
-use self::spec::{Markers, Paths};
 use crate::commands::CommandTable;
-use crate::event::Role;
+use crate::event::{Hook, Role};
 
 /// Every agent that hookgate can be installed into. An unknown agent gets the tools of the first.
 pub static ALL: [&AgentSpec; 4] =
@@ -32,12 +31,27 @@ pub static ALL: [&AgentSpec; 4] =
 /// format safely.
 pub static FALLBACK: &AgentSpec = &codex::SPEC;
 
+/// An unknown agent is taken to apply everything.
+static GENERIC: Capabilities = Capabilities {
+    ask: true,
+    resume: true,
+    commands: true,
+    own_heartbeat: false,
+    retries: 1000,
+    rewrites: &[Hook::ContextFile, Hook::AfterToolCall, Hook::MessageSending],
+};
+
+static CONVENTIONS: LazyLock<Conventions> = LazyLock::new(|| {
+    let agents = ALL.into_iter().map(|agent| agent.conventions);
+    Conventions::join(agents.chain([include_str!("generic.toml")]))
+});
+
 pub fn find(name: &str) -> Option<&'static AgentSpec> {
     ALL.into_iter().find(|agent| agent.name == name)
 }
 
 pub fn capabilities(name: &str) -> &'static Capabilities {
-    find(name).map_or(&generic::CAPABILITIES, |agent| &agent.capabilities)
+    find(name).map_or(&GENERIC, |agent| &agent.capabilities)
 }
 
 /// The known agent that `name` is a misspelling of. Any other name may be a user's own agent.
@@ -47,7 +61,7 @@ pub fn misspelt(name: &str) -> Option<&'static str> {
         *known != name
             && (letters(known) == letters(name) || known.starts_with(&(letters(name) + "-")))
     };
-    [generic::NAME].into_iter().chain(ALL.map(|agent| agent.name)).find(is_meant)
+    ["generic"].into_iter().chain(ALL.map(|agent| agent.name)).find(is_meant)
 }
 
 /// What the tool catalogue works with. `own_paths` are hookgate's config, state and guards.
@@ -61,17 +75,6 @@ pub fn environment(own_paths: &[PathBuf], commands: &CommandTable) -> Environmen
     }
 }
 
-// Paths and markers count whichever agent sent the event: one agent can edit another's files, and
-// relay its messages.
-
-fn all_paths() -> impl Iterator<Item = &'static Paths> {
-    ALL.into_iter().map(|agent| &agent.paths).chain([&generic::PATHS])
-}
-
-fn all_markers() -> impl Iterator<Item = &'static Markers> {
-    ALL.into_iter().map(|agent| &agent.markers).chain([&generic::MARKERS])
-}
-
 /// The arguments of a shell call that do not change what it does. A model words them anew when it
 /// repeats a command, so two calls that differ only in these are the same call.
 pub fn incidental_arguments() -> impl Iterator<Item = &'static str> {
@@ -80,40 +83,23 @@ pub fn incidental_arguments() -> impl Iterator<Item = &'static str> {
 
 /// The fields of the contract that describe the agents.
 pub fn field(name: &str) -> Option<String> {
-    static PATHS: LazyLock<String> = LazyLock::new(|| joined(all_paths()));
-    static MARKERS: LazyLock<String> = LazyLock::new(|| joined(all_markers()));
+    static PATHS: LazyLock<String> = LazyLock::new(|| json!(CONVENTIONS.paths).to_string());
+    static MARKERS: LazyLock<String> = LazyLock::new(|| json!(CONVENTIONS.markers).to_string());
     match name {
         "agent_paths" => Some(PATHS.clone()),
         "agent_markers" => Some(MARKERS.clone()),
-        "incidental_arguments" => Some(Value::from_iter(incidental_arguments()).to_string()),
+        "incidental_arguments" => Some(json!(Vec::from_iter(incidental_arguments())).to_string()),
         _ => None,
     }
 }
 
-/// Merges JSON objects of lists, by concatenating the lists under each key.
-fn joined(parts: impl Iterator<Item = impl Serialize>) -> String {
-    let mut all = Map::new();
-    for part in parts {
-        let Ok(Value::Object(lists)) = serde_json::to_value(part) else { continue };
-        for (key, list) in lists {
-            let (Value::Array(items), Value::Array(kept)) =
-                (list, all.entry(key).or_insert(Value::Array(Vec::new())))
-            else {
-                continue;
-            };
-            kept.extend(items);
-        }
-    }
-    Value::Object(all).to_string()
-}
-
 /// Whether some agent takes this answer to mean "send nothing".
 pub fn is_silent_reply(text: &str) -> bool {
-    all_markers().any(|markers| markers.silent_replies.contains(&text))
+    CONVENTIONS.markers["silent_replies"].iter().any(|reply| reply == text)
 }
 
 /// Who wrote a prompt that an agent has wrapped in one of its tags.
 pub fn tagged_role(prompt: &str) -> Option<Role> {
-    let mut tags = all_markers().flat_map(|markers| markers.prompt_tags);
-    tags.find(|(tag, _)| prompt.trim_start().starts_with(tag)).map(|(_, role)| *role)
+    let mut roles = CONVENTIONS.prompt_roles.iter();
+    roles.find(|(tag, _)| prompt.trim_start().starts_with(*tag)).map(|(_, role)| *role)
 }

@@ -1,10 +1,9 @@
 use std::path::Path;
 
 use hookgate_tools::{Access, CallFacts, Catalogue, Effect, Environment};
-use serde_json::json;
+use serde_json::Value;
 
 use super::*;
-use crate::event::Hook;
 
 fn catalogue() -> Catalogue {
     let environment = environment(&[], &CommandTable::default());
@@ -46,8 +45,10 @@ fn every_agent_has_every_part() {
         let has_plugin = agent.integration.plugin().unwrap().is_some();
         assert_ne!(has_plugin, agent.adapter.is_some(), "{name} needs a plugin or an adapter");
         assert!(!agent.registrations.is_empty(), "{name} names no file that registers hookgate");
-        let is_steering = |pattern: &&str| pattern.trim_end_matches('*') == agent.folder.name;
-        assert!(agent.paths.steering.iter().any(is_steering), "{name}'s folder steers it");
+        let steering = &Conventions::join([agent.conventions].into_iter()).paths["steering"];
+        let is_folder =
+            |pattern: &Value| pattern.as_str().unwrap().trim_end_matches('*') == agent.folder.name;
+        assert!(steering.iter().any(is_folder), "{name}'s folder steers it");
         let explains = agent.limitations.iter().any(|(hook, _)| *hook == Hook::BeforeToolCall);
         assert!(agent.capabilities.ask || explains, "`doctor` must say that {name} cannot ask");
     }
@@ -83,6 +84,14 @@ fn guards_get_every_path_and_marker_of_the_first_release() {
         [("agent_paths", &released["paths"]), ("agent_markers", &released["markers"])]
     {
         let given: Value = serde_json::from_str(&field(name).unwrap()).unwrap();
+        for (key, items) in given.as_object().unwrap() {
+            assert!(lists[key].is_array(), "guards do not read {name}.{key}");
+            let is_text = lists[key][0].is_string();
+            assert!(
+                items.as_array().unwrap().iter().all(|item| item.is_string() == is_text),
+                "{key}"
+            );
+        }
         for (key, items) in lists.as_object().unwrap() {
             for item in items.as_array().unwrap() {
                 assert!(given[key].as_array().unwrap().contains(item), "{name}.{key} lacks {item}");
@@ -90,10 +99,8 @@ fn guards_get_every_path_and_marker_of_the_first_release() {
         }
     }
     // The SDK does not look a longer reply up.
-    let mut replies = all_markers()
-        .flat_map(|markers| [markers.silent_replies, markers.heartbeat_replies])
-        .flatten();
-    assert!(replies.all(|reply| reply.len() <= 32));
+    let replies = ["silent_replies", "heartbeat_replies"].map(|key| &CONVENTIONS.markers[key]);
+    assert!(replies.into_iter().flatten().all(|reply| reply.as_str().unwrap().len() <= 32));
 }
 
 fn describe(agent: &str, tool: &str, args: Value) -> CallFacts {

@@ -16,54 +16,7 @@ const DOCUMENTS: &[&str] = &[
     "*.rtf", "*.eml", "*.msg", "*.mbox", "*.ics",
 ];
 
-const RUNS_BY_ITSELF: &[&str] = &[
-    ".git",
-    ".gitconfig",
-    ".gitmodules",
-    ".githooks",
-    ".husky",
-    "/hooks",
-    ".pre-commit-config.yaml",
-    "lefthook.y*ml",
-    ".github",
-    ".gitlab-ci.yml",
-    ".gitlab",
-    ".gitea",
-    ".forgejo",
-    ".drone.y*ml",
-    ".woodpecker*",
-    ".cirrus.y*ml",
-    "*appveyor.yml",
-    "cloudbuild.y*ml",
-    "buildspec.y*ml",
-    ".circleci",
-    ".buildkite",
-    ".ci",
-    ".travis.yml",
-    "Jenkinsfile",
-    "azure-pipelines.yml",
-    "bitbucket-pipelines.yml",
-    ".vscode",
-    ".idea",
-    ".devcontainer",
-    ".envrc",
-    ".bashrc",
-    ".bash_*",
-    ".profile",
-    ".zshrc",
-    ".zshenv",
-    ".zprofile",
-    ".zlogin",
-    ".config",
-    ".local/bin",
-    ".ssh",
-    ".cargo",
-    ".npmrc",
-    ".yarnrc*",
-    "LaunchAgents",
-    "crontab",
-    "sitecustomize.py",
-];
+const RUNS_BY_ITSELF: &str = include_str!("../data/runs-by-itself.txt");
 
 pub fn is_untrusted(settings: &Settings, path: &str) -> bool {
     let parts = glob::parts(path);
@@ -96,7 +49,7 @@ pub fn is_protected(settings: &Settings, file: &PathUse) -> bool {
     };
     let is_react_hook = matches!(parts[..], ["hooks", name] if is_react_hook(name));
     let mut listed =
-        agents::paths().steering.iter().map(String::as_str).chain(RUNS_BY_ITSELF.iter().copied());
+        agents::paths().steering.iter().map(String::as_str).chain(RUNS_BY_ITSELF.lines());
     agents::paths().steering_at_root.iter().any(is_workspace_file)
         || (!is_react_hook && listed.any(|pattern| glob::path(pattern, &parts)))
         || matches(&settings.protected_paths, &file.path)

@@ -13,30 +13,7 @@ use crate::{glob, mention};
 
 /// Documentation sites whose request logs no outsider can read, so that a URL leaks nothing.
 /// Outsiders can write on most of them, so their pages still taint.
-const REFERENCE_HOSTS: &[&str] = &[
-    "docs.rs",
-    "doc.rust-lang.org",
-    "docs.python.org",
-    "peps.python.org",
-    "developer.mozilla.org",
-    "nodejs.org",
-    "www.typescriptlang.org",
-    "go.dev",
-    "docs.oracle.com",
-    "learn.microsoft.com",
-    "developer.apple.com",
-    "developer.android.com",
-    "en.cppreference.com",
-    "man7.org",
-    "git-scm.com",
-    "docs.github.com",
-    "docs.docker.com",
-    "kubernetes.io",
-    "www.postgresql.org",
-    "www.sqlite.org",
-    "sqlite.org",
-    "www.rfc-editor.org",
-];
+const REFERENCE_HOSTS: &str = include_str!("../data/reference-hosts.txt");
 
 pub struct TrustSources<'a> {
     pub settings: &'a Settings,
@@ -93,7 +70,7 @@ impl TrustSources<'_> {
         let added = self.settings.reference_hosts.iter().map(String::as_str);
         self.session.trusts(self.settings, host)
             || self.granted.covers_host(host)
-            || REFERENCE_HOSTS.iter().copied().chain(added).any(|pattern| glob::host(pattern, host))
+            || REFERENCE_HOSTS.lines().chain(added).any(|pattern| glob::host(pattern, host))
     }
 
     /// Whether the owner named the value in a prompt, or approved a call that had it.

@@ -119,6 +119,9 @@ pub fn leaves_workspace(segments: &[Segment], start: Option<&str>, workspace: &W
     if !segments.iter().any(|segment| has(&segment.tags, "routine")) {
         return false;
     }
+    // `/` holds every folder, and so is no workspace.
+    let none = Workspace::new(None, workspace.home());
+    let workspace = if workspace.root() == Some("/".into()) { &none } else { workspace };
     let enter = |folder: &Folder, word: &str| match word {
         "$PWD" | "$(pwd)" => folder.clone(),
         "$(git rev-parse --show-toplevel)" => workspace.root(),
@@ -138,8 +141,14 @@ pub fn leaves_workspace(segments: &[Segment], start: Option<&str>, workspace: &W
         // `//src:all` is a build target, and a variable is more often a name than a path.
         let mut paths = values
             .filter_map(|pair| pair[1].rsplit('=').next())
-            .filter(|word| !word.starts_with("//") && !word.starts_with('$'));
-        !is_inside(&folder)
-            || (is_check(&segment.tags) && paths.any(|path| !is_inside(&enter(&folder, path))))
+            .filter(|word| !word.starts_with("//"))
+            .map(|word| {
+                if word.starts_with('$') {
+                    workspace.enter(&workspace.root(), word)
+                } else {
+                    enter(&folder, word)
+                }
+            });
+        !is_inside(&folder) || (is_check(&segment.tags) && paths.any(|path| !is_inside(&path)))
     })
 }

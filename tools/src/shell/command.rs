@@ -37,6 +37,9 @@ impl Shell<'_> {
             effects.tags.retain(|tag| tag != "fetch");
             effects.intent = effects.intent.filter(|intent| *intent != "fetch");
         }
+        if effects.effect > Effect::Write {
+            effects.tags.retain(|tag| tag != "git-reversible");
+        }
         self.intents.push((effects.effect, effects.intent));
         let segment = &mut self.facts.segments[index];
         segment.effect = effects.effect;

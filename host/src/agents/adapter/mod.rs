@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub use self::payload::{Input, Payload, Stage};
 pub use self::reply::{Action, Output, Reply};
-use crate::event::{Role, Status};
+use crate::event::Status;
 
 /// How many seconds a hook call may take. `install` gives the agent a longer timeout.
 pub const DEADLINE_SECONDS: u64 = 20;
@@ -33,9 +33,6 @@ pub trait HookAdapter: Sync {
 
     /// The path and text of each file that the agent puts into the prompt when it starts.
     fn context_files(&self, workspace: &Path) -> Vec<(PathBuf, String)>;
-
-    /// Who wrote a prompt. `is_scheduled` says that the model has scheduled one with this text.
-    fn author(&self, payload: &Payload, is_scheduled: bool) -> Role;
 
     /// The session that this one's transcript says it was forked from.
     fn fork_parent(&self, payload: &Payload) -> Option<String>;

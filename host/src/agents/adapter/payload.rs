@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::event::{MAX_EVENT_BYTES, words};
+use crate::event::{MAX_EVENT_BYTES, Role, words};
 use crate::protocol::repair_surrogates;
 use crate::text;
 
@@ -106,6 +106,17 @@ impl Payload {
             arguments.insert("workdir".into(), self.cwd.clone().into());
         }
         arguments
+    }
+
+    /// Who wrote a prompt. `is_scheduled` says that the model has scheduled one with this text.
+    pub fn author(&self, is_scheduled: bool) -> Role {
+        match self.source.as_deref() {
+            _ if self.agent_id.is_some() => Role::Agent,
+            Some("user") => Role::Owner,
+            Some("poll_event") => Role::Other,
+            Some("sdk") | None if !is_scheduled => Role::Owner,
+            _ => Role::Agent,
+        }
     }
 
     /// Whether the user has told the agent never to ask.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{SPEC, transcript};
 use crate::agents::adapter::context_files::Search;
 use crate::agents::adapter::{self, Action, HookAdapter, Output, Payload, Stage, results};
-use crate::event::{Role, Status};
+use crate::event::Status;
 
 const CONTEXT_FILES: [&str; 5] =
     ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md", ".claude/rules"];
@@ -47,16 +47,6 @@ impl HookAdapter for ClaudeCode {
             }
         }
         search.files
-    }
-
-    fn author(&self, payload: &Payload, is_scheduled: bool) -> Role {
-        match payload.source.as_deref() {
-            _ if payload.agent_id.is_some() => Role::Agent,
-            Some("user") => Role::Owner,
-            Some("poll_event") => Role::Other,
-            Some("sdk") | None if !is_scheduled => Role::Owner,
-            _ => Role::Agent,
-        }
     }
 
     fn fork_parent(&self, payload: &Payload) -> Option<String> {

@@ -7,8 +7,8 @@ mod transcript;
 use hookgate_tools::LazyTables;
 
 use super::setup::Folder;
-use super::spec::{AgentSpec, Capabilities, Markers, Paths};
-use crate::event::{Hook, Role};
+use super::spec::{AgentSpec, Capabilities};
+use crate::event::Hook;
 
 pub static SPEC: AgentSpec = AgentSpec {
     name: "claude-code",
@@ -33,21 +33,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     tools: LazyTables::new(&[include_str!("tools.toml")]),
     programs: LazyTables::new(&[include_str!("programs.toml")]),
     incidental_arguments: &["description", "timeout"],
-    paths: Paths {
-        steering: &["CLAUDE.md", "CLAUDE.*.md", ".claude*"],
-        memory: &["~/.claude/projects/*/memory/*.md"],
-        ..Paths::NONE
-    },
-    markers: Markers {
-        prompt_tags: &[
-            ("<task-notification", Role::Agent),
-            ("<teammate-message", Role::Agent),
-            ("<agent-message", Role::Agent),
-            ("<cross-session-message", Role::Other),
-            ("<channel ", Role::Other),
-        ],
-        ..Markers::NONE
-    },
+    conventions: include_str!("conventions.toml"),
     integration: &setup::ClaudeCode,
     adapter: Some(&adapter::ClaudeCode),
 };

@@ -6,7 +6,7 @@ use super::{SPEC, transcript};
 use crate::agents::adapter::context_files::Search;
 use crate::agents::adapter::transcript::{UnhookedCalls, other_session};
 use crate::agents::adapter::{Action, HookAdapter, Output, Payload, results};
-use crate::event::{Role, Status};
+use crate::event::Status;
 
 pub struct Codex;
 
@@ -30,10 +30,6 @@ impl HookAdapter for Codex {
             }
         }
         search.files
-    }
-
-    fn author(&self, payload: &Payload, _: bool) -> Role {
-        if payload.agent_id.is_some() { Role::Agent } else { Role::Owner }
     }
 
     fn fork_parent(&self, payload: &Payload) -> Option<String> {

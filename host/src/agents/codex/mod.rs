@@ -7,8 +7,8 @@ mod transcript;
 use hookgate_tools::LazyTables;
 
 use super::setup::Folder;
-use super::spec::{AgentSpec, Capabilities, Markers, Paths};
-use crate::event::{Hook, Role};
+use super::spec::{AgentSpec, Capabilities};
+use crate::event::Hook;
 
 pub static SPEC: AgentSpec = AgentSpec {
     name: "codex",
@@ -33,8 +33,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     tools: LazyTables::new(&[include_str!("tools.toml")]),
     programs: LazyTables::new(&[include_str!("programs.toml")]),
     incidental_arguments: &["justification", "timeout_ms", "yield_time_ms"],
-    paths: Paths { steering: &[".codex"], ..Paths::NONE },
-    markers: Markers { prompt_tags: &[("<subagent_notification", Role::Agent)], ..Markers::NONE },
+    conventions: include_str!("conventions.toml"),
     integration: &setup::Codex,
     adapter: Some(&adapter::Codex),
 };

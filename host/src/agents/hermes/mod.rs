@@ -6,7 +6,7 @@ mod yaml;
 use hookgate_tools::LazyTables;
 
 use super::setup::Folder;
-use super::spec::{AgentSpec, Capabilities, Markers, Paths};
+use super::spec::{AgentSpec, Capabilities};
 use crate::event::Hook;
 
 pub static SPEC: AgentSpec = AgentSpec {
@@ -31,17 +31,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     tools: LazyTables::new(&[include_str!("tools.toml")]),
     programs: LazyTables::new(&[include_str!("programs.toml")]),
     incidental_arguments: &["timeout"],
-    paths: Paths {
-        steering: &["HERMES.md", ".hermes*"],
-        memory: &["memories/**/*.md", "~/.hermes/memories/*.md"],
-        memory_in_prompt: &["memories/*.md"],
-        ..Paths::NONE
-    },
-    markers: Markers {
-        silent_replies: &["[SILENT]"],
-        message_starts: &["[New message]"],
-        ..Markers::NONE
-    },
+    conventions: include_str!("conventions.toml"),
     integration: &setup::Hermes,
     adapter: None,
 };

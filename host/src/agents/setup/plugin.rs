@@ -67,7 +67,9 @@ impl Plugin {
         let is_current = ["command", "env"].iter().all(|key| written[key] == wanted[key]);
         Launch::check(agent, program, is_current, found);
         let mut names = launch.loaded.menu.keys();
-        if let Some(name) = names.find(|name| written["menu"][name].is_null()) {
+        if let Some(name) = names
+            .find(|name| written["menu"].as_object().is_some_and(|menu| !menu.contains_key(*name)))
+        {
             found.warning(format!("/{name} is not in the agent's command menu"), reinstall(agent));
         }
         Ok(())

@@ -54,7 +54,7 @@ impl Conversation<'_> {
     /// Only what the user typed may give commands or vouch for a value.
     fn author(&self, prompt: &str) -> Role {
         let is_scheduled = self.state.scheduled.contains(&digest(prompt));
-        agents::tagged_role(prompt).unwrap_or(self.adapter.author(self.payload, is_scheduled))
+        agents::tagged_role(prompt).unwrap_or(self.payload.author(is_scheduled))
     }
 
     /// Repeats the stable sections for a model that has lost them to compaction, or a subagent that

@@ -212,7 +212,7 @@ fn a_commands_words_give_its_segment_tags() {
         (
             "git-reversible",
             "git add -A;git stash pop;git checkout -b x",
-            "git checkout x;git -C y add .",
+            "git checkout x;git -C y add .;git stash drop;git branch -D x",
         ),
         (
             "force",
@@ -240,6 +240,7 @@ fn a_routine_command_outside_the_workspace_is_tagged() {
         ("cd $X && make test", true),
         ("cd && git commit", true),
         ("pytest ../other", true),
+        ("pytest \"$X/../../x\"", true),
         ("cargo test --manifest-path=/tmp/Cargo.toml", true),
         ("cd a; make test; cd ..", false),
         ("cd \"$(git rev-parse --show-toplevel)\" && go test ./...", false),
