@@ -64,3 +64,13 @@ pub fn path(pattern: &str, path: &[&str]) -> bool {
 pub fn parts(path: &str) -> Vec<&str> {
     path.split(['/', '\\']).filter(|part| !part.is_empty()).collect()
 }
+
+/// The host of a normalised URL. If the URL has a user name or another scheme, the result equals no
+/// real host.
+pub fn host_of(url: &str) -> &str {
+    let authority = url.split(['/', '?', '#']).next().unwrap_or_default();
+    match authority.rsplit_once(':') {
+        Some((host, port)) if port.parse::<u16>().is_ok() => host,
+        _ => authority,
+    }
+}

@@ -4,7 +4,7 @@ use hookgate_sdk::{PathUse, Role, Segment, ToolCall, context, serde_json};
 use serde::{Deserialize, Serialize};
 
 use crate::policy::Concern;
-use crate::{glob, paths, vouch};
+use crate::{glob, paths};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -60,7 +60,7 @@ impl<'a> Granted<'a> {
     pub fn covers_value(&self, kind: &str, value: &str) -> bool {
         let mut recipients = self.0.iter().flat_map(|grant| &grant.recipients);
         match kind {
-            "url" => self.covers_host(vouch::host(value)),
+            "url" => self.covers_host(glob::host_of(value)),
             _ if !self.applies() => false,
             _ => {
                 let channel = context::args()["channel"].as_str().map(String::from);
@@ -101,7 +101,7 @@ pub fn proposal(call: &ToolCall, concerns: &[Concern]) -> Option<String> {
         let (list, value) = match concern {
             Concern::Value(control) if control.kind == "secret" => return None,
             Concern::Value(control) if control.kind == "url" => {
-                (HOSTS, vouch::host(&control.value).into())
+                (HOSTS, glob::host_of(&control.value).into())
             }
             Concern::Value(control) => (RECIPIENTS, control.value.clone()),
             Concern::Host(host) => (HOSTS, host.to_string()),

@@ -1,6 +1,6 @@
 //! Whether the owner's words name a value, whole: `bob@x.co` is not in `bob@x.com`.
 
-use crate::{dates, vouch};
+use crate::{dates, glob};
 
 pub fn names(text: &str, kind: &str, value: &str) -> bool {
     let lower = || text.to_ascii_lowercase();
@@ -9,7 +9,7 @@ pub fn names(text: &str, kind: &str, value: &str) -> bool {
         "date" if dates::is_day(value) => dates::names(text, value),
         "secret" | "path" => occurrences(text, value).next().is_some(),
         "url" => links(text).any(|link| is_same_url(link, value)),
-        "host" => links(text).any(|link| vouch::host(link).eq_ignore_ascii_case(value)),
+        "host" => links(text).any(|link| glob::host_of(link).eq_ignore_ascii_case(value)),
         "iban" | "phone" => names_spaced(&lower(), value),
         _ if kind.ends_with("_id") => names_id(text, value),
         "email" => occurrences(&lower(), value).next().is_some(),

@@ -8,7 +8,7 @@ use crate::request::Request;
 use crate::settings::{Policy, Settings};
 use crate::taint::Session;
 use crate::vouch::{self, TrustSources};
-use crate::{notes, paths, shell};
+use crate::{glob, notes, paths, shell};
 
 pub enum Concern<'a> {
     /// The strict policy lets only local reads pass.
@@ -58,7 +58,7 @@ pub fn concerns<'a>(
 
 /// Whether the call itself contacts this URL. Any other is a link in its payload.
 fn is_reached(call: &ToolCall, control: &Control) -> bool {
-    control.kind == "url" && call.hosts.iter().any(|host| host == vouch::host(&control.value))
+    control.kind == "url" && call.hosts.iter().any(|host| host == glob::host_of(&control.value))
 }
 
 struct CallCheck<'a, 'w> {
@@ -182,7 +182,7 @@ impl<'a> CallCheck<'a, '_> {
             self.call
                 .controls
                 .iter()
-                .any(|control| control.kind == "url" && vouch::host(&control.value) == host)
+                .any(|control| control.kind == "url" && glob::host_of(&control.value) == host)
         };
         let suspect = self.call.hosts.iter().filter(|host| !has_url(host));
         let concerns = suspect.filter(|host| !self.sources.allows_host(host));

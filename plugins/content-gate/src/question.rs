@@ -114,11 +114,11 @@ fn fix(settings: &Settings, call: &ToolCall, concerns: &[Concern]) -> String {
             format!(" For the session, that covers each `{routine}`, and any code that it runs.")
         }),
         Concern::Value(url)
-            if call.is_fetch() && glob::is_host_pattern(vouch::host(&url.value)) =>
+            if call.is_fetch() && glob::is_host_pattern(glob::host_of(&url.value)) =>
         {
             Some(format!(
                 " `/hookgate trust {}` covers the site.",
-                shorten(vouch::host(&url.value), 80)
+                shorten(glob::host_of(&url.value), 80)
             ))
         }
         Concern::Opaque if call.effect() == Effect::Unknown => {

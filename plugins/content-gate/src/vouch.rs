@@ -42,7 +42,7 @@ impl TrustSources<'_> {
     /// A URL can leak data to its host. So one that the model made up must go to a trusted host.
     /// One that it copied unchanged leaks only the choice of it.
     pub fn allows_fetch(&self, url: &str) -> bool {
-        let host = host(url);
+        let host = glob::host_of(url);
         self.is_open(host)
             || self.owner_named("url", url)
             || seen("url", url, Origin::Search).is_some()
@@ -54,9 +54,9 @@ impl TrustSources<'_> {
     /// Whether a message may hold this link. Under a grant, any link that was read may be passed
     /// on, since that is what such jobs do.
     pub fn allows_link(&self, link: &str) -> bool {
-        let kind = if link == host(link) { "host" } else { "url" };
-        self.session.trusts(self.settings, host(link))
-            || self.granted.covers_host(host(link))
+        let kind = if link == glob::host_of(link) { "host" } else { "url" };
+        self.session.trusts(self.settings, glob::host_of(link))
+            || self.granted.covers_host(glob::host_of(link))
             || (kind == "host" && self.owner_named(kind, link))
             || (self.granted.applies() && was_read(kind, link))
     }
@@ -96,7 +96,7 @@ impl TrustSources<'_> {
 fn was_read(kind: &str, link: &str) -> bool {
     let spellings = [link.to_owned(), format!("www.{link}")];
     let is_link = |control: &Control| {
-        let read = if kind == "host" { host(&control.value) } else { &control.value };
+        let read = if kind == "host" { glob::host_of(&control.value) } else { &control.value };
         control.kind == "url" && spellings.iter().any(|spelling| spelling == read)
     };
     let fetched = |call: &ledger::Call| call.succeeded() && call.facts.controls.iter().any(is_link);
@@ -127,14 +127,4 @@ pub fn is_owner(address: &str) -> bool {
 
 pub fn seen(kind: &str, value: &str, origin: Origin) -> Option<Sighting> {
     ledger::sightings(kind, value).into_iter().find(|seen| seen.origin() == origin)
-}
-
-/// The host of a normalised URL. If the URL has a user name or another scheme, the result equals no
-/// real host.
-pub fn host(url: &str) -> &str {
-    let authority = url.split(['/', '?', '#']).next().unwrap_or_default();
-    match authority.rsplit_once(':') {
-        Some((host, port)) if port.parse::<u16>().is_ok() => host,
-        _ => authority,
-    }
 }

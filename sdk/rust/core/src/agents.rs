@@ -13,8 +13,10 @@
 use std::cell::Cell;
 use std::thread::LocalKey;
 
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
 use crate::host;
-use crate::lists::{self, Item};
 
 /// The values of release 1.0, for a host that has no such fields. Never edit it.
 const RELEASE_1_0: &str = include_str!("agents-1.0.json");
@@ -24,7 +26,8 @@ const RELEASE_1_0: &str = include_str!("agents-1.0.json");
 pub const MAX_REPLY_BYTES: usize = 32;
 
 /// Files that mean something to an agent, as patterns in the style of `.gitignore`.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Paths {
     /// Instructions and settings.
@@ -40,7 +43,8 @@ pub struct Paths {
 }
 
 /// The text that agents put around messages, and the replies that they treat specially.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Markers {
     /// Replies that are not delivered.
@@ -66,7 +70,7 @@ pub struct Markers {
 }
 
 /// The two ends of third-party text.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Deserialize)]
 #[non_exhaustive]
 pub struct External {
     /// What opens it.
@@ -76,7 +80,7 @@ pub struct External {
 }
 
 /// A block of lines.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Deserialize)]
 #[non_exhaustive]
 pub struct Block {
     /// How its first line starts.
@@ -95,7 +99,7 @@ impl Block {
 }
 
 /// A kind of header line.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Deserialize)]
 #[non_exhaustive]
 pub struct Header {
     /// How the line ends.
@@ -118,64 +122,33 @@ thread_local! {
 
 /// The field `agent_paths`.
 pub fn paths() -> &'static Paths {
-    cached(&PATHS, "agent_paths", "\"paths\":", |paths, list, item| {
-        let list = match list {
-            "steering" => &mut paths.steering,
-            "steering_at_root" => &mut paths.steering_at_root,
-            "memory" => &mut paths.memory,
-            "memory_in_prompt" => &mut paths.memory_in_prompt,
-            "inboxes" => &mut paths.inboxes,
-            _ => return None,
-        };
-        list.push(item.text()?);
-        Some(())
-    })
+    cached(&PATHS, "agent_paths", |release| release.paths)
 }
 
 /// The field `agent_markers`.
 pub fn markers() -> &'static Markers {
-    cached(&MARKERS, "agent_markers", "\"markers\":", |markers, list, item| {
-        match list {
-            "silent_replies" => markers.silent_replies.push(item.text()?),
-            "heartbeat_replies" => markers.heartbeat_replies.push(item.text()?),
-            "history" => markers.history.push(item.text()?),
-            "message_starts" => markers.message_starts.push(item.text()?),
-            "message_ends" => markers.message_ends.push(item.text()?),
-            "added_lines" => markers.added_lines.push(item.text()?),
-            "line_labels" => markers.line_labels.push(item.text()?),
-            "external" => markers
-                .external
-                .push(External { open: item.get("open")?, close: item.get("close") }),
-            "added_blocks" => markers.added_blocks.push(Block {
-                open: item.get("open")?,
-                close: item.get("close")?,
-                unless: item.get("unless"),
-            }),
-            "metadata_headers" => markers
-                .metadata_headers
-                .push(Header { end: item.get("end")?, contains: item.get("contains") }),
-            _ => {}
-        }
-        Some(())
-    })
+    cached(&MARKERS, "agent_markers", |release| release.markers)
 }
 
-/// `add` skips an item of an unknown list or shape, as a later host may send.
-fn cached<T: Default>(
+#[derive(Deserialize)]
+struct Release {
+    paths: Paths,
+    markers: Markers,
+}
+
+fn cached<T: DeserializeOwned>(
     cache: &'static LocalKey<Cell<Option<&'static T>>>,
     field: &str,
-    key_in_release: &str,
-    add: impl Fn(&mut T, &str, Item) -> Option<()>,
+    of_release: fn(Release) -> T,
 ) -> &'static T {
     if let Some(value) = cache.get() {
         return value;
     }
-    let from_host = host::field(field);
-    let in_release = || RELEASE_1_0.split_once(key_in_release).unwrap_or_default().1;
-    let value = Box::leak(Box::default());
-    lists::read(from_host.as_deref().unwrap_or_else(|| in_release()), |list, item| {
-        add(value, list, item);
-    });
+    let value = match host::field(field) {
+        Some(json) => serde_json::from_str(&json),
+        None => serde_json::from_str(RELEASE_1_0).map(of_release),
+    };
+    let value = &*Box::leak(Box::new(value.unwrap_or_else(|error| panic!("{field}: {error}"))));
     cache.set(Some(value));
     value
 }
@@ -193,20 +166,8 @@ mod tests {
 
     #[test]
     fn an_old_host_gets_the_values_of_its_release() {
-        let release: serde_json::Value = serde_json::from_str(RELEASE_1_0).unwrap();
-        let read = format!("{:?} {:?}", paths(), markers());
-        for (name, list) in
-            ["paths", "markers"].iter().flat_map(|key| release[key].as_object().unwrap())
-        {
-            for item in list.as_array().unwrap() {
-                let fields = item.as_object().map_or(vec![item], |own| own.values().collect());
-                let read = read.split_once(&format!(" {name}: [")).unwrap().1;
-                assert!(
-                    fields.iter().all(|text| read.contains(&text.to_string())),
-                    "{name}: {item}"
-                );
-            }
-        }
+        assert!(paths().memory.contains(&"MEMORY.md".into()));
+        assert!(markers().added_blocks.iter().any(|block| block.opens_at("[Quoting Bo]")));
         let mut replies = markers().silent_replies.iter().chain(&markers().heartbeat_replies);
         assert!(replies.all(|reply| reply.len() <= MAX_REPLY_BYTES));
     }

@@ -12,7 +12,6 @@ mod double;
 pub mod export;
 mod finding;
 pub mod ledger;
-mod lists;
 pub mod patterns;
 pub mod state;
 #[cfg(not(target_family = "wasm"))]
