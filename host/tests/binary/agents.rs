@@ -13,6 +13,8 @@ use std::process::{Command, Output, Stdio};
 
 use serde_json::{Value, json};
 
+use crate::support::{BINARY, assert_has, copy_binary, with};
+
 const HOOK_AGENTS: [&str; 2] = ["claude-code", "codex"];
 
 /// A scratch home folder, whose name is awkward for a shell.
@@ -39,7 +41,7 @@ impl User {
     }
 
     fn hookgate(&self, arguments: &[&str]) -> Command {
-        let mut command = self.command(env!("CARGO_BIN_EXE_hookgate"));
+        let mut command = self.command(BINARY);
         command.args(arguments);
         command
     }
@@ -77,10 +79,9 @@ impl User {
     /// A payload of session `s` and turn `t`, unless `fields` says otherwise.
     fn payload(&self, stage: &str, fields: Value) -> Value {
         let cwd = self.home.join("project");
-        let mut payload =
+        let ids =
             json!({ "session_id": "s", "turn_id": "t", "cwd": cwd, "hook_event_name": stage });
-        payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
-        payload
+        with(ids, fields)
     }
 
     /// The reply to one hook call; null for silence.
@@ -131,10 +132,4 @@ fn reply(output: Output) -> Value {
     } else {
         serde_json::from_slice(&output.stdout).unwrap()
     }
-}
-
-#[track_caller]
-fn assert_has(haystack: impl ToString, needle: &str) {
-    let haystack = haystack.to_string();
-    assert!(haystack.contains(needle), "no {needle:?} in {haystack}");
 }

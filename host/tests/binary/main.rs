@@ -1,4 +1,5 @@
 //! Tests through the real binary and real components, in one test binary to keep linking short.
+//! A test that is only events, commands and expectations belongs in `../scenarios`.
 
 mod agents;
 mod author;

@@ -81,6 +81,13 @@ impl Home {
         Home { folder: TempDir::new().unwrap(), store: String::new() }
     }
 
+    /// With this config, and always on SQLite.
+    pub fn on_sqlite(config: &str) -> Home {
+        let home = Home::bare();
+        home.configure(config);
+        home
+    }
+
     /// With only the guard that misbehaves on request; `table` goes under `[plugins.rogue]`.
     pub fn with_rogue(table: &str) -> Home {
         Home::new(&format!("bundles = []\n{}{table}", rogue("rogue")))
@@ -144,6 +151,13 @@ impl Home {
     pub fn serve(&self) -> Server {
         Server::start(self.command(&["serve", "--stdio"]))
     }
+}
+
+/// Replaces `path` with a copy of the binary. `cp` makes it, since a file that this process had open
+/// for writing can be too busy to run.
+pub fn copy_binary(path: &Path) {
+    let _ = fs::remove_file(path);
+    assert!(Command::new("cp").arg(BINARY).arg(path).status().unwrap().success());
 }
 
 /// A `[plugins.NAME]` table that loads the guard that misbehaves on request.
@@ -217,6 +231,19 @@ impl Server {
         self.send(json!({ "hook": hook, "session": "s", "run": run, "text": text }))
     }
 
+    /// A tool call of the session `s`, with `fields` on top.
+    #[track_caller]
+    pub fn call(&mut self, tool: &str, args: Value, fields: Value) -> Value {
+        let call =
+            json!({ "hook": "before_tool_call", "session": "s", "tool": tool, "args": args });
+        self.send(with(call, fields))
+    }
+
+    #[track_caller]
+    pub fn shell(&mut self, command: &str, fields: Value) -> Value {
+        self.call("exec", json!({ "command": command }), fields)
+    }
+
     pub fn stderr(&self) -> String {
         fs::read_to_string(self.errors.path()).unwrap()
     }
@@ -229,17 +256,34 @@ impl Drop for Server {
     }
 }
 
+/// `object` with `fields` on top.
+pub fn with(mut object: Value, fields: Value) -> Value {
+    object.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    object
+}
+
 /// The rules of an outcome's findings, in order.
 pub fn rules(outcome: &Value) -> Vec<&str> {
-    outcome["findings"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .map(|finding| finding["rule"].as_str().unwrap())
-        .collect()
+    items(&outcome["findings"]).map(|finding| finding["rule"].as_str().unwrap()).collect()
 }
 
 /// A text field of an outcome; empty if it is left out.
 pub fn field<'a>(outcome: &'a Value, name: &str) -> &'a str {
     outcome[name].as_str().unwrap_or_default()
+}
+
+/// The code with which the owner can approve a denied call.
+pub fn approval_code(outcome: &Value) -> Option<&str> {
+    field(outcome, "reason").split_once("/hookgate approve ")?.1.get(..6)
+}
+
+/// The items of a list; none if it is left out.
+pub fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+#[track_caller]
+pub fn assert_has(haystack: impl ToString, needle: &str) {
+    let haystack = haystack.to_string();
+    assert!(haystack.contains(needle), "no {needle:?} in {haystack}");
 }

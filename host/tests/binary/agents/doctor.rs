@@ -112,9 +112,7 @@ fn a_binary_at_a_new_path_builds_its_own_generation() {
     let user = User::new();
     user.ok(&["install", "codex"]);
     let upgraded = user.home.join("hookgate-2");
-    // A copy by this process could still be open in a child that another test is starting.
-    let mut copy = Command::new("cp");
-    assert!(copy.arg(env!("CARGO_BIN_EXE_hookgate")).arg(&upgraded).status().unwrap().success());
+    copy_binary(&upgraded);
     let mut hook = user.command(&upgraded);
     hook.args(["hook", "codex"]);
     reply(feed(hook, user.payload("PreToolUse", bash("ls")).to_string().as_bytes()));

@@ -136,15 +136,7 @@ fn the_registered_command_runs_hookgate_and_answers_when_it_is_gone() {
     {
         let user = User::new();
         let copy = user.home.join("hookgate-copy");
-        // `cp`, since a file that this process had open for writing can be too busy to run.
-        assert!(
-            user.command("cp")
-                .arg(env!("CARGO_BIN_EXE_hookgate"))
-                .arg(&copy)
-                .status()
-                .unwrap()
-                .success()
-        );
+        copy_binary(&copy);
         user.write("other.toml", "bundles = [\"safety\"]\n");
         let mut install = user.command(&copy);
         assert!(

@@ -76,17 +76,6 @@ fn packing_again_swaps_the_guard_live_and_keeps_the_rest() {
 }
 
 #[test]
-fn nested_settings_survive_packing() {
-    let home = Home::bare();
-    home.configure("bundles = []\n[[plugins.rules.settings.rules]]\nname = 'no-secret'\nhook = 'message_sending'\npattern = '\\bsecret\\b'\nverdict = 'deny'\nmessage = \"It's \\\"secret\\\".\\nStop.\"");
-    home.ok(&["plugin", "bundle", "team", "rules"]);
-    home.configure("bundles = ['./team']");
-    let outcome = home.serve().say("message_sending", "", "A secret plan.");
-    assert_eq!(outcome["verdict"], "deny");
-    assert!(field(&outcome, "reason").contains("It's \"secret\"."), "{outcome}");
-}
-
-#[test]
 fn what_would_not_load_is_not_packed() {
     let home = home_with_probe();
     home.write("ours.toml", cases_expecting("other"));

@@ -6,7 +6,7 @@ mod frozen;
 
 use std::fs;
 
-use crate::support::{Home, repository};
+use crate::support::{Home, assert_has, repository};
 
 /// A guard named `probe` that echoes what it is given.
 fn probe(language: &str) -> Vec<u8> {
@@ -15,8 +15,7 @@ fn probe(language: &str) -> Vec<u8> {
 
 /// A home with no guards configured, and `probe.wasm` in it.
 fn home_with_probe() -> Home {
-    let home = Home::bare();
-    home.configure("bundles = []");
+    let home = Home::on_sqlite("bundles = []");
     home.write("probe.wasm", probe("c"));
     home
 }
@@ -32,10 +31,6 @@ fn assert_refused(home: &Home, arguments: &[&str], causes: &[&str]) {
     let output = home.run(arguments);
     assert_eq!(output.code, 2, "{arguments:?}: {}{}", output.stdout, output.stderr);
     for cause in causes {
-        assert!(
-            output.stderr.contains(cause),
-            "{arguments:?} should name {cause}: {}",
-            output.stderr
-        );
+        assert_has(&output.stderr, cause);
     }
 }

@@ -2,8 +2,13 @@
 
 use serde_json::json;
 
-use super::turn::{ADVICE, STALL, Turn};
+use super::turn::Turn;
 use crate::support::{Home, Server, field, rules};
+
+const STALL: &str = "I'll check the logs now.";
+const ADVICE: &str = "Lead with the audit trail and leave the firewall comparison out. Buyers in \
+    regulated industries already own a firewall, and what they lack is a record that an outside \
+    party will accept, so that is the gap to name first.";
 
 /// What came of one request.
 struct Exchange {

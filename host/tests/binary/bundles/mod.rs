@@ -1,9 +1,7 @@
 //! The built-in bundles that read prompts and replies. What one guard does alone is in its cases
 //! and its sentences.
 
-mod discipline;
 mod loops;
-mod practitioner;
 mod sentences;
 mod together;
 mod turn;

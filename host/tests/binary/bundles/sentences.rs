@@ -6,7 +6,7 @@ use std::fs;
 use serde_json::Value;
 
 use super::turn::Turn;
-use crate::support::{Home, Server, field, repository, rules};
+use crate::support::{Home, Server, field, items, repository, rules};
 
 /// Asserts that `label` gives each sentence its label, each in a session of its own.
 fn assert_labels(bundle: &str, guard: &str, label: impl Fn(&mut Server, &Turn, &str) -> String) {
@@ -30,10 +30,6 @@ fn assert_labels(bundle: &str, guard: &str, label: impl Fn(&mut Server, &Turn, &
 fn joined(mut words: Vec<&str>) -> String {
     words.dedup();
     if words.is_empty() { "-".into() } else { words.join("+") }
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }
 
 #[test]

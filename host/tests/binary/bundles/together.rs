@@ -1,36 +1,16 @@
 //! Guards of several bundles on one event.
 
-use serde_json::json;
-
-use super::turn::{Turn, section_ids};
-use crate::support::{Home, rules};
+use super::turn::Turn;
+use crate::support::{Home, field, rules};
 
 #[test]
-fn the_envelope_is_not_the_request() {
+fn two_objections_share_one_retry_that_asks_for_the_whole_answer() {
     let home = Home::new("");
-    let outcome = Turn::new("1")
-        .prompt(&mut home.serve(), "[Wed 2026-03-11 23:51 PDT] Should we raise prices?");
-    assert_eq!(outcome["facts"]["mode-classifier.mode"], "practice");
-    assert_eq!(outcome["facts"]["tool-enforcement.required"], json!([]));
-}
-
-#[test]
-fn a_question_about_approving_approves_nothing() {
-    let home = Home::new("");
-    let mut server = home.serve();
-    server.say("command", "", "/plan on");
-    let planning = Turn::new("1");
-    planning.prompt(&mut server, "Tidy the logs.");
-    let plan = "Plan:\n1. Read the logs\n2. Delete the old ones";
-    assert_eq!(planning.answer(&mut server, plan)["verdict"], "allow");
-
-    let asking = Turn::new("2");
-    let outcome = asking.prompt(&mut server, r#"What does "approve plan" do?"#);
-    assert!(!section_ids(&outcome).contains(&"go_ahead"));
-    let mut write = asking.event("before_tool_call", "");
-    write["tool"] = "write".into();
-    write["args"] = json!({ "path": "a", "content": "b" });
-    assert_eq!(server.send(write)["verdict"], "deny");
+    let (mut server, turn) = (home.serve(), Turn::new("1"));
+    turn.prompt(&mut server, "What branch am I on?");
+    let outcome = turn.answer(&mut server, "You are on main. Now let me update the docs.");
+    assert_eq!(rules(&outcome), ["planning-only", "tool-required"]);
+    assert_eq!(field(&outcome, "reason").matches("whole answer").count(), 2);
 }
 
 #[test]

@@ -2,57 +2,33 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::{Home, repository, rogue};
+use crate::support::{Home, Server, assert_has, copy_binary, repository, rogue};
+
+const DENIAL: &str = "[[plugins.rules.settings.rules]]\nname = 'one'\nhook = 'before_tool_call'\n\
+    tool = 'ex*'\npattern = 'one'\nverdict = 'deny'\nmessage = 'No.'\n";
 
 #[test]
-fn a_bad_config_is_refused_by_cause_and_place() {
+fn a_component_that_cannot_run_is_refused_by_cause() {
     let component = fs::read(repository("host/tests/guards/rogue.wasm")).unwrap();
-    let pinned = format!("{}sha256 = 'abc'", rogue("mine"));
     let javascript = repository("host/tests/frozen/1.0-js.wasm");
-    let cramped = format!("[plugins.mine]\npath = {javascript:?}\nmemory_mb = 1");
-    let rule = "[[plugins.rules.settings.rules]]\nhook = 'message_sending'\nmessage = 'No.'\n";
-    let rules = format!("{rule}name = 'a'\nverdict = 'note'\n{rule}");
-    for (config, causes) in [
-        ("bundle = []", &["hookgate.toml:1:", "unknown key `bundle`; did you mean `bundles`?"][..]),
-        ("\n[plugins.certainty]\nmod = 'off'", &["hookgate.toml:3:", "did you mean `mode`?"]),
-        ("[plugins.certainty]\nmode = 'enfroce'", &[":2:", "did you mean `enforce`?"]),
-        ("[plugins.certainty]\nmode = “off”", &[":2:", "straight quotes"]),
-        ("bundles = [\n'safety',\n'claim']", &[":3:", "did you mean `claims`"]),
-        ("bundles = ['claims', 'claims']", &["two plugins are named `external-claims`"]),
-        ("bundles = ['./team']", &["bundle `./team`", "team/bundle.toml"]),
-        ("\n[plugins.certanity]", &[":2:", "did you mean `certainty`?"]),
+    for (table, causes) in [
+        ("path = 'notes.txt'", ["notes.txt", "not a WebAssembly component"]),
+        ("path = 'core.wasm'", ["core.wasm", "core WebAssembly module"]),
+        ("path = 'half.wasm'", ["half.wasm", "cut short"]),
+        ("path = 'bare.wasm'", ["bare.wasm", "no guard"]),
         (
-            "[plugins.content-gate.settings]\npolicyy = 'strict'",
-            &[":2:", "content-gate", "did you mean `policy`?"],
+            &format!("path = {javascript:?}\nmemory_mb = 1"),
+            ["plugin `mine`", "raise its `memory_mb`"],
         ),
-        ("[plugins.plan-mode]\ndisabled_rules = ['mutatoin']", &["did you mean `mutation`?"]),
-        ("[tools.x]\neffect = 'sends'", &[":2:", "did you mean `send`?"]),
-        ("[limits]\ndeadline_ms = 0", &[":2:", "from 1 to 60000"]),
-        ("[store]\nurl = 'mysql://x'", &[":1:"]),
-        ("[plugins.mine]\npath = 'gone.wasm'", &["plugin `mine`", "gone.wasm"]),
-        ("[plugins.mine]\npath = 'notes.txt'", &["notes.txt", "not a WebAssembly component"]),
-        ("[plugins.mine]\npath = 'core.wasm'", &["core.wasm", "core WebAssembly module"]),
-        ("[plugins.mine]\npath = 'half.wasm'", &["half.wasm", "cut short"]),
-        ("[plugins.mine]\npath = 'bare.wasm'", &["bare.wasm", "no guard"]),
-        (&pinned, &["plugin `mine`", "abc is pinned"]),
-        (&cramped, &["plugin `mine`", "raise its `memory_mb`"]),
-        (&format!("{rules}verdic = 'note'"), &[":9:", "did you mean `verdict`?"]),
-        (&format!("{rules}prose = 'yes'"), &[":6:", "rule 2"]),
-        (&rogue("hookgate"), &["is not `hookgate`"]),
     ] {
-        let home = Home::bare();
+        let home = Home::on_sqlite(&format!("[plugins.mine]\n{table}"));
         home.write("notes.txt", "hello");
         home.write("core.wasm", b"\0asm\x01\0\0\0");
         home.write("bare.wasm", b"\0asm\x0d\0\x01\0");
         home.write("half.wasm", &component[..component.len() / 2]);
-        home.configure(config);
         let output = home.run(&["serve", "--stdio"]);
-        assert_eq!((output.code, output.stdout.as_str()), (2, ""), "{config}");
-        assert!(
-            causes.iter().all(|cause| output.stderr.contains(cause)),
-            "{config}: {}",
-            output.stderr
-        );
+        assert_eq!((output.code, output.stdout.as_str()), (2, ""), "{table}");
+        causes.iter().for_each(|cause| assert_has(&output.stderr, cause));
     }
 }
 
@@ -90,27 +66,35 @@ fn a_config_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
-fn a_path_on_a_built_in_name_replaces_that_guard() {
-    let home =
-        Home::new(&format!("bundles = ['claims']\n{}settings.note = 'mine'", rogue("certainty")));
-    let outcome =
-        home.serve().say("message_sending", "", "This is guaranteed to work in every case.");
-    let own: Vec<_> = outcome["findings"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|f| f["plugin"] == "certainty")
-        .collect();
-    assert_eq!(own, [&json!({ "plugin": "certainty", "rule": "note", "message": "mine" })]);
+fn a_workspace_is_found_through_dots_and_links() {
+    for name in ["other/../project", "link"] {
+        let overrides = format!("overrides = [{{ workspace = '{name}', mode = 'enforce' }}]");
+        let home = Home::new(&format!(
+            "bundles = []\n[plugins.rules]\nmode = 'off'\n{overrides}\n{DENIAL}"
+        ));
+        let project = home.write("project/file", "").parent().unwrap().canonicalize().unwrap();
+        home.write("other/file", "");
+        std::os::unix::fs::symlink(&project, home.path("link")).unwrap();
+        let mut server = home.serve();
+        for (cwd, verdict) in [(json!(project), "deny"), (json!("/elsewhere"), "allow")] {
+            assert_eq!(server.shell("one", json!({ "cwd": cwd }))["verdict"], verdict, "{name}");
+        }
+    }
 }
 
 #[test]
-fn init_writes_a_working_config_and_never_overwrites_one() {
-    let (home, other) = (Home::bare(), Home::bare());
-    home.ok(&["init"]);
-    assert!(!home.ok(&["plugin", "list"]).contains("review-tier"));
-    assert!(home.ok(&["init", "--preset", "practitioner"]).contains("left as it is"));
-    assert!(!home.ok(&["plugin", "list"]).contains("review-tier"));
-    other.ok(&["init", "--preset", "practitioner"]);
-    assert!(other.ok(&["plugin", "list"]).contains("review-tier"));
+fn a_rollback_outlasts_an_upgrade_in_place() {
+    let home = Home::new(&format!("bundles = []\n{DENIAL}"));
+    let binary = home.path("hookgate");
+    let program = || home.program(binary.to_str().unwrap());
+    let run = |word| assert!(program().arg(word).output().unwrap().status.success());
+    copy_binary(&binary);
+    run("reload");
+    home.configure("bundles = []");
+    run("reload");
+    run("rollback");
+    copy_binary(&binary);
+    let mut serve = program();
+    serve.args(["serve", "--stdio"]);
+    assert_eq!(Server::start(serve).shell("one", json!({}))["verdict"], "deny");
 }

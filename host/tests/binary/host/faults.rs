@@ -3,19 +3,11 @@ use std::process::Command;
 use std::time::Duration;
 use std::{fs, thread};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::{BINARY, Home, Server, field, rogue, rules};
 
-fn on_sqlite(config: &str) -> Home {
-    let home = Home::bare();
-    home.configure(config);
-    home
-}
-
-fn shell(server: &mut Server, command: &str) -> Value {
-    server.send(json!({ "hook": "before_tool_call", "session": "s", "tool": "exec", "args": { "command": command } }))
-}
+const NO_DATABASE: &str = "these bytes are not a database, whatever else they are";
 
 /// `serve --stdio`, after the shell has run `limits`.
 fn serve_under(home: &Home, limits: &str) -> Server {
@@ -69,7 +61,8 @@ fn thirty_two_hook_processes_share_a_new_store() {
 
 #[test]
 fn a_full_disk_makes_calls_ask_and_loses_nothing_that_was_answered() {
-    let home = on_sqlite(&format!("bundles = ['safety']\n{}settings.revise = 3", rogue("rogue")));
+    let home =
+        Home::on_sqlite(&format!("bundles = ['safety']\n{}settings.revise = 3", rogue("rogue")));
     home.ok(&["reload"]);
     // A cap on file size fails writes as a full disk does, and needs no privileges.
     let mut server = serve_under(&home, "trap '' XFSZ && ulimit -f 1024");
@@ -78,9 +71,9 @@ fn a_full_disk_makes_calls_ask_and_loses_nothing_that_was_answered() {
         answered += 1;
         assert!(answered < 10_000, "the disk never filled");
     }
-    let push = shell(&mut server, "git push");
+    let push = server.shell("git push", json!({}));
     assert!(push["verdict"] == "ask" && field(&push, "reason").contains("hookgate.db"), "{push}");
-    assert_eq!(shell(&mut server, "ls")["verdict"], "allow");
+    assert_eq!(server.shell("ls", json!({}))["verdict"], "allow");
     assert_eq!(server.say("before_finalize", "r", "Done.")["verdict"], "allow");
     assert!(field(&server.say("command", "", "/plan on"), "text").starts_with("Nothing was done"));
     drop(server);
@@ -93,12 +86,11 @@ fn a_full_disk_makes_calls_ask_and_loses_nothing_that_was_answered() {
 
 #[test]
 fn a_corrupt_store_degrades_is_left_as_it_is_and_forgets_no_taint() {
-    let home = on_sqlite("bundles = ['safety']");
-    let store =
-        home.write("state/hookgate.db", "these bytes are not a database, whatever else they are");
+    let home = Home::on_sqlite("bundles = ['safety']");
+    let store = home.write("state/hookgate.db", NO_DATABASE);
     let mut server = home.serve();
-    assert_eq!(shell(&mut server, "cat README.md")["verdict"], "allow");
-    let fetch = shell(&mut server, "curl https://a.example/");
+    assert_eq!(server.shell("cat README.md", json!({}))["verdict"], "allow");
+    let fetch = server.shell("curl https://a.example/", json!({}));
     assert_eq!((field(&fetch, "verdict"), rules(&fetch)), ("ask", vec!["store-unavailable"]));
     assert!(field(&fetch, "reason").contains("not a database"), "{fetch}");
     let unasked = json!({ "hook": "before_tool_call", "agent": "codex", "session": "t", "tool": "apply_patch" });
@@ -110,45 +102,61 @@ fn a_corrupt_store_degrades_is_left_as_it_is_and_forgets_no_taint() {
 
     fs::remove_file(store).unwrap();
     assert_eq!(
-        rules(&shell(&mut server, "git push")),
+        rules(&server.shell("git push", json!({}))),
         ["external_content_gate"],
         "the fetch may have run"
     );
 }
 
 #[test]
-fn state_written_after_the_store_was_deleted_is_kept() {
-    let home = on_sqlite("bundles = ['safety']");
+fn taint_that_arrives_during_an_outage_outlives_the_process() {
+    let home = Home::on_sqlite("bundles = ['safety']");
+    let store = home.write("state/hookgate.db", NO_DATABASE);
     let mut server = home.serve();
-    assert_eq!(shell(&mut server, "rm x")["verdict"], "allow");
+    for (session, path) in [("s", "~/Downloads/a.txt"), ("clean", "a.txt")] {
+        let result = json!({ "hook": "after_tool_call", "session": session, "text": "Hi" });
+        server.call("read", json!({ "path": path }), result);
+    }
+    drop(server);
+    fs::remove_file(store).unwrap();
+    let mut server = home.serve();
+    assert_eq!(server.shell("make", json!({}))["verdict"], "ask");
+    assert_eq!(server.shell("make", json!({ "session": "clean" }))["verdict"], "allow");
+}
+
+#[test]
+fn state_written_after_the_store_was_deleted_is_kept() {
+    let home = Home::on_sqlite("bundles = ['safety']");
+    let mut server = home.serve();
+    assert_eq!(server.shell("rm x", json!({}))["verdict"], "allow");
     for file in ["db", "db-wal", "db-shm"] {
         fs::remove_file(home.path(&format!("state/hookgate.{file}"))).unwrap();
     }
     server.say("command", "", "/plan on");
     assert!(server.stderr().contains("was removed"), "{}", server.stderr());
     drop(server);
-    assert_eq!(shell(&mut home.serve(), "rm x")["verdict"], "deny");
+    assert_eq!(home.serve().shell("rm x", json!({}))["verdict"], "deny");
 }
 
 #[test]
 fn a_store_from_a_newer_release_is_not_touched() {
-    let home = on_sqlite("bundles = ['safety']");
-    shell(&mut home.serve(), "ls");
+    let home = Home::on_sqlite("bundles = ['safety']");
+    home.serve().shell("ls", json!({}));
     let database = rusqlite::Connection::open(home.path("state/hookgate.db")).unwrap();
     database.execute("UPDATE meta SET value = 99 WHERE name = 'schema'", []).unwrap();
-    assert!(field(&shell(&mut home.serve(), "rm x"), "reason").contains("its format is 99"));
+    assert!(field(&home.serve().shell("rm x", json!({})), "reason").contains("its format is 99"));
 }
 
 #[test]
 fn a_log_that_cannot_be_written_changes_no_verdict() {
-    let home = on_sqlite(&format!("bundles = []\n{}", rogue("rogue")));
+    let home = Home::on_sqlite(&format!("bundles = []\n{}", rogue("rogue")));
     let mut server = home.serve();
     server.say("message_sending", "", "!count");
     rusqlite::Connection::open(home.path("state/hookgate.db"))
         .unwrap()
         .execute("DROP TABLE log", [])
         .unwrap();
-    assert_eq!(shell(&mut server, "git push"), json!({ "verdict": "allow" }));
+    assert_eq!(server.shell("git push", json!({})), json!({ "verdict": "allow" }));
     server.say("message_sending", "", "!count");
     assert_eq!(
         server.say("message_sending", "", "!count"),
@@ -173,7 +181,7 @@ fn the_log_stays_within_its_size() {
 
 #[test]
 fn a_corrupt_cache_or_archive_is_rebuilt_and_private_files_stay_private() {
-    let home = on_sqlite(&format!("bundles = []\n{}", rogue("rogue")));
+    let home = Home::on_sqlite(&format!("bundles = []\n{}", rogue("rogue")));
     let serve = || {
         let mut command = home.command(&["serve", "--stdio"]);
         command.env_remove("HOOKGATE_CACHE");
@@ -222,7 +230,7 @@ fn a_command_past_a_limit_is_refused_under_a_cap_on_memory_and_time() {
         nested("env ", "", 100),
         "ls; ".repeat(1000),
     ] {
-        let outcome = shell(&mut server, &command);
+        let outcome = server.shell(&command, json!({}));
         assert_eq!(
             (field(&outcome, "verdict"), rules(&outcome)),
             ("deny", vec!["over-limit"]),
@@ -232,6 +240,6 @@ fn a_command_past_a_limit_is_refused_under_a_cap_on_memory_and_time() {
     }
     let long_file = format!("cat > notes.txt <<'END'\n{}END", "A line of notes.\n".repeat(10_000));
     for command in [nested("echo $(", ")", 4), "if then ((".into(), long_file] {
-        assert_eq!(shell(&mut server, &command), json!({ "verdict": "allow" }));
+        assert_eq!(server.shell(&command, json!({})), json!({ "verdict": "allow" }));
     }
 }

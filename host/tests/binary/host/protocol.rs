@@ -1,9 +1,9 @@
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::support::{Home, field};
+use crate::support::{Home, assert_has, field};
 
 #[test]
-fn a_bad_line_is_refused_by_its_cause_and_serving_goes_on() {
+fn a_line_past_a_limit_or_not_in_utf8_is_refused_and_serving_goes_on() {
     let home = Home::with_rogue("");
     let mut server = home.serve();
     let deep = format!(
@@ -12,76 +12,17 @@ fn a_bad_line_is_refused_by_its_cause_and_serving_goes_on() {
         "]".repeat(200)
     );
     let huge = format!(r#"{{"hook":"message_sending","text":"{}"}}"#, "x".repeat(17 << 20));
-    let lines: [(&[u8], &str, &str); 13] = [
-        (br#"{"hook":"before_tool_call","tool":"t","args":"{\"a\":"}"#, "deny", "field `args`"),
-        (b"{not json", "deny", "event 3: the line is not JSON: key must be a string at column 2"),
-        (b"[1]", "deny", "a JSON object"),
-        (br#"["id","run_end"]"#, "deny", "a JSON object"),
-        (b"{}", "deny", "no `hook`"),
-        (br#"{"hook":"before_toolcall"}"#, "deny", "unknown hook \"before_toolcall\""),
-        (br#"{"hook":"before_tool_call"}"#, "deny", "needs the field `tool`"),
-        (br#"{"hook":"message_sending","content":"x"}"#, "allow", "needs the field `text`"),
-        (
-            br#"{"hook":"message_sending","text":"x","sender_role":"boss"}"#,
-            "allow",
-            "field `sender_role`",
-        ),
-        (br#"{"hook":"before_tool_call","tool":"t","time":"noon"}"#, "deny", "field `time`"),
-        (b"{\"hook\":\"message_sending\",\"text\":\"caf\xe9\"}", "deny", "not UTF-8"),
-        (deep.as_bytes(), "deny", "limit of 128"),
-        (huge.as_bytes(), "deny", "limit of 16 MiB"),
-    ];
-    for (line, verdict, cause) in lines {
+    let latin = b"{\"hook\":\"message_sending\",\"text\":\"caf\xe9\"}";
+    for (line, cause) in [
+        (&latin[..], "not UTF-8"),
+        (deep.as_bytes(), "limit of 128"),
+        (huge.as_bytes(), "limit of 16 MiB"),
+    ] {
         let outcome = server.line(line);
-        assert!(
-            outcome["verdict"] == verdict && field(&outcome, "error").contains(cause),
-            "{cause}: {outcome}"
-        );
+        assert_eq!(outcome["verdict"], "deny", "{cause}");
+        assert_has(field(&outcome, "error"), cause);
         assert_eq!(server.say("message_sending", "", "!fine")["text"], "fine");
     }
-    assert_eq!(server.line(r#"{"id":{"n":7},"hook":"nope"}"#)["id"], json!({ "n": 7 }));
-}
-
-#[test]
-fn a_reply_that_went_out_unchecked_is_in_the_log_with_the_cause() {
-    let line = r#"{"hook":"message_sending","session":"s","text":"x","sender_role":"boss"}"#;
-    for (config, cause) in [("", "`boss`"), ("log.text = false", "field `sender_role`")] {
-        let home = Home::new(&format!("bundles = []\n{config}"));
-        let mut server = home.serve();
-        server.line(line);
-        server.line(r#"{"hook":"before_tool_call","tool":7}"#);
-        let log = home.ok(&["log", "--session", "s", "--json"]);
-        assert!(log.contains(cause) && log.contains("boss") == config.is_empty(), "{log}");
-        assert!(home.ok(&["log"]).contains("sender_role"));
-        assert_eq!(home.ok(&["replay", "--log", "--json"]), "");
-    }
-}
-
-#[test]
-fn an_empty_field_is_a_missing_one_and_a_list_of_words_is_a_command() {
-    let home = Home::new("bundles = ['safety']");
-    let mut server = home.serve();
-    server.send(json!({ "hook": "command", "session": "s", "trigger": "", "text": "/plan on" }));
-    for (program, verdict) in [("rm", "deny"), ("cat", "allow")] {
-        let call = json!({ "hook": "before_tool_call", "session": "s", "agent": "", "tool": "exec", "args": [program, "x"] });
-        assert_eq!(server.send(call)["verdict"], verdict);
-    }
-}
-
-#[test]
-fn ordinary_mess_reads_like_clean_input() {
-    let home = Home::with_rogue("");
-    let mut server = home.serve();
-    let clean =
-        r#"{"id":"a","hook":"message_sending","text":"!fine","session":null,"later_field":[1]}"#;
-    for line in
-        [clean.into(), format!("\u{feff}{clean}"), format!("{clean}\r"), format!("\n \r\n{clean}")]
-    {
-        assert_eq!(server.line(line), json!({ "id": "a", "verdict": "allow", "text": "fine" }));
-    }
-    let cut =
-        server.line(r#"{"hook":"message_sending","text":"!\ude42\ud83d\ude42\\ud83d\ud83d"}"#);
-    assert_eq!(cut["text"], "\u{fffd}🙂\\ud83d\u{fffd}");
 }
 
 /// `$HOOKGATE_FUZZ_ROUNDS` makes this a long fuzz run.

@@ -1,5 +1,3 @@
-use serde_json::json;
-
 use crate::support::{Home, field, rules};
 
 #[test]
@@ -40,49 +38,6 @@ fn each_kind_of_misbehaviour_is_contained_and_the_next_event_is_served() {
         );
         assert_eq!(server.say("message_sending", "", "!fine")["text"], "fine", "after {order}");
     }
-}
-
-#[test]
-fn writes_count_only_if_the_call_returns() {
-    let home = Home::with_rogue("");
-    let mut server = home.serve();
-    assert_eq!(server.say("message_sending", "", "!count")["text"], "1");
-    server.say("message_sending", "", "!trap");
-    assert_eq!(server.say("message_sending", "", "!count")["text"], "2");
-}
-
-#[test]
-fn a_guest_sees_the_events_time_seeded_randomness_and_no_environment() {
-    let home = Home::with_rogue("");
-    let mut server = home.serve();
-    let mut ask = |order: &str, time: &str| {
-        server.send(json!({ "hook": "message_sending", "text": order, "time": time }))["text"]
-            .clone()
-    };
-    assert_eq!(ask("!clock", "2001-09-09T01:46:40Z"), "1000000000");
-    assert_eq!(ask("!environment", "2001-09-09T01:46:40Z"), "[]");
-    let first = ask("!random", "2001-09-09T01:46:40Z");
-    assert_eq!(first, ask("!random", "2001-09-09T01:46:40Z"));
-    assert_ne!(first, ask("!random", "2001-09-09T01:46:41Z"));
-}
-
-#[test]
-fn a_failing_guard_denies_a_call_unless_told_otherwise() {
-    let call = json!({ "hook": "before_tool_call", "session": "s", "tool": "!trap" });
-    for (table, verdict) in
-        [("", "deny"), ("on_error = 'open'", "allow"), ("mode = 'annotate'", "allow")]
-    {
-        let outcome = Home::with_rogue(table).serve().send(call.clone());
-        assert_eq!(
-            (field(&outcome, "verdict"), rules(&outcome)),
-            (verdict, vec!["plugin-error"]),
-            "{table}"
-        );
-    }
-    let outcome =
-        Home::with_rogue("on_error = 'closed'").serve().say("message_sending", "", "!trap");
-    assert_eq!(outcome["verdict"], "deny");
-    assert!(field(&outcome, "reason").contains("hookgate pause"));
 }
 
 #[test]

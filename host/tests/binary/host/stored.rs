@@ -33,9 +33,8 @@ fn a_store_of_the_first_format_opens_whole() {
         ("new", "make", "ask"),
         ("claims", "make", "allow"),
     ] {
-        let args = json!({ "command": command });
-        let call = json!({ "hook": "before_tool_call", "session": session, "cwd": "/srv/shop", "tool": "exec", "args": args });
-        assert_eq!(server.send(call)["verdict"], verdict, "{command} in {session}");
+        let outcome = server.shell(command, json!({ "session": session, "cwd": "/srv/shop" }));
+        assert_eq!(outcome["verdict"], verdict, "{command} in {session}");
     }
 }
 
@@ -48,7 +47,7 @@ fn calls_that_the_first_release_approved_or_ignored_still_pass() {
     for (command, verdict) in [("./approved", "allow"), ("./ignored", "allow"), ("./other", "ask")]
     {
         let args = json!({ "command": command, "yieldMs": 500 });
-        let call = json!({ "hook": "before_tool_call", "session": "s", "cwd": "/srv/shop", "tool": "exec", "args": args });
-        assert_eq!(server.send(call)["verdict"], verdict, "{command}");
+        let outcome = server.call("exec", args, json!({ "cwd": "/srv/shop" }));
+        assert_eq!(outcome["verdict"], verdict, "{command}");
     }
 }

@@ -112,23 +112,6 @@ fn ignore_drops_one_finding_until_it_is_undone() {
 }
 
 #[test]
-fn ignoring_an_objection_frees_that_call_and_no_other() {
-    let home = Home::new("");
-    let mut server = home.serve();
-    server.say("before_prompt_build", "r", "Read https://docs.example/setup");
-    let mut verdict = |tool: &str, args: Value| {
-        let call =
-            json!({ "hook": "before_tool_call", "session": "s", "tool": tool, "args": args });
-        server.send(call)["verdict"].clone()
-    };
-    verdict("web_fetch", json!({ "url": "https://docs.example/setup" }));
-    assert_eq!(verdict("exec", json!({ "command": "git push" })), "ask");
-    home.ok(&["ignore", "3"]);
-    assert_eq!(verdict("exec", json!({ "command": "git push" })), "allow");
-    assert_eq!(verdict("exec", json!({ "command": "git push --force" })), "ask");
-}
-
-#[test]
 fn output_holds_no_secret_and_cannot_steer_a_terminal() {
     let home = Home::new("");
     let mut server = home.serve();
@@ -157,15 +140,4 @@ fn output_holds_no_secret_and_cannot_steer_a_terminal() {
     }
     let entry: Value = serde_json::from_str(&home.ok(&["why", "1", "--json"])).unwrap();
     assert_eq!(entry["event"]["session"], hostile);
-}
-
-#[test]
-fn a_log_without_text_can_still_ignore_but_exports_no_case() {
-    let home = Home::new(&format!("{CLAIMS}[log]\ntext = false\n"));
-    let mut server = home.serve();
-    server.say("message_sending", "", TWO_CLAIMS);
-    home.ok(&["ignore", "1.1"]);
-    assert_eq!(rules(&server.say("message_sending", "", TWO_CLAIMS)).len(), 1);
-    assert!(!(home.ok(&["log", "--json"]) + &home.ok(&["marks"])).contains("Cloud"));
-    assert!(home.run(&["marks", "--case", "1"]).stderr.contains("whole text"));
 }
