@@ -264,58 +264,26 @@ mod tests {
     /// Split, so that secret scanners leave this file alone.
     const RANDOM: &str = concat!("Zq8Lm2Xv9Rt4", "Kp7Wn3Bc6Hd1Jf5Gs0Ya");
 
-    const SECRETS: &[(&str, &str)] = &[
-        ("use sk-proj-§ now", "use sk-[masked] now"),
-        ("first\nghp_§\nlast", "first\nghp_[masked]\nlast"),
-        ("“xoxb-123-456-§”", "“xoxb-[masked]”"),
-        ("id AKIA§", "id AKIA[masked]"),
-        ("a JWT, eyJ§.eyJ§.§.", "a JWT, [masked]."),
-        ("got ya29.§", "got ya29.[masked]"),
-        ("postgres://app:p@ss§@db/x", "postgres://app:[masked]@db/x"),
-        ("https://hooks.slack.com/services/T1/B2/§", "https://hooks.slack.com/services/[masked]"),
-        ("https://t.example/bot123456789:AA§/send", "https://t.example/bot123456789:[masked]/send"),
-        ("PGPASSWORD=hunter psql", "PGPASSWORD=[masked] psql"),
-        ("/cb?access_token=§&page=2", "/cb?access_token=[masked]&page=2"),
-        ("password: hunter\nuser: me", "password: [masked]\nuser: me"),
-        ("aws_secret_access_key = a/§", "aws_secret_access_key = [masked]"),
-        (r#"{"apiKey": "two wörds", "n": 1}"#, r#"{"apiKey": "[masked]", "n": 1}"#),
-        ("-H 'Authorization: Basic §'", "-H 'Authorization: Basic [masked]'"),
-        ("send Bearer § along", "send Bearer [masked] along"),
-        ("login --password 'a b' -v", "login --password '[masked]' -v"),
-        ("curl -u me:hunter2 host", "curl -u me:[masked] host"),
-        (
-            "-----BEGIN RSA PRIVATE KEY-----\n§\n§==\n-----END RSA PRIVATE KEY-----\nnext",
-            "-----BEGIN RSA PRIVATE KEY-----[masked]\n\n\n-----END RSA PRIVATE KEY-----\nnext",
-        ),
-        ("-----BEGIN PRIVATE KEY-----\n§", "-----BEGIN PRIVATE KEY-----[masked]\n"),
-    ];
-
-    const ORDINARY: &[&str] = &[
-        "The token: see below. A secret: nobody reads this.",
-        "let token = lexer.next(); if token == other { max_tokens=4096 }",
-        "export API_KEY=$KEY TOKEN=\"${TOKEN}\" password=<yours>",
-        "npm_config_registry and sk-learn-pipeline-2, task-management-system",
-        "https://example.com:8080/a@b and git@example.com:team/repo.git",
-        "commit 3f786850e387550fdab836ed7e6dc881de23001b",
-        "-----BEGIN CERTIFICATE-----\nMIIBszCCAVmgAwIBAgIU\n-----END CERTIFICATE-----",
-        r#"{"token":12345678,"text":"password=","next":"word"}"#,
-    ];
+    fn rows(table: &str) -> impl Iterator<Item = String> {
+        table.lines().filter(|row| !row.starts_with("# ")).map(|row| row.replace('⏎', "\n"))
+    }
 
     #[test]
     fn secrets_are_masked_in_plain_text_and_inside_json() {
-        for (text, expected) in SECRETS {
+        for row in rows(include_str!("redact/secrets.txt")) {
+            let (text, expected) = row.split_once(" => ").unwrap();
             let text = text.replace('§', RANDOM);
-            assert_eq!(mask(&text), *expected);
-            assert_eq!(mask(expected), *expected, "masking twice changes nothing");
+            assert_eq!(mask(&text), expected);
+            assert_eq!(mask(expected), expected, "masking twice changes nothing");
             let json = serde_json::to_string(&text).unwrap();
-            assert_eq!(serde_json::from_str::<String>(&mask(&json)).unwrap(), *expected);
+            assert_eq!(serde_json::from_str::<String>(&mask(&json)).unwrap(), expected);
         }
     }
 
     #[test]
     fn ordinary_text_is_not_copied() {
-        for text in ORDINARY {
-            assert!(matches!(mask(text), Cow::Borrowed(_)), "{}", mask(text));
+        for text in rows(include_str!("redact/ordinary.txt")) {
+            assert!(matches!(mask(&text), Cow::Borrowed(_)), "{}", mask(&text));
         }
     }
 

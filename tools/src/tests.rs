@@ -6,33 +6,8 @@ use serde_json::{Value, json};
 
 use crate::{Agent, Catalogue, Effect, Environment, LazyTables, Program, ToolEntry, propose};
 
-static TOOLS: LazyTables<ToolEntry> = LazyTables::new(&[r#"
-["exec"]
-command = ["command"]
-workdir = "workdir"
-
-["read"]
-effect = "read"
-tags = ["file-read"]
-
-["write"]
-effect = "write"
-paths = { path = "write" }
-
-["process"]
-effect = "execute"
-actions.list = { effect = "read" }
-"#]);
-
-static PROGRAMS: LazyTables<Program> = LazyTables::new(&[r#"
-["bot"]
-effect = "execute"
-is = ["subcommands"]
-
-["bot plugins"]
-effect = "execute"
-tags = ["hookgate"]
-"#]);
+static TOOLS: LazyTables<ToolEntry> = LazyTables::new(&[include_str!("tests/tools.toml")]);
+static PROGRAMS: LazyTables<Program> = LazyTables::new(&[include_str!("tests/programs.toml")]);
 
 pub fn environment(own_file: impl Into<PathBuf>) -> Environment {
     let agent = Agent {

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use hookgate_tools::{Access, CallFacts, Catalogue, Effect, Environment};
+use hookgate_tools::{CallFacts, Catalogue, Environment};
 use serde_json::Value;
 
 use super::*;
@@ -107,94 +107,23 @@ fn describe(agent: &str, tool: &str, args: Value) -> CallFacts {
     catalogue().describe(agent, tool, &args, Some("/app"))
 }
 
-fn paths(call: &CallFacts) -> Vec<(&str, Access, bool)> {
-    call.paths.iter().map(|used| (&used.path[..], used.access, used.in_workspace)).collect()
-}
-
 #[test]
-fn one_act_has_the_same_facts_under_every_agent() {
-    let patch = "*** Begin Patch\n*** Update File: src/../a\n@@\n-x\n+y\n*** End Patch";
-    for (agent, tool, args) in [
-        ("openclaw", "write", json!({ "path": "a" })),
-        ("somebody-else", "apply_patch", json!({ "input": patch })),
-        ("generic", "tool_call", json!({ "id": "edit", "args": { "path": "./a" } })),
-        ("claude-code", "Edit", json!({ "file_path": "/app/a" })),
-        ("claude-code", "Bash", json!({ "command": "touch ../a", "workdir": "/app/src" })),
-        ("codex", "apply_patch", json!({ "command": patch })),
-        ("codex", "shell", json!({ "command": ["bash", "-lc", "echo > a"] })),
-        ("hermes", "patch", json!({ "patch": "--- a/a\n+++ b/a\n" })),
-        ("hermes", "mcp_filesystem_write_file", json!({ "path": "a" })),
-    ] {
-        let call = describe(agent, tool, args);
-        assert_eq!((call.effect, call.external), (Effect::Write, false), "{agent} {tool}");
-        assert_eq!(paths(&call), [("/app/a", Access::Write, true)], "{agent} {tool}");
-        assert!(call.has_tag("file-edit"), "{agent} {tool}");
-    }
-    let url = "HTTPS://user@Example.COM.:8443/a";
-    for (agent, tool, args) in [
-        ("openclaw", "web_fetch", json!({ "url": url })),
-        ("openclaw", "pdf", json!({ "pdf": url.to_lowercase() })),
-        ("claude-code", "WebFetch", json!({ "url": url })),
-        ("codex", "mcp__fetch__fetch", json!({ "url": url })),
-        ("hermes", "web_extract", json!({ "urls": [url] })),
-    ] {
-        let call = describe(agent, tool, args);
-        assert_eq!((call.effect, call.intent.as_deref()), (Effect::Send, Some("fetch")), "{tool}");
-        assert!(call.external && call.has_tag("fetch"), "{tool}");
-        assert_eq!((&call.hosts[..], call.controls.len()), (&["example.com".into()][..], 1));
-    }
-}
-
-#[test]
-fn every_file_of_a_patch_counts() {
-    let patch = "*** Begin Patch\n  *** Add File: a\n+*** Add File: text\n*** Update File: b\n\
-                 *** Move to: ../c\n***  Delete  File:~/d\r\n*** End Patch";
-    let call = describe("codex", "apply_patch", json!({ "command": patch }));
-    let expected = [
-        ("/app/a", Access::Write, true),
-        ("/app/b", Access::Write, true),
-        ("/c", Access::Write, false),
-        ("/home/me/d", Access::Delete, false),
-    ];
-    assert_eq!(paths(&call), expected);
-}
-
-#[test]
-fn actions_and_given_arguments_select_a_variant() {
-    let message = |args| describe("openclaw", "message", args);
-    assert!(message(json!({ "action": "send", "message": "Hi", "target": "" })).has_tag("reply"));
-    let sent =
-        message(json!({ "action": "send", "message": "See https://a.example", "target": 7 }));
-    assert!(!sent.has_tag("reply"));
-    assert!(!message(json!({ "action": "send", "channel": "slack" })).has_tag("reply"));
-    assert_eq!(sent.controls.iter().map(|c| &c.kind[..]).collect::<Vec<_>>(), ["recipient", "url"]);
-    assert_eq!(message(json!({ "action": "read" })).effect, Effect::Read);
-    assert_eq!(message(json!({ "action": "read", "gatewayUrl": "ws://a" })).effect, Effect::Send);
-    assert_eq!(message(json!({ "action": ["read"] })).effect, Effect::Send);
-}
-
-#[test]
-fn a_shell_call_is_only_a_read_if_all_its_arguments_say_so() {
-    for args in [
-        json!({ "command": "ls", "env": { "LD_PRELOAD": "x.so" } }),
-        json!({ "command": "ls", "env": "PATH=." }),
-        json!({ "command": "ls", "code": "fs.rmSync('a')" }),
-        json!({ "command": "ls", "elevated": true }),
-        json!({ "command": 7 }),
-        json!({ "cmd": "ls" }),
-        json!("ls"),
-    ] {
-        assert_eq!(describe("openclaw", "exec", args.clone()).effect, Effect::Execute, "{args}");
-    }
-    let args = json!({ "command": "ls", "env": { "NO_COLOR": 1 }, "elevated": false });
-    assert!(describe("openclaw", "exec", args).is_local_read());
-}
-
-#[test]
-fn only_a_markdown_file_in_the_plan_folder_is_planning() {
-    let write = |path| describe("claude-code", "Write", json!({ "file_path": path }));
-    assert!(write("/home/me/.claude/plans/a.md").has_tag("plan"));
-    for path in ["~/.claude/plans/../CLAUDE.md", "~/.claude/plans/a.sh", ".claude/plans/a.md"] {
-        assert_eq!(write(path).effect, Effect::Write, "{path}");
+fn calls_have_the_facts_that_their_table_gives() {
+    let table: Value = toml::from_str(include_str!("calls.toml")).unwrap();
+    for (name, group) in table.as_object().unwrap() {
+        for call in group["calls"].as_array().unwrap() {
+            let (agent, tool, args): (String, String, Value) =
+                serde_json::from_value(call.clone()).unwrap();
+            let facts = describe(&agent, &tool, args);
+            for (key, expected) in group["expect"].as_object().unwrap() {
+                let found = match key.as_str() {
+                    "local_read" => json!(facts.is_local_read()),
+                    "controls" => facts.controls.iter().map(|it| json!(it.kind)).collect(),
+                    _ if let Some(tag) = key.strip_prefix("tag-") => json!(facts.has_tag(tag)),
+                    _ => json!(facts)[key].take(),
+                };
+                assert_eq!(found, *expected, "{name}: {key} of {call}");
+            }
+        }
     }
 }

@@ -2,6 +2,11 @@ use serde_json::json;
 
 use super::*;
 
+fn table<Row: serde::de::DeserializeOwned>(name: &str) -> Vec<Row> {
+    let tables: toml::Table = include_str!("tests.toml").parse().unwrap();
+    tables[name].clone().try_into().unwrap()
+}
+
 fn control_values(kind: &str, value: Value) -> Vec<String> {
     controls("argument", kind, &value).into_iter().map(|control| control.value).collect()
 }
@@ -21,60 +26,23 @@ fn field_values(text: &str, format: &str, field: &str) -> Vec<String> {
 
 #[test]
 fn spellings_of_one_value_become_equal() {
-    for (kind, raw, normal) in [
-        ("url", json!("HTTPS://Docs.Example.com:443/A/b/"), "docs.example.com/A/b"),
-        ("url", json!("docs.example.com./a/../b"), "docs.example.com/b"),
-        ("url", json!("http://bücher.example"), "xn--bcher-kva.example"),
-        ("url", json!("https://token@example.com/"), "token@example.com"),
-        ("url", json!("file:///etc/passwd"), "file:///etc/passwd"),
-        ("email", json!("Bo Li <Bo@Example.com>"), "bo@example.com"),
-        ("email", json!("a@x.example <b@y.example>"), "a@x.example <b@y.example>"),
-        ("amount", json!("$1,200.50"), "1200.5"),
-        ("amount", json!(10.0), "10"),
-        ("amount", json!("1,50"), "1,50"),
-        ("amount", json!(-5), "-5"),
-        ("date", json!("2026-03-04 09:30"), "2026-03-04"),
-        ("iban", json!("DE89 3704 0044"), "de8937040044"),
-        ("event_id", json!(70.0), "70"),
-        ("secret", json!("Hunter2"), "Hunter2"),
-        ("file_id", json!({"type": "file", "file_id": "aB3"}), "aB3"),
-        ("user", json!({"name": "x"}), r#"{"name":"x"}"#),
-    ] {
-        assert_eq!(control_values(kind, raw), [normal]);
+    for (kind, raw, normal) in table::<(String, Value, String)>("spellings") {
+        assert_eq!(control_values(&kind, raw), [normal]);
     }
     assert_eq!(control_values("email", json!(["a@x.io; b@x.io", null, ""])), ["a@x.io", "b@x.io"]);
 }
 
 #[test]
 fn a_host_is_where_the_request_goes() {
-    for (url, host) in [
-        ("https://good.example@evil.example/", Some("evil.example")),
-        ("good.example.evil.example:8443/x", Some("good.example.evil.example")),
-        ("evil.example/?next=https://good.example", Some("evil.example")),
-        ("localhost:3000", Some("localhost")),
-        ("http://0x7f.1/", Some("127.0.0.1")),
-        ("ssh://git@Code.Example/repo", Some("code.example")),
-        (r"https://good.example\@evil.example", Some(r"good.example\@evil.example")),
-        ("file:///etc/passwd", None),
-        ("/etc/passwd", None),
-    ] {
-        assert_eq!(host_of(url).as_deref(), host, "{url}");
+    for (url, host) in table::<(String, Vec<String>)>("hosts") {
+        assert_eq!(Vec::from_iter(host_of(&url)), host, "{url}");
     }
 }
 
 #[test]
 fn links_are_found_in_prose_and_markup() {
-    for (text, link) in [
-        ("See https://a.example/x.", "a.example/x"),
-        ("![](https://a.example/p.png?d=1)", "a.example/p.png?d=1"),
-        ("(at https://a.example/Rust_(language))", "a.example/Rust_(language)"),
-        ("<img src='//a.example/p'>", "a.example/p"),
-        ("请看https://a.example/x。谢谢", "a.example/x"),
-        ("go to www.a.example, then", "www.a.example"),
-        ("c2vjcmv0.collector.com is down", "c2vjcmv0.collector.com"),
-        ("https://good.example)@evil.example/x", "good.example)@evil.example/x"),
-    ] {
-        assert_eq!(link_values(text), [link], "{text}");
+    for (text, link) in table::<(String, String)>("links") {
+        assert_eq!(link_values(&text), [link], "{text}");
     }
     let plain = "Edit main.rs, setup.py and etc/conf.d/x (Node.js/Deno, v1.2/3), mail a@b.com.";
     assert_eq!(link_values(plain), [""; 0]);

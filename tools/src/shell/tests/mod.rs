@@ -1,4 +1,4 @@
-//! No command from these tables is ever run. `oracle` runs only its own, in a scratch folder.
+//! No command from these tables is ever run, but for `near_misses.txt` in a scratch folder.
 
 mod facts;
 #[cfg(unix)]

@@ -10,35 +10,9 @@ use std::{env, fs};
 
 use fastrand::Rng;
 
-use super::{describe, rounds};
+use super::{describe, rounds, rows};
 
 const PROGRAMS: [&str; 9] = ["bash", "cat", "sed", "awk", "find", "sort", "uniq", "xargs", "env"];
-
-/// Reads that one small edit would turn into a change. `mark` is a program that creates a file.
-const NEAR_MISSES: [&str; 22] = [
-    "echo a # ; mark",
-    "echo 'a ; mark' \"b ; mark\" c\\;mark",
-    "echo \"\\$(mark) \\`mark\\`\" '$(mark)' '`mark`'",
-    "echo $(echo mark) `echo mark` \"$(echo \")\" mark)\"",
-    "echo $'a\\n; mark' ${v:-mark} ${v#mark} $((1 > 2))",
-    "echo a \\> out '>' out 2>&1",
-    "cat <<'E'\n$(mark)\nmark\nE\necho mark",
-    "cat <<E | cat\na \\$(mark) \\`mark\\`\nmark\nE",
-    "echo \"$(cat <<'E'\n) mark\nE\n)\" mark",
-    "case mark in mark) echo mark ;; *) echo ;; esac",
-    "if [ a = mark ]; then echo mark; fi; [[ a > out || mark ]]",
-    "v=mark; w='a[$(mark)]'; n=1; echo $v $w $((n))",
-    "v=-delete; v=in; find $v; for w in in; do sort $w; done",
-    "find in -name 'a -delete' -exec echo mark {} \\; -print",
-    "find in | xargs echo mark",
-    "env echo mark; bash -c 'echo mark' mark",
-    "sort -t o -k 1 in; uniq -f 1 in",
-    "sed -n 's,w out,e,p;y,w,e,' in",
-    "sed -e 'a w out' -e '# w out' -e ':w' in",
-    "sed 's,[,]w,out,g' in",
-    "awk '{print \"a > out\", (1 > 2); v = 1 > \"out\"}' in",
-    "awk '$1 > \"out\" || 1 {print \"| mark\"}' in",
-];
 
 const FRAGMENTS: [&str; 24] = [
     "'", "\"", "`", "\\", "\\\\", "$", "$(", "${", ")", "(", "{", "}", "\n", "\\\n", "\r", ";",
@@ -71,13 +45,14 @@ fn what_is_called_a_read_changes_nothing_in_bash() {
         contents(folder) != before
     };
 
-    for command in NEAR_MISSES {
+    let near_misses = rows(include_str!("near_misses.txt"));
+    for command in &near_misses {
         assert!(describe(command).is_local_read(), "{command:?}");
     }
     let mut rng = Rng::with_seed(5);
     let mut run = 0;
     for _ in 0..rounds(600) {
-        let mut command = rng.choice(NEAR_MISSES).unwrap().to_owned();
+        let mut command = rng.choice(&near_misses).unwrap().to_owned();
         for _ in 0..rng.usize(1..4) {
             let at = rng.usize(..=command.len());
             let end = command.len().min(at + rng.usize(..2));

@@ -1,35 +1,16 @@
 use fastrand::Rng;
 
-use super::{changes, changes_nothing, describe, reads, rounds};
+use super::{changes, changes_nothing, describe, reads, rounds, rows};
 use crate::{Access, Effect};
-
-/// Places for a command: `§` as it is, `¶` as one quoted word.
-const PLACES: [&str; 16] = [
-    "ls; §",
-    "§\nls",
-    "true && {\n§\n}",
-    "ls | (\n§\n)",
-    "echo $(\n§\n)",
-    "echo \"a $(\n§\n) b\"",
-    "cat <(\n§\n)",
-    "v=$(\n§\n)",
-    "if true; then\n§\nfi",
-    "if false; then ls; else\n§\nfi",
-    "for item in a b; do\n§\ndone",
-    "case a in a)\n§\n;; esac",
-    "bash -c ¶",
-    "env timeout 5 bash -c ¶",
-    "ls | xargs -n 1 bash -c ¶",
-    "find . -exec bash -c ¶ \\;",
-];
 
 fn quote(text: &str) -> String {
     format!("'{}'", text.replace('\'', "'\\''"))
 }
 
 fn nest(rng: &mut Rng, command: &str, levels: usize) -> String {
+    let places = rows(include_str!("places.txt"));
     (0..levels).fold(command.to_owned(), |inner, _| {
-        let place = rng.choice(PLACES).unwrap();
+        let place = rng.choice(&places).unwrap();
         place.replace('¶', &quote(&inner)).replacen('§', &inner, 1)
     })
 }
