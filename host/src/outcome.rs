@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::event::{Hook, words};
+use crate::text;
 
 words! {
     /// What the agent must do. Later values are stronger.
@@ -135,7 +136,19 @@ impl Outcome {
             outcome.reason = Some(format!("hookgate could not check this: {error}"));
         }
         outcome.error = Some(error);
-        outcome
+        outcome.printable()
+    }
+
+    /// With hidden characters spelled out in what hookgate and its guards have to say, since they
+    /// quote the model and third parties. An excerpt stays as it is, to be found in the text.
+    pub(crate) fn printable(mut self) -> Self {
+        let findings = self.findings.iter_mut().flat_map(|finding| {
+            [&mut finding.rule, &mut finding.message].into_iter().chain(&mut finding.fix)
+        });
+        for said in findings.chain(&mut self.reason).chain(&mut self.error) {
+            *said = text::printable(said).into_owned();
+        }
+        self
     }
 
     /// A denial under one of the host's own rules.

@@ -1,260 +1,168 @@
-//! Masks key-shaped secrets before text enters the decision log.
-//!
-//! This runs on every event, also in one-shot processes that cannot afford to compile a regex, so
-//! it is one hand-written pass. Lines keep their numbers, and compact JSON stays valid JSON.
+//! Masks secrets before text enters the decision log. Lines keep their numbers.
+
+mod forms;
+mod known;
+mod pem;
+mod plain;
+mod words;
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::ops::Range;
+
+use serde_json::Value;
+
+pub use self::known::Known;
 
 /// What replaces a secret.
 pub const MASK: &str = "[masked]";
 
-/// No provider's key is shorter, and few words are this long.
-const SHORTEST_KEY: usize = 16;
+/// One part of a record.
+pub enum Field<'a> {
+    /// An id or a name that the record is looked up by. It is masked only for its own form.
+    Name(&'a mut String),
+    Text(&'a mut String),
+    /// A command's words, of which one may name the next as a secret.
+    Words(&'a mut Vec<String>),
+    Json(&'a mut Value),
+}
 
-#[rustfmt::skip]
-const KEY_PREFIXES: &[&str] = &[
-    "sk-", "sk_", "rk_live_", "rk_test_", "whsec_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_",
-    "github_pat_", "glpat-", "glrt-", "xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxe-", "xapp-",
-    "AKIA", "ASIA", "AIza", "GOCSPX-", "hf_", "npm_", "pypi-", "gsk_", "xai-", "pplx-", "r8_",
-    "tvly-", "nvapi-", "dop_v1_", "shpat_", "lin_api_", "ntn_", "dckr_pat_", "tskey-", "sbp_",
-    "AGE-SECRET-KEY-",
-];
-
-/// Tokens whose parts are joined by dots: JWTs, Google OAuth, SendGrid, Vault.
-const DOTTED_PREFIXES: &[&str] = &["eyJ", "ya29.", "SG.", "hvs."];
-
-const PASSWORD_NAMES: &[&str] = &["password", "passwd", "passphrase", "_pass", "_pwd"];
-
-#[rustfmt::skip]
-const KEY_NAMES: &[&str] = &[
-    "secret", "token", "apikey", "api_key", "api-key", "access_key", "accesskey", "secret_key",
-    "secretkey", "private_key", "privatekey", "accountkey", "signing_key", "encryption_key",
-    "authorization", "cookie",
-];
-
-/// URLs whose path is the secret.
-const WEBHOOKS: &[&str] = &["hooks.slack.com/services/", "discord.com/api/webhooks/"];
-
-const WORD: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0u8;
-    while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
-        byte += 1;
-    }
-    table
-};
+/// Gets each text of a field, with the places of its secrets.
+type Visitor<'a> = &'a mut dyn FnMut(&mut String, Vec<Range<usize>>);
 
 /// Replaces provider keys, tokens, private keys, URL passwords and the values of
 /// `password=`-style pairs with [`MASK`].
 pub fn mask(text: &str) -> Cow<'_, str> {
-    let bytes = text.as_bytes();
+    replace(text, forms::find(text))
+}
+
+/// Masks a record. A secret that is `known`, or found in any of its fields, is masked in all.
+pub fn mask_fields(mut fields: Vec<Field>, mut known: Known) {
+    let mut has_secrets = !known.is_empty();
+    for field in &mut fields {
+        visit(field, &mut |text, secrets| {
+            has_secrets |= !secrets.is_empty();
+            secrets.into_iter().for_each(|secret| known.add(&text[secret]));
+        });
+    }
+    for field in fields.iter_mut().filter(|_| has_secrets) {
+        let is_name = matches!(field, Field::Name(_));
+        visit(field, &mut |text, mut secrets| {
+            if !is_name {
+                secrets.extend(known.find(text));
+            }
+            if let Cow::Owned(masked) = replace(text, secrets) {
+                *text = masked;
+            }
+        });
+    }
+}
+
+/// Masks the words of `before` that a rewrite removed, if they could be part of a key or a number,
+/// and adds them to `known`. Ordinary words stay, so that a reviewer can judge the rewrite.
+pub fn mask_removed(before: &mut String, after: &str, known: &mut Known) {
+    let is_gap = |c: char| !c.is_ascii_alphanumeric();
+    let is_telling = |word: &&str| word.len() > 12 || word.contains(char::is_numeric);
+    let after = plain::Plain::of(after);
+    let kept: HashSet<&str> = after.text.split(is_gap).filter(is_telling).collect();
+    let plain = plain::Plain::of(before);
+    let mut removed = Vec::new();
+    for word in plain.text.split(is_gap).filter(is_telling).filter(|word| !kept.contains(word)) {
+        let start = word.as_ptr().addr() - plain.text.as_ptr().addr();
+        removed.push(plain.original(start..start + word.len()));
+        known.add(word);
+    }
+    // A secret is masked whole now, since a part of it might no longer have its form.
+    let secrets = forms::find(before);
+    secrets.iter().for_each(|secret| known.add(&before[secret.clone()]));
+    *before = replace(before, [removed, secrets].concat()).into_owned();
+}
+
+fn replace(text: &str, mut secrets: Vec<Range<usize>>) -> Cow<'_, str> {
+    if secrets.is_empty() {
+        return text.into();
+    }
+    secrets.sort_by_key(|secret| secret.start);
     let mut masked = String::new();
     let mut copied = 0;
-    let mut at = 0;
-    // The length so far of the word that ends at `at`.
-    let mut word = 0;
-    while let Some(&byte) = bytes.get(at) {
-        word = if is_word(byte) { word + 1 } else { 0 };
-        let secret = match byte {
-            b':' => url_secret(bytes, at)
-                .or_else(|| user_secret(bytes, at))
-                .or_else(|| pair_value(bytes, at)),
-            b'=' => pair_value(bytes, at),
-            b'-' if word == 2 => private_key(bytes, at).or_else(|| flag_value(bytes, at)),
-            _ if word == SHORTEST_KEY => key(bytes, at + 1 - word),
-            _ => None,
-        };
-        at += 1;
-        if let Some(secret) = secret.filter(|secret| secret.start >= copied && secret.end >= at) {
-            masked.push_str(&text[copied..secret.start]);
-            masked.push_str(MASK);
-            masked.push_str(&line_breaks(&text[secret.clone()]));
-            copied = secret.end;
-            at = secret.end;
-            word = 0;
+    for secret in secrets {
+        if secret.start > copied || masked.is_empty() {
+            masked.extend([&text[copied..secret.start], MASK]);
         }
+        copied = copied.max(secret.end);
     }
-    if masked.is_empty() {
-        return Cow::Borrowed(text);
+    (masked + &text[copied..]).into()
+}
+
+fn visit(field: &mut Field, visitor: Visitor) {
+    match field {
+        Field::Name(text) | Field::Text(text) => visit_text(text, visitor),
+        Field::Words(words) => visit_words(words.iter_mut().collect(), visitor),
+        Field::Json(value) => visit_json("", value, visitor),
     }
-    masked.push_str(&text[copied..]);
-    Cow::Owned(masked)
 }
 
-/// The line breaks of `secret`, plain or escaped, so that findings still point at the right line.
-fn line_breaks(secret: &str) -> String {
-    let escaped = secret.replace("\\\\", "").matches("\\n").count();
-    "\n".repeat(secret.matches('\n').count()) + &"\\n".repeat(escaped)
+fn visit_text(text: &mut String, visitor: Visitor) {
+    let secrets = forms::find(text);
+    visitor(text, secrets);
 }
 
-fn is_word(byte: u8) -> bool {
-    WORD[usize::from(byte)]
-}
-
-/// The end of the run of bytes that `fits` accepts, going forward from `from`.
-fn skip(bytes: &[u8], from: usize, fits: impl Fn(u8) -> bool) -> usize {
-    from + bytes[from..].iter().take_while(|&&byte| fits(byte)).count()
-}
-
-/// The start of the run of bytes that `fits` accepts, going back from `to`.
-fn skip_back(bytes: &[u8], to: usize, fits: impl Fn(u8) -> bool) -> usize {
-    to - bytes[..to].iter().rev().take_while(|&&byte| fits(byte)).count()
-}
-
-fn prefix<'a>(bytes: &[u8], prefixes: &[&'a str]) -> Option<&'a str> {
-    prefixes.iter().copied().find(|prefix| bytes.starts_with(prefix.as_bytes()))
-}
-
-fn ends_with(bytes: &[u8], names: &[&str]) -> bool {
-    names.iter().any(|name| {
-        let start = bytes.len().checked_sub(name.len());
-        start.is_some_and(|start| bytes[start..].eq_ignore_ascii_case(name.as_bytes()))
-    })
-}
-
-/// A long word that has a key's prefix, or follows the word `Bearer`.
-fn key(bytes: &[u8], mut start: usize) -> Option<Range<usize>> {
-    if bytes[..start].ends_with(b"\\") && matches!(bytes[start], b'n' | b'r' | b't') {
-        start += 1;
-    }
-    let (before, rest) = bytes.split_at(start);
-    let dotted =
-        |prefix: &&str| before.ends_with(prefix.as_bytes()) || rest.starts_with(prefix.as_bytes());
-    if ends_with(before, &["bearer "]) || DOTTED_PREFIXES.iter().any(dotted) {
-        let end = skip(bytes, start, |byte| is_word(byte) || b".+/=".contains(&byte));
-        return Some(start..skip_back(bytes, end, |byte| byte == b'.'));
-    }
-    let body = start + prefix(rest, KEY_PREFIXES)?.len();
-    let end = skip(bytes, body, is_word);
-    // Names such as `npm_config_registry` and `sk-learn-pipeline-2` are short words joined up.
-    let random = |part: &[u8]| part.len() >= 12 && !part.iter().all(u8::is_ascii_lowercase);
-    bytes[body..end].split(|byte| b"-_".contains(byte)).any(random).then_some(body..end)
-}
-
-/// The body of a PEM block. It may have been cut short, so this does not look for the last line.
-fn private_key(bytes: &[u8], dash: usize) -> Option<Range<usize>> {
-    let label = dash + prefix(&bytes[dash..], &["----BEGIN "])?.len();
-    let dashes = skip(bytes, label, |byte| byte.is_ascii_alphanumeric() || byte == b' ');
-    if !ends_with(&bytes[label..dashes], &["private key", "private key block"]) {
-        return None;
-    }
-    let start = skip(bytes, dashes, |byte| byte == b'-');
-    let mut end = start;
-    loop {
-        match bytes[end..] {
-            [b'\\', b'n' | b'r' | b't' | b'\\', ..] => end += 2,
-            [b'-', b'-', ..] => break,
-            [byte, ..] if is_word(byte) || b"+/=:,. \t\r\n".contains(&byte) => end += 1,
-            _ => break,
+/// Reads each word by itself, and all of them as one line.
+fn visit_words(words: Vec<&mut String>, visitor: Visitor) {
+    let line: String = words.iter().flat_map(|word| [" ", word.as_str()]).collect();
+    let mut in_line = forms::find(&line);
+    in_line.sort_by_key(|secret| secret.start);
+    let mut in_line = in_line.into_iter().peekable();
+    let mut start = 1;
+    for word in words {
+        let length = word.len();
+        let mut secrets = forms::find(word);
+        while let Some(secret) = in_line.next_if(|secret| secret.start < start + length) {
+            // An argument that starts as a secret is one to its end, spaces and all.
+            let is_whole = secret.start <= start && secrets.is_empty() && !word.contains('\n');
+            let end = if is_whole { length } else { length.min(secret.end.saturating_sub(start)) };
+            secrets.push(secret.start.saturating_sub(start)..end);
         }
+        secrets.retain(|secret| !secret.is_empty());
+        visitor(word, secrets);
+        start += length + 1;
     }
-    (end - start >= SHORTEST_KEY).then_some(start..end)
 }
 
-/// The password in `scheme://user:password@host`, or a webhook's path.
-fn url_secret(bytes: &[u8], colon: usize) -> Option<Range<usize>> {
-    let start = colon + prefix(&bytes[colon..], &["://"])?.len();
-    if let Some(webhook) = prefix(&bytes[start..], WEBHOOKS) {
-        let path = start + webhook.len();
-        let end = skip(bytes, path, |byte| is_word(byte) || byte == b'/');
-        return (end > path).then_some(path..end);
+/// `name` is the key that `value` stands under.
+fn visit_json(name: &str, value: &mut Value, visitor: Visitor) {
+    if value.is_number() && forms::names_password(name.as_bytes()) {
+        *value = value.to_string().into();
     }
-    let end = skip(bytes, start, |byte| byte > b' ' && !b"/\"'\\".contains(&byte));
-    let host = start + bytes[start..end].iter().rposition(|&byte| byte == b'@')?;
-    let password = start + bytes[start..host].iter().position(|&byte| byte == b':')? + 1;
-    (password < host && !is_placeholder(bytes[password])).then_some(password..host)
-}
-
-/// What follows the user in `curl -u user:password`, or the bot's number in a Telegram token.
-fn user_secret(bytes: &[u8], colon: usize) -> Option<Range<usize>> {
-    if bytes[colon..].starts_with(b":AA")
-        && colon - skip_back(bytes, colon, |b| b.is_ascii_digit()) >= 8
-    {
-        let end = skip(bytes, colon + 1, is_word);
-        return (end - colon > 30).then_some(colon + 1..end);
-    }
-    let user = skip_back(bytes, colon, |byte| is_word(byte) || b".@".contains(&byte));
-    ends_with(&bytes[..user], &[" -u ", " --user "]).then(|| bare_value(bytes, colon + 1))?
-}
-
-/// The value in `--password VALUE`.
-fn flag_value(bytes: &[u8], dash: usize) -> Option<Range<usize>> {
-    if bytes[dash - 1] != b'-' {
-        return None;
-    }
-    let end = skip(bytes, dash, is_word);
-    let named = ends_with(&bytes[..end], PASSWORD_NAMES) || ends_with(&bytes[..end], KEY_NAMES);
-    if !named || !bytes[end..].starts_with(b" ") || bytes[end..].starts_with(b" -") {
-        return None;
-    }
-    quoted_value(bytes, end + 1).or_else(|| bare_value(bytes, end + 1))
-}
-
-/// The value in `name=VALUE`, `name: VALUE` or `"name": "VALUE"`, where the name is a secret's.
-fn pair_value(bytes: &[u8], sign: usize) -> Option<Range<usize>> {
-    let spaces = skip_back(bytes, sign, |byte| byte == b' ');
-    let name_end = skip_back(bytes, spaces, |byte| b"\"'\\".contains(&byte));
-    let is_password = ends_with(&bytes[..name_end], PASSWORD_NAMES);
-    if !is_password && !ends_with(&bytes[..name_end], KEY_NAMES) {
-        return None;
-    }
-    let mut start = skip(bytes, sign + 1, |byte| byte == b' ');
-    let quoted = quoted_value(bytes, start);
-    if quoted.is_some() || name_end < spaces {
-        return quoted;
-    }
-    if let Some(scheme) = prefix(&bytes[start..], &["Bearer ", "Basic ", "Bot ", "token "]) {
-        start += scheme.len();
-    } else if bytes[sign] == b':' || start > sign + 1 {
-        // After `:` or a spaced `=`, this may be prose or code: `the token: see below`,
-        // `token = lexer.next()`.
-        let word_end =
-            skip(bytes, start, |byte| byte.is_ascii_alphabetic() || b"_.".contains(&byte));
-        let is_secret = match bytes[word_end..] {
-            [] | [b'\r' | b'\n' | b'"', ..] | [b'\\', b'n' | b'r', ..] => {
-                is_password || word_end - start >= 2 * SHORTEST_KEY
+    let is_secret = || forms::names_secret(name.as_bytes());
+    match value {
+        Value::String(text) if is_secret() && !forms::is_placeholder(text.as_bytes()) => {
+            let whole = 0..text.len();
+            visitor(text, vec![whole]);
+        }
+        Value::String(text) => visit_text(text, visitor),
+        Value::Array(items) => {
+            let mut words = Vec::new();
+            for item in items {
+                if !item.is_string() || is_secret() {
+                    visit_json(name, item, visitor);
+                } else if let Value::String(word) = item {
+                    words.push(word);
+                }
             }
-            [byte, ..] => byte.is_ascii_digit() || b"+/-=!@#%".contains(&byte),
-        };
-        if !is_secret {
-            return None;
+            visit_words(words, visitor);
         }
-    }
-    bare_value(bytes, start)
-}
-
-/// Whether a value with this first byte is a placeholder: `$TOKEN`, `<key>`, `{{ key }}`.
-fn is_placeholder(first: u8) -> bool {
-    b"$<{[*".contains(&first)
-}
-
-fn quoted_value(bytes: &[u8], open: usize) -> Option<Range<usize>> {
-    let quote = prefix(&bytes[open..], &["\"", "'", "\\\"", "\\\\\\\""])?.as_bytes();
-    let start = open + quote.len();
-    // A quote before one of these closes a JSON string, and opens no value.
-    if bytes.get(start).is_none_or(|&first| b",:]}".contains(&first) || is_placeholder(first)) {
-        return None;
-    }
-    let mut end = start;
-    while !bytes[end..].starts_with(quote) {
-        match bytes[end..] {
-            [] | [b'"' | b'\n', ..] | [b'\\', b'n', ..] => break,
-            [b'\\', b'\\' | b'"', ..] => end += 2,
-            _ => end += 1,
+        Value::Object(fields) => {
+            for (index, (mut key, mut field)) in std::mem::take(fields).into_iter().enumerate() {
+                visit_json(&key, &mut field, visitor);
+                visit_text(&mut key, visitor);
+                // Two keys may be masked alike.
+                let key = if fields.contains_key(&key) { format!("{key} {index}") } else { key };
+                fields.insert(key, field);
+            }
         }
+        _ => {}
     }
-    // A PEM block is left to `private_key`, which keeps its first line.
-    (end > start && !bytes[start..].starts_with(b"-----")).then_some(start..end)
-}
-
-fn bare_value(bytes: &[u8], start: usize) -> Option<Range<usize>> {
-    if bytes.get(start).is_none_or(|&first| is_placeholder(first) || b"=-".contains(&first)) {
-        return None;
-    }
-    let end = skip(bytes, start, |byte| byte > b' ' && !b"\"'`\\&;,)".contains(&byte));
-    (end - start >= 4).then_some(start..end)
 }
 
 #[cfg(test)]
@@ -265,7 +173,10 @@ mod tests {
     const RANDOM: &str = concat!("Zq8Lm2Xv9Rt4", "Kp7Wn3Bc6Hd1Jf5Gs0Ya");
 
     fn rows(table: &str) -> impl Iterator<Item = String> {
-        table.lines().filter(|row| !row.starts_with("# ")).map(|row| row.replace('⏎', "\n"))
+        table
+            .lines()
+            .filter(|row| !row.starts_with("# "))
+            .map(|row| row.replace('⏎', "\n").replace('␛', "\u{1b}"))
     }
 
     #[test]
@@ -275,9 +186,34 @@ mod tests {
             let text = text.replace('§', RANDOM);
             assert_eq!(mask(&text), expected);
             assert_eq!(mask(expected), expected, "masking twice changes nothing");
-            let json = serde_json::to_string(&text).unwrap();
-            assert_eq!(serde_json::from_str::<String>(&mask(&json)).unwrap(), expected);
+            for before in ["", "Why?\n", "1\t", "\u{1b}[0m", "é\r\n\n"] {
+                let json = serde_json::to_string(&format!("{before}{text}")).unwrap();
+                let masked: String = serde_json::from_str(&mask(&json)).unwrap();
+                assert_eq!(masked, format!("{before}{expected}"));
+            }
         }
+    }
+
+    #[test]
+    fn a_secret_is_masked_in_every_part_of_a_document() {
+        let mut document = serde_json::json!({
+            "argv": ["login", "--password", "two words", "-v"],
+            "headers": { "Authorization": [format!("Basic {RANDOM}")], "pin_password": 987_654 },
+            format!("ghp_{RANDOM}"): 1,
+            format!("ghp_{RANDOM}2"): 2,
+            "quotes": [format!("{}…", &RANDOM[..9]), RANDOM.to_lowercase(), "two words", "two wordsmiths"],
+            "token": 5,
+        });
+        mask_fields(vec![Field::Json(&mut document)], Known::default());
+        let expected = serde_json::json!({
+            "argv": ["login", "--password", MASK, "-v"],
+            "headers": { "Authorization": [MASK], "pin_password": MASK },
+            "ghp_[masked]": 1,
+            "ghp_[masked] 3": 2,
+            "quotes": ["[masked]…", MASK, MASK, "two wordsmiths"],
+            "token": 5,
+        });
+        assert_eq!(document, expected);
     }
 
     #[test]
@@ -293,7 +229,8 @@ mod tests {
         let fragments = [
             "password", "token", "=", ":", " ", "\"", "'", "\\", "\n", "\u{1}", "é", "😀", "://",
             "@", "--", "-", "sk-", "eyJ", ".", "Bearer ", " -u ", "-----BEGIN PRIVATE KEY-----",
-            ",", RANDOM,
+            ",", RANDOM, "-----END PRIVATE KEY-----", "<token>", "</token>", "mysql -p", "\u{1b}[1m",
+            "\u{8}", "n", "/",
         ];
         let mut random = fastrand::Rng::with_seed(7);
         for _ in 0..20_000 {

@@ -1,10 +1,14 @@
 //! Text helpers: decoding users' files, escaping for terminals, shortening and hashing.
 
+mod terminal;
+
 use std::borrow::Cow;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use sha2::{Digest, Sha256};
+
+pub use self::terminal::{colour_code, escape_hidden, printable, printable_json, without_colours};
 
 /// Reads a text file; see [`decode`].
 pub fn read(path: &Path) -> Result<String> {
@@ -47,20 +51,6 @@ fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String> {
 /// The line, from 1, of the byte at `offset`.
 pub fn line_at(text: &[u8], offset: usize) -> usize {
     text[..offset.min(text.len())].iter().filter(|&&byte| byte == b'\n').count() + 1
-}
-
-/// Escapes characters that could control a terminal or hide text. Line breaks and tabs stay.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_hidden = |c: char| {
-        (c.is_control() && !matches!(c, '\n' | '\t'))
-            || matches!(c, '\u{200b}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}')
-            || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
-    };
-    if !text.contains(is_hidden) {
-        return text.into();
-    }
-    let spell = |c: char| if is_hidden(c) { c.escape_unicode().to_string() } else { c.to_string() };
-    text.chars().map(spell).collect::<String>().into()
 }
 
 /// At most `limit` bytes of the start of `text`, with an ellipsis if it was cut.

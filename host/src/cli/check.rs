@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
+use super::decisions::write_json;
 use super::{count, read_input};
 use crate::config::Config;
 use crate::decision::Mode;
@@ -61,12 +62,11 @@ pub fn run(arguments: Arguments, home: &Home) -> Result<ExitCode> {
                 // A context file may be hostile, so its own `hookgate: allow` lines do not count.
                 findings.retain(|finding| arguments.context || !is_allowed(finding, &lines));
                 for finding in &findings {
-                    let shown = if arguments.json {
-                        serde_json::to_string(&Located { file: &file, finding })?
+                    if arguments.json {
+                        write_json(&mut out, &Located { file: &file, finding })?;
                     } else {
-                        printable(&render(&file, &lines, finding)).into_owned()
-                    };
-                    writeln!(out, "{shown}")?;
+                        writeln!(out, "{}", printable(&render(&file, &lines, finding)))?;
+                    }
                 }
                 found += findings.len();
             }
@@ -95,6 +95,8 @@ fn check(runtime: &Runtime, hook: Hook, path: &Path) -> Result<(String, Vec<Find
         path.display(),
         MAX_EVENT_BYTES >> 20
     );
+    // A person reads a document without its colour codes, but a model gets a context file as it is.
+    let text = if hook == Hook::ContextFile { text } else { text::without_colours(&text) };
     let mut event = Event::new(hook);
     event.text = Some(text.clone());
     event.name = path

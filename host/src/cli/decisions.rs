@@ -161,19 +161,9 @@ pub(super) fn line(text: &str, limit: usize) -> String {
     text::printable(&text::one_line(text, limit)).into_owned()
 }
 
-/// Writes one line of JSON. It also escapes C1 controls and direction overrides, which `serde_json`
-/// leaves as they are.
+/// Writes one line of JSON, with hidden characters escaped.
 pub(super) fn write_json(out: &mut impl Write, value: &impl Serialize) -> Result<()> {
-    let mut escaped = String::new();
-    for c in serde_json::to_string(value)?.chars() {
-        let plain = &*c.encode_utf8(&mut [0; 4]).to_owned();
-        if text::printable(plain) == plain {
-            escaped.push(c);
-        } else {
-            escaped.extend(plain.encode_utf16().map(|unit| format!("\\u{unit:04x}")));
-        }
-    }
-    Ok(writeln!(out, "{escaped}")?)
+    Ok(writeln!(out, "{}", text::printable_json(&serde_json::to_string(value)?))?)
 }
 
 fn local(time: Timestamp, format: &str) -> String {
@@ -238,7 +228,7 @@ fn follow(
                 printed.retain(|id| *id > floor);
             }
             Err(error) if was_up => {
-                eprintln!("waiting for {error:#}");
+                eprintln!("waiting for {}", line(&format!("{error:#}"), 600));
                 was_up = false;
             }
             Err(_) => {}

@@ -7,9 +7,11 @@ use std::process::ExitCode;
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::decisions::line;
 use crate::home::Home;
+use crate::redact::mask;
 use crate::runtime::Runtime;
-use crate::text::printable;
+use crate::text::{printable, printable_json};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -44,7 +46,7 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
         let agent = agent.as_deref().unwrap_or("generic");
         let cwd = std::env::current_dir()?;
         let facts = catalogue.describe(agent, &tool, &args.unwrap_or(json!({})), cwd.to_str());
-        writeln!(out, "{}", serde_json::to_string_pretty(&facts)?)?;
+        writeln!(out, "{}", printable_json(&serde_json::to_string_pretty(&facts)?))?;
         return Ok(ExitCode::SUCCESS);
     }
 
@@ -52,8 +54,7 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
     let mut unknown: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
     for seen in runtime.store().tools_seen()? {
         let effect = catalogue.summary(&seen.agent, &seen.tool);
-        let agent = printable(&seen.agent).to_string();
-        let tool = printable(&seen.tool).to_string();
+        let [agent, tool] = [&seen.agent, &seen.tool].map(|name| line(&mask(name), 256));
         rows.push([agent, tool, seen.count.to_string(), effect]);
         if !catalogue.knows(&seen.agent, &seen.tool) && is_plain(&seen.tool) {
             let names = seen.argument_names.into_iter().filter(|name| is_plain(name));
@@ -81,7 +82,7 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
 /// an entry for every tool.
 fn is_plain(name: &str) -> bool {
     let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.:/".contains(&byte);
-    !name.is_empty() && name.bytes().all(plain)
+    !name.is_empty() && name.bytes().all(plain) && mask(name) == name
 }
 
 fn table(rows: &[[String; 4]], out: &mut impl Write) -> Result<()> {

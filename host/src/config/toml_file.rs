@@ -12,9 +12,12 @@ pub fn parse<T: DeserializeOwned>(source: &str, path: &Path) -> Result<T> {
     toml::from_str(source).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
         let line = text::line_at(source.as_bytes(), offset);
-        let mut message = with_suggestion(error.message().trim());
+        let mut message = in_plain_words(with_suggestion(error.message().trim()));
         let written = source.lines().nth(line - 1).unwrap_or_default().trim();
-        if written.contains(['“', '”', '‘', '’']) {
+        if written.starts_with("```") || written.starts_with("~~~") {
+            message =
+                "this is a Markdown fence, not TOML; remove it and the one that closes it".into();
+        } else if written.contains(['“', '”', '‘', '’']) {
             message += "; TOML needs straight quotes";
         } else if written.contains('\u{a0}') {
             message += "; the line holds a no-break space";
@@ -22,6 +25,22 @@ pub fn parse<T: DeserializeOwned>(source: &str, path: &Path) -> Result<T> {
         let shown = text::one_line(&crate::redact::mask(written), 120);
         anyhow!("{}:{line}: {message}\n    {shown}", path.display())
     })
+}
+
+/// Rewords serde's `invalid type: string "30", expected u32`, which names a type of Rust.
+fn in_plain_words(message: String) -> String {
+    let Some((found, expected)) = message.rsplit_once(", expected ") else { return message };
+    let quoted = found.strip_prefix("invalid type: string ").unwrap_or_default().trim_matches('"');
+    let (expected, is_only_quoted) = match expected {
+        "u8" | "u16" | "u32" | "u64" | "usize" => {
+            ("a whole number that is not negative", quoted.parse::<u64>().is_ok())
+        }
+        "a boolean" => ("true or false", quoted.parse::<bool>().is_ok()),
+        "a sequence" => ("a list in [brackets]", false),
+        _ => return message,
+    };
+    let advice = if is_only_quoted { "; write it without the quotes" } else { "" };
+    format!("{found}, expected {expected}{advice}")
 }
 
 /// Turns serde's "unknown field `a`, expected one of `b`, `c`" into a suggestion.

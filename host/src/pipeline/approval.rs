@@ -6,8 +6,8 @@ use crate::event::{Approval, Event, Role};
 use crate::imports::EventContext;
 use crate::ledger::Call;
 use crate::outcome::{Outcome, Verdict};
-use crate::store::Session;
-use crate::store::approvals::ApprovalCode;
+use crate::store::approvals::{ApprovalCode, LIFETIME_MS};
+use crate::store::{Session, clock};
 use crate::text;
 
 /// Leaves out characters that look alike, such as `0` and `O`.
@@ -34,7 +34,7 @@ pub fn resolve(
         return (judged, None);
     }
     let reason = judged.reason.unwrap_or_default();
-    let codes = session.approval_codes(event.millis());
+    let codes = codes(session, event.millis());
     let known = codes.iter().find(|code| code.fingerprint == code_scope(event, call));
     if let Some(granted) = known.filter(|code| code.is_granted) {
         session.remove_approval_code(granted.code.clone());
@@ -62,6 +62,23 @@ pub fn resolve(
     (Outcome { verdict: Verdict::Deny, reason, ..Outcome::default() }, None)
 }
 
+/// The session's codes that are good for an event of this time, oldest first.
+pub fn codes(session: &mut Session, time: i64) -> Vec<ApprovalCode> {
+    let now = corrected(session, time);
+    let mut codes = session.approval_codes(now);
+    // An event dated long before a code says nothing about the code's age.
+    codes.retain(|code| code.time < now + LIFETIME_MS);
+    codes
+}
+
+/// An event's time on the clock by which the session's codes expire. If the agent's clock was wrong
+/// at the last code, it may still be, and the host's counts too.
+fn corrected(session: &Session, time: i64) -> i64 {
+    let (error, now) = (session.record.clock_error, clock::now());
+    let is_still_wrong = (time - error - now).abs() < (time - now).abs();
+    if is_still_wrong { now.max(time - error) } else { time }
+}
+
 /// The calls that a code applies to. One that the owner approved in their own run does not apply in
 /// another sender's.
 fn code_scope(event: &Event, call: &Call) -> String {
@@ -79,23 +96,25 @@ fn issue(event: &Event, session: &mut Session, call: &Call, reason: &str) -> Opt
         Some(char::from(CODE_LETTERS[byte % CODE_LETTERS.len()]))
     };
     let code = (0..6).map(letter).collect::<Option<String>>()?;
+    let time = clock::credible(event.millis());
+    session.record.clock_error = event.millis() - time;
     session.save_approval_code(ApprovalCode {
         code: code.clone(),
         agent: event.agent().into(),
         session: session_id,
-        tool: call.facts.tool.clone(),
+        tool: text::one_line(&call.facts.tool, 256),
         summary: call.summary.clone(),
         reason: reason.into(),
         fingerprint: code_scope(event, call),
         is_granted: false,
-        time: event.millis(),
+        time,
     });
     Some(code)
 }
 
 fn waiting(session: &mut Session, now: i64, typed: &str) -> Result<ApprovalCode, String> {
     let typed = typed.trim_matches(|c: char| !c.is_alphanumeric());
-    let mut codes = session.approval_codes(now).into_iter();
+    let mut codes = codes(session, now).into_iter();
     codes.find(|code| !code.is_granted && code.code.eq_ignore_ascii_case(typed)).ok_or_else(|| {
         let typed = text::one_line(typed, 40);
         format!(
@@ -109,7 +128,8 @@ fn waiting(session: &mut Session, now: i64, typed: &str) -> Result<ApprovalCode,
 pub fn approve(session: &mut Session, now: i64, typed: &str) -> Result<String, String> {
     let code = waiting(session, now, typed)?;
     let call = format!("{} {}", code.tool, text::one_line(&code.summary, 200));
-    session.save_approval_code(ApprovalCode { is_granted: true, time: now, ..code });
+    let time = corrected(session, now);
+    session.save_approval_code(ApprovalCode { is_granted: true, time, ..code });
     Ok(format!("Approved for this session: {call}"))
 }
 

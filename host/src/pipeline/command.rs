@@ -77,7 +77,7 @@ pub fn answer(
 
 fn outcome_of(replies: Vec<Reply>) -> Outcome {
     let texts = replies.iter().map(|reply| reply.text.as_str()).filter(|text| !text.is_empty());
-    let text = Some(Vec::from_iter(texts).join("\n"));
+    let text = Some(text::printable(&Vec::from_iter(texts).join("\n")).into_owned());
     Outcome {
         text,
         resume: replies.into_iter().find_map(|reply| reply.resume),
@@ -176,7 +176,7 @@ fn status(host: Host, context: &EventContext, session: &mut Session) -> String {
             let _ = write!(reply, "\n{mode}: {}", names.join(", "));
         }
     }
-    for code in session.approval_codes(context.event.millis()) {
+    for code in approval::codes(session, context.event.millis()) {
         if !code.is_granted {
             let call = text::one_line(&code.summary, 120);
             let _ = write!(reply, "\nWaiting as {}: {} {call}", code.code, code.tool);

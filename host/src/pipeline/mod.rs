@@ -65,7 +65,7 @@ pub fn decide(
 
     let context = Arc::into_inner(context).expect("every guard has returned");
     let decision = Decision {
-        outcome: Outcome { id: context.event.id.clone(), ..outcome },
+        outcome: Outcome { id: context.event.id.clone(), ..outcome.printable() },
         event: context.event,
         run_was_given,
         call: context.call.map(|call| call.facts),

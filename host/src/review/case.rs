@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value, json};
+use toml_edit::visit_mut::VisitMut;
+use toml_edit::{DocumentMut, Formatted};
 
 use super::builtin_guards::{CLASSIFIER, RULES_GUARD, WORK_MODE, WORK_MODES};
 use crate::event::Hook;
@@ -82,6 +84,25 @@ fn drop_nulls(value: &mut Value) {
     }
 }
 
+fn escaped(toml: &str) -> String {
+    text::escape_hidden(toml, |c| format!("\\U{:08X}", u32::from(c))).into_owned()
+}
+
+/// Puts each string that has hidden characters in double quotes, since only those take escapes.
+struct AllowEscapes;
+
+impl VisitMut for AllowEscapes {
+    fn visit_string_mut(&mut self, string: &mut Formatted<String>) {
+        let json = Value::from(string.value().as_str()).to_string();
+        let quoted = escaped(&json);
+        if quoted != json
+            && let Ok(toml_edit::Value::String(quoted)) = quoted.parse()
+        {
+            *string = quoted;
+        }
+    }
+}
+
 /// The text of a cases file with the one case for mark `id`.
 pub(crate) fn export(runtime: &Runtime, id: i64) -> Result<String> {
     let store = runtime.store();
@@ -147,6 +168,8 @@ pub(crate) fn export(runtime: &Runtime, id: i64) -> Result<String> {
         }
         None => "",
     };
-    let case = toml::to_string(&json!({ "case": [case] }))?;
+    let mut document: DocumentMut = toml::to_string(&json!({ "case": [case] }))?.parse()?;
+    AllowEscapes.visit_document_mut(&mut document);
+    let case = escaped(&document.to_string());
     Ok(format!("# hookgate plugin test {guard} --cases THIS_FILE\n{advice}{copied}{case}"))
 }

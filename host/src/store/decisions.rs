@@ -5,6 +5,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Store;
+use super::contents::Contents;
+use super::log::id_key;
 use super::sql::{Param, Row, params};
 use crate::decision::Step;
 use crate::event::{Event, Hook};
@@ -47,7 +49,7 @@ impl Entry {
         if let (None, Some(footer)) = (&outcome.text, &outcome.footer) {
             outcome.text = Some(format!("{}\n\n{footer}", event.text().trim_end()));
         }
-        Ok(Entry {
+        let entry = Entry {
             id: row.int(0),
             time: Timestamp::from_millisecond(row.int(1))?,
             generation: row.text(2).into(),
@@ -61,7 +63,17 @@ impl Entry {
                 .optional_text(10)
                 .zip(row.optional_text(11))
                 .map(|(a, b)| (a.into(), b.into())),
-        })
+        };
+        Ok(entry.masked())
+    }
+
+    /// An earlier release may have logged a secret whose form it did not know.
+    pub(super) fn masked(self) -> Entry {
+        let Entry { event, outcome, call, steps, .. } = self;
+        let mut contents = Contents { event, outcome, call, steps };
+        contents.mask();
+        let Contents { event, outcome, call, steps } = contents;
+        Entry { event, outcome, call, steps, ..self }
     }
 
     /// What the event is about: a call with its arguments, or a text.
@@ -142,11 +154,11 @@ impl Filter {
     }
 
     pub fn session(self, session: Option<&str>) -> Self {
-        self.text("session = ?", session)
+        self.text("session = ?", session.map(id_key).as_deref())
     }
 
     pub fn run(self, run: Option<&str>) -> Self {
-        self.text("run = ?", run)
+        self.text("run = ?", run.map(id_key).as_deref())
     }
 
     pub fn tool(self, tool: Option<&str>) -> Self {
@@ -201,7 +213,9 @@ impl Filter {
     pub fn run_of(entry: &Entry) -> Self {
         let tree = Filter::session_tree_of(entry);
         match &entry.run {
-            Some((session, run)) => tree.session(Some(session)).run(Some(run)),
+            Some((session, run)) => {
+                tree.text("session = ?", Some(session)).text("run = ?", Some(run))
+            }
             None => tree.with("id = ?", Some(Operand::Int(entry.id))),
         }
     }

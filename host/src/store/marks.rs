@@ -9,7 +9,7 @@ use super::decisions::{Entry, Filter};
 use super::sql::{Row, params};
 use crate::event::{Hook, words};
 use crate::outcome::Finding;
-use crate::text;
+use crate::{redact, text};
 
 /// The most events that a mark keeps for its case.
 const MAX_HISTORY: usize = 200;
@@ -63,7 +63,7 @@ impl Mark {
 
     fn from_row(row: &Row) -> Result<Mark> {
         let [plugin, rule, note, excerpt] =
-            [5, 6, 7, 8].map(|at| row.optional_text(at).map(Into::into));
+            [5, 6, 7, 8].map(|at| row.optional_text(at).map(|text| redact::mask(text).into()));
         Ok(Mark {
             id: row.int(0),
             time: Timestamp::from_millisecond(row.int(1))?,
@@ -191,14 +191,15 @@ impl Store {
         let sql = format!("SELECT {}, events FROM marks WHERE id = ?1", Mark::COLUMNS);
         let row = self.lease()?.query(&sql, params![id])?.pop();
         let row = row.with_context(|| format!("there is no mark {id}"))?;
-        Ok((Mark::from_row(&row)?, row.json(9)?))
+        let history = row.json::<Vec<Entry>>(9)?.into_iter().map(Entry::masked);
+        Ok((Mark::from_row(&row)?, history.collect()))
     }
 
     pub fn ignores(&self) -> Result<Vec<Ignore>> {
         let sql = "SELECT entry, finding, plugin, rule, excerpt FROM ignores
                    JOIN marks USING (entry, finding) ORDER BY entry, finding";
         let ignore = |row: &Row| {
-            let [plugin, rule, excerpt] = [2, 3, 4].map(|at| row.text(at).to_owned());
+            let [plugin, rule, excerpt] = [2, 3, 4].map(|at| redact::mask(row.text(at)).into());
             Ignore { entry: row.int(0), finding: row.int(1) as usize, plugin, rule, excerpt }
         };
         Ok(self.lease()?.query(sql, &[])?.iter().map(ignore).collect())

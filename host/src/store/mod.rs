@@ -4,6 +4,8 @@
 //! Nothing is cached between events, so any number of processes can share a store.
 
 pub mod approvals;
+pub mod clock;
+pub mod contents;
 pub mod decisions;
 mod expiry;
 mod log;
@@ -15,6 +17,7 @@ mod postgres;
 pub mod records;
 mod schema;
 mod session;
+mod sightings;
 pub(crate) mod sql;
 mod sqlite;
 mod traffic;

@@ -40,6 +40,8 @@ pub struct SessionRecord {
     pub reported_refusal: String,
     /// What the owner said when rejecting a call, for the next prompt.
     pub feedback: Vec<String>,
+    /// By how much the time of the event that got the latest approval code was wrong.
+    pub clock_error: i64,
     /// The digests of the last few commands' replies.
     pub command_replies: Vec<String>,
     /// How many runs guards have started since a real prompt, and the prompt of the last one.

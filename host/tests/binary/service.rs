@@ -1,6 +1,7 @@
 //! The HTTP service, the decision log's commands, and the server behind the review page.
 
 pub mod client;
+mod expiry;
 mod http;
 mod log;
 mod replicas;

@@ -1,14 +1,16 @@
 //! `hookgate replay`: recorded events on scratch state. With `--diff`, through two configs.
 
+mod input;
 mod view;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
+use super::decisions::write_json;
 use super::{count, read_input};
 use crate::config::{Config, StoreSettings};
 use crate::event::{Event, Hook};
@@ -18,12 +20,13 @@ use crate::outcome::{Outcome, Verdict};
 use crate::protocol;
 use crate::runtime::Runtime;
 use crate::store::Store;
-use crate::text::printable;
+use crate::store::contents::Contents;
+use crate::text::{printable, printable_json};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("events").required(true))]
 pub struct Arguments {
-    /// A file with one JSON event a line; - is standard input
+    /// A file with one JSON event a line, or a JSON array of events; - is standard input
     #[arg(group = "events")]
     file: Option<PathBuf>,
     /// Replay the decision log in place of a file
@@ -80,7 +83,7 @@ pub fn run(arguments: Arguments, home: &Home) -> Result<ExitCode> {
     let baseline = arguments.diff.then(|| Runtime::scratch_in_force(&baseline_home)).transpose()?;
     let mut replay = Replay { runtime, baseline, json: arguments.json, totals: Totals::default() };
     if let (Some(input), Some(path)) = (input, &arguments.file) {
-        for (number, line) in (1..).zip(input.lines()).filter(|(_, line)| !line.trim().is_empty()) {
+        for (number, line) in input::events(&input).with_context(|| path.display().to_string())? {
             let location = format!("{}:{number}", path.display());
             match protocol::parse(line.as_bytes()) {
                 Ok(event) => replay.event(number, &location, event)?,
@@ -107,13 +110,10 @@ impl Replay {
         while let page @ [.., last] = store.recorded_events(after)?.as_slice() {
             after = last.id;
             for recorded in page {
-                self.totals.partial += usize::from(!recorded.is_whole);
-                if recorded.event.missing_field().is_none() {
-                    self.event(
-                        recorded.id,
-                        &format!("entry {}", recorded.id),
-                        recorded.event.clone(),
-                    )?;
+                let event = Contents::masked_event(recorded.event.clone());
+                self.totals.partial += usize::from(!recorded.is_whole || event != recorded.event);
+                if event.missing_field().is_none() {
+                    self.event(recorded.id, &format!("entry {}", recorded.id), event)?;
                 }
             }
         }
@@ -127,7 +127,7 @@ impl Replay {
             printable(&format!("{location}: {}", refusal.error.as_deref().unwrap_or_default()))
         );
         if self.json && self.baseline.is_none() {
-            writeln!(io::stdout(), "{}", serde_json::to_string(refusal)?)?;
+            write_json(&mut io::stdout(), refusal)?;
         }
         Ok(())
     }
@@ -147,7 +147,7 @@ impl Replay {
         totals.denials += usize::from(outcome.verdict == Verdict::Deny);
         totals.sent_back += usize::from(outcome.verdict == Verdict::Revise);
         let shown = match (before, self.json) {
-            (None, true) => serde_json::to_string(outcome)?,
+            (None, true) => printable_json(&serde_json::to_string(outcome)?).into_owned(),
             (None, false) => printable(&view::decision(number, &decision)).into_owned(),
             (Some(before), json) => {
                 let Some(changes) = view::changes(decision.event.hook, &before, outcome) else {
@@ -156,8 +156,10 @@ impl Replay {
                 totals.changes += 1;
                 let event = &decision.event;
                 if json {
-                    json!({ "number": number, "event": event, "before": before, "after": outcome })
-                        .to_string()
+                    let change = json!({
+                        "number": number, "event": event, "before": before, "after": outcome,
+                    });
+                    printable_json(&change.to_string()).into_owned()
                 } else {
                     printable(&format!("{}{changes}", view::heading(number, event))).into_owned()
                 }

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::{Changes, Identity, Session};
 use crate::ledger::{Call, Prompt, Query, Sighting};
 use crate::store::sql::{Connection, params};
+use crate::store::{clock, sightings};
 
 /// Longer values are not indexed, and so are never vouched for. PostgreSQL caps an index entry.
 const MAX_VALUE_BYTES: usize = 2000;
@@ -147,7 +148,13 @@ pub(super) fn write(
     if let Some(prompt) = &changes.prompt {
         connection.execute(
             "INSERT INTO prompts VALUES (?1, ?2, ?3, ?4, ?5)",
-            params![root, prompt.revision, run, prompt.time, &serde_json::to_string(prompt)?],
+            params![
+                root,
+                prompt.revision,
+                run,
+                clock::credible(prompt.time),
+                &serde_json::to_string(prompt)?
+            ],
         )?;
     }
     for (call, replaced) in &changes.calls {
@@ -169,7 +176,7 @@ pub(super) fn write(
                 *position,
                 i64::from(parent.is_some()),
                 &tags,
-                *time,
+                clock::credible(*time),
                 &data
             ],
         )?;
@@ -181,5 +188,5 @@ pub(super) fn write(
             params![root, kind, value, origin, tool.as_ref(), *position],
         )?;
     }
-    Ok(())
+    sightings::count(connection, root, &changes.sightings)
 }

@@ -66,6 +66,24 @@ fn a_config_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_slip_in_a_config_is_named_in_plain_words() {
+    for (config, cause) in [
+        ("```toml\nbundles = []\n```\n", ":1: this is a Markdown fence"),
+        (
+            "[log]\nmax_mb = '64'",
+            "a whole number that is not negative; write it without the quotes",
+        ),
+        ("[log]\nmax_days = -1", "expected a whole number that is not negative\n"),
+        ("log.text = 'false'", "expected true or false; write it without the quotes"),
+        ("bundles = 'safety'", "expected a list in [brackets]"),
+    ] {
+        let output = Home::on_sqlite(config).run(&["reload"]);
+        assert_eq!(output.code, 2);
+        assert_has(&output.stderr, cause);
+    }
+}
+
+#[test]
 fn a_workspace_is_found_through_dots_and_links() {
     for name in ["other/../project", "link"] {
         let overrides = format!("overrides = [{{ workspace = '{name}', mode = 'enforce' }}]");
