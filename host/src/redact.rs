@@ -109,7 +109,14 @@ fn visit_text(text: &mut String, visitor: Visitor) {
 
 /// Reads each word by itself, and all of them as one line.
 fn visit_words(words: Vec<&mut String>, visitor: Visitor) {
-    let line: String = words.iter().flat_map(|word| [" ", word.as_str()]).collect();
+    let mut line = String::new();
+    let mut follows_option = false;
+    for word in &words {
+        // An option's value is one word, spaces and all.
+        let is_value = follows_option && word.contains(' ') && !word.starts_with('-');
+        line.extend([" ", &if is_value { "x".repeat(word.len()) } else { word.to_string() }]);
+        follows_option = word.starts_with('-');
+    }
     let mut in_line = forms::find(&line);
     in_line.sort_by_key(|secret| secret.start);
     let mut in_line = in_line.into_iter().peekable();
@@ -118,7 +125,7 @@ fn visit_words(words: Vec<&mut String>, visitor: Visitor) {
         let length = word.len();
         let mut secrets = forms::find(word);
         while let Some(secret) = in_line.next_if(|secret| secret.start < start + length) {
-            // An argument that starts as a secret is one to its end, spaces and all.
+            // A word that starts as a secret is one to its end.
             let is_whole = secret.start <= start && secrets.is_empty() && !word.contains('\n');
             let end = if is_whole { length } else { length.min(secret.end.saturating_sub(start)) };
             secrets.push(secret.start.saturating_sub(start)..end);

@@ -41,7 +41,7 @@ const ORDINARY_WORDS: &[&str] = &[
     "string", "bytes", "text", "bool", "boolean", "number", "optional", "required", "none", "null",
     "undefined", "true", "false", "await", "value", "flag", "option", "argument", "parameter",
     "your", "their", "this", "that", "there", "what", "when", "with", "from", "must", "should",
-    "please", "enter", "same", "only", "never", "minimum", "password", "secret", "token",
+    "please", "enter", "same", "only", "never", "minimum",
 ];
 
 /// URLs whose path is the secret.
@@ -107,8 +107,17 @@ pub fn names_secret(name: &[u8]) -> bool {
     names_password(name) || ends_with(name, KEY_NAMES)
 }
 
-pub fn is_ordinary(word: impl AsRef<[u8]>) -> bool {
-    ORDINARY_WORDS.iter().any(|known| word.as_ref().eq_ignore_ascii_case(known.as_bytes()))
+fn is_ordinary(word: &[u8]) -> bool {
+    is_one_of(word.strip_suffix(b".").unwrap_or(word), ORDINARY_WORDS)
+}
+
+/// Whether a value is a word that any text about secrets has, such as `password`.
+pub fn is_common(value: &[u8]) -> bool {
+    [ORDINARY_WORDS, PASSWORD_NAMES, KEY_NAMES].iter().any(|words| is_one_of(value, words))
+}
+
+fn is_one_of(word: &[u8], words: &[&str]) -> bool {
+    words.iter().any(|known| word.eq_ignore_ascii_case(known.as_bytes()))
 }
 
 /// Whether a value is missing, or starts like `$TOKEN`, `<key>`, `{{ key }}` or the mask itself.
