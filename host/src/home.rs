@@ -3,11 +3,10 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf, absolute};
-use std::{env, fs, io};
+use std::{env, fs};
 
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
-use jiff::Timestamp;
 
 /// The locations of the config, the state and the cache.
 #[derive(Clone, Debug)]
@@ -77,28 +76,6 @@ impl Home {
     /// it is reported as a broken config.
     pub(crate) fn has_config(&self) -> bool {
         self.config_is_named || self.config.symlink_metadata().is_ok()
-    }
-
-    fn pause_file(&self) -> PathBuf {
-        self.state.join("paused")
-    }
-
-    /// When the guards come back on, if the owner has paused them.
-    pub fn paused_until(&self) -> Option<Timestamp> {
-        let until: Timestamp = fs::read_to_string(self.pause_file()).ok()?.trim().parse().ok()?;
-        (until > Timestamp::now()).then_some(until)
-    }
-
-    /// A pause has its own file, so that it works while the store or the config is broken.
-    pub(crate) fn pause(&self, until: Timestamp) -> Result<()> {
-        write_private(&self.pause_file(), until.to_string().as_bytes())
-    }
-
-    pub(crate) fn resume(&self) -> Result<()> {
-        match fs::remove_file(self.pause_file()) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error.into()),
-            _ => Ok(()),
-        }
     }
 }
 

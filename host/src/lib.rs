@@ -21,6 +21,10 @@
 //! # anyhow::Ok(())
 //! ```
 
+// First, so that its `eprintln!` is the one that every other module gets.
+#[macro_use]
+mod stderr;
+
 mod agents;
 mod author;
 mod cases;
@@ -37,7 +41,9 @@ mod home;
 mod hook;
 mod imports;
 mod ledger;
+mod markers;
 mod outcome;
+mod pause;
 mod pipeline;
 mod protocol;
 mod redact;

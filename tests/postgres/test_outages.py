@@ -122,6 +122,26 @@ class Outages(unittest.TestCase):
         pg_ctl("restart", "-m", "fast")
         self.assertEqual(service.call(PUSH)["findings"][0]["plugin"], "content-gate")
 
+    def test_taint_from_an_outage_reaches_another_replica(self):
+        first, second = Service(self), Service(self)
+        second.session = first.session
+        pg_ctl("stop", "-m", "immediate")
+        try:
+            first.call(FETCH)
+        finally:
+            pg_ctl("start")
+        eventually(lambda: "external_content_gate" in json.dumps(second.call(PUSH)))
+
+    def test_a_database_that_lost_its_tables_is_noticed(self):
+        schema = f"lost_{uuid.uuid4().hex}"
+        sql(f"CREATE SCHEMA {schema}")
+        service = Service(self, f"{URL}?options=-csearch_path%3D{schema}")
+        service.call(FETCH)
+        sql(f"DROP SCHEMA {schema} CASCADE; CREATE SCHEMA {schema}")
+        rules = [finding["rule"] for finding in service.call(PUSH)["findings"]]
+        self.assertEqual(rules, ["state-lost", "external_content_gate"])
+        self.assertEqual(service.call(PUSH, session="new"), {"verdict": "allow"})
+
     def test_long_values_and_nul_are_stored(self):
         service = Service(self)
         # Past the size of an index row, even compressed.
@@ -144,6 +164,27 @@ class Outages(unittest.TestCase):
         self.assertIn("t", sql(f"{encrypted} WHERE application_name = 'hookgate'"))
         for url in [f"{named}?sslmode=require", URL + trusting]:
             self.assertIn("certificate", json.dumps(Service(self, url).call(PUSH)))
+
+    def test_a_self_signed_certificate_is_trusted_only_if_it_is_named(self):
+        for setting, file in [("ssl_cert_file", "self.pem"), ("ssl_key_file", "self.key")]:
+            sql(f"ALTER SYSTEM SET {setting} = '{SCRATCH / file}'")
+        self.addCleanup(pg_ctl, "restart", "-m", "fast")
+        self.addCleanup(sql, "ALTER SYSTEM RESET ALL")
+        pg_ctl("restart", "-m", "fast")
+        named = URL.replace("127.0.0.1", "localhost")
+        trusting = f"?sslmode=verify-full&sslrootcert={SCRATCH}/self.pem"
+        for url in [named + trusting, f"{URL}?sslmode=prefer", f"{URL}?sslmode=allow&gssencmode=disable"]:
+            self.assertEqual(Service(self, url).health(), "ok", url)
+        for url in [URL + trusting, f"{named}?sslmode=require", f"{named}?sslrootcert={SCRATCH}/ca.pem"]:
+            self.assertIn("sslrootcert", Service(self, url).call(PUSH)["reason"], url)
+
+    def test_a_client_certificate_logs_in(self):
+        sql("CREATE ROLE certified LOGIN SUPERUSER")
+        url = f"postgres://certified@localhost{URL.split('@127.0.0.1')[1]}?sslrootcert={SCRATCH}/ca.pem"
+        certified = f"{url}&sslcert={SCRATCH}/client.pem&sslkey={SCRATCH}/"
+        self.assertEqual(Service(self, certified + "client.key").health(), "ok")
+        self.assertIn("client certificate", Service(self, url).call(PUSH)["reason"])
+        self.assertIn("sslkey", Service(self, certified + "self.key").call(PUSH)["reason"])
 
 
 if __name__ == "__main__":

@@ -71,9 +71,18 @@ pub fn main() -> ExitCode {
         Err(error) if error.use_stderr() && is_hook() => return usage_failure(&error.to_string()),
         Err(error) => error.exit(),
     };
-    tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).without_time().init();
+    crate::stderr::start_logging();
+    // A write past a limit on file size must fail like any other, and not kill the process.
+    // SAFETY: no handler is installed.
+    #[cfg(unix)]
+    unsafe {
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+    }
     // These commands' exit code is a verdict, so a closed pipe must not make it a success.
-    let gives_verdict = matches!(cli.command, Command::Check(_) | Command::Replay(_));
+    let gives_verdict = matches!(
+        cli.command,
+        Command::Check(_) | Command::Replay(_) | Command::Agents(agents::Command::Doctor { .. })
+    );
     match run(cli) {
         Ok(code) => code,
         Err(error) if is_hook() => usage_failure(&format!("{error:#}")),

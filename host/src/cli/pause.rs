@@ -1,5 +1,6 @@
 //! `hookgate pause` and `hookgate resume`. They work even if the store or the config is broken.
 
+use std::io::{Write, stdout};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
@@ -24,19 +25,19 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
         Command::Pause { duration } => {
             ensure!(duration.is_positive(), "a pause must be longer than nothing");
             let until = ZonedDateTime::now().checked_add(duration)?;
-            home.pause(until.timestamp())?;
-            println!(
-                "Guards are paused until {}. `hookgate resume` ends that sooner.",
-                until.strftime("%F %T %Z")
-            );
+            let is_provisional = home.pause(until.timestamp())?;
+            let until = until.strftime("%F %T %Z");
+            let or = if is_provisional { ", or until the state folder can be written" } else { "" };
+            writeln!(
+                stdout(),
+                "Guards are paused until {until}{or}. `hookgate resume` ends that sooner."
+            )?;
         }
         Command::Resume => {
             let was_paused = home.paused_until().is_some();
             home.resume()?;
-            println!(
-                "{}",
-                if was_paused { "Guards are on again." } else { "Guards were not paused." }
-            );
+            let news = if was_paused { "Guards are on again." } else { "Guards were not paused." };
+            writeln!(stdout(), "{news}")?;
         }
     }
     Ok(ExitCode::SUCCESS)

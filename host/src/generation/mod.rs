@@ -186,6 +186,15 @@ impl Generation {
         compiled.clone().map_err(|error| anyhow!("it could not be loaded: {error}"))
     }
 
+    /// Loads the guards that may run at `hook`. A failure is reported when the guard is called.
+    pub fn preload(&self, hook: Hook) {
+        let may_run = |guard: &&Guard| {
+            guard.hooks.contains(&hook)
+                && (guard.mode() != Mode::Off || !guard.policy.overrides.is_empty())
+        };
+        self.guards.iter().filter(may_run).for_each(|guard| drop(self.compiled(guard)));
+    }
+
     /// Loads every guard now.
     pub fn warm(&self) -> Result<()> {
         let load = |guard: &Guard| {

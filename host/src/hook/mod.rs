@@ -38,6 +38,7 @@ impl HookAgent {
 
 /// Answers the call on standard input.
 pub fn run(agent: HookAgent, home: &Home, deadline: Duration) -> ExitCode {
+    crate::store::fit_waits_to(deadline);
     respond(agent, deadline, |payload| match Runtime::one_shot(home) {
         Ok(runtime) => Ok(Conversation::open(agent, home, &runtime, payload).answer()),
         Err(error) => Ok(without_guards(agent, Some(home), payload, &format!("{error:#}"))),

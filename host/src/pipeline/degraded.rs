@@ -2,6 +2,7 @@
 //! local reads pass, other calls ask, and nothing is sent back.
 
 use hookgate_tools::CallFacts;
+use jiff::Timestamp;
 
 use super::footer;
 use crate::agents;
@@ -9,9 +10,10 @@ use crate::decision::Decision;
 use crate::event::{Event, Hook, Role, Status};
 use crate::ledger::Call;
 use crate::outcome::{Finding, Outcome, Verdict};
-use crate::store::{Session, Store};
+use crate::store::{Note, Session, Store};
 
 const RULE: &str = "store-unavailable";
+const OUTAGE: &str = "a call made while the store was down";
 
 /// The safe outcome that replaces the decision's.
 pub fn outcome(decision: &Decision, error: &anyhow::Error, is_paused: bool) -> Outcome {
@@ -67,15 +69,53 @@ pub fn loses_taint(Decision { event, call, .. }: &Decision, session: &Session) -
         || (brings_text && session.has_new_facts())
 }
 
-/// If the session took in external text while the store was down, records a placeholder external
-/// call, so that guards see the taint. Returns whether it did.
-pub fn restore_missed_taint(store: &Store, event: &Event, session: &mut Session) -> bool {
-    let has_missed = store.missed_taint.take(event);
-    if has_missed {
-        let tool = "a call made while the store was down".into();
-        let facts = CallFacts { tool, external: true, ..CallFacts::default() };
-        let status = Some(Status::Unknown);
-        session.record_call(Call { facts, status, time: event.millis(), ..Call::default() });
+/// Adds a warning that this event's taint is only in this process's memory.
+pub fn with_unsaved_taint(mut outcome: Outcome, error: &anyhow::Error) -> Outcome {
+    let message = format!(
+        "hookgate may forget that this conversation takes in external content, because {error:#}. \
+         Start a new conversation once that is mended."
+    );
+    tracing::warn!("{message}");
+    outcome.reason = outcome.reason.map(|reason| format!("{reason}\n\n{message}"));
+    outcome.findings.push(Finding::new(Finding::HOST, "taint-unsaved", message));
+    outcome
+}
+
+/// Records a placeholder for history that may have held external text, so that guards see the taint.
+pub fn record_gap(session: &mut Session, what: &str, time: i64) {
+    let facts = CallFacts { tool: what.into(), external: true, ..CallFacts::default() };
+    session.record_call(Call { facts, status: Some(Status::Unknown), time, ..Call::default() });
+}
+
+/// Records a gap if any session of this root took in external text while the store was down.
+/// Returns the notes that say so, to be removed after the commit.
+pub fn restore_missed_taint(store: &Store, event: &Event, session: &mut Session) -> Vec<Note> {
+    if !session.is_durable() {
+        return Vec::new();
     }
-    has_missed
+    store.missed_taint.reserve();
+    let mut notes = Vec::from_iter(store.missed_taint.pending());
+    notes.retain(|note| {
+        note.is_about(event)
+            || note.session().is_some_and(|(agent, id)| session.shares_root_with(&agent, &id))
+    });
+    if !notes.is_empty() {
+        record_gap(session, OUTAGE, event.millis());
+    }
+    notes
+}
+
+/// Records every session's missed taint, without waiting for its next event. What fails stays noted.
+pub fn save_missed_taint(store: &Store) {
+    for note in store.missed_taint.pending() {
+        let Some((agent, id)) = note.session() else { continue };
+        let Ok(mut session) = store.session(&agent, &id, None) else { continue };
+        // An event may have recorded it meanwhile, and the owner may then have cleared it.
+        if store.missed_taint.pending().contains(&note) {
+            record_gap(&mut session, OUTAGE, Timestamp::now().as_millisecond());
+            if session.commit_unlogged().is_ok() {
+                store.missed_taint.remove(note);
+            }
+        }
+    }
 }

@@ -57,6 +57,12 @@ impl HostStatus {
                 format!("Guards are paused until {until:.0}; `hookgate resume` ends that.");
             warnings.push(Finding::new(Finding::HOST, "paused", message));
         }
+        if std::mem::take(&mut session.record.was_restored) {
+            let message = "The store lost part of this conversation. Taint and plan mode were \
+                           restored from a copy, but you may be asked again. See `hookgate doctor`.";
+            warnings.push(Finding::new(Finding::HOST, "state-lost", message));
+            session.record.notify(&format!("hookgate: {message}"));
+        }
         // Once for each session and cause: people stop reading a warning that comes with every
         // reply.
         let digest = self.refusal.as_ref().map(|why| text::digest(&[why])).unwrap_or_default();

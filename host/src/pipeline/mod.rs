@@ -28,6 +28,7 @@ mod unattended;
 use std::sync::Arc;
 
 use self::chain::{ChainResult, Judgment};
+pub use self::degraded::save_missed_taint;
 use self::host::Host;
 pub use self::host::HostStatus;
 use self::sessions::Opened;
@@ -35,7 +36,7 @@ use crate::decision::Decision;
 use crate::event::{Event, Hook};
 use crate::generation::Generation;
 use crate::outcome::Outcome;
-use crate::store::{LogEntry, Session, Store};
+use crate::store::{LogEntry, Note, Session, Store};
 
 /// `unreadable` says why the event cannot be judged, if the caller knows that it cannot.
 pub fn decide(
@@ -48,11 +49,14 @@ pub fn decide(
     let host = Host { generation, status };
     let (mut event, invalid) = normalize::normalize(event);
     let run_was_given = event.run.is_some();
-    let mut opened = sessions::open(store, &event);
+    // Before the session is locked, so that its other events do not wait for this.
+    if !status.is_paused() {
+        generation.preload(event.hook);
+    }
+    let mut opened = sessions::open(host, store, &event);
     // The store remembers a subagent's parent, for events that leave it out.
     event.parent_session = event.parent_session.or(opened.session.parent().map(str::to_owned));
-    let had_missed_taint = opened.failure.is_none()
-        && degraded::restore_missed_taint(store, &event, &mut opened.session);
+    let restored = degraded::restore_missed_taint(store, &event, &mut opened.session);
 
     let Judgment { context, steps, outcome } = match unreadable.or(invalid) {
         Some(error) => {
@@ -72,7 +76,7 @@ pub fn decide(
         steps,
         generation: generation.id.clone(),
     };
-    commit(host, store, opened, had_missed_taint, decision)
+    commit(host, store, opened, restored, decision)
 }
 
 fn judge(host: Host, event: Event, session: &mut Session) -> Judgment {
@@ -104,20 +108,23 @@ fn commit(
     host: Host,
     store: &Store,
     opened: Opened,
-    had_missed_taint: bool,
+    restored: Vec<Note>,
     decision: Decision,
 ) -> Decision {
     let Opened { mut session, failure } = opened;
-    let loses_taint = had_missed_taint || degraded::loses_taint(&decision, &session);
+    let loses_taint = degraded::loses_taint(&decision, &session);
     let failure = failure.or(session.take_failure()).or_else(|| {
         let entry = LogEntry::new(&decision, session.root(), &host.generation.log);
         session.commit(&entry).err()
     });
-    let Some(error) = failure else { return decision };
+    let Some(error) = failure else {
+        restored.into_iter().for_each(|note| store.missed_taint.remove(note));
+        return decision;
+    };
     tracing::warn!("{error:#}");
-    if loses_taint {
-        store.missed_taint.note(&decision.event);
+    let mut outcome = degraded::outcome(&decision, &error, host.status.is_paused());
+    if loses_taint && let Err(error) = store.missed_taint.note(&decision.event) {
+        outcome = degraded::with_unsaved_taint(outcome, &error);
     }
-    let outcome = degraded::outcome(&decision, &error, host.status.is_paused());
     Decision { outcome, ..decision }
 }

@@ -119,6 +119,7 @@ impl Runtime {
         let serving = Serving::of(record.clone(), &sandbox, home)?;
         serving.generation.warm()?;
         let runtime = Runtime::serving(Some(home.clone()), serving);
+        watch::report_missed_taint(Arc::downgrade(&runtime.serving))?;
         watch::spawn(Arc::downgrade(&runtime.serving), home.clone(), sandbox, record)?;
         Ok(runtime)
     }

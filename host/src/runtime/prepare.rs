@@ -12,6 +12,7 @@ use crate::contract::LoadContext;
 use crate::decision::Mode;
 use crate::generation::{Guard, Manifest};
 use crate::home::Home;
+use crate::markers::Markers;
 use crate::sandbox::{CompiledGuard, Sandbox};
 use crate::store::Store;
 use crate::{agents, cases, text};
@@ -48,6 +49,7 @@ pub fn manifest(
     own_paths.extend(sources.paths().filter(|path| **path != home.config).cloned());
     own_paths.extend(config.file_path().filter(|path| *path != home.config).map(Into::into));
     own_paths.extend(std::env::current_exe());
+    own_paths.extend(Markers::of(home).spares);
     let manifest = Manifest::new(config, guards, own_paths)?;
     // A change of store is refused if the new one is down, since that would degrade every guard.
     let is_new = previous.is_some_and(|old| old.store != manifest.store);

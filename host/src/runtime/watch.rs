@@ -3,16 +3,18 @@
 //! It polls a handful of `stat`s. File-system notifications would miss a swapped symlink, a folder
 //! replaced whole and a network mount, and a guard that silently stays old is the worse fault.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{RwLock, Weak};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
 use super::{Serving, reload};
 use crate::config::Sources;
 use crate::generation::archive::{Archive, Record};
 use crate::home::Home;
+use crate::pipeline;
 use crate::sandbox::Sandbox;
 use crate::sync::Unpoisoned;
 
@@ -43,14 +45,31 @@ pub fn spawn(
                 continue;
             }
             archived = archived.now();
-            let next = reload::refresh(&home, &sandbox, Some(record.clone()));
-            record = match next.and_then(|next| swap(&serving, &home, &sandbox, &record, next)) {
+            let next = catch_unwind(AssertUnwindSafe(|| {
+                let next = reload::refresh(&home, &sandbox, Some(record.clone()))?;
+                swap(&serving, &home, &sandbox, &record, next)
+            }));
+            record = match next.unwrap_or_else(|_| Err(anyhow!("hookgate hit a bug in loading it")))
+            {
                 Ok(next) => next,
                 Err(error) => update_status(&serving, record.refused(now, format!("{error:#}"))),
             };
         }
     };
     thread::Builder::new().name("watcher".into()).spawn(watch)?;
+    Ok(())
+}
+
+/// Tells the store of taint from an outage as soon as it is back, since the session's next event may
+/// go to another replica. It has its own thread, so that a hung store delays no swap.
+pub fn report_missed_taint(serving: Weak<RwLock<Serving>>) -> Result<()> {
+    let store = move || Some(serving.upgrade()?.read().unpoisoned().store.clone());
+    let report = move || {
+        while store().map(|store| pipeline::save_missed_taint(&store)).is_some() {
+            thread::sleep(2 * POLL);
+        }
+    };
+    thread::Builder::new().name("missed taint".into()).spawn(report)?;
     Ok(())
 }
 

@@ -10,14 +10,15 @@ use std::time::Duration;
 use anyhow::Context;
 use axum::Router;
 use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::watch;
 use tokio::time::timeout;
 
-/// Below the usual limit of 1,024 open files, with room for the store.
-const MAX_CONNECTIONS: u32 = 768;
+use super::connections::{Authenticated, Connections, Slot};
+
 const MAX_HEADER_BYTES: usize = 64 << 10;
 /// Also ends idle connections, so it is longer than the 60 s for which proxies usually keep one.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(75);
@@ -47,20 +48,32 @@ impl Listener {
         let served = executor.block_on(async {
             let listener = TcpListener::from_std(self.0)?;
             let mut stop = pin!(stop_signal()?);
-            let slots = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
+            let mut connections = Connections::new();
             let (stopping, _) = watch::channel(());
             ready();
             loop {
-                let next = async { (slots.clone().acquire_owned().await, listener.accept().await) };
-                let (slot, accepted) = tokio::select! {
+                let next = async {
+                    let (stream, _) = listener.accept().await?;
+                    std::io::Result::Ok((stream, connections.admit().await))
+                };
+                let accepted = tokio::select! {
                     next = next => next,
                     () = &mut stop => break,
                 };
                 match accepted {
-                    Ok((stream, _)) => {
-                        let connection =
-                            serve_connection(stream, router.clone(), stopping.subscribe());
-                        tokio::spawn(async move { (connection.await, slot) });
+                    Ok((stream, slot)) => {
+                        let connection = serve_connection(
+                            stream,
+                            slot.clone(),
+                            router.clone(),
+                            stopping.subscribe(),
+                        );
+                        tokio::spawn(async move {
+                            tokio::select! {
+                                () = connection => {}
+                                () = slot.evicted() => {}
+                            }
+                        });
                     }
                     Err(error) => {
                         tracing::warn!("cannot accept a connection: {error}");
@@ -82,18 +95,29 @@ impl Listener {
 
 async fn serve_connection(
     mut stream: TcpStream,
+    slot: Arc<Slot>,
     router: Router,
     mut stopping: watch::Receiver<()>,
 ) {
     // Errors from here on mean that the client has gone, and are not worth logging.
     let _ = stream.set_nodelay(true);
+    let router = TowerToHyperService::new(router);
+    let service = service_fn(move |request| {
+        slot.start_request();
+        let (slot, response) = (slot.clone(), router.call(request));
+        async move {
+            response.await.inspect(|response| {
+                slot.end_request(response.extensions().get::<Authenticated>().is_some());
+            })
+        }
+    });
     {
         let mut connection = pin!(
             http1::Builder::new()
                 .timer(TokioTimer::new())
                 .header_read_timeout(HEADER_TIMEOUT)
                 .max_buf_size(MAX_HEADER_BYTES)
-                .serve_connection(TokioIo::new(&mut stream), TowerToHyperService::new(router))
+                .serve_connection(TokioIo::new(&mut stream), service)
         );
         tokio::select! {
             _ = connection.as_mut() => {}

@@ -2,6 +2,7 @@
 //!
 //! Every refusal carries an outcome too, so a client that reads only the verdict fails closed.
 
+mod connections;
 pub(crate) mod listener;
 mod metrics;
 mod queue;
@@ -23,6 +24,7 @@ use axum::{Json, Router};
 use serde_json::json;
 use tokio::task::spawn_blocking;
 
+use self::connections::Authenticated;
 use self::listener::Listener;
 use self::metrics::Metrics;
 use self::queue::{Queue, Refusal};
@@ -110,7 +112,9 @@ async fn authenticate(
     next: Next,
 ) -> Response {
     if service.token.admits(request.headers()) {
-        return next.run(request).await;
+        let mut response = next.run(request).await;
+        response.extensions_mut().insert(Authenticated);
+        return response;
     }
     let advice = "send the service's HOOKGATE_TOKEN as `Authorization: Bearer TOKEN`";
     service.refuse(StatusCode::UNAUTHORIZED, Outcome::refusal(None, advice))

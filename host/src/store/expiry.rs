@@ -62,6 +62,7 @@ pub fn after_event(lease: &mut Lease, id: i64, entry: &LogEntry, starts_run: boo
         if swept.first().is_none_or(|row| now - row.int(0) > HOUR_MS) {
             let log_cutoff = now - i64::from(entry.settings.max_days) * 24 * HOUR_MS;
             lease.transaction(|connection| sweep(connection, now, log_cutoff, id))?;
+            lease.reclaim();
         }
     }
     Ok(())

@@ -1,46 +1,93 @@
-//! Sessions that took in third-party text while the database was down. Each is recorded as a file,
-//! which outlives a one-shot process, or in memory if the disk is full.
+//! Sessions that took in third-party text while the database was down. Each is noted in a marker,
+//! which outlives a one-shot process, or else in memory.
 
-use std::collections::HashSet;
-use std::fs;
-use std::path::PathBuf;
+use std::collections::BTreeSet;
 use std::sync::Mutex;
 
+use anyhow::Result;
+use url::form_urlencoded;
+
 use crate::event::Event;
-use crate::home::open_private;
+use crate::markers::Markers;
 use crate::sync::Unpoisoned;
 use crate::text;
 
-#[derive(Default)]
-pub struct MissedTaint {
-    folder: Option<PathBuf>,
-    sessions: Mutex<HashSet<String>>,
+const MAX_NAME_BYTES: usize = 255;
+
+/// A session's digest, followed by `&AGENT=SESSION` if that fits in a file name.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Note(String);
+
+impl Note {
+    fn new(agent: &str, id: &str) -> Note {
+        let digest = text::digest(&[agent, id]);
+        let pair = form_urlencoded::Serializer::new(String::new()).append_pair(agent, id).finish();
+        let name = format!("{digest}&{pair}");
+        Note(if name.len() <= MAX_NAME_BYTES { name } else { digest })
+    }
+
+    /// The agent and the session, if it holds them.
+    pub fn session(&self) -> Option<(String, String)> {
+        form_urlencoded::parse(self.0.split_once('&')?.1.as_bytes()).into_owned().next()
+    }
+
+    /// Whether it is about the event's session or that one's parent.
+    pub fn is_about(&self, event: &Event) -> bool {
+        sessions(event).any(|id| self.0.starts_with(&text::digest(&[event.agent(), id])))
+    }
 }
 
-/// The keys of the event's parent and session, in that order. A subagent is recorded under its
-/// parent, which is sure to have more events.
-fn keys(event: &Event) -> impl Iterator<Item = String> {
-    event.parent_session.iter().chain(&event.session).map(|id| text::digest(&[event.agent(), id]))
+fn sessions(event: &Event) -> impl Iterator<Item = &String> {
+    event.parent_session.iter().chain(&event.session)
+}
+
+#[derive(Default)]
+pub struct MissedTaint {
+    markers: Option<Markers>,
+    /// Those that no marker could be made for.
+    unwritten: Mutex<BTreeSet<Note>>,
+    /// Those that are in the database by now, but whose marker could not be removed.
+    unremoved: Mutex<BTreeSet<Note>>,
 }
 
 impl MissedTaint {
-    pub fn in_folder(folder: PathBuf) -> MissedTaint {
-        MissedTaint { folder: Some(folder), ..MissedTaint::default() }
+    pub fn new(markers: Markers) -> MissedTaint {
+        MissedTaint { markers: Some(markers), ..MissedTaint::default() }
     }
 
-    pub fn note(&self, event: &Event) {
-        let Some(key) = keys(event).next() else { return };
-        if self.folder.as_ref().is_none_or(|folder| open_private(&folder.join(&key)).is_err()) {
-            self.sessions.lock().unpoisoned().insert(key);
+    /// Notes the event's session and its parent. Fails if only this process will remember.
+    pub fn note(&self, event: &Event) -> Result<()> {
+        let mut result = Ok(());
+        for note in sessions(event).map(|id| Note::new(event.agent(), id)) {
+            self.unremoved.lock().unpoisoned().remove(&note);
+            match self.markers.as_ref().map(|markers| markers.set(&note.0)) {
+                Some(Ok(())) => continue,
+                Some(Err(error)) => result = Err(error),
+                None => {}
+            }
+            self.unwritten.lock().unpoisoned().insert(note);
         }
+        result
     }
 
-    /// Whether the event's session has missed taint. Clears the record.
-    pub fn take(&self, event: &Event) -> bool {
-        keys(event).any(|key| {
-            let remove_file_in = |folder: &PathBuf| fs::remove_file(folder.join(&key)).is_ok();
-            self.folder.as_ref().is_some_and(remove_file_in)
-                || self.sessions.lock().unpoisoned().remove(&key)
-        })
+    /// Call while all is well, so that a note can be made on a full disk.
+    pub fn reserve(&self) {
+        self.markers.iter().for_each(Markers::reserve);
+    }
+
+    /// The notes that are not in the database yet.
+    pub fn pending(&self) -> BTreeSet<Note> {
+        let marked = self.markers.iter().flat_map(Markers::all).map(Note);
+        let mut notes = &marked.collect() - &*self.unremoved.lock().unpoisoned();
+        notes.extend(self.unwritten.lock().unpoisoned().iter().cloned());
+        notes
+    }
+
+    /// Call once the database holds the note's taint.
+    pub fn remove(&self, note: Note) {
+        self.unwritten.lock().unpoisoned().remove(&note);
+        if self.markers.as_ref().is_some_and(|markers| !markers.remove(&note.0)) {
+            self.unremoved.lock().unpoisoned().insert(note);
+        }
     }
 }

@@ -4,8 +4,10 @@
 //! Nothing is cached between events, so any number of processes can share a store.
 
 pub mod approvals;
+mod backup;
 pub mod decisions;
 mod expiry;
+mod health;
 mod log;
 pub mod marks;
 mod missed_taint;
@@ -18,28 +20,39 @@ mod session;
 pub(crate) mod sql;
 mod sqlite;
 mod traffic;
+mod wait;
 
 use std::sync::Arc;
 
 use anyhow::Result;
 
+use self::backup::Backup;
 pub use self::log::LogEntry;
 use self::missed_taint::MissedTaint;
+pub use self::missed_taint::Note;
 use self::pool::{Database, Lease, Pool};
 pub use self::session::{History, Session};
 pub use self::traffic::HookActivity;
+pub use self::wait::fit_waits_to;
 use crate::config::StoreSettings;
 use crate::home::Home;
+use crate::markers::Markers;
+use crate::text;
 
 /// A handle to the database. It connects lazily, so it can be made while the database is down.
 pub struct Store {
     pool: Arc<Pool>,
+    backup: Option<Arc<Backup>>,
     pub missed_taint: MissedTaint,
 }
 
 impl Store {
     pub fn in_memory() -> Store {
-        Store { pool: Pool::new(Database::Memory), missed_taint: MissedTaint::default() }
+        Store {
+            pool: Pool::new(Database::Memory),
+            backup: None,
+            missed_taint: MissedTaint::default(),
+        }
     }
 
     /// The store that the config names, or else the one in `home`.
@@ -49,9 +62,13 @@ impl Store {
             (None, Some(path)) => Database::File(path.clone()),
             (None, None) => Database::File(home.state.join("hookgate.db")),
         };
+        // Each store has its own backup, so that changing the config's store is no loss.
+        let path = settings.path.as_deref().unwrap_or("".as_ref()).to_string_lossy();
+        let key = text::digest(&[settings.url.as_deref().unwrap_or(&path)]);
         Ok(Store {
             pool: Pool::new(database),
-            missed_taint: MissedTaint::in_folder(home.state.join("gaps")),
+            backup: Some(Arc::new(Backup::in_folder(home.state.join("backup").join(&key[..16])))),
+            missed_taint: MissedTaint::new(Markers::of(home)),
         })
     }
 
@@ -59,10 +76,11 @@ impl Store {
         self.pool.lease()
     }
 
-    /// Fails, with the cause, if the database cannot be read.
-    pub fn ping(&self) -> Result<()> {
-        let read = || self.lease()?.query("SELECT value FROM meta", &[]).map(drop);
-        read().or_else(|_| read())
+    /// A lease for guards' state, which is first restored if the database has lost it.
+    fn verified_lease(&self) -> Result<Lease> {
+        let mut lease = self.lease()?;
+        self.backup.iter().try_for_each(|backup| backup.verify(&mut lease))?;
+        Ok(lease)
     }
 
     /// Forgets every session and value, so that one scratch store can serve many cases.
@@ -75,16 +93,21 @@ impl Store {
     /// Locks and reads a session. A new one joins the root of its `parent`, and a known one keeps
     /// its own.
     pub fn session(&self, agent: &str, id: &str, parent: Option<&str>) -> Result<Session> {
-        let open = |lease| Session::open(lease, agent, id, parent);
-        match (open(self.lease()?), &self.pool.database) {
-            // The server may have closed an idle connection; the pool has now dropped them all.
-            (Err(_), Database::Server(_)) => open(self.lease()?),
-            (session, _) => session,
-        }
+        self.with_lease(|lease| Session::open(lease, self.backup.clone(), agent, id, parent))
     }
 
     /// For an event that names no session. Only values in the scope `store` are saved.
     pub fn anonymous_session(&self) -> Result<Session> {
-        self.lease().map(Session::anonymous)
+        self.with_lease(|lease| Ok(Session::anonymous(lease, self.backup.clone())))
+    }
+
+    fn with_lease(&self, open: impl Fn(Lease) -> Result<Session>) -> Result<Session> {
+        let attempt = || self.verified_lease().and_then(&open);
+        let had_idle = self.pool.has_idle();
+        match (attempt(), &self.pool.database) {
+            // The server may have closed an idle connection; the pool has now dropped them all.
+            (Err(error), Database::Server(_)) if had_idle && !error.is::<wait::Busy>() => attempt(),
+            (session, _) => session,
+        }
     }
 }

@@ -3,11 +3,13 @@
 
 use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex};
+use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
 
 use super::sql::{Connection, Param, Row};
-use super::sqlite::Sqlite;
+use super::sqlite::{Files, Sqlite};
+use super::wait::{self, Busy};
 use super::{postgres, schema};
 use crate::sync::Unpoisoned;
 
@@ -28,6 +30,10 @@ impl Database {
         Ok(connection)
     }
 
+    fn files(&self) -> Option<Files> {
+        if let Database::File(path) = self { Some(Files::of(path)) } else { None }
+    }
+
     fn capacity(&self) -> usize {
         // Each connection to an in-memory database would get its own database.
         if matches!(self, Database::Memory) { 1 } else { 16 }
@@ -46,6 +52,8 @@ impl Database {
 struct PoolState {
     idle: Vec<Box<dyn Connection>>,
     leased: usize,
+    /// The files that the connections have open.
+    files: Option<Files>,
 }
 
 pub struct Pool {
@@ -59,25 +67,58 @@ impl Pool {
         Arc::new(Pool { database, state: Mutex::default(), returned: Condvar::new() })
     }
 
+    pub fn has_idle(&self) -> bool {
+        !self.state.lock().unpoisoned().idle.is_empty()
+    }
+
+    /// Whether a file has been removed or replaced under the connections.
+    fn is_orphaned(&self, state: &PoolState) -> bool {
+        state.files.is_some() && state.files != self.database.files()
+    }
+
     pub fn lease(self: &Arc<Pool>) -> Result<Lease> {
-        let is_full = |state: &mut PoolState| state.leased >= self.database.capacity();
-        let mut state =
-            self.returned.wait_while(self.state.lock().unpoisoned(), is_full).unpoisoned();
-        state.leased += 1;
-        if state.idle.last().is_some_and(|connection| connection.is_orphaned()) {
-            tracing::warn!(
-                "{} was removed or replaced, with the state that it held",
-                self.database.name()
-            );
-            state.idle.clear();
+        let start = Instant::now();
+        let mut state = self.state.lock().unpoisoned();
+        loop {
+            let is_orphaned = self.is_orphaned(&state);
+            // A process's connections share SQLite's index of the log, so all the old ones must be
+            // closed before one is opened on the new files.
+            if is_orphaned && state.leased == 0 {
+                state.idle.clear();
+                state.files = None;
+                break;
+            }
+            if !is_orphaned && state.leased < self.database.capacity() {
+                break;
+            }
+            let left = wait::left(start);
+            if left.is_zero() {
+                return Err(Busy).context(self.database.name());
+            }
+            state = self.returned.wait_timeout(state, left).unpoisoned().0;
         }
+        state.leased += 1;
         let mut lease =
             Lease { pool: self.clone(), connection: state.idle.pop(), in_transaction: false };
         drop(state);
         if lease.connection.is_none() {
             lease.connection = Some(self.database.connect().with_context(|| self.database.name())?);
+            let mut state = self.state.lock().unpoisoned();
+            state.files = state.files.take().or_else(|| self.database.files());
         }
         Ok(lease)
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        let mut state = self.state.lock().unpoisoned();
+        if !self.is_orphaned(&state)
+            && let Some(connection) = state.idle.last_mut()
+        {
+            // If this fails, the next process only starts more slowly.
+            let _ = connection.close();
+        }
     }
 }
 
@@ -89,6 +130,17 @@ pub struct Lease {
 }
 
 impl Lease {
+    pub fn name(&self) -> String {
+        self.pool.database.name()
+    }
+
+    /// Call after rows were deleted. If it fails, the next call makes up for it.
+    pub fn reclaim(&mut self) {
+        if let Err(error) = self.with(|connection| connection.reclaim()) {
+            tracing::warn!("deleted entries still take up room: {error:#}");
+        }
+    }
+
     pub fn with<T>(&mut self, work: impl FnOnce(&mut dyn Connection) -> Result<T>) -> Result<T> {
         let result = match &mut self.connection {
             Some(connection) => work(&mut **connection),
@@ -144,14 +196,15 @@ impl Lease {
 impl Drop for Lease {
     fn drop(&mut self) {
         let idle = self.connection.take().filter(|_| !self.in_transaction);
-        let reusable =
-            idle.and_then(|mut connection| connection.unlock().is_ok().then_some(connection));
+        let reusable = idle.and_then(|mut connection| {
+            while connection.holds_lock() {
+                connection.unlock().ok()?;
+            }
+            Some(connection)
+        });
         let mut state = self.pool.state.lock().unpoisoned();
-        let was_full = state.leased >= self.pool.database.capacity();
         state.leased -= 1;
         state.idle.extend(reusable);
-        if was_full {
-            self.pool.returned.notify_all();
-        }
+        self.pool.returned.notify_all();
     }
 }

@@ -45,6 +45,10 @@ pub struct SessionRecord {
     /// How many runs guards have started since a real prompt, and the prompt of the last one.
     pub resumes: u32,
     pub resume_prompt: String,
+    /// When it was last copied to the backup. Each copy has a later time than the one before.
+    pub copied: i64,
+    /// Whether it came from the backup, and no event has said so yet.
+    pub was_restored: bool,
 }
 
 impl SessionRecord {

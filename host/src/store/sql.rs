@@ -80,7 +80,7 @@ impl Row {
 }
 
 /// One connection. After any error the store drops it, which must undo its transaction and free
-/// its lock.
+/// its locks.
 pub trait Connection: Send {
     fn query(&mut self, sql: &str, params: &[Param]) -> Result<Vec<Row>>;
 
@@ -90,16 +90,27 @@ pub trait Connection: Send {
     /// Starts a transaction that will write; `COMMIT` or `ROLLBACK` ends it.
     fn begin(&mut self) -> Result<()>;
 
-    /// Waits a few seconds at most for the lock called `name`, which all processes share. A
-    /// connection holds one lock at a time.
+    /// Queues for the lock called `name`, which all processes share, or fails with `Busy`.
     fn lock(&mut self, name: &str) -> Result<()>;
 
-    /// Frees the lock, if one is held.
+    /// Frees the lock that was taken last.
     fn unlock(&mut self) -> Result<()>;
 
-    /// Whether the database has been removed or replaced, so that what is written here is lost.
-    fn is_orphaned(&self) -> bool {
-        false
+    fn holds_lock(&self) -> bool;
+
+    /// Looks for damage, and for a lack of room, where the database does not do that itself.
+    fn check(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// After rows were deleted, wipes what remains of them and gives their room back.
+    fn reclaim(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Leaves the database so that the next process opens it quickly.
+    fn close(&mut self) -> Result<()> {
+        Ok(())
     }
 
     /// Fills in the schema's `{serial}`, an id column that numbers itself, and `{clustered}`, the

@@ -118,6 +118,7 @@ impl Run<'_> {
 
     fn step(&mut self, mut step: Table, defaults: &Table, values: &Table) -> Result<()> {
         if let Some(name) = take::<String>(&mut step, "like")? {
+            let name = plain(&fill_text(&name, values)?);
             let named = self.file.steps.get(&name).and_then(Value::as_object);
             step = over(named.with_context(|| format!("no step is named `{name}`"))?, &step);
         }

@@ -33,6 +33,12 @@ impl Session {
         self.changes.prompt.insert(prompt).revision
     }
 
+    /// Adds a prompt that belongs to none of this root's runs.
+    pub fn copy_prompt(&mut self, prompt: Prompt) {
+        let revision = self.tick();
+        self.changes.copied_prompts.push(Prompt { revision, ..prompt });
+    }
+
     /// Adds a call, or replaces the entry that it was read from. Returns its position.
     pub fn record_call(&mut self, mut call: Call) -> i64 {
         let replaced = Some(call.revision).filter(|revision| *revision > 0);
@@ -81,7 +87,7 @@ impl Session {
                 row.json(0)
             })
         };
-        prompts.extend(self.changes.prompt.clone());
+        prompts.extend(self.changes.prompt.iter().chain(&self.changes.copied_prompts).cloned());
         prompts.retain(|prompt| prompt.revision > query.changed_after);
         prompts.sort_by_key(|prompt| prompt.revision);
         page(prompts, query)
@@ -144,7 +150,7 @@ pub(super) fn write(
     changes: &Changes,
 ) -> Result<()> {
     let Identity { root, member, parent } = identity;
-    if let Some(prompt) = &changes.prompt {
+    for prompt in changes.prompt.iter().chain(&changes.copied_prompts) {
         connection.execute(
             "INSERT INTO prompts VALUES (?1, ?2, ?3, ?4, ?5)",
             params![root, prompt.revision, run, prompt.time, &serde_json::to_string(prompt)?],

@@ -5,11 +5,14 @@ mod ledger;
 mod tree;
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use anyhow::Result;
+use jiff::Timestamp;
 
 pub use self::tree::History;
 use super::approvals::{ApprovalChange, ApprovalCode, LIFETIME_MS};
+use super::backup::{Backup, Snapshot};
 use super::expiry;
 use super::log::LogEntry;
 use super::pool::Lease;
@@ -30,18 +33,22 @@ pub struct Identity {
 #[derive(Default)]
 struct Changes {
     pub prompt: Option<Prompt>,
+    pub copied_prompts: Vec<Prompt>,
     /// Each with the revision of the row that it replaces.
     pub calls: Vec<(Call, Option<i64>)>,
     pub sightings: Vec<(String, String, Sighting)>,
     pub approvals: Vec<ApprovalChange>,
     pub store_values: Vec<(String, String, Option<StoredValue>)>,
     pub other_runs: Vec<Run>,
+    /// Whether a session has joined the root.
+    pub joined: bool,
     pub ended: bool,
 }
 
 #[derive(Default)]
 pub struct Session {
     lease: Option<Lease>,
+    backup: Option<Arc<Backup>>,
     identity: Option<Identity>,
     horizon: i64,
     changes: Changes,
@@ -60,8 +67,8 @@ pub struct Session {
 }
 
 impl Session {
-    pub(super) fn anonymous(lease: Lease) -> Session {
-        Session { lease: Some(lease), ..Session::default() }
+    pub(super) fn anonymous(lease: Lease, backup: Option<Arc<Backup>>) -> Session {
+        Session { lease: Some(lease), backup, ..Session::default() }
     }
 
     /// Whether anything written will be there for the next event.
@@ -83,6 +90,19 @@ impl Session {
             let stored = |key| self.stored_record.values.get(state_key)?.get(key);
             values.iter().any(|(key, value)| value.is_fact && stored(key) != Some(value))
         })
+    }
+
+    /// Runs `work`, and then forgets what guards wrote during it.
+    pub fn rehearse<T>(&mut self, work: impl FnOnce(&mut Session) -> T) -> T {
+        let values = self.record.values.clone();
+        let store_values = self.store_values.clone();
+        let store_changes = self.changes.store_values.len();
+        let result = work(self);
+        self.record.values = values;
+        self.store_values = store_values;
+        self.changes.store_values.truncate(store_changes);
+        self.transient_run_values.clear();
+        result
     }
 
     pub fn take_failure(&mut self) -> Option<anyhow::Error> {
@@ -236,15 +256,20 @@ impl Session {
     /// not if just the log entry could not be written.
     pub fn commit(mut self, entry: &LogEntry) -> Result<()> {
         let Some(mut lease) = self.lease.take() else { return Ok(()) };
+        let is_due = self.date_copy();
         let with_log = lease.try_transaction(|connection| {
             self.write(connection)?;
-            entry.write(connection)
+            Ok((entry.write(connection)?, self.snapshot(connection, is_due, None)?))
         });
         match with_log {
-            Ok(Ok(id)) => {
+            Ok(Ok((id, snapshot))) => {
+                self.back_up(snapshot);
                 let starts_run = self.changes.prompt.is_some();
                 if let Err(error) = expiry::after_event(&mut lease, id, entry, starts_run) {
                     tracing::warn!("old entries were not removed: {error:#}");
+                }
+                if self.changes.ended {
+                    lease.reclaim();
                 }
                 Ok(())
             }
@@ -253,8 +278,60 @@ impl Session {
                 if !self.has_changes() {
                     return Ok(());
                 }
-                lease.transaction(|connection| self.write(connection)).map_err(|_| error)
+                self.save(&mut lease, is_due).map_err(|_| error)
             }
+        }
+    }
+
+    /// As [`Session::commit`], for a change that no event made.
+    pub fn commit_unlogged(mut self) -> Result<()> {
+        let Some(mut lease) = self.lease.take() else { return Ok(()) };
+        let is_due = self.date_copy();
+        self.save(&mut lease, is_due)
+    }
+
+    fn save(&self, lease: &mut Lease, is_due: bool) -> Result<()> {
+        let snapshot = lease.transaction(|connection| {
+            self.write(connection)?;
+            self.snapshot(connection, is_due, None)
+        })?;
+        self.back_up(snapshot);
+        Ok(())
+    }
+
+    /// Returns whether this commit goes to the backup too, and if so dates it. One does if it may
+    /// change what guards allow, and at least once in each run.
+    fn date_copy(&mut self) -> bool {
+        let Changes { prompt, calls, store_values, joined, ended, .. } = &self.changes;
+        let matters = self.record.copied == 0
+            || *joined
+            || *ended
+            || prompt.is_some()
+            || calls.iter().any(|(call, _)| call.facts.external)
+            || self.has_new_facts();
+        let is_due =
+            self.backup.is_some() && (self.is_durable() && matters || !store_values.is_empty());
+        if is_due {
+            self.record.copied = Timestamp::now().as_millisecond().max(self.record.copied + 1);
+        }
+        is_due
+    }
+
+    /// `dropped` is another root that this transaction has removed.
+    fn snapshot(
+        &self,
+        connection: &mut dyn Connection,
+        is_due: bool,
+        dropped: Option<&str>,
+    ) -> Result<Option<Snapshot>> {
+        let roots = Vec::from_iter(self.root().into_iter().chain(dropped));
+        let has_values = !self.changes.store_values.is_empty();
+        is_due.then(|| Snapshot::take(connection, &roots, has_values)).transpose()
+    }
+
+    fn back_up(&self, snapshot: Option<Snapshot>) {
+        if let Some((backup, snapshot)) = self.backup.as_ref().zip(snapshot) {
+            backup.save(snapshot);
         }
     }
 

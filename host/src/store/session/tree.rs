@@ -2,12 +2,15 @@
 //! itself a session, so a conversation can be reset while a fork or a subagent keeps the shared
 //! state.
 
+use std::sync::Arc;
+
 use anyhow::{Result, bail};
 
-use super::{Identity, Session};
+use super::{Changes, Identity, Session};
 use crate::ledger::{Call, Prompt};
+use crate::store::backup::Backup;
 use crate::store::pool::Lease;
-use crate::store::records::{GuardValues, SessionRecord};
+use crate::store::records::SessionRecord;
 use crate::store::sql::{Connection, params};
 
 /// All that a root holds of its sessions' past.
@@ -15,26 +18,28 @@ pub struct History {
     /// By rising revision.
     pub calls: Vec<Call>,
     pub prompts: Vec<Prompt>,
-    pub values: GuardValues,
+    pub record: SessionRecord,
 }
 
 pub fn member(agent: &str, session: &str) -> String {
     format!("{agent}\u{1f}{session}")
 }
 
-/// The session's root and parent. A new session gets its parent's root, or one of its own.
+/// The session's root and parent, and whether it is new. A new session gets its parent's root, or one
+/// of its own.
 fn get_or_create(
     lease: &mut Lease,
     agent: &str,
     session: &str,
     parent: Option<&str>,
-) -> Result<(String, Option<String>)> {
+) -> Result<(String, Option<String>, bool)> {
     let member = member(agent, session);
+    let mut is_new = false;
     loop {
         let known =
             lease.query("SELECT root, parent FROM sessions WHERE member = ?1", params![&member])?;
         if let Some(row) = known.first() {
-            return Ok((row.text(0).into(), row.optional_text(1).map(str::to_owned)));
+            return Ok((row.text(0).into(), row.optional_text(1).map(str::to_owned), is_new));
         }
         let root = match parent {
             Some(parent) => get_or_create(lease, agent, parent, None)?.0,
@@ -42,6 +47,7 @@ fn get_or_create(
         };
         let sql = "INSERT INTO sessions VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO NOTHING";
         lease.execute(sql, params![&member, agent, session, parent, &root])?;
+        is_new = true;
     }
 }
 
@@ -49,13 +55,14 @@ impl Session {
     /// Locks the session's root and reads its record.
     pub(in crate::store) fn open(
         mut lease: Lease,
+        backup: Option<Arc<Backup>>,
         agent: &str,
         id: &str,
         parent: Option<&str>,
     ) -> Result<Session> {
         let member = member(agent, id);
         for _ in 0..8 {
-            let (root, parent) = get_or_create(&mut lease, agent, id, parent)?;
+            let (root, parent, joined) = get_or_create(&mut lease, agent, id, parent)?;
             lease.with(|connection| connection.lock(&root))?;
             let sql = "SELECT horizon, data FROM sessions LEFT JOIN roots USING (root)
                        WHERE member = ?1 AND root = ?2";
@@ -70,7 +77,9 @@ impl Session {
             };
             return Ok(Session {
                 lease: Some(lease),
+                backup,
                 identity: Some(Identity { root, member, parent }),
+                changes: Changes { joined, ..Changes::default() },
                 horizon: row.int(0),
                 stored_record: record.clone(),
                 record,
@@ -80,20 +89,30 @@ impl Session {
         bail!("the session kept changing while it was being opened")
     }
 
-    /// Reads all that the session's root holds, and frees the lock.
-    pub fn into_history(self) -> Result<(Identity, History)> {
+    pub fn shares_root_with(&mut self, agent: &str, id: &str) -> bool {
+        let root = self.root().unwrap_or_default().to_owned();
+        let sql = "SELECT root FROM sessions WHERE member = ?1 AND root = ?2";
+        !self.read(sql, params![&member(agent, id), &root], |_| Ok(())).is_empty()
+    }
+
+    /// Reads all that the session's root holds, and opens the session `id`, which is to adopt it.
+    /// Both roots stay locked, so that no event adds to a history that has been read.
+    pub fn into_parent(self, agent: &str, id: &str) -> Result<(Identity, History, Session)> {
+        if let Some(failure) = self.failure {
+            return Err(failure);
+        }
         let (Some(mut lease), Some(identity)) = (self.lease, self.identity) else {
             bail!("only a stored session has a history")
         };
         let mut rows = |sql| lease.query(sql, params![&identity.root]);
         let calls = rows("SELECT data FROM calls WHERE root = ?1 ORDER BY revision")?;
-        let prompts = rows("SELECT data FROM prompts WHERE root = ?1")?;
+        let prompts = rows("SELECT data FROM prompts WHERE root = ?1 ORDER BY revision")?;
         let history = History {
             calls: calls.iter().map(|row| row.json(0)).collect::<Result<_>>()?,
             prompts: prompts.iter().map(|row| row.json(0)).collect::<Result<_>>()?,
-            values: self.record.values,
+            record: self.record,
         };
-        Ok((identity, history))
+        Ok((identity, history, Session::open(lease, self.backup, agent, id, None)?))
     }
 
     /// Moves `child`, and every session of its root, under this session, whose id is `id`. Entries
@@ -103,16 +122,24 @@ impl Session {
         else {
             bail!("only a stored session can adopt another")
         };
+        if let Some(failure) = self.failure {
+            return Err(failure);
+        }
+        self.changes.joined = true;
+        let is_due = self.date_copy();
         let member = child.member.clone();
         self.identity = Some(Identity { root: root.clone(), member, parent: Some(id.into()) });
-        lease.transaction(|connection| {
+        let snapshot = lease.transaction(|connection| {
             self.write(connection)?;
             let sql = "UPDATE sessions SET parent = ?2 WHERE member = ?1";
             connection.execute(sql, params![&child.member, id])?;
             let sql = "UPDATE sessions SET root = ?2 WHERE root = ?1";
             connection.execute(sql, params![&child.root, &root])?;
-            drop_if_unused(connection, &child.root)
-        })
+            drop_if_unused(connection, &child.root)?;
+            self.snapshot(connection, is_due, Some(&child.root))
+        })?;
+        self.back_up(snapshot);
+        Ok(())
     }
 }
 

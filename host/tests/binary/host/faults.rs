@@ -7,10 +7,10 @@ use serde_json::json;
 
 use crate::support::{BINARY, Home, Server, field, rogue, rules};
 
-const NO_DATABASE: &str = "these bytes are not a database, whatever else they are";
+pub const NO_DATABASE: &str = "these bytes are not a database, whatever else they are";
 
 /// `serve --stdio`, after the shell has run `limits`.
-fn serve_under(home: &Home, limits: &str) -> Server {
+pub fn serve_under(home: &Home, limits: &str) -> Server {
     let mut command = home.program("sh");
     command.args(["-c", &format!("{limits} && exec \"$0\" serve --stdio"), BINARY]);
     Server::start(command)
@@ -59,13 +59,65 @@ fn thirty_two_hook_processes_share_a_new_store() {
     assert_eq!(home.serve().send(count)["text"], "33", "no update was lost");
 }
 
+/// The lock file of a session's root.
+fn lock_of(home: &Home, session: &str) -> fs::File {
+    let database = rusqlite::Connection::open(home.path("state/hookgate.db")).unwrap();
+    let sql = "SELECT root FROM sessions WHERE session = ?1";
+    let root: String = database.query_row(sql, [session], |row| row.get(0)).unwrap();
+    let file = fs::File::create(home.path("state/hookgate.locks").join(root)).unwrap();
+    file.lock().unwrap();
+    file
+}
+
+#[test]
+fn a_session_that_is_locked_holds_up_no_other() {
+    let home = Home::on_sqlite("bundles = ['safety']");
+    let mut server = home.serve();
+    server.shell("ls", json!({}));
+    let _held = lock_of(&home, "s");
+    for other in 0..300 {
+        assert_eq!(server.shell("make", json!({ "session": other }))["verdict"], "allow");
+    }
+    assert!(field(&server.shell("make", json!({})), "reason").contains("holding its lock"));
+}
+
+#[test]
+fn a_hook_waits_for_its_session_as_long_as_its_deadline_allows() {
+    let home = Home::on_sqlite("bundles = ['safety']");
+    let call = json!({ "hook_event_name": "PreToolUse", "session_id": "s", "tool_name": "Bash", "tool_input": { "command": "make" } });
+    let hook = |deadline| {
+        home.run_with_input(&["hook", "claude-code", "--deadline", deadline], call.to_string())
+            .stdout
+    };
+    assert_eq!(hook("600"), "");
+    let held = lock_of(&home, "s");
+    thread::scope(|scope| {
+        let patient = scope.spawn(|| hook("600"));
+        // This one gives up later than a server would, and before its own deadline.
+        assert!(hook("10").contains("holding its lock"));
+        drop(held);
+        assert_eq!(patient.join().unwrap(), "");
+    });
+}
+
+#[test]
+fn one_shot_processes_leave_a_short_write_ahead_log() {
+    let home = Home::on_sqlite("bundles = []");
+    for number in 0..40 {
+        let prompt = json!({ "hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": format!("{number} {}", "word ".repeat(4000)) });
+        home.run_with_input(&["hook", "claude-code"], prompt.to_string());
+        assert!(home.path("state/hookgate.db-wal").metadata().unwrap().len() <= 512 << 10);
+    }
+    assert_eq!(home.ok(&["log", "--json", "-n", "100"]).lines().count(), 40);
+}
+
 #[test]
 fn a_full_disk_makes_calls_ask_and_loses_nothing_that_was_answered() {
     let home =
         Home::on_sqlite(&format!("bundles = ['safety']\n{}settings.revise = 3", rogue("rogue")));
     home.ok(&["reload"]);
     // A cap on file size fails writes as a full disk does, and needs no privileges.
-    let mut server = serve_under(&home, "trap '' XFSZ && ulimit -f 1024");
+    let mut server = serve_under(&home, "ulimit -f 1024");
     let mut answered = 0;
     while rules(&server.say("message_sending", "", "!count")).is_empty() {
         answered += 1;

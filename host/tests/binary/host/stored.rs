@@ -38,6 +38,55 @@ fn a_store_of_the_first_format_opens_whole() {
     }
 }
 
+/// The bytes of every file under `folder`.
+fn all_bytes(folder: &std::path::Path) -> Vec<u8> {
+    let read = |path: std::path::PathBuf| {
+        if path.is_dir() { all_bytes(&path) } else { std::fs::read(path).unwrap_or_default() }
+    };
+    std::fs::read_dir(folder).unwrap().flat_map(|entry| read(entry.unwrap().path())).collect()
+}
+
+#[test]
+fn expiry_shrinks_a_new_store_and_one_of_the_first_format() {
+    for is_old in [false, true] {
+        let home = Home::on_sqlite("bundles = []");
+        if is_old {
+            let store = std::fs::read(repository("host/tests/frozen/store-1.db")).unwrap();
+            home.write("state/hookgate.db", store);
+            let database = rusqlite::Connection::open(home.path("state/hookgate.db")).unwrap();
+            database
+                .execute_batch("DELETE FROM log; DELETE FROM meta WHERE name = 'swept'")
+                .unwrap();
+        }
+        let size = || all_bytes(&home.path("state")).len();
+        let mut server = home.serve();
+        let long_ago = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(24 * 60);
+        // Calls, since a prompt would start the upkeep while the store is still small.
+        for number in 0..60 {
+            let fields = json!({ "time": long_ago, "call_id": number });
+            server.call("write", json!({ "content": "pelican ".repeat(7000) }), fields);
+        }
+        assert!(size() > 3 << 20);
+        (0..4).for_each(|_| _ = server.say("before_prompt_build", "", "Hello."));
+        assert!(size() < 1 << 20, "{} bytes", size());
+        assert!(!String::from_utf8_lossy(&all_bytes(&home.path("state"))).contains("pelican"));
+    }
+}
+
+#[test]
+fn a_discarded_history_cannot_be_read_from_the_files() {
+    let home = Home::on_sqlite("bundles = ['safety']\nlog.text = false");
+    let mut server = home.serve();
+    let is_readable =
+        || String::from_utf8_lossy(&all_bytes(&home.path("state"))).contains("pelican");
+    server.say("command", "", "/plan on");
+    server.say("before_prompt_build", "r", &"The word is pelican. ".repeat(900));
+    server.say("before_finalize", "r", "Plan:\n1. Feed the pelican.\n2. Leave.");
+    assert!(is_readable());
+    server.say("session_end", "", "");
+    assert!(!is_readable());
+}
+
 #[test]
 fn calls_that_the_first_release_approved_or_ignored_still_pass() {
     let home = Home::bare();

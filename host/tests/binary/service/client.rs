@@ -53,7 +53,7 @@ impl Site {
         ]))
     }
 
-    fn start(mut command: Command) -> Site {
+    pub fn start(mut command: Command) -> Site {
         let output = tempfile::NamedTempFile::new().unwrap();
         let file = output.reopen().unwrap();
         let child = command.stdout(file.try_clone().unwrap()).stderr(file).spawn().unwrap();

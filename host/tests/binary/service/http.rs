@@ -4,7 +4,7 @@ use std::net::TcpStream;
 use serde_json::{Value, json};
 
 use super::client::{Reply, Site};
-use crate::support::{Home, eventually, field};
+use crate::support::{BINARY, Home, eventually, field};
 
 fn claim() -> Value {
     json!({ "id": 7, "hook": "message_sending", "text": "Acme Cloud cannot do this." })
@@ -70,6 +70,42 @@ fn a_bad_or_oversized_body_is_denied_by_its_cause() {
         assert!(field(&reply.json(), "error").contains(cause), "{}", reply.body);
     }
     assert_eq!(site.send(&claim())["id"], 7);
+}
+
+#[test]
+fn idle_connections_make_way_and_leave_files_for_the_store() {
+    let home = Home::new("");
+    let mut command = home.program("sh");
+    command.args(["-c", "ulimit -n 200 && exec \"$0\" serve --http 127.0.0.1:0", BINARY]);
+    command.env("HOOKGATE_TOKEN", "open-sesame");
+    let site = Site::start(command);
+    let body = claim().to_string();
+    let mut slow = site.open("POST /v1/hooks", &[("Content-Length", &body.len().to_string())]);
+    let idle = Vec::from_iter((0..120).map(|_| TcpStream::connect(&site.address).unwrap()));
+
+    assert_eq!(site.get("/healthz").json()["status"], "ok");
+    assert_eq!(
+        site.send(&json!({ "hook": "run_end", "session": "s" })),
+        json!({ "verdict": "allow" })
+    );
+    // The oldest was closed long before its timeout, and the request in hand was not.
+    idle[0].set_nonblocking(true).unwrap();
+    assert_eq!(idle[0].peek(&mut [0]).unwrap(), 0);
+    slow.write_all(body.as_bytes()).unwrap();
+    assert_eq!(Reply::read(slow).json()["id"], 7);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_low_limit_on_open_files_is_raised() {
+    let home = Home::new("");
+    let mut command = home.program("sh");
+    command.args(["-c", "ulimit -Sn 128 && exec \"$0\" serve --http 127.0.0.1:0", BINARY]);
+    command.env("HOOKGATE_TOKEN", "open-sesame");
+    let site = Site::start(command);
+    let limits = std::fs::read_to_string(format!("/proc/{}/limits", site.child.id())).unwrap();
+    let line = limits.lines().find(|line| line.starts_with("Max open files")).unwrap();
+    assert!(line.split_whitespace().nth(3).unwrap().parse::<u32>().unwrap() > 768, "{line}");
 }
 
 #[cfg(unix)]

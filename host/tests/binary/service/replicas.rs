@@ -7,7 +7,7 @@ use std::thread;
 use serde_json::{Value, json};
 
 use super::client::Site;
-use crate::support::{Home, approval_code, field, with};
+use crate::support::{Home, approval_code, eventually, field, with};
 
 /// Each event's outcome depends on state that an earlier one left.
 fn conversation() -> Vec<Value> {
@@ -75,6 +75,20 @@ fn a_replica_killed_midway_loses_nothing_and_keeps_no_lock() {
         outcomes.push(sites[index % sites.len()].send(event));
     }
     assert_eq!(outcomes, on_one_replica());
+}
+
+#[test]
+fn taint_from_an_outage_reaches_the_other_replica_unasked() {
+    let shared = Home::bare();
+    let store = shared.write("store.db", "This file is no database, and will be removed.");
+    let homes = [(); 2].map(|()| Home::on_sqlite(&format!("[store]\npath = {store:?}")));
+    let sites = homes.each_ref().map(Site::service);
+    let events = conversation();
+    assert_eq!(sites[0].send(&events[3])["findings"][0]["rule"], "store-unavailable");
+    std::fs::remove_file(store).unwrap();
+    eventually("the other replica sees the taint", || {
+        sites[1].send(&events[4])["findings"][0]["plugin"] == "content-gate"
+    });
 }
 
 #[test]

@@ -3,6 +3,8 @@
 //!
 //! Every wait has a deadline, so that a hung server means degraded mode, not a hung agent.
 
+mod tls;
+
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::pin::pin;
@@ -12,16 +14,16 @@ use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use rustls::pki_types::CertificateDer;
-use rustls::pki_types::pem::PemObject;
 use sha2::{Digest, Sha256};
 use tokio::task::AbortHandle;
 use tokio_postgres::config::{Host, SslMode};
+use tokio_postgres::error::SqlState;
 use tokio_postgres::types::{IsNull, ToSql, Type, to_sql_checked};
 use tokio_postgres::{Client, Config, Statement};
-use tokio_postgres_rustls::MakeRustlsConnect;
 
+use self::tls::TlsFiles;
 use super::sql::{Cell, Connection, Dialect, Param, Row, params};
+use super::wait::{self, Busy};
 use crate::sync::Unpoisoned;
 
 /// Longer than the server's own limits below, and shorter than any adapter's deadline.
@@ -43,7 +45,7 @@ static EXECUTOR: LazyLock<std::io::Result<tokio::runtime::Runtime>> = LazyLock::
 
 pub struct Server {
     config: Config,
-    root_certificates: Option<String>,
+    tls: TlsFiles,
     breaker: CircuitBreaker,
 }
 
@@ -54,25 +56,34 @@ impl Server {
         ensure!(url.starts_with("postgres://") || url.starts_with("postgresql://"), FORM);
         let (address, query) = url.split_once('?').unwrap_or((url, ""));
         let mut options = Vec::new();
-        let mut root_certificates = None;
+        let mut tls = TlsFiles::default();
         for option in query.split('&').filter(|option| !option.is_empty()) {
-            match url::form_urlencoded::parse(option.as_bytes()).next() {
-                Some((name, file)) if name == "sslrootcert" => {
-                    root_certificates = Some(file.into())
+            let (name, value) =
+                url::form_urlencoded::parse(option.as_bytes()).next().context(FORM)?;
+            match (&*name, &*value) {
+                ("sslrootcert", file) => tls.sslrootcert = Some(file.into()),
+                ("sslcert", file) => tls.sslcert = Some(file.into()),
+                ("sslkey", file) => tls.sslkey = Some(file.into()),
+                // Here `require` checks the certificate and the host name, so it is as strict.
+                ("sslmode", "verify-ca" | "verify-full") => options.push("sslmode=require"),
+                // The two differ only in which kind of connection is tried first.
+                ("sslmode", "allow") => options.push("sslmode=prefer"),
+                ("gssencmode", "disable" | "prefer") => {}
+                ("gssencmode", _) => {
+                    bail!("hookgate has no GSSAPI encryption; use sslmode instead")
                 }
-                // TLS here always checks the certificate and the host name, so `require` is as
-                // strict.
-                Some((name, mode)) if name == "sslmode" && mode.starts_with("verify-") => {
-                    options.push("sslmode=require");
-                }
+                ("sslpassword", _) => bail!("hookgate takes no sslpassword; decrypt the sslkey"),
                 _ => options.push(option),
             }
         }
+        ensure!(tls.sslkey.is_none() || tls.sslcert.is_some(), "sslkey needs an sslcert");
         let mut config: Config =
             format!("{address}?{}", options.join("&")).parse().context(FORM)?;
         ensure!(!config.get_hosts().is_empty(), FORM);
         if !options.iter().any(|option| option.starts_with("sslmode=")) {
-            let is_local = config.get_hosts().iter().all(is_local) && root_certificates.is_none();
+            let is_local = config.get_hosts().iter().all(is_local)
+                && tls.sslrootcert.is_none()
+                && tls.sslcert.is_none();
             config.ssl_mode(if is_local { SslMode::Disable } else { SslMode::Require });
         }
         if let (None, Ok(password)) = (config.get_password(), std::env::var("PGPASSWORD")) {
@@ -85,26 +96,7 @@ impl Server {
             // This is for each host, so that there is time to try a second one in the URL.
             config.connect_timeout(TIMEOUT / 2);
         }
-        Ok(Server { config, root_certificates, breaker: CircuitBreaker::default() })
-    }
-
-    fn tls(&self) -> Result<MakeRustlsConnect> {
-        let mut roots = rustls::RootCertStore::empty();
-        if self.config.get_ssl_mode() != SslMode::Disable {
-            roots.add_parsable_certificates(match self.root_certificates.as_deref() {
-                None | Some("system") => rustls_native_certs::load_native_certs().certs,
-                Some(file) => CertificateDer::pem_file_iter(file)
-                    .and_then(Iterator::collect)
-                    .with_context(|| format!("cannot read sslrootcert {file}"))?,
-            });
-        }
-        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let config = rustls::ClientConfig::builder_with_provider(provider)
-            .with_safe_default_protocol_versions()?
-            .with_root_certificates(roots)
-            .with_no_client_auth();
-        Ok(MakeRustlsConnect::new(config))
+        Ok(Server { config, tls, breaker: CircuitBreaker::default() })
     }
 
     pub fn connect(&self) -> Result<Postgres> {
@@ -112,17 +104,28 @@ impl Server {
         let executor = EXECUTOR.as_ref().map_err(|error| anyhow!("cannot start: {error}"))?;
         let _context = executor.enter();
         let started = Instant::now();
-        let connected = wait(self.config.connect(self.tls()?));
+        let connected = wait(self.config.connect(self.tls.connector(self.config.get_ssl_mode())?));
         let was_slow = started.elapsed() >= TIMEOUT / 2;
         self.breaker.set_open(was_slow && !matches!(connected, Some(Ok(_))));
-        let (client, socket) = connected.context(NO_ANSWER)??;
+        let (client, socket) = connected.context(NO_ANSWER)?.map_err(explain)?;
         let mut task = SocketTask {
             socket: executor.spawn(socket).abort_handle(),
             breaker: self.breaker.clone(),
         };
         task.wait(client.batch_execute(SESSION_SETTINGS))?;
-        Ok(Postgres { client, task, statements: HashMap::new(), lock: None })
+        Ok(Postgres { client, task, statements: HashMap::new(), locks: Vec::new() })
     }
+}
+
+/// Adds the cure to an error about the server's certificate.
+fn explain(error: tokio_postgres::Error) -> anyhow::Error {
+    let error = anyhow!(error);
+    if error.root_cause().to_string().contains("invalid peer certificate") {
+        return error.context(
+            "it needs a current certificate for this host, named or vouched for by sslrootcert",
+        );
+    }
+    error
 }
 
 fn is_local(host: &Host) -> bool {
@@ -200,7 +203,7 @@ pub struct Postgres {
     client: Client,
     task: SocketTask,
     statements: HashMap<String, Statement>,
-    lock: Option<i64>,
+    locks: Vec<i64>,
 }
 
 impl Postgres {
@@ -243,14 +246,25 @@ impl Connection for Postgres {
     fn lock(&mut self, name: &str) -> Result<()> {
         let digest = Sha256::digest(format!("hookgate {name}"));
         let key = i64::from_le_bytes(std::array::from_fn(|at| digest[at]));
-        self.execute("SELECT pg_advisory_lock(?1)", params![key])?;
-        self.lock = Some(key);
+        let start = Instant::now();
+        while let Err(error) = self.execute("SELECT pg_advisory_lock(?1)", params![key]) {
+            let code = error.downcast_ref().and_then(tokio_postgres::Error::code);
+            if code != Some(&SqlState::LOCK_NOT_AVAILABLE) {
+                return Err(error);
+            }
+            ensure!(!wait::left(start).is_zero(), Busy);
+        }
+        self.locks.push(key);
         Ok(())
     }
 
     fn unlock(&mut self) -> Result<()> {
-        let Some(key) = self.lock.take() else { return Ok(()) };
+        let Some(key) = self.locks.pop() else { return Ok(()) };
         self.execute("SELECT pg_advisory_unlock(?1)", params![key]).map(drop)
+    }
+
+    fn holds_lock(&self) -> bool {
+        !self.locks.is_empty()
     }
 
     fn dialect(&self) -> Dialect {
@@ -313,6 +327,8 @@ mod tests {
             ("postgres://me@[::1]:5433/db", SslMode::Disable),
             ("postgres://me@localhost,db.example/db", SslMode::Require),
             ("postgresql://me@db.example/db?sslmode=disable", SslMode::Disable),
+            ("postgres://me@db.example/db?sslmode=allow&gssencmode=disable", SslMode::Prefer),
+            ("postgres://me@localhost/db?sslcert=me.pem", SslMode::Require),
             ("postgres://me@localhost/db?sslmode=verify-full&sslrootcert=ca.pem", SslMode::Require),
         ] {
             assert_eq!(Server::new(url).unwrap().config.get_ssl_mode(), mode, "{url}");
