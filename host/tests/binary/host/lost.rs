@@ -100,7 +100,7 @@ fn a_loss_under_a_running_server_lifts_nothing_there_or_in_other_processes() {
     let damages: [Damage; 3] = [
         ("a removed file", |home| remove(home, &FILES[..1])),
         ("truncation", |home| _ = home.write(FILES[0], "")),
-        ("a removed folder", |home| fs::remove_dir_all(home.path("state")).unwrap()),
+        ("a removed folder", |home| fs::rename(home.path("state"), home.path("gone")).unwrap()),
     ];
     for (case, damage) in damages {
         let home = Home::on_sqlite("bundles = ['safety']");
