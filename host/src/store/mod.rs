@@ -5,6 +5,8 @@
 
 pub mod approvals;
 mod backup;
+pub mod clock;
+pub mod contents;
 pub mod decisions;
 mod expiry;
 mod health;
@@ -17,6 +19,7 @@ mod postgres;
 pub mod records;
 mod schema;
 mod session;
+mod sightings;
 pub(crate) mod sql;
 mod sqlite;
 mod traffic;
