@@ -183,13 +183,31 @@ fn match_usage<'a, 'u>(usage: impl Iterator<Item = &'u str>, typed: &'a str) -> 
     (has_required && (rest.is_empty() || !placeholders.is_empty())).then_some(rest)
 }
 
-/// Whether a prompt that matches a command may be an ordinary request. Before free text, a capital
-/// letter or a conjunction is a sign of that: "List add and remove buttons".
+/// Whether a prompt that matches a command may be an ordinary request, as "List add and remove
+/// buttons" is.
 fn may_be_a_request(command: &Command, typed: &str, argument: &str) -> bool {
-    let is_capitalised = typed[..typed.len() - argument.len()].contains(char::is_uppercase);
-    let has_conjunction = matches!(first_word(argument).0, "and" | "or" | "&" | "+" | "/" | "vs");
-    let is_sentence = command.usage.ends_with(" TEXT") && (is_capitalised || has_conjunction);
-    !argument.is_empty() && (command.keywords().count() < 2 || is_sentence)
+    let keywords = command.keywords().count();
+    if argument.is_empty() || keywords < 2 {
+        return !argument.is_empty();
+    }
+    let (word, rest) = first_word(argument);
+    let placeholders = Vec::from_iter(command.usage.split_whitespace().skip(keywords));
+    let has_extra_words = placeholders.len() == 1 && !rest.is_empty();
+    let has_digit = word.contains(|c: char| c.is_ascii_digit());
+    match placeholders.first().map(|name| name.trim_matches(['[', ']'])) {
+        Some("NUMBER") => has_extra_words || !has_digit,
+        Some("HOST") => has_extra_words,
+        // A mistyped code should get an answer, so one word is always taken for a code.
+        Some("CODE") if command.guard.is_none() => {
+            let is_code = word.len() > 3 && (has_digit || !word.contains(char::is_lowercase));
+            has_extra_words || !(rest.is_empty() || is_code)
+        }
+        // Before free text, a capital letter or a conjunction is the sign of a sentence.
+        _ => {
+            typed[..typed.len() - argument.len()].contains(char::is_uppercase)
+                || matches!(word, "and" | "or" | "&" | "+" | "/" | "vs")
+        }
+    }
 }
 
 /// Whether `text` starts with the command's keywords. One keyword is not enough, since it could be
@@ -207,7 +225,8 @@ mod tests {
     fn table() -> CommandTable {
         let help = |usage: &str| CommandHelp { usage: usage.into(), summary: String::new() };
         let lock = ["lock off", "lock status", "lock edit TEXT", "lock edit all"].map(help);
-        CommandTable::new([&lock[..], &[help("tmp [NAME]"), help(STATUS)]])
+        let door = ["door open [NUMBER]", "door shut [REASON]", "door trust HOST"].map(help);
+        CommandTable::new([&lock[..], &[help("tmp [NAME]"), help(STATUS)], &door])
     }
 
     fn found(lookup: Lookup) -> String {
@@ -237,6 +256,21 @@ mod tests {
             ("Lock edit buttons", "none"),
             ("tmp files pile up", "none"),
             ("/locks off", "none"),
+            ("Door open 2", "Some(2) door open [NUMBER] <2>"),
+            ("door open animation", "none"),
+            ("door open 2 ways", "none"),
+            ("door shut too cold", "Some(2) door shut [REASON] <too cold>"),
+            ("Door shut sounds for the game", "none"),
+            ("door shut or open icons", "none"),
+            ("Door trust a.example", "Some(2) door trust HOST <a.example>"),
+            ("door trust makes no sense", "none"),
+            ("Hookgate approve abcdef", "None hookgate approve CODE <abcdef>"),
+            ("hookgate approve never works, why?", "none"),
+            (
+                "Hookgate reject AB2DEF not now",
+                "None hookgate reject CODE [FEEDBACK] <AB2DEF not now>",
+            ),
+            ("hookgate reject needs a test", "none"),
         ] {
             assert_eq!(found(table().find_in_prompt(prompt)), expected, "{prompt}");
         }
@@ -265,7 +299,7 @@ mod tests {
 
     #[test]
     fn the_menu_lists_each_choice_once() {
-        let menu = table().menu(|command| command.guard != Some(0));
+        let menu = table().menu(|command| !matches!(command.guard, Some(0 | 2)));
         assert_eq!(menu["hookgate"], "status, approve CODE, reject CODE [FEEDBACK]");
         assert_eq!(Vec::from_iter(menu.keys()), ["hookgate", "tmp"]);
     }

@@ -25,7 +25,20 @@ pub fn split(text: &str) -> (&str, &str) {
     let trimmed = text.trim_end();
     let gaps = ["\n\n", "\r\n\r\n"].into_iter().filter(|_| trimmed.ends_with(']'));
     let mut parts = gaps.filter_map(|gap| trimmed.rsplit_once(gap));
-    parts.find(|(_, tail)| is_footer(tail)).unwrap_or((text, ""))
+    parts.find(|(body, tail)| is_footer(tail) && open_fence(body).is_none()).unwrap_or((text, ""))
+}
+
+/// The backticks or tildes of a code block that `text` leaves open.
+fn open_fence(text: &str) -> Option<&str> {
+    text.lines().map(str::trim).fold(None, |open: Option<&str>, line| {
+        let mark = if line.starts_with('~') { '~' } else { '`' };
+        let (fence, info) = line.split_at(line.len() - line.trim_start_matches(mark).len());
+        match open {
+            Some(open) if info.is_empty() && fence.starts_with(open) => None,
+            None if fence.len() >= 3 && !info.contains(mark) => Some(fence),
+            _ => open,
+        }
+    })
 }
 
 /// One line for each distinct note. If there are too many, those in the middle give way to a count.
@@ -75,13 +88,29 @@ pub fn append(body: &str, footer: &str) -> String {
         return body.into();
     }
     // Inside an unclosed code block, the footer would read as code.
-    let fences = body.lines().filter(|line| line.trim_start().starts_with("```")).count();
-    let gap = if !present.is_empty() {
-        "\n"
-    } else if fences % 2 == 1 {
-        "\n```\n\n"
-    } else {
-        "\n\n"
+    let gap = match open_fence(body) {
+        Some(fence) => format!("\n{fence}\n\n"),
+        None if present.is_empty() => "\n\n".into(),
+        None => "\n".into(),
     };
     format!("{}{gap}{}", body.trim_end(), missing.join("\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_footer_never_lands_in_a_code_block() {
+        for (body, gap) in [
+            ("```\nrows\n\n[3, 4]", "\n```\n\n"),
+            ("~~~json\n[3, 4]", "\n~~~\n\n"),
+            ("````md\n```\nx\n```", "\n````\n\n"),
+            ("```\nx\n```", "\n\n"),
+            ("```x``` is inline", "\n\n"),
+            ("```\nx\n```\n\n[Earlier]", "\n"),
+        ] {
+            assert_eq!(append(body, "[Note]"), format!("{body}{gap}[Note]"));
+        }
+    }
 }
