@@ -11,7 +11,7 @@ mod vocabulary;
 mod wording;
 
 use hookgate_sdk::context::Trigger;
-use hookgate_sdk::inbound::{Message, model_matches};
+use hookgate_sdk::inbound::{GPT_5_AND_LATER, Message, model_matches};
 use hookgate_sdk::state::{self, Scope};
 use hookgate_sdk::{
     Delivery, Finding, Guard, Mode, Objection, Revision, Role, Section, context, guard, ledger,
@@ -46,7 +46,7 @@ const CYCLE_MARK: &str = "Auto-continue, cycle ";
 #[settings]
 #[derive(Default)]
 struct FollowThrough {
-    /// More models to cover, beside GPT-5.
+    /// More models to cover, beside GPT-5 and later.
     models: Vec<String>,
     auto_continue: AutoContinue,
     /// More phrases that announce work.
@@ -93,8 +93,12 @@ impl Guard for FollowThrough {
 
     fn before_prompt_build(&self, text: &str) -> Vec<Section> {
         let is_housekeeping = matches!(context::started_by(), Trigger::Memory | Trigger::Overflow);
-        let models = ["gpt-5"].into_iter().chain(self.models.iter().map(String::as_str));
-        if !model_matches(models) || is_housekeeping {
+        let models = GPT_5_AND_LATER.into_iter().chain(self.models.iter().map(String::as_str));
+        if !model_matches(models) {
+            Scope::Run.publish("inactive", &"does nothing, unless its `models` setting names it");
+            return Vec::new();
+        }
+        if is_housekeeping {
             return Vec::new();
         }
         let message = Message::new(text);

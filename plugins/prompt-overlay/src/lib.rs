@@ -1,13 +1,14 @@
 //! Standing instructions by model. They depend on nothing but the model and the settings, so their
 //! bytes stay the same from turn to turn and prompt caches keep working.
 
-use hookgate_sdk::inbound::model_matches;
+use hookgate_sdk::inbound::{GPT_5_AND_LATER, model_matches};
+use hookgate_sdk::state::Scope;
 use hookgate_sdk::{Guard, Section, guard, settings};
 
 const SECTIONS: [&str; 5] =
     ["interaction_style", "tool_call_style", "execution_bias", "tool_enforcement", "stable_prefix"];
 
-const GPT_5: &str = "## Execution
+const GPT: &str = "## Execution
 Do the work in this turn. A reply that only says what you are going to do is not finished.
 
 ### Act, don't ask
@@ -85,7 +86,7 @@ impl Guard for PromptOverlay {
 
     fn before_prompt_build(&self, _text: &str) -> Vec<Section> {
         let defaults = Overlay {
-            execution_bias: model_matches(["gpt-5"]).then(|| GPT_5.into()),
+            execution_bias: model_matches(GPT_5_AND_LATER).then(|| GPT.into()),
             tool_enforcement: model_matches(["gemini"]).then(|| GEMINI.into()),
             ..Overlay::default()
         };
@@ -94,6 +95,10 @@ impl Guard for PromptOverlay {
             for (text, new) in texts.iter_mut().zip(overlay.texts()) {
                 *text = new.or(*text);
             }
+        }
+        if texts == [None; 5] {
+            Scope::Run
+                .publish("inactive", &"does nothing, unless its `overrides` setting names it");
         }
         // An empty section is returned too: it keeps a later guard from supplying its default.
         let section = |(id, text): (&str, Option<&str>)| Some(Section::stable(id, text?.trim()));

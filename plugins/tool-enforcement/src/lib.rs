@@ -9,7 +9,7 @@ mod tests;
 use std::collections::BTreeMap;
 
 use hookgate_sdk::context::Trigger;
-use hookgate_sdk::inbound::{CATEGORIES, Message, find_phrase, model_matches};
+use hookgate_sdk::inbound::{CATEGORIES, GPT_5_AND_LATER, Message, find_phrase, model_matches};
 use hookgate_sdk::state::Scope;
 use hookgate_sdk::{
     Delivery, Finding, Guard, Objection, Revision, Role, Section, context, guard, ledger, settings,
@@ -32,7 +32,7 @@ If no tool can tell you, say that you could not check.";
 #[settings]
 #[derive(Default)]
 struct ToolEnforcement {
-    /// More models that get the section and are sent back, beside GPT-5.
+    /// More models that get the section and are sent back, beside GPT-5 and later.
     models: Vec<String>,
     /// By category, more phrases that make a request need it.
     phrases: BTreeMap<String, Vec<String>>,
@@ -67,10 +67,12 @@ impl Guard for ToolEnforcement {
         if !cues.is_empty() {
             Scope::Run.publish("cues", &cues);
         }
-        self.covers_model()
-            .then(|| Section::stable("tool_enforcement", INSTRUCTIONS))
-            .into_iter()
-            .collect()
+        if !self.covers_model() {
+            Scope::Run
+                .publish("inactive", &"only adds notes, unless its `models` setting names it");
+            return Vec::new();
+        }
+        vec![Section::stable("tool_enforcement", INSTRUCTIONS)]
     }
 
     fn before_finalize(&self, text: &str) -> Option<Revision> {
@@ -119,7 +121,7 @@ fn note(missing: &str) -> String {
 
 impl ToolEnforcement {
     fn covers_model(&self) -> bool {
-        model_matches(["gpt-5"].into_iter().chain(self.models.iter().map(String::as_str)))
+        model_matches(GPT_5_AND_LATER.into_iter().chain(self.models.iter().map(String::as_str)))
     }
 
     fn cues(&self, text: &str) -> Cues {

@@ -22,7 +22,7 @@ mod shape;
 
 pub use chat::is_silence;
 pub use message::Message;
-pub use models::model_matches;
+pub use models::{GPT_5_AND_LATER, model_matches};
 pub use musing::is_musing;
 pub use needs::{CATEGORIES, Need};
 pub use shape::{after_preamble, clauses, find_phrase};

@@ -2,6 +2,9 @@
 
 use hookgate_sdk_core::context;
 
+/// The patterns for GPT-5 and the generations after it.
+pub const GPT_5_AND_LATER: [&str; 5] = ["gpt-5", "gpt-6", "gpt-7", "gpt-8", "gpt-9"];
+
 /// Whether the event's model is one of `patterns`, ignoring case.
 ///
 /// A pattern names a model or `provider/model`. `*` stands for any text, and a pattern covers the
