@@ -33,8 +33,8 @@ jobs:
       # The real agents run in a network namespace of their own.
       options: --init --cap-add SYS_ADMIN --cap-add NET_ADMIN --security-opt apparmor=unconfined
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v6
+      - uses: actions/setup-node@v6
         with:
           node-version: 20
       - uses: mamba-org/setup-micromamba@v2
@@ -51,3 +51,13 @@ jobs:
         with:
           key: ${{ strategy.job-index }}
       - run: .ci/run ${{ matrix.stages }}
+
+  # What the release workflow runs on macOS, so that a tag is not the first to find a fault there.
+  macos:
+    runs-on: macos-15
+    timeout-minutes: 70
+    steps:
+      - uses: actions/checkout@v6
+      - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
+      - uses: Swatinem/rust-cache@v2
+      - run: cargo test --release --locked

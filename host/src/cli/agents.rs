@@ -73,12 +73,16 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
         Command::Uninstall { agent, dry_run } => uninstall(agent, dry_run, home),
         Command::Doctor { agent, json } => {
             let report = Report::new(home, agent)?;
-            if json {
-                writeln!(stdout(), "{}", serde_json::to_string_pretty(&report)?)?;
+            let printed = if json {
+                writeln!(stdout(), "{}", serde_json::to_string_pretty(&report)?)
             } else {
-                write!(stdout(), "{report}")?;
+                write!(stdout(), "{report}")
+            };
+            // A closed pipe must not turn a problem into a success.
+            if !report.ok {
+                return Ok(ExitCode::FAILURE);
             }
-            Ok(if report.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+            Ok(printed.map(|()| ExitCode::SUCCESS)?)
         }
         Command::Hook { agent, deadline } => {
             Ok(hook::run(agent, home, Duration::from_secs(deadline)))

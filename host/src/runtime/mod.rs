@@ -86,6 +86,12 @@ impl Runtime {
         ))
     }
 
+    /// The same guards, with state that lives in memory, and never paused.
+    pub(crate) fn on_scratch_state(&self) -> Runtime {
+        let serving = self.serving.read().unpoisoned().clone();
+        Runtime::serving(None, Serving { store: Arc::new(Store::in_memory()), ..serving })
+    }
+
     /// A runtime that never reloads. `locations` has the cache, and `home` is where a pause is
     /// looked for.
     fn fixed(

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Store;
 use super::sql::params;
-use crate::event::{Event, Hook};
+use crate::event::{Event, Hook, Origin};
 use crate::redact::MASK;
 
 /// How often one hook has fired for an agent on a channel.
@@ -50,6 +50,25 @@ impl Store {
             })
         });
         Ok(activity.collect())
+    }
+
+    /// The providers and models in an agent's latest events, the most recent first.
+    pub fn recent_models(&self, agent: &str) -> Result<Vec<(Option<String>, String)>> {
+        let sql = "SELECT event FROM log WHERE agent = ?1 ORDER BY id DESC LIMIT 200";
+        let mut models = Vec::new();
+        for row in self.lease()?.query(sql, params![agent])? {
+            let Origin { provider, model, .. } = row.json::<Event>(0)?.origin;
+            if let Some(model) = model.filter(|new| models.iter().all(|(_, old)| old != new)) {
+                models.push((provider, model));
+            }
+        }
+        Ok(models)
+    }
+
+    /// Takes a session that was no real traffic out of the log. Returns how many entries it had.
+    pub fn remove_log_entries(&self, session: &str) -> Result<usize> {
+        let sql = "DELETE FROM log WHERE session = ?1 RETURNING id";
+        Ok(self.lease()?.query(sql, params![session])?.len())
     }
 
     pub fn tools_seen(&self) -> Result<Vec<SeenTool>> {

@@ -1,12 +1,15 @@
 //! `hookgate doctor`: whether the guards are really on in each agent, and what they cannot do
 //! there.
 
-use std::fmt;
+mod display;
+mod models;
+mod probe;
 
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use self::models::Inactive;
 use crate::agents::setup::{Inspection, Launch, Problem};
 use crate::agents::{self, AgentSpec};
 use crate::decision::Mode;
@@ -16,7 +19,6 @@ use crate::home::Home;
 use crate::runtime::{Runtime, reload};
 use crate::sandbox::Sandbox;
 use crate::store::HookActivity;
-use crate::text::printable;
 
 /// The hooks that fire in every turn that has a tool call.
 const EXPECTED: [Hook; 5] = [
@@ -35,6 +37,7 @@ pub struct Report {
     config: String,
     guards: Vec<GuardSummary>,
     problems: Vec<Problem>,
+    warnings: Vec<Problem>,
     agents: Vec<AgentReport>,
 }
 
@@ -45,7 +48,7 @@ struct GuardSummary {
     hooks: Vec<Hook>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct AgentReport {
     agent: &'static str,
     /// Whether the agent has a settings folder.
@@ -54,6 +57,9 @@ struct AgentReport {
     settings: Inspection,
     hooks: Vec<HookStatus>,
     limits: Vec<Limitation>,
+    /// The guard and rule that stopped the test call, if every registered command stopped it.
+    test_call_stopped_by: Option<String>,
+    inactive: Vec<Inactive>,
 }
 
 /// When a hook last fired on one channel.
@@ -83,6 +89,7 @@ impl Report {
             config,
             guards: Vec::new(),
             problems: Vec::new(),
+            warnings: Vec::new(),
             agents: Vec::new(),
         };
         let runtime = report.examine_host(home);
@@ -92,27 +99,38 @@ impl Report {
         if let Some(runtime) = &runtime {
             launch.loaded = runtime.generation().for_plugins();
         }
+        // The same guards on scratch state, to learn what they do without leaving a trace.
+        let scratch = runtime.as_ref().map(Runtime::on_scratch_state);
         for agent in
             agents::ALL.into_iter().filter(|agent| only.is_none_or(|only| only.name == agent.name))
         {
-            let mut settings = agent.inspect(&launch);
-            let (mut hooks, mut limits) = (Vec::new(), Vec::new());
+            let mut found = AgentReport {
+                agent: agent.name,
+                found: agent.folder.path().is_ok_and(|folder| folder.exists()),
+                settings: agent.inspect(&launch),
+                ..AgentReport::default()
+            };
+            let settings = &mut found.settings;
             if settings.registered {
-                hooks = hook_statuses(agent, &activity);
-                limits = report.limits(agent);
+                found.hooks = hook_statuses(agent, &activity);
+                found.limits = report.limits(agent);
                 name_guards(&mut settings.problems, &report.guards);
-                if let Some(runtime) = &runtime {
-                    note_idle_guards(agent, runtime, &mut settings);
+                if let (Some(runtime), Some(scratch)) = (&runtime, &scratch) {
+                    note_idle_guards(agent, runtime, settings);
+                    found.inactive = models::inactive(agent, settings, runtime, scratch);
+                    // After another problem a test would only fail for that same cause.
+                    if report.problems.is_empty() && settings.problems.is_empty() {
+                        found.test_call_stopped_by = probe::run(agent, settings, runtime, scratch);
+                    }
                 }
-                if hooks.iter().all(|hook| hook.count == 0) {
+                if found.hooks.iter().all(|hook| hook.count == 0) {
                     settings.warning(
                         "no hook has fired yet, so nothing shows that the agent calls hookgate",
                         "restart the agent, send it a message, and run `hookgate doctor` again",
                     );
                 }
             }
-            let found = agent.folder.path().is_ok_and(|folder| folder.exists());
-            report.agents.push(AgentReport { agent: agent.name, found, settings, hooks, limits });
+            report.agents.push(found);
         }
         if !report.agents.iter().any(|agent| agent.settings.registered) {
             let (which, name) =
@@ -169,11 +187,15 @@ impl Report {
     }
 
     fn examine_store(&mut self, runtime: &Runtime) -> Vec<HookActivity> {
-        runtime.store().hook_activity().unwrap_or_else(|error| {
-            let fix = "repair it, or move a damaged file aside, which forgets taint and plan mode";
+        let store = runtime.store();
+        let activity = store.probe().and_then(|()| store.hook_activity()).unwrap_or_else(|error| {
+            let fix = "free some space, repair the store, or move a damaged file aside";
             self.problem(format!("hookgate cannot use {error:#}"), fix);
             Vec::new()
-        })
+        });
+        let warnings = store.warnings().into_iter();
+        self.warnings.extend(warnings.map(|(message, fix)| Problem { message, fix }));
+        activity
     }
 
     fn limits(&self, agent: &AgentSpec) -> Vec<Limitation> {
@@ -268,53 +290,4 @@ fn hook_statuses(agent: &AgentSpec, activity: &[HookActivity]) -> Vec<HookStatus
         }
     }
     hook_statuses
-}
-
-impl Problem {
-    /// Two or more indented lines: what is wrong, under `label`, and the fix.
-    pub fn lines(&self, label: &str) -> String {
-        let message = printable(self.message.trim_end()).replace('\n', "\n    ");
-        format!("  {label}: {message}\n    fix: {}", printable(&self.fix))
-    }
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "hookgate: {} guards, config {}", self.guards.len(), printable(&self.config))?;
-        for problem in &self.problems {
-            writeln!(f, "{}", problem.lines("problem"))?;
-        }
-        self.agents.iter().try_for_each(|agent| write!(f, "\n{agent}"))
-    }
-}
-
-impl fmt::Display for AgentReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let agent = self.agent;
-        let settings = &self.settings;
-        if !settings.problems.is_empty() {
-            writeln!(f, "{agent}: NOT GUARDED as it should be")?;
-        } else if settings.registered {
-            writeln!(f, "{agent}: hooks are registered and permitted")?;
-        } else if self.found {
-            writeln!(f, "{agent}: not installed; run `hookgate install {agent}`")?;
-        } else {
-            writeln!(f, "{agent}: not found on this machine")?;
-        }
-        for (label, list) in [("problem", &settings.problems), ("warning", &settings.warnings)] {
-            list.iter().try_for_each(|problem| writeln!(f, "{}", problem.lines(label)))?;
-        }
-        for HookStatus { hook, channel, count, last_fired } in &self.hooks {
-            let on =
-                channel.as_ref().map(|name| format!(" on {}", printable(name))).unwrap_or_default();
-            match last_fired {
-                Some(time) => writeln!(f, "  {hook:<20} last fired {time:.0}{on}, {count} in all")?,
-                None => writeln!(f, "  {hook:<20} never fired")?,
-            }
-        }
-        for Limitation { hook, message, guards } in &self.limits {
-            writeln!(f, "  limit: {hook} {message}\n    guards: {}", guards.join(", "))?;
-        }
-        Ok(())
-    }
 }
