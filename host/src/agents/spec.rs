@@ -20,6 +20,8 @@ pub struct AgentSpec {
     pub tools: LazyTables<ToolEntry>,
     /// Its own command line.
     pub programs: LazyTables<Program>,
+    /// The tool that runs the shell command in its argument `command`.
+    pub shell_tool: &'static str,
     /// Arguments of its shell tool that do not change what a command does.
     pub incidental_arguments: &'static [&'static str],
     /// The files that steer it and the markers that it puts in messages, as TOML.

@@ -40,7 +40,7 @@ pub fn run(
         runtime.dispatch(Event { hook: Hook::SessionEnd, tool: None, args: Value::Null, ..call });
         let _ = runtime.store().remove_log_entries(&session);
         if let Err(error) = tested {
-            let command = text::one_line(&registration.words.join(" "), 160);
+            let command = text::one_line(&registration.command.join(" "), 160);
             let message = format!("a test call was not stopped by {rule}: {error:#}\n{command}");
             settings.problem(message, reinstall(agent.name));
             return None;
@@ -99,7 +99,8 @@ fn output(registration: &Registration, input: &Value) -> Result<String> {
     let (mut stdin, mut stdout) = (tempfile::tempfile()?, tempfile::tempfile()?);
     writeln!(stdin, "{input}")?;
     stdin.rewind()?;
-    let (program, arguments) = registration.words.split_first().context("the command is empty")?;
+    let (program, arguments) =
+        registration.command.split_first().context("the command is empty")?;
     let mut child = Command::new(program)
         .args(arguments)
         .envs(&registration.env)

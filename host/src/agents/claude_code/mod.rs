@@ -32,6 +32,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     limitations: &[],
     tools: LazyTables::new(&[include_str!("tools.toml")]),
     programs: LazyTables::new(&[include_str!("programs.toml")]),
+    shell_tool: "Bash",
     incidental_arguments: &["description", "timeout"],
     conventions: include_str!("conventions.toml"),
     integration: &setup::ClaudeCode,

@@ -32,6 +32,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     )],
     tools: LazyTables::new(&[include_str!("tools.toml")]),
     programs: LazyTables::new(&[include_str!("programs.toml")]),
+    shell_tool: "Bash",
     incidental_arguments: &["justification", "timeout_ms", "yield_time_ms"],
     conventions: include_str!("conventions.toml"),
     integration: &setup::Codex,

@@ -67,6 +67,7 @@ impl Integration for Codex {
         }
         let config: DocumentMut = files::parse(&config_path, |text| Ok(text.parse()?))?;
         let at = |keys: &[&str]| keys.iter().try_fold(config.as_item(), |item, key| item.get(key));
+        found.model = at(&["model"]).and_then(Item::as_str).map(String::from);
         for handler in &handlers {
             let state = |field| at(&["hooks", "state", &key(&path, handler), field]);
             let fault = if state("trusted_hash").and_then(Item::as_str) != Some(&hash(handler)) {

@@ -30,6 +30,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     )],
     tools: LazyTables::new(&[include_str!("tools.toml")]),
     programs: LazyTables::new(&[include_str!("programs.toml")]),
+    shell_tool: "terminal",
     incidental_arguments: &["timeout"],
     conventions: include_str!("conventions.toml"),
     integration: &setup::Hermes,

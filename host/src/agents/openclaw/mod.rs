@@ -27,6 +27,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     )],
     tools: LazyTables::new(&[include_str!("tools.toml")]),
     programs: LazyTables::new(&[include_str!("programs.toml")]),
+    shell_tool: "exec",
     incidental_arguments: &["timeout", "yieldMs"],
     conventions: include_str!("conventions.toml"),
     integration: &setup::OpenClaw,

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::files::Settings;
 use super::launch::on_path;
-use super::{Inspection, Launch, json, reinstall};
+use super::{Inspection, Launch, Registration, json, reinstall};
 use crate::agents::adapter::{self, DEADLINE_SECONDS, HookAdapter, Reply, Stage};
 
 /// How one agent's hooks are written.
@@ -178,6 +178,11 @@ impl CommandHooks {
             ours.iter().flat_map(|hook| &hook.program).collect();
         for program in programs {
             Launch::check(agent, program, is_current, found);
+        }
+        for line in ours.iter().filter_map(|hook| hook.definition["command"].as_str()) {
+            let command = ["/bin/sh", "-c", line].map(String::from).into();
+            let env = serde_json::from_value(settings["env"].clone()).unwrap_or_default();
+            found.registrations.insert(Registration { command, env });
         }
         ours
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use serde::Deserialize;
 
 use super::{Inspection, reinstall};
 use crate::event::Hook;
@@ -18,6 +19,14 @@ pub struct Launch {
     pub(super) options: Vec<String>,
     pub(super) env: BTreeMap<&'static str, String>,
     pub loaded: Loaded,
+}
+
+/// A command in an agent's settings, as the agent starts it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(default)]
+pub struct Registration {
+    pub command: Vec<String>,
+    pub env: BTreeMap<String, String>,
 }
 
 /// What a plugin must know of the guards before hookgate has started.

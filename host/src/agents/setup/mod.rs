@@ -6,13 +6,14 @@ pub mod json;
 mod launch;
 mod plugin;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
 
 pub use self::files::{Change, Settings};
-pub use self::launch::{Launch, Loaded};
+pub use self::launch::{Launch, Loaded, Registration};
 pub use self::plugin::{JS_CLIENT, Plugin};
 
 /// An agent's settings folder.
@@ -58,6 +59,13 @@ pub struct Inspection {
     pub problems: Vec<Problem>,
     /// What may not be as the user intends.
     pub warnings: Vec<Problem>,
+    /// The distinct commands that start hookgate. `doctor` runs them, so none may come from a
+    /// project's files.
+    #[serde(skip)]
+    pub registrations: BTreeSet<Registration>,
+    /// The model that they name.
+    #[serde(skip)]
+    pub model: Option<String>,
 }
 
 impl Inspection {

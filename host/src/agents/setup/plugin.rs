@@ -66,6 +66,7 @@ impl Plugin {
         let wanted = launch_file(launch);
         let is_current = ["command", "env"].iter().all(|key| written[key] == wanted[key]);
         Launch::check(agent, program, is_current, found);
+        found.registrations.insert(serde_json::from_value(written.clone()).unwrap_or_default());
         let mut names = launch.loaded.menu.keys();
         if let Some(name) = names
             .find(|name| written["menu"].as_object().is_some_and(|menu| !menu.contains_key(*name)))

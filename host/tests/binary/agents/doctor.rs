@@ -120,3 +120,79 @@ fn a_binary_at_a_new_path_builds_its_own_generation() {
     let record = generations.next().unwrap().unwrap().path().join("current.json");
     assert_has(fs::read_to_string(record).unwrap(), "hookgate-2");
 }
+
+#[test]
+fn every_registered_command_must_stop_a_test_call_that_leaves_no_trace() {
+    for agent in ["claude-code", "codex", "hermes", "openclaw"] {
+        let user = User::new();
+        user.ok(&["install", agent]);
+        assert_has(user.ok(&["doctor"]), "a test call, by content-gate (self-protection)");
+        user.write("hookgate/hookgate.toml", "bundles = ['claims']");
+        let printed = user.ok(&["doctor"]);
+        assert_has(&printed, "a test call, by hookgate (over-limit)");
+        assert_has(&printed, "no hook has fired yet");
+        assert!(!printed.contains("another store"), "{printed}");
+        assert!(!user.ok(&["log", "--json"]).contains("hookgate-doctor"));
+    }
+}
+
+#[test]
+fn a_registered_command_that_does_not_work_is_a_problem() {
+    let (claude, hermes) = (".claude/settings.json", ".hermes/plugins/hookgate/hookgate.json");
+    let elsewhere = r#"{"env": {"HOOKGATE_CONFIG": "lax.toml"},"#;
+    for (agent, file, old, new, cause) in [
+        (
+            "claude-code",
+            claude,
+            "hook claude-code",
+            "hook claude-code >/dev/null",
+            "let it through",
+        ),
+        ("claude-code", claude, "hook claude-code", "hook claude-code --wrong", "could not check"),
+        ("claude-code", claude, "\"HOOKGATE_CACHE", "\"echo Hi; HOOKGATE_CACHE", "is not JSON"),
+        ("claude-code", claude, "{", elsewhere, "let it through"),
+        ("hermes", hermes, "\"--stdio\"", "\"--wrong\"", "the command failed"),
+    ] {
+        let user = User::new();
+        user.ok(&["install", agent]);
+        user.write("project/lax.toml", "bundles = []");
+        user.edit(file, old, new);
+        let (code, printed) = user.run(&["doctor"]);
+        assert_has(&printed, "a test call was not stopped by content-gate");
+        assert_has(&printed, cause);
+        assert_eq!(code, 1);
+    }
+}
+
+#[test]
+fn guards_that_leave_out_the_model_in_use_are_named() {
+    let user = User::new();
+    user.ok(&["install", "claude-code"]);
+    assert_has(user.ok(&["doctor"]), "model claude: follow-through does nothing");
+    user.write("hookgate/hookgate.toml", "plugins.follow-through.settings.models = ['claude']");
+    let printed = user.ok(&["doctor"]);
+    assert_has(&printed, "model claude: tool-enforcement only adds notes");
+    assert!(!printed.contains("follow-through does nothing"));
+
+    user.write(".codex/config.toml", "model = 'o3'\n");
+    user.ok(&["install", "codex"]);
+    for model in ["gpt-6.1", "qwen3"] {
+        user.hook(
+            "codex",
+            "UserPromptSubmit",
+            json!({ "prompt": "Hi", "model": model, "turn_id": model }),
+        );
+    }
+    let printed = user.ok(&["doctor", "codex"]);
+    assert_has(&printed, "model o3: prompt-overlay does nothing");
+    assert_has(&printed, "model qwen3: prompt-overlay does nothing");
+    assert!(!printed.contains("gpt-6.1"));
+}
+
+#[test]
+fn a_problem_is_a_failure_even_if_nobody_reads_the_report() {
+    let user = User::new();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert_eq!(user.hookgate(&["doctor"]).stdout(writer).status().unwrap().code(), Some(1));
+}
