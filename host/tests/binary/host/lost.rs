@@ -151,3 +151,23 @@ fn a_fresh_start_and_a_change_of_store_are_no_loss() {
     fs::remove_dir_all(home.path("state")).unwrap();
     assert_eq!(home.serve().shell("make", json!({})), json!({ "verdict": "allow" }));
 }
+
+#[test]
+fn doctor_names_a_loss_and_a_damaged_page_and_leaves_no_row() {
+    let home = Home::on_sqlite("bundles = ['safety']");
+    home.serve().say("command", "", "/plan on");
+    let doctor = || home.run(&["doctor"]).stdout;
+    assert!(!doctor().contains("the store"));
+    remove(&home, &FILES);
+    assert_has(doctor(), "was found removed, replaced or rolled back");
+
+    let database = rusqlite::Connection::open(home.path(FILES[0])).unwrap();
+    let number = |sql| database.query_row(sql, [], |row| row.get::<_, u32>(0)).unwrap() as usize;
+    assert_eq!(number("SELECT COUNT(*) FROM meta WHERE name = 'probe'"), 0);
+    let page = number("SELECT rootpage FROM sqlite_schema WHERE name = 'calls_by_id'");
+    drop(database);
+    let mut bytes = fs::read(home.path(FILES[0])).unwrap();
+    bytes[(page - 1) * 4096..][..64].fill(0xee);
+    home.write(FILES[0], bytes);
+    assert_has(doctor(), "hookgate cannot use the store");
+}

@@ -120,7 +120,9 @@ fn an_agent_cannot_pause_the_guards_through_a_spare_folder() {
 fn a_subagent_that_leaves_its_parent_out_during_an_outage_taints_it() {
     let home = Home::on_sqlite("bundles = ['safety']");
     let agent = "claude-code";
-    home.serve().send(json!({ "hook": "run_end", "agent": agent, "session": "kid", "parent_session": "s" }));
+    home.serve().send(
+        json!({ "hook": "run_end", "agent": agent, "session": "kid", "parent_session": "s" }),
+    );
     let fields = json!({ "agent": agent, "session": "kid" });
     let fetch =
         serve_under(&home, FULL).call("WebFetch", json!({ "url": "https://a.example/" }), fields);
