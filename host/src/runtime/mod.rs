@@ -86,6 +86,12 @@ impl Runtime {
         ))
     }
 
+    /// The same guards, with state that lives in memory, and never paused.
+    pub(crate) fn on_scratch_state(&self) -> Runtime {
+        let serving = self.serving.read().unpoisoned().clone();
+        Runtime::serving(None, Serving { store: Arc::new(Store::in_memory()), ..serving })
+    }
+
     /// A runtime that never reloads. `locations` has the cache, and `home` is where a pause is
     /// looked for.
     fn fixed(
@@ -119,6 +125,7 @@ impl Runtime {
         let serving = Serving::of(record.clone(), &sandbox, home)?;
         serving.generation.warm()?;
         let runtime = Runtime::serving(Some(home.clone()), serving);
+        watch::report_missed_taint(Arc::downgrade(&runtime.serving))?;
         watch::spawn(Arc::downgrade(&runtime.serving), home.clone(), sandbox, record)?;
         Ok(runtime)
     }

@@ -77,7 +77,7 @@ pub fn after_event(lease: &mut Lease, id: i64, entry: &LogEntry, starts_run: boo
     if !ends_block && !is_due {
         return Ok(());
     }
-    lease.transaction(|connection| {
+    let has_swept = lease.transaction(|connection| {
         let mut is_done =
             trim_log(connection, id, max_bytes)? & sightings::trim(connection, max_bytes)?;
         if is_due {
@@ -92,8 +92,13 @@ pub fn after_event(lease: &mut Lease, id: i64, entry: &LogEntry, starts_run: boo
             (true, true) => set_meta(connection, "swept", now),
             (true, false) => Ok(()),
             (false, _) => set_meta(connection, "swept", 0),
-        }
-    })
+        }?;
+        Ok(is_done && is_due)
+    })?;
+    if has_swept {
+        lease.reclaim();
+    }
+    Ok(())
 }
 
 /// Ends a block, and deletes the oldest ones until the log fits. Returns whether it does. Entry
