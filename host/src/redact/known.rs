@@ -40,7 +40,10 @@ impl Known {
 
     pub fn add(&mut self, secret: &str) {
         let secret = &*Plain::of(secret).text;
-        if secret.len() >= SHORTEST && !secret.contains('\n') && !forms::is_common(secret.as_bytes()) {
+        if secret.len() >= SHORTEST
+            && !secret.contains('\n')
+            && !forms::is_common(secret.as_bytes())
+        {
             self.insert(secret.as_bytes(), 0);
         }
         self.add_random_parts(secret);
