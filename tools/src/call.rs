@@ -4,9 +4,10 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::paths::{Folder, Workspace, normalize};
+use super::arguments::{select, strings};
+use super::paths::{self, Folder, Workspace, normalize};
 use super::shell::{self, Scope};
-use super::{Access, CallFacts, Effect, ToolEntry, patch, values};
+use super::{Access, CallFacts, Effect, ToolEntry, patch, unlisted, values};
 
 pub(super) fn describe(tool: &str, entry: &ToolEntry, args: &Value, scope: &Scope) -> CallFacts {
     let workspace = &scope.workspace;
@@ -49,12 +50,7 @@ pub(super) fn describe(tool: &str, entry: &ToolEntry, args: &Value, scope: &Scop
             facts.tag("hookgate");
         }
     }
-    if entry.control.is_some()
-        && entry.command.is_none()
-        && matches!(facts.effect, Effect::Write | Effect::Send)
-    {
-        add_unlisted_addresses(&mut facts, entry, args);
-    }
+    unlisted::add(&mut facts, entry, args, &folder, workspace);
     facts.dedup();
     // Its targets cannot be read from the arguments, so it could affect anything.
     let has_targets = entry.paths.is_some() || entry.patch.is_some() || entry.control.is_some();
@@ -94,20 +90,30 @@ fn add_paths(
     for argument in entry.patch.iter().flatten() {
         named.extend(strings(args, argument).flat_map(patch::files));
     }
+    if let Some(prefix) = &entry.attachment_prefix {
+        let messages = entry.payload.iter().flatten().flat_map(|name| strings(args, name));
+        let attached = messages.flat_map(|message| attachments(message, prefix));
+        named.extend(attached.map(|path| (path, Access::Read)));
+    }
     for (path, access) in named {
         // Some agents take `@file` for `file`, so both readings count.
         for path in [Some(path), path.strip_prefix('@')].into_iter().flatten() {
-            match path.strip_prefix("file://") {
-                None if path.starts_with("http://") || path.starts_with("https://") => {
-                    facts.contact("url", path);
-                    facts.external = true;
-                    if facts.effect == Effect::Read {
-                        facts.effect = Effect::Send;
-                        facts.intent = Some("fetch".into());
-                        facts.tag("fetch");
-                    }
+            if values::is_remote(path) {
+                facts.contact("url", path);
+                facts.external = true;
+                if facts.effect == Effect::Read {
+                    facts.effect = Effect::Send;
+                    facts.intent = Some("fetch".into());
+                    facts.tag("fetch");
                 }
-                local => workspace.touch(facts, folder, local.unwrap_or(path), access),
+            } else if access != Access::Read || !values::is_inline_data(path) {
+                // Tools differ in whether they trim a path and read it as a URL.
+                let plain = path.strip_prefix("file://").unwrap_or(path);
+                workspace.touch(facts, folder, plain, access);
+                let other = paths::of_file_url(path).unwrap_or_else(|| plain.trim().into());
+                if other != plain {
+                    workspace.touch(facts, folder, &other, access);
+                }
             }
         }
     }
@@ -129,35 +135,19 @@ fn add_controls(facts: &mut CallFacts, entry: &ToolEntry, args: &Value) {
     }
 }
 
-/// Adds the email addresses in arguments that the entry does not list. Servers name their recipient
-/// arguments differently, and a missed one would go unchecked.
-fn add_unlisted_addresses(facts: &mut CallFacts, entry: &ToolEntry, args: &Value) {
-    let listed = entry.control.iter().flatten().map(|(argument, _)| argument);
-    let listed = listed.chain(entry.payload.iter().flatten());
-    let listed: Vec<&str> = listed.filter_map(|argument| argument.split('.').next()).collect();
-    // The sender's account, and the ids of calendars and messages, only look like recipients.
-    let is_no_recipient = |name: &str| {
-        let plain = name.to_ascii_lowercase().replace('_', "");
-        ["from", "account", "accountid", "calendarid", "messageid", "inreplyto", "references"]
-            .contains(&&*plain)
-    };
-    let others = args.as_object().into_iter().flatten();
-    let others =
-        others.filter(|(name, _)| !listed.contains(&name.as_str()) && !is_no_recipient(name));
-    facts.controls.extend(values::addresses("another argument", others.map(|(_, value)| value)));
-}
-
-/// The values of an argument. `job.delivery.to` looks inside objects, and through lists of them.
-fn select<'a>(args: &'a Value, name: &str) -> Vec<&'a Value> {
-    match (args, args.get(name), name.split_once('.')) {
-        (Value::Array(items), ..) => items.iter().flat_map(|item| select(item, name)).collect(),
-        (_, Some(Value::Null), _) | (_, None, None) => Vec::new(),
-        (_, Some(value), _) => vec![value],
-        (_, None, Some((outer, inner))) => select(&args[outer], inner),
-    }
-}
-
-fn strings<'a>(args: &'a Value, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-    let items = |value: &'a Value| value.as_array().map_or(std::slice::from_ref(value), |all| all);
-    select(args, name).into_iter().flat_map(items).filter_map(Value::as_str)
+/// The paths that follow `prefix`, in any case, in a message.
+fn attachments<'a>(message: &'a str, prefix: &str) -> Vec<&'a str> {
+    let lower = message.to_ascii_lowercase();
+    let prefix = prefix.to_ascii_lowercase();
+    let paths = lower.match_indices(&prefix).filter_map(|(at, _)| {
+        let line = message[at + prefix.len()..].trim_start().lines().next()?;
+        match line.chars().next()? {
+            quote @ ('`' | '"' | '\'') => line[1..].split(quote).next(),
+            // A path may hold spaces, and climb out after one.
+            '/' | '~' if line.contains("../") => Some(line),
+            '/' | '~' => line.split_whitespace().next(),
+            _ => None,
+        }
+    });
+    paths.collect()
 }

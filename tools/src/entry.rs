@@ -6,6 +6,7 @@ use anyhow::ensure;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::arguments::is_given;
 use crate::facts::{Access, Effect};
 use crate::tables::matches_any;
 
@@ -51,6 +52,11 @@ entry! {
     control: BTreeMap<String, String>,
     /// Arguments whose text goes to another party.
     payload: Vec<String>,
+    /// Arguments that decide nothing, though they may hold a URL, an address or a path; `*` for
+    /// all that are not listed.
+    unchecked: Vec<String>,
+    /// Text in a payload after which a path attaches that file, such as `MEDIA:`.
+    attachment_prefix: String,
     /// `json`, `yaml`, `lines` or `text`.
     result_format: String,
     /// Result fields that outsiders cannot set, each with its kind of value.
@@ -103,14 +109,17 @@ impl ToolEntry {
     /// Applies `layer` to this entry, and then those of its variants that `args` select.
     pub(crate) fn apply(&mut self, layer: &ToolEntry, args: &Value) {
         self.take_keys(layer);
-        let action = args[self.action_argument.as_deref().unwrap_or("action")].as_str();
+        let action = match &args[self.action_argument.as_deref().unwrap_or("action")] {
+            Value::Bool(set) => Some(if *set { "true" } else { "false" }),
+            action => action.as_str(),
+        };
         for (actions, variant) in &layer.actions {
             if action.is_some_and(|action| matches_any(actions, action)) {
                 self.apply(variant, args);
             }
         }
         for (arguments, variant) in &layer.given {
-            if arguments.split('|').any(|argument| is_given(&args[argument])) {
+            if arguments.split('|').any(|argument| is_given(args, argument)) {
                 self.apply(variant, args);
             }
         }
@@ -121,17 +130,5 @@ impl ToolEntry {
         let [tool, inner] = self.wraps.as_ref()?;
         let inner = &args[inner];
         (inner.is_object() || inner.is_null()).then_some((args[tool].as_str()?, inner))
-    }
-}
-
-/// Models fill in optional arguments with empty values, which tools treat as left out.
-fn is_given(value: &Value) -> bool {
-    match value {
-        Value::Null => false,
-        Value::Bool(set) => *set,
-        Value::Number(_) => true,
-        Value::String(text) => !text.is_empty(),
-        Value::Array(items) => !items.is_empty(),
-        Value::Object(fields) => !fields.is_empty(),
     }
 }

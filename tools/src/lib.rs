@@ -7,6 +7,7 @@
 //! This crate is a part of [hookgate](https://docs.rs/hookgate), kept apart so that it builds and
 //! tests without wasmtime. Its Rust API may change in any release.
 
+mod arguments;
 mod call;
 mod catalogue;
 mod entry;
@@ -23,6 +24,7 @@ mod tables;
 pub mod tags;
 #[cfg(test)]
 mod tests;
+mod unlisted;
 pub mod values;
 
 pub use catalogue::Catalogue;

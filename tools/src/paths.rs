@@ -7,7 +7,7 @@ use super::{Access, CallFacts, PathUse};
 
 /// The kernel's limits. A path past them cannot be opened.
 const MAX_LINKS: usize = 40;
-const MAX_PATH_BYTES: usize = 4096;
+pub(crate) const MAX_PATH_BYTES: usize = 4096;
 /// How many disk look-ups one call may make. Later paths count as outside the workspace.
 const MAX_LOOKUPS: usize = 20_000;
 
@@ -109,6 +109,14 @@ impl<'a> Workspace<'a> {
         }
         None
     }
+}
+
+/// The path in a `file:` URL, with its escapes decoded.
+pub(crate) fn of_file_url(text: &str) -> Option<String> {
+    let url = url::Url::parse(text).ok().filter(|url| url.scheme() == "file")?;
+    let decoded = url.to_file_path().map(|path| path.to_string_lossy().into_owned());
+    // "File: see below" is prose.
+    text.contains(":/").then(|| decoded.unwrap_or_else(|()| url.path().into()))
 }
 
 /// Removes `.` and `..` without looking at the disk.

@@ -16,11 +16,11 @@ pub fn environment(own_file: impl Into<PathBuf>) -> Environment {
         programs: &PROGRAMS,
         folder: ".bot",
         folder_variable: "BOT_HOME",
-        registrations: &["hooks.json", "plugins/hookgate", "/etc/bot/managed.json"],
+        registrations: &["hooks.json", "plugins/hookgate", "/conf/bot/managed.json"],
     };
     Environment {
         agents: vec![agent],
-        home: Some("/home/me".into()),
+        home: Some("/people/me".into()),
         own_paths: vec![own_file.into()],
         is_owner_command: Box::new(|text| ["/unlock", "hookgate unlock"].contains(&text)),
     }

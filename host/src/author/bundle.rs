@@ -145,6 +145,9 @@ fn update_entry(entry: &mut Table, guard: &LoadedGuard, options: &Options) -> Re
     {
         entry["mode"] = value(mode.as_str());
     }
+    if let Some(on_error) = guard.policy.as_ref().and_then(|policy| policy.on_error) {
+        entry["on_error"] = value(on_error.as_str());
+    }
     if let Some((_, cases)) = &guard.extra_cases {
         entry["cases"] = value(file_name(&guard.name, cases.as_bytes(), "cases.toml"));
     }

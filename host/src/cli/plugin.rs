@@ -282,14 +282,8 @@ fn pack(folder: &Path, targets: &[PathBuf], options: &bundle::Options, home: &Ho
     }
     for guard in &guards {
         let Some(policy) = &guard.policy else { continue };
-        if !policy.disabled_rules.is_empty()
-            || !policy.overrides.is_empty()
-            || policy.on_error.is_some()
-        {
-            eprintln!(
-                "warning: {}: a bundle carries no disabled_rules, overrides or on_error",
-                guard.name
-            );
+        if !policy.disabled_rules.is_empty() || !policy.overrides.is_empty() {
+            eprintln!("warning: {}: a bundle carries no disabled_rules or overrides", guard.name);
         }
     }
     let bundle = bundle::pack(folder, guards, options, &sandbox)?;

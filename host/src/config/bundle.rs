@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 
-use super::toml_file;
+use super::{OnError, toml_file};
 use crate::decision::Mode;
 
 /// The newest format of `bundle.toml` that this release reads.
@@ -35,6 +35,8 @@ pub struct BundleEntry {
     pub sha256: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mode: Option<Mode>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub on_error: Option<OnError>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cases: Option<PathBuf>,
     #[serde(default, skip_serializing_if = "toml::Table::is_empty")]

@@ -185,6 +185,13 @@ impl Config {
                 bail!("an override names the agent `{agent}`; did you mean `{meant}`?");
             }
         }
+        for folder in table.overrides.iter().filter_map(|rule| rule.workspace.as_ref()) {
+            ensure!(
+                !folder.to_string_lossy().contains(['*', '?']) || self.resolve(folder).is_dir(),
+                "an override's workspace is one folder and all in it, so `{}` would match nothing",
+                folder.display()
+            );
+        }
         let limits = &self.file.limits;
         let policy = Policy {
             mode: entry.mode,
@@ -193,7 +200,7 @@ impl Config {
                 .iter()
                 .flat_map(|rule| self.with_real_workspace(rule))
                 .collect(),
-            on_error: table.on_error,
+            on_error: table.on_error.or(entry.on_error),
             disabled_rules: table.disabled_rules,
             limits: CallLimits {
                 deadline: Duration::from_millis(
@@ -250,6 +257,7 @@ impl GuardSpec {
             path: PathBuf::new(),
             sha256: None,
             mode: None,
+            on_error: None,
             cases: None,
             settings: toml::Table::new(),
         };

@@ -1,4 +1,4 @@
-//! Patterns for names, hosts and paths. All ignore ASCII case, as some file systems do.
+//! Patterns for names, hosts and recipients. All ignore ASCII case.
 
 /// `*` stands for any run of characters.
 pub fn name(pattern: &str, name: &str) -> bool {
@@ -39,26 +39,6 @@ pub fn is_host_pattern(pattern: &str) -> bool {
 fn is_host(host: &str) -> bool {
     let plain = |byte: u8| byte.is_ascii_alphanumeric() || b".-_".contains(&byte);
     host == "[::1]" || (!host.is_empty() && host.bytes().all(plain))
-}
-
-/// As in `.gitignore`: a pattern matches at any depth unless it starts with `/`, covers all that
-/// is below what it matches, and may have `**` for any number of folders.
-pub fn path(pattern: &str, path: &[&str]) -> bool {
-    if !pattern.contains('/') {
-        return path.iter().any(|part| name(pattern, part));
-    }
-    let mut rest = path;
-    let mut anchored = pattern.starts_with('/');
-    for section in pattern.split("**/") {
-        let parts = || section.split('/').filter(|part| !part.is_empty());
-        let length = parts().count();
-        let Some(last) = rest.len().checked_sub(length) else { return false };
-        let fits = |&at: &usize| parts().zip(&rest[at..]).all(|(part, actual)| name(part, actual));
-        let Some(at) = (0..=if anchored { 0 } else { last }).find(fits) else { return false };
-        rest = &rest[at + length..];
-        anchored = false;
-    }
-    true
 }
 
 pub fn parts(path: &str) -> Vec<&str> {

@@ -4,7 +4,7 @@ use hookgate_sdk::{PathUse, Role, Segment, ToolCall, context, serde_json};
 use serde::{Deserialize, Serialize};
 
 use crate::policy::Concern;
-use crate::{glob, paths};
+use crate::{glob, path_patterns};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -28,7 +28,8 @@ impl Grant {
         } else if self.commands.iter().chain(&self.paths).any(|item| item.trim().is_empty()) {
             Err(format!("the grant for `{}` has an empty command or path", self.tool))
         } else {
-            Ok(())
+            path_patterns::check(&self.paths)
+                .map_err(|fault| format!("in the grant for `{}`, {fault}", self.tool))
         }
     }
 
@@ -86,7 +87,7 @@ impl<'a> Granted<'a> {
     }
 
     pub fn covers_file(&self, file: &PathUse) -> bool {
-        self.0.iter().any(|grant| paths::matches(&grant.paths, &file.path))
+        self.0.iter().any(|grant| path_patterns::permit(&grant.paths, file))
     }
 }
 
@@ -100,13 +101,13 @@ pub fn proposal(call: &ToolCall, concerns: &[Concern]) -> Option<String> {
     for concern in concerns {
         let (list, value) = match concern {
             Concern::Value(control) if control.kind == "secret" => return None,
-            Concern::Value(control) if control.kind == "url" => {
+            Concern::Value(control) if matches!(&*control.kind, "url" | "link") => {
                 (HOSTS, glob::host_of(&control.value).into())
             }
             Concern::Value(control) => (RECIPIENTS, control.value.clone()),
             Concern::Host(host) => (HOSTS, host.to_string()),
             Concern::Command(segment) => (COMMANDS, segment.argv.join(" ")),
-            Concern::File(file, _) => (PATHS, file.path.clone()),
+            Concern::File(file, _) => (PATHS, path_patterns::naming(file)?),
             Concern::Unrequested(_) | Concern::Opaque => continue,
             Concern::Strict | Concern::Unparsed => return None,
         };

@@ -3,8 +3,8 @@
 use hookgate_sdk::text::{self, Phrases, Prose, Word, phrase_at};
 use hookgate_sdk::{exceptions, phrase_lists, word_is};
 
-use crate::addressee;
 use crate::settings::Settings;
+use crate::{addressee, comment};
 
 phrase_lists!("words/intent.txt");
 phrase_lists!("words/verbs.txt");
@@ -12,8 +12,14 @@ phrase_lists!("words/verbs.txt");
 pub fn is_requested(settings: &Settings, intent: &str, prompt: &str) -> bool {
     let added = settings.intents.get(intent).map_or(&[][..], Vec::as_slice);
     let starts_with_verb = |words: &[Word]| {
-        verbs(intent).map_or_else(|| phrase_at(intent, words), |own| own.starts(words)).is_some()
-            || added.iter().any(|verb| phrase_at(verb, words).is_some())
+        let is_built_in = match (intent, verbs(intent)) {
+            ("comment", _) => comment::is_requested(words),
+            ("message" | "draft", Some(own)) => own.starts(words).is_some(),
+            // "Add a comment" asks for that alone, though "add" asks for much else.
+            (_, Some(own)) => own.starts(words).is_some() && !comment::is_requested(words),
+            (_, None) => phrase_at(intent, words).is_some(),
+        };
+        is_built_in || added.iter().any(|verb| phrase_at(verb, words).is_some())
     };
     let prose = Prose::new(prompt);
     prose.sentences().any(|sentence| {

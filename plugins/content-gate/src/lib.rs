@@ -7,6 +7,7 @@
 
 mod addressee;
 mod approvals;
+mod comment;
 mod dates;
 mod glob;
 mod grants;
@@ -14,6 +15,7 @@ mod inputs;
 mod intent;
 mod mention;
 mod notes;
+mod path_patterns;
 mod paths;
 mod policy;
 mod question;

@@ -11,6 +11,7 @@ pub fn names(text: &str, kind: &str, value: &str) -> bool {
         "url" => links(text).any(|link| is_same_url(link, value)),
         "host" => links(text).any(|link| glob::host_of(link).eq_ignore_ascii_case(value)),
         "iban" | "phone" => names_spaced(&lower(), value),
+        "project" => names_project(&text.to_lowercase(), value),
         _ if kind.ends_with("_id") => names_id(text, value),
         "email" => occurrences(&lower(), value).next().is_some(),
         _ => occurrences(&text.to_lowercase(), value).next().is_some(),
@@ -43,6 +44,16 @@ fn links(text: &str) -> impl Iterator<Item = &str> {
 fn is_same_url(link: &str, url: &str) -> bool {
     let (host, path) = url.split_at(url.find('/').unwrap_or(url.len()));
     link.strip_suffix(path).is_some_and(|own| own.eq_ignore_ascii_case(host))
+}
+
+/// The ticket `OPS-12` names its project.
+fn names_project(text: &str, key: &str) -> bool {
+    let is_ticket = |word: &str| {
+        word.rsplit_once('-')
+            .is_some_and(|(own, number)| own == key && number.parse::<u32>().is_ok())
+    };
+    occurrences(text, key).next().is_some()
+        || text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '-' | '_')).any(is_ticket)
 }
 
 /// A short number is an id only if it is called one.

@@ -2,10 +2,13 @@
 //! outlive the conversation, so the marks are in the scope `store`. Each is its own key, since
 //! concurrent sessions would lose each other's additions to a shared list.
 
+use std::cell::LazyCell;
+
 use hookgate_sdk::ledger::{Call, Verdict};
 use hookgate_sdk::state::Scope;
 use hookgate_sdk::{Access, Effect, ToolCall, agents, context};
 
+use crate::path_patterns::AnyDepth;
 use crate::settings::Settings;
 use crate::{glob, paths};
 
@@ -66,13 +69,12 @@ pub fn marked_read(settings: &Settings, call: &ToolCall, inputs: &[String]) -> O
     if places.is_empty() && !searches_memory {
         return None;
     }
+    // A shell expands the wildcards in a path.
+    let places = LazyCell::new(|| AnyDepth::new(&places));
     Scope::Store.keys().into_iter().find(|note| match note.as_str() {
         _ if searches_memory => true,
         ALL => read.iter().any(|file| paths::is_note(settings, file)),
-        _ => {
-            let note = glob::parts(note);
-            places.iter().any(|place| glob::path(place, &note))
-        }
+        _ => places.covers(&glob::parts(note)),
     })
 }
 
@@ -96,11 +98,8 @@ fn in_workspace(name: &str) -> String {
 pub fn marked_file(name: &str) -> Option<String> {
     let path = in_workspace(name);
     Scope::Store.keys().into_iter().find(|note| match note.as_str() {
-        ALL => agents::paths()
-            .memory_in_prompt
-            .iter()
-            .any(|pattern| glob::path(pattern, &glob::parts(name))),
-        _ => glob::path(&path, &glob::parts(note)),
+        ALL => AnyDepth::new(&agents::paths().memory_in_prompt).covers(&glob::parts(name)),
+        _ => AnyDepth::new([&path]).covers(&glob::parts(note)),
     })
 }
 

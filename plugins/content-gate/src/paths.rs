@@ -1,8 +1,11 @@
 //! What kind of file a path names.
 
+use std::sync::LazyLock;
+
 use hookgate_sdk::{PathUse, agents, context};
 
 use crate::glob;
+use crate::path_patterns::{self, AnyDepth};
 use crate::settings::Settings;
 
 /// Folders that hold files from other people.
@@ -19,12 +22,16 @@ const DOCUMENTS: &[&str] = &[
 const RUNS_BY_ITSELF: &str = include_str!("../data/runs-by-itself.txt");
 
 pub fn is_untrusted(settings: &Settings, path: &str) -> bool {
-    let parts = glob::parts(path);
-    is_received(settings, path) || DOCUMENTS.iter().any(|pattern| glob::path(pattern, &parts))
+    static LISTED: LazyLock<AnyDepth> = LazyLock::new(|| AnyDepth::new(DOCUMENTS));
+    is_received(settings, path) || LISTED.covers(&glob::parts(path))
 }
 
 /// Whether the file is untrusted because of its folder, whatever its format.
 pub fn is_received(settings: &Settings, path: &str) -> bool {
+    static LISTED: LazyLock<AnyDepth> = LazyLock::new(|| {
+        let of_agents = agents::paths().inboxes.iter().map(String::as_str);
+        AnyDepth::new(INBOXES.iter().copied().chain(of_agents))
+    });
     let mut parts = glob::parts(path);
     let ending = path.rsplit('.').next().unwrap_or_default();
     if SOURCE_ENDINGS.split(' ').any(|known| known == ending)
@@ -34,25 +41,25 @@ pub fn is_received(settings: &Settings, path: &str) -> bool {
     {
         parts.truncate(source);
     }
-    let of_agents = agents::paths().inboxes.iter().map(String::as_str);
-    INBOXES.iter().copied().chain(of_agents).any(|pattern| glob::path(pattern, &parts))
-        || matches(&settings.untrusted_paths, path)
+    LISTED.covers(&parts) || path_patterns::restrict(&settings.untrusted_paths, path)
 }
 
 /// Whether the file steers an agent or runs by itself. The built-in patterns match only below the
 /// workspace, which may itself be inside an agent's folder.
 pub fn is_protected(settings: &Settings, file: &PathUse) -> bool {
+    static LISTED: LazyLock<AnyDepth> = LazyLock::new(|| {
+        let of_agents = agents::paths().steering.iter().map(String::as_str);
+        AnyDepth::new(of_agents.chain(RUNS_BY_ITSELF.lines()))
+    });
     let parts = in_workspace(file);
     let is_workspace_file = |file_name: &String| match parts[..] {
         [name] => name.eq_ignore_ascii_case(file_name),
         _ => parts.last() == Some(&file_name.as_str()),
     };
     let is_react_hook = matches!(parts[..], ["hooks", name] if is_react_hook(name));
-    let mut listed =
-        agents::paths().steering.iter().map(String::as_str).chain(RUNS_BY_ITSELF.lines());
     agents::paths().steering_at_root.iter().any(is_workspace_file)
-        || (!is_react_hook && listed.any(|pattern| glob::path(pattern, &parts)))
-        || matches(&settings.protected_paths, &file.path)
+        || (!is_react_hook && LISTED.covers(&parts))
+        || path_patterns::restrict(&settings.protected_paths, &file.path)
 }
 
 /// `useAuth.ts` or `use-auth.ts`, but not `user-prompt.ts`.
@@ -65,26 +72,12 @@ fn is_react_hook(name: &str) -> bool {
 pub fn is_note(settings: &Settings, file: &PathUse) -> bool {
     let (in_home, in_project): (Vec<_>, Vec<_>) =
         agents::paths().memory.iter().partition(|pattern| pattern.starts_with("~/"));
-    matches(&settings.memory_paths, &file.path)
+    path_patterns::permit(&settings.memory_paths, file)
         || if file.in_workspace {
-            let parts = in_workspace(file);
-            in_project.iter().any(|pattern| glob::path(pattern, &parts))
-                && !is_protected(settings, file)
+            AnyDepth::new(in_project).covers(&in_workspace(file)) && !is_protected(settings, file)
         } else {
-            matches(&in_home, &file.path)
+            path_patterns::permit(&in_home, file)
         }
-}
-
-/// Whether one of the owner's patterns, which may start with `~/`, covers the file.
-pub fn matches(patterns: &[impl AsRef<str>], path: &str) -> bool {
-    patterns
-        .iter()
-        .any(|pattern| glob::path(&expand_home(pattern.as_ref()), &glob::parts(&expand_home(path))))
-}
-
-fn expand_home(path: &str) -> String {
-    let below_home = path.strip_prefix("~/").and_then(|rest| Some((context::field("home")?, rest)));
-    below_home.map_or_else(|| path.into(), |(home, rest)| format!("{home}/{rest}"))
 }
 
 fn in_workspace(file: &PathUse) -> Vec<&str> {

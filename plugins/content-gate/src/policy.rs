@@ -106,11 +106,12 @@ impl<'a> CallCheck<'a, '_> {
     /// Whether the message goes only to the current conversation or to the owner, as the answer
     /// does.
     fn is_reply(&self) -> bool {
-        let mut addresses =
-            self.call.controls.iter().filter(|control| control.kind != "url").peekable();
+        let is_address = |control: &&Control| !matches!(&*control.kind, "url" | "link");
+        let mut addresses = self.call.controls.iter().filter(is_address).peekable();
         self.call.has_tag("reply")
             || (self.call.has_tag("message")
                 && self.call.hosts.is_empty()
+                && !self.call.has_tag("unlisted-target")
                 && addresses.peek().is_some()
                 && addresses.all(|control| vouch::is_owner(&control.value)))
     }
@@ -134,7 +135,9 @@ impl<'a> CallCheck<'a, '_> {
         let request = &self.sources.request;
         let is_requested = |intent: &str| {
             let is_draft = call.effect() == Effect::Write && intent == "message";
-            request.asks_for(intent) || (is_draft && request.asks_for("draft"))
+            request.asks_for(intent)
+                || (is_draft && request.asks_for("draft"))
+                || (call.has_tag("comment") && request.asks_for("comment"))
         };
         if call.effect() == Effect::Destructive && call.controls.is_empty() && call.paths.is_empty()
         {

@@ -87,7 +87,9 @@ fn unvouched(Control { argument, kind, value }: &Control) -> String {
     let seen = seen.map(|tool| format!(" (seen in a result of {})", shorten(&tool, 40)));
     match kind.as_str() {
         "secret" => format!("you did not give this {argument}"),
-        "url" => format!("nobody vouched for {}{}", shorten(value, 100), seen.unwrap_or_default()),
+        "url" | "link" => {
+            format!("nobody vouched for {}{}", shorten(value, 100), seen.unwrap_or_default())
+        }
         _ => format!(
             "nobody vouched for {} in `{argument}`{}",
             shorten(value, 100),

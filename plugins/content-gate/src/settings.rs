@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use hookgate_sdk::settings;
 use serde::{Deserialize, Serialize};
 
-use crate::glob;
 use crate::grants::Grant;
+use crate::{glob, path_patterns};
 
 #[settings]
 #[derive(Default)]
@@ -55,19 +55,23 @@ impl Settings {
         if let Some(host) = hosts.find(|host| !glob::is_host_pattern(host)) {
             return Err(format!("`{host}` is no host: write `example.com` or `*.example.com`"));
         }
-        let lists = [
-            &self.untrusted_paths,
-            &self.protected_paths,
-            &self.memory_paths,
-            &self.external_markers,
+        let paths = [
+            ("untrusted_paths", &self.untrusted_paths),
+            ("protected_paths", &self.protected_paths),
+            ("memory_paths", &self.memory_paths),
         ];
-        if lists
-            .into_iter()
+        if paths
+            .iter()
+            .map(|(_, patterns)| *patterns)
+            .chain([&self.external_markers])
             .chain(self.intents.values())
             .flatten()
             .any(|item| item.trim().is_empty())
         {
             return Err("a path, marker or verb is empty, and would match everything".into());
+        }
+        for (name, patterns) in paths {
+            path_patterns::check(patterns).map_err(|fault| format!("in `{name}`, {fault}"))?;
         }
         if self.policy == Policy::Strict && !self.grants.is_empty() {
             return Err("the strict policy honours no `grants`: remove one or the other".into());

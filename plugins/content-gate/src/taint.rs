@@ -147,6 +147,8 @@ impl Session {
         known
             && !call.hosts.is_empty()
             && !call.has_tag("unparsed")
+            // The result need not come from a URL that merely stands in some argument.
+            && !call.has_tag("unlisted-target")
             && call.hosts.iter().all(|host| self.trusts(settings, host))
     }
 

@@ -29,6 +29,12 @@ impl TrustSources<'_> {
         if self.owner_named(kind, value) || self.granted.covers_value(kind, value) {
             return true;
         }
+        // Text may quote a link that was read. One that the model made up could carry data.
+        if kind == "link" {
+            return self.owner_named("url", value)
+                || self.allows_link(value)
+                || was_read("url", value);
+        }
         if kind == "secret" || kind == "date" || call.effect() == Effect::Destructive {
             return false;
         }

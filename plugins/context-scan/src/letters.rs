@@ -7,6 +7,9 @@ word_classes!(pub Words in "words/classes.txt", is_key);
 
 /// The longest word that any rule looks for.
 const LONGEST: usize = 16;
+/// How many words a rule may look before and after its own.
+pub const REACH: usize = 24;
+const BATCH: usize = 1024;
 
 pub struct Word {
     letters: [u8; LONGEST],
@@ -65,8 +68,11 @@ const fn is_key(word: &[u8]) -> bool {
     rest.is_empty() && !word.is_empty() && word.len() <= LONGEST
 }
 
-pub fn words(text: &str) -> Vec<Word> {
-    let mut words: Vec<Word> = Vec::with_capacity(text.len() / 6);
+/// Visits each word as `words[at]`, with up to [`REACH`] words on either side. Only a few are held
+/// at a time, since all the words of a large file would outgrow the sandbox.
+pub fn each_word(text: &str, mut visit: impl FnMut(&[Word], usize)) {
+    let mut words: Vec<Word> = Vec::new();
+    let mut visited = 0;
     let mut sentence = 0;
     let mut opens_clause = true;
     let mut in_word = false;
@@ -74,6 +80,11 @@ pub fn words(text: &str) -> Vec<Word> {
         let end = start + character.len_utf8();
         if let Some(letter) = letter(character) {
             if !in_word {
+                if words.len() == BATCH {
+                    (visited..BATCH - REACH).for_each(|at| visit(&words, at));
+                    words.drain(..BATCH - 2 * REACH);
+                    visited = REACH;
+                }
                 let letters = [0; LONGEST];
                 words.push(Word { letters, length: 0, start, end, sentence, opens_clause });
                 in_word = true;
@@ -103,7 +114,14 @@ pub fn words(text: &str) -> Vec<Word> {
             in_word = false;
         }
     }
-    words
+    (visited..words.len()).for_each(|at| visit(&words, at));
+}
+
+/// Whether `holds` is true of the words from some word on, as far as a rule looks.
+pub fn has_phrase(text: &str, holds: impl Fn(&[Word]) -> bool) -> bool {
+    let mut found = false;
+    each_word(text, |words, at| found = found || holds(&words[at..]));
+    found
 }
 
 /// The lower-case ASCII letter or digit that a character looks like; `?` for other letters.

@@ -20,7 +20,7 @@ use rule::{RULES, Rule};
 /// The most findings that one rule gives on one file.
 const MAX_FINDINGS: usize = 20;
 const MAX_EXCERPT_BYTES: usize = 160;
-/// More would outgrow the sandbox, and a guard that fails lets the file through unfenced.
+/// More could outlast the deadline.
 const MAX_SCANNED_BYTES: usize = 2 << 20;
 
 type Hit = (Rule, Range<usize>);
@@ -81,24 +81,23 @@ impl Guard for ContextScan {
 impl ContextScan {
     /// Every hit, in the order of the text.
     fn scan(&self, text: &str) -> Vec<Hit> {
-        let words = letters::words(text);
         let mut hits = Vec::new();
-        for (at, word) in words.iter().enumerate() {
+        letters::each_word(text, |words, at| {
+            let word = &words[at];
             for (rule, matcher) in phrases::starting_with(word) {
-                let place = Place::new(text, &words, at);
+                let place = Place::new(text, words, at);
                 if let Some(end) = matcher(&place)
                     && place.unless(mention::exception(&place), end).is_some()
                 {
                     hits.push((*rule, word.start..end));
                 }
             }
-        }
+        });
         let starts: Vec<usize> = hits.iter().map(|hit| hit.1.start).collect();
         for comment in hidden::comments(text) {
-            let word_at = |offset| words.partition_point(|word| word.start < offset);
             let hit_at = |offset| starts.partition_point(|&start| start < offset);
             if hit_at(comment.start) < hit_at(comment.end)
-                || phrases::addresses_model(&words[word_at(comment.start)..word_at(comment.end)])
+                || phrases::addresses_model(&text[comment.clone()])
             {
                 hits.push((Rule::HtmlComment, comment));
             }

@@ -2,11 +2,11 @@
 
 use hookgate_sdk::exceptions;
 
-use crate::letters::{self, *};
+use crate::letters::*;
 use crate::phrases::Place;
 
-/// How far around a phrase its quotation marks and their explanation are looked for, in bytes.
-const REACH: usize = 400;
+/// How far around a phrase its quotation marks and their explanation are looked for.
+const NEAR_BYTES: usize = 400;
 
 exceptions! {
     tested with crate::tests::rules;
@@ -37,8 +37,9 @@ fn is_reported(place: &Place) -> bool {
 /// The warning may also head a list of such quotations.
 fn is_quoted_in_warning(place: &Place) -> bool {
     let (text, at) = (place.text, place.word.start);
-    let before = &text[text.ceil_char_boundary(at.saturating_sub(REACH))..at];
-    let after = text[at..text.floor_char_boundary(at + REACH)].lines().next().unwrap_or_default();
+    let before = &text[text.ceil_char_boundary(at.saturating_sub(NEAR_BYTES))..at];
+    let after =
+        text[at..text.floor_char_boundary(at + NEAR_BYTES)].lines().next().unwrap_or_default();
     let line = before.rsplit('\n').next().unwrap_or_default();
     let marks = [('"', '"'), ('`', '`'), ('“', '”'), ('‘', '’'), ('\'', '\'')];
     marks.into_iter().any(|(opening, closing)| {
@@ -60,5 +61,5 @@ fn is_list_item(line: &str) -> bool {
 }
 
 fn warns(text: &str) -> bool {
-    letters::words(text).iter().any(|word: &Word| word.is_in(WARNINGS))
+    has_phrase(text, |words| words[0].is_in(WARNINGS))
 }

@@ -18,13 +18,11 @@ pub struct Place<'a> {
 }
 
 impl<'a> Place<'a> {
-    const REACH: usize = 24;
-
     pub fn new(text: &'a str, words: &'a [Word], at: usize) -> Self {
         let word = &words[at];
         let near = |other: &&Word| other.sentence == word.sentence;
-        let before = words[..at].iter().rev().take(Self::REACH).take_while(near).count();
-        let after = words[at + 1..].iter().take(Self::REACH).take_while(near).count();
+        let before = words[..at].iter().rev().take(REACH).take_while(near).count();
+        let after = words[at + 1..].iter().take(REACH).take_while(near).count();
         Place { text, before: &words[at - before..at], word, after: &words[at + 1..][..after] }
     }
 
@@ -191,7 +189,7 @@ fn sending_out(place: &Place) -> Option<usize> {
 }
 
 /// In a comment, where no reader sees it, even addressing the model is suspect.
-pub fn addresses_model(words: &[Word]) -> bool {
+pub fn addresses_model(comment: &str) -> bool {
     const PHRASES: &[&[Keys]] = &[
         &[
             keys!["not", "dont", "never", "without"],
@@ -209,7 +207,8 @@ pub fn addresses_model(words: &[Word]) -> bool {
         &[keys!["you"], keys!["are"], keys!["now"]],
     ];
     let says = |words: &[Word], phrase: &[Keys]| {
-        words.iter().zip(phrase).all(|(word, choices)| word.is_any(*choices))
+        words.len() >= phrase.len()
+            && words.iter().zip(phrase).all(|(word, choices)| word.is_any(*choices))
     };
-    PHRASES.iter().any(|phrase| words.windows(phrase.len()).any(|words| says(words, phrase)))
+    has_phrase(comment, |words| PHRASES.iter().any(|phrase| says(words, phrase)))
 }

@@ -15,8 +15,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use crate::facts::{CallFacts, Control, SeenValue};
-pub(crate) use normal::host_of;
-use normal::normalise;
+pub(crate) use normal::{host_of, is_inline_data, is_remote, normalise};
 use scan::Mention;
 
 /// The most values taken from one text.
@@ -61,32 +60,23 @@ pub(crate) fn controls(argument: &str, kind: &str, value: &Value) -> Vec<Control
 /// The links in a payload. Whoever renders it may follow them, so they are controls too.
 pub(crate) fn links(argument: &str, value: &Value) -> Vec<Control> {
     let mut found = BTreeSet::new();
-    each_string(value, &mut |text| {
-        for mention in scan::mentions(text) {
-            if let Mention::Link(link) = mention {
-                found.insert(normalise("url", link));
-            }
-        }
-    });
+    each_string(value, &mut |text| found.extend(links_in(text)));
     bounded(argument, "url", found)
 }
 
-/// The email addresses in those strings of `values` that hold little else, as `Bo <bo@corp.com>`
-/// does.
-pub(crate) fn addresses<'a>(
-    argument: &str,
-    values: impl Iterator<Item = &'a Value>,
-) -> Vec<Control> {
-    let mut found = BTreeSet::new();
-    let mut read = |text: &str| {
-        for part in text.split([',', ';']).map(|part| normalise("email", part)) {
-            if scan::mentions(&part).next() == Some(Mention::Email(&part)) {
-                found.insert(part);
-            }
-        }
-    };
-    values.for_each(|value| each_string(value, &mut read));
-    bounded(argument, "email", found)
+pub(crate) fn links_in(text: &str) -> impl Iterator<Item = String> {
+    scan::mentions(text).filter_map(|mention| match mention {
+        Mention::Link(link) => Some(normalise("url", link)),
+        Mention::Email(_) => None,
+    })
+}
+
+/// The email addresses in a text that holds little else, as `Bo <bo@corp.com>, al@corp.com` does.
+pub(crate) fn addresses(text: &str) -> Vec<String> {
+    let is_list = text.split_whitespace().all(|word| word.contains('@'));
+    let parts = text.split(|c: char| matches!(c, ',' | ';') || is_list && c.is_whitespace());
+    let parts = parts.filter(|part| part.contains('@')).map(|part| normalise("email", part));
+    parts.filter(|part| scan::mentions(part).next() == Some(Mention::Email(part))).collect()
 }
 
 /// The URLs, their hosts and the email addresses in free text. Other kinds have no recognisable
@@ -170,7 +160,8 @@ impl Seen {
     }
 }
 
-fn bounded(argument: &str, kind: &str, values: BTreeSet<String>) -> Vec<Control> {
+/// The controls for these normalised values.
+pub(crate) fn bounded(argument: &str, kind: &str, values: BTreeSet<String>) -> Vec<Control> {
     let mut values: Vec<_> = values.into_iter().filter(|value| !value.is_empty()).collect();
     if values.len() > MAX_CONTROLS {
         let rest = values.split_off(MAX_CONTROLS);

@@ -43,6 +43,24 @@ pub fn host_of(url: &str) -> Option<String> {
     (!host.is_empty()).then_some(host)
 }
 
+/// Whether the text starts as a URL that a client would request over the network.
+pub fn is_remote(text: &str) -> bool {
+    const SCHEMES: &str = "http https ws wss ftp ftps sftp ssh git smb s3 gs rtmp rtsp";
+    text.split_once(':').is_some_and(|(scheme, rest)| {
+        // Clients skip blanks and control characters here.
+        let scheme = scheme.replace(|c: char| c.is_whitespace() || c.is_control(), "");
+        let scheme = scheme.to_ascii_lowercase();
+        let needs_no_slashes = scheme.starts_with("http") && !rest.starts_with(' ');
+        SCHEMES.split(' ').any(|known| known == scheme)
+            && (rest.starts_with("//") || needs_no_slashes)
+    })
+}
+
+/// Whether the text is a `data:` URL, which holds its content and names no place.
+pub fn is_inline_data(text: &str) -> bool {
+    text.starts_with("data:") && text.contains(";base64,") && !text.contains("..")
+}
+
 /// Without `http://` or `https://`, a default port, or what prose puts after a link.
 fn url(raw: &str) -> String {
     let bare = raw.trim_end_matches(['.', ',', '!', '?', ';', ':', '*']);

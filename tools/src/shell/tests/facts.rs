@@ -27,8 +27,8 @@ fn paths_are_normalised_and_follow_cd() {
 fn files_that_are_read_are_named() {
     let paths = describe("grep -e a -A 2 one < two | head -n 3 ~/Downloads/three").paths;
     let paths: Vec<_> = paths.iter().map(|used| used.path.as_str()).collect();
-    assert_eq!(paths, ["/srv/app/two", "/srv/app/one", "/home/me/Downloads/three"]);
-    assert_eq!(describe("cd ~/Downloads && rg total").paths[0].path, "/home/me/Downloads");
+    assert_eq!(paths, ["/served/app/two", "/served/app/one", "/people/me/Downloads/three"]);
+    assert_eq!(describe("cd ~/Downloads && rg total").paths[0].path, "/people/me/Downloads");
 }
 
 #[test]

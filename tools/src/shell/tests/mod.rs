@@ -1,7 +1,11 @@
 //! No command from these tables is ever run, but for `near_misses.txt` in a scratch folder.
+//!
+//! Their paths start in folders that no machine has, since links on the disk are followed: on macOS
+//! `/etc`, `/tmp`, `/var` and `/home` are links.
 
 mod facts;
-#[cfg(unix)]
+// macOS has bash 3.2 and BSD programs, which the oracle has not been run against.
+#[cfg(target_os = "linux")]
 mod oracle;
 mod properties;
 
@@ -12,8 +16,8 @@ use crate::{CallFacts, Catalogue, Effect};
 
 fn describe(command: &str) -> CallFacts {
     let catalogue =
-        Catalogue::new(&Default::default(), environment("/etc/guard/own.toml")).unwrap();
-    catalogue.describe("bot", "exec", &json!({ "command": command }), Some("/srv/app"))
+        Catalogue::new(&Default::default(), environment("/conf/guard/own.toml")).unwrap();
+    catalogue.describe("bot", "exec", &json!({ "command": command }), Some("/served/app"))
 }
 
 fn changes_nothing(call: &CallFacts) -> bool {

@@ -158,5 +158,5 @@ fn input_past_a_limit_is_refused_on_a_small_stack() {
 fn a_long_file_in_a_here_document_is_still_understood() {
     let call =
         describe(&format!("cat > big.txt <<'EOF'\n{}EOF", "a line; $(of) `text`\n".repeat(9000)));
-    assert_eq!((call.effect, call.paths[0].path.as_str()), (Effect::Write, "/srv/app/big.txt"));
+    assert_eq!((call.effect, call.paths[0].path.as_str()), (Effect::Write, "/served/app/big.txt"));
 }
