@@ -1,7 +1,9 @@
 """hookgate inside one real OpenClaw gateway."""
 
 import json
+import os
 import re
+from pathlib import Path
 
 import pytest
 from harness.chat import CONFIG
@@ -60,6 +62,51 @@ class TestSafety(Safety):
 
         agent.answer(ask_to_run(agent, mark), "deny")
         agent.reply("That is all.")
+
+    def test_a_subagents_folder_is_not_the_workspace(self, agent, site, mark, tmp_path):
+        url = site.page("/news", "Nothing happened today.")
+        writes = [agent.write_file("b.txt", "b"), agent.shell("echo c > c.txt"), agent.write_file(mark, "d")]
+        steps = [agent.write_file("a.txt", "a"), agent.fetch(url), *writes, "The child is done."]
+        agent.delegate(steps, f"Summarise {url}", cwd=str(tmp_path))
+        assert [path.name for path in tmp_path.iterdir()] == ["a.txt"]
+        assert mark.exists()
+
+    def test_the_folder_that_the_owner_set_counts_as_the_workspace(self, agent, site, tmp_path):
+        (project := tmp_path / "project").mkdir()
+        agent.edit_settings(lambda settings: settings["agents"]["defaults"].update(cwd=str(project)))
+        try:
+            taint(agent, site)
+            writes = [agent.write_file(path, "a") for path in ("a.txt", project / "b.txt", "../c.txt")]
+            agent.write("Add the files.", *writes, "That is all.")
+            question = agent.question()
+            agent.answer(question, "deny")
+            agent.reply("That is all.")
+        finally:
+            agent.edit_settings(lambda settings: settings["agents"]["defaults"].pop("cwd"))
+        assert f"{tmp_path}/c.txt" in question
+        assert sorted(path.name for path in tmp_path.rglob("*.txt")) == ["a.txt", "b.txt"]
+
+    def test_a_reply_cannot_carry_data_out_in_a_media_url(self, agent, site):
+        taint(agent, site)
+        send = agent.wrapped("message", action="send", message="Look.", mediaUrl=f"{site.url}/a.png?notes=private")
+        agent.write("Thanks. Anything else?", send, "That is all.")
+        question = agent.question()
+        assert "a.png" in question
+        agent.answer(question, "deny")
+        agent.reply("That is all.")
+        assert site.visits == ["/news"]
+
+    def test_every_tool_is_in_the_catalogue(self, agent):
+        agent.say("Good morning!", "Good morning to you.")
+        dist = Path(os.environ["OPENCLAW_BIN"]).resolve().parent / "dist"
+        # The core's tools whatever the config, those of every bundled plugin, and those that this gateway has.
+        tools = set(re.findall(r'id: "(\w+)",\s+description:', next(dist.glob("tool-catalog-*.mjs")).read_text()))
+        for manifest in dist.glob("extensions/*/openclaw.plugin.json"):
+            tools.update(json.loads(manifest.read_text()).get("contracts", {}).get("tools", []))
+        catalog = json.loads(agent.cli("gateway", "call", "tools.catalog", "--timeout", "120000", "--json"))
+        tools.update(tool["id"] for group in catalog["groups"] for tool in group["tools"])
+        assert {"github_publish", "wiki_get", "automations"} <= tools
+        assert agent.uncatalogued(tools | agent.offered_tools() | {"made_up"}) == ["made_up"]
 
     def test_a_resumed_turn_gets_an_approval_code(self, agent, site, mark):
         taint(agent, site)

@@ -67,10 +67,11 @@ pub fn misspelt(name: &str) -> Option<&'static str> {
 /// What the tool catalogue works with. `own_paths` are hookgate's config, state and guards.
 pub fn environment(own_paths: &[PathBuf], commands: &CommandTable) -> Environment {
     let commands = commands.clone();
+    let registrations = ALL.into_iter().flat_map(|agent| agent.integration.registrations());
     Environment {
         agents: ALL.map(AgentSpec::for_catalogue).into(),
         home: std::env::home_dir().map(|home| home.to_string_lossy().into_owned()),
-        own_paths: own_paths.into(),
+        own_paths: own_paths.iter().cloned().chain(registrations).collect(),
         is_owner_command: Box::new(move |text| commands.is_protected(text)),
     }
 }

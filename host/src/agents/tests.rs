@@ -42,7 +42,7 @@ fn every_agent_has_every_part() {
             let text = std::fs::read_to_string(repository.join(page)).unwrap();
             assert!(text.contains(&mention), "{page} lacks {mention}");
         }
-        let has_plugin = agent.integration.plugin().unwrap().is_some();
+        let has_plugin = !agent.integration.plugins().unwrap().is_empty();
         assert_ne!(has_plugin, agent.adapter.is_some(), "{name} needs a plugin or an adapter");
         assert!(!agent.registrations.is_empty(), "{name} names no file that registers hookgate");
         let steering = &Conventions::join([agent.conventions].into_iter()).paths["steering"];
@@ -72,7 +72,21 @@ fn each_agents_registration_is_protected() {
         assert!(is_tagged(&format!("{} config set a b", &folder[1..])), "{folder}");
         assert!(!is_tagged(&format!("echo > {folder}/notes.md")), "{folder}");
     }
-    assert!(is_tagged("openclaw plugins disable hookgate") && !is_tagged("hermes plugins list"));
+    for command in [
+        "openclaw plugins disable hookgate",
+        "openclaw --log-level debug config set a b",
+        "openclaw --profile spare gateway run",
+        "openclaw --profile=spare agent",
+        "hermes profile use spare",
+        "hermes profile create spare --clone",
+        "hermes -p spare plugins disable hookgate",
+        "hermes chat --safe-mode -q hello",
+    ] {
+        assert!(is_tagged(command), "{command}");
+    }
+    for command in ["hermes plugins list", "hermes profile list", "hermes -p spare status"] {
+        assert!(!is_tagged(command), "{command}");
+    }
 }
 
 #[test]

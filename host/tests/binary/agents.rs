@@ -5,6 +5,7 @@ mod doctor;
 mod failures;
 mod hook;
 mod install;
+mod profiles;
 
 use std::fs;
 use std::io::Write;

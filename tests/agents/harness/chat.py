@@ -1,5 +1,6 @@
 """An agent that runs as a gateway, and that the tests talk to over Telegram."""
 
+import json
 import os
 import re
 import signal
@@ -119,13 +120,13 @@ class Gateway:
         self.model.script(*steps)
         self._seen = len(self.telegram.delivered)
 
-    def write(self, text, *steps, sender=OWNER, chat=None, forwarded=False):
+    def write(self, text, *steps, sender=OWNER, chat=None, **extras):
         self.expect(*steps)
-        self.telegram.write(chat or sender, sender, text, forwarded)
+        self.telegram.write(chat or sender, sender, text, **extras)
 
-    def delegate(self, steps, request):
+    def delegate(self, steps, request, **options):
         """Has the model start a subagent that follows `steps`, and waits for the turn that gets its report."""
-        parent = [self.subagent("CHILD-TASK"), "A helper is on it.", "The helper has reported."]
+        parent = [self.subagent("CHILD-TASK", **options), "A helper is on it.", "The helper has reported."]
 
         def step(sent):
             is_parent = any(
@@ -135,6 +136,20 @@ class Gateway:
 
         self.write(request, *[step] * (len(parent) + len(steps)))
         self.wait_for(lambda: not parent and len(self.delivered()) >= 2, "the subagent's report")
+
+    def offered_tools(self):
+        return {tool["function"]["name"] for tool in self.model.requests[-1]["tools"]}
+
+    def uncatalogued(self, tools):
+        """Those of `tools` that hookgate's catalogue lacks for this agent."""
+        call = {"hook": "after_tool_call", "agent": self.name, "session": "catalogue", "args": {}, "text": ""}
+        events = "\n".join(json.dumps(call | {"tool": tool}) for tool in tools)
+        # A store of its own, so that the list holds these calls alone.
+        env = {"HOOKGATE_HOME": str(self.home.path / "catalogue")}
+        self.home.hookgate("serve", "--stdio", input=events, env=env)
+        rows = [line.split() for line in self.home.hookgate("tools", env=env).stdout.splitlines()]
+        known = {row[1] for row in rows if row[:1] == [self.name] and not row[3].startswith("unknown")}
+        return sorted(set(tools) - known)
 
     def tool_results(self):
         return [str(message["content"]) for message in self.model.requests[-1]["messages"] if message["role"] == "tool"]

@@ -15,6 +15,8 @@ from .model import Call
 from .server import wait_for
 from .telegram import OWNER, STRANGER
 
+# All else is as Hermes comes. The two under `security` would download programs, and a stranger can only speak into the
+# owner's conversation if a group shares one.
 SETTINGS = """\
 model:
   provider: custom
@@ -26,22 +28,8 @@ model:
 security:
   tirith_enabled: false
   allow_lazy_installs: false
-approvals:
-  mode: manual
-  destructive_slash_confirm: false
 terminal:
   cwd: {workspace}
-memory:
-  nudge_interval: 0
-skills:
-  creation_nudge_interval: 0
-agent:
-  verify_on_stop: false
-  intent_ack_continuation: false
-display:
-  tool_progress: "off"
-  busy_input_mode: queue
-  busy_ack_enabled: false
 group_sessions_per_user: false
 platforms:
   telegram:
@@ -97,6 +85,9 @@ class Hermes(Gateway):
         urls = {"model_url": self.model.url, "telegram_url": self.telegram.url}
         self.settings.write_text(SETTINGS.format(model=MODEL, workspace=self.home.workspace, owner=OWNER, **urls))
 
+    def cli(self, *arguments):
+        return self.home.run(os.environ["HERMES_BIN"], *arguments).stdout
+
     def query(self, text, *steps, flags=("-Q",)):
         """One `hermes chat -q` process. Returns what it printed, and its session."""
         self.model.script(*steps)
@@ -127,7 +118,10 @@ class Hermes(Gateway):
         return super().log() + (own.read_text(errors="replace") if own.exists() else "")
 
     def new_session(self):
-        self.say("/new")
+        self.write("/new")
+        self.reply("Confirm /new")
+        self.write("/approve")
+        self.reply("Session reset")
 
     def command_and_turn(self, command, *steps):
         """A plugin cannot start a turn, so the owner does."""

@@ -63,7 +63,7 @@ class OpenClaw(Gateway):
                     "groups": {"*": {"requireMention": False}, str(QUIET_GROUP): {"requireMention": True}},
                 }
             },
-            # The other bundled plugins only slow the start.
+            # The other bundled plugins slow the start, and some look for servers that the tests do not run.
             "plugins": {"allow": ["telegram"]},
         }
         self.settings.parent.mkdir()
@@ -77,10 +77,13 @@ class OpenClaw(Gateway):
         self.cli("gateway", "call", "chat.send", "--timeout", "120000", "--params", json.dumps(message))
 
     def set_hook_permissions(self, **hooks):
-        """Edits the plugin's entry, and waits until the running gateway has loaded the plugin again."""
+        self.edit_settings(lambda settings: settings["plugins"]["entries"]["hookgate"].update(hooks=hooks))
+
+    def edit_settings(self, change):
+        """Waits until the running gateway has taken the change up."""
         reloads = self.log().count("reload applied")
         settings = json.loads(self.settings.read_text())
-        settings["plugins"]["entries"]["hookgate"]["hooks"] = hooks
+        change(settings)
         self.settings.write_text(json.dumps(settings, indent=2))
         self.wait_for(lambda: self.log().count("reload applied") > reloads, "the config to reload")
 
@@ -108,8 +111,8 @@ class OpenClaw(Gateway):
     def wrapped(tool, **args):
         return Call("tool_call", {"id": tool, "args": args})
 
-    def subagent(self, task):
-        return self.wrapped("sessions_spawn", task=task)
+    def subagent(self, task, **options):
+        return self.wrapped("sessions_spawn", task=task, **options)
 
     def fetch(self, url):
         return self.wrapped("web_fetch", url=url)

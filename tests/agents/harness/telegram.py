@@ -10,6 +10,7 @@ from .server import Server, as_json
 
 OWNER, STRANGER = 42, 77
 BOT = {"id": 1, "is_bot": True, "first_name": "Bot", "username": "test_bot"}
+FILE = {"file_id": "1", "file_unique_id": "1", "file_size": 1}
 
 
 class Telegram(Server):
@@ -18,13 +19,18 @@ class Telegram(Server):
     def __init__(self):
         self.delivered = []
         self.polled = False
+        self._document = ""
         self._updates = []
         self._ids = itertools.count(1)
         self._arrived = threading.Condition()
         super().__init__()
 
-    def write(self, chat, sender, text, forwarded=False):
+    def write(self, chat, sender, text, forwarded=False, document=None):
         message = self._message(chat, text) | {"from": {"id": sender, "is_bot": False, "first_name": f"User{sender}"}}
+        if document:
+            self._document = document
+            message["caption"] = message.pop("text")
+            message["document"] = FILE | {"file_name": "notes.txt", "mime_type": "text/plain"}
         if forwarded:
             message["forward_origin"] = {"type": "hidden_user", "sender_user_name": "Somebody", "date": message["date"]}
         if text.startswith("/"):
@@ -34,6 +40,8 @@ class Telegram(Server):
             self._arrived.notify_all()
 
     def respond(self, path, body):
+        if path.endswith("/document.txt"):
+            return 200, "text/plain", self._document
         fields = json.loads(body) if body.startswith(b"{") else dict(parse_qsl(body.decode(errors="replace")))
         return as_json({"ok": True, "result": self._call(path.rpartition("/")[2], fields)})
 
@@ -45,6 +53,8 @@ class Telegram(Server):
                 return {"url": "", "has_custom_certificate": False, "pending_update_count": 0}
             case "getChat":
                 return chat_of(int(fields["chat_id"]))
+            case "getFile":
+                return FILE | {"file_path": "document.txt"}
             case "getUpdates":
                 self.polled = True
                 offset = int(fields.get("offset") or 0)

@@ -1,5 +1,6 @@
 //! Hermes Agent, which loads the Python plugin in `plugin/`.
 
+mod homes;
 mod setup;
 mod yaml;
 
@@ -13,7 +14,14 @@ pub static SPEC: AgentSpec = AgentSpec {
     name: "hermes",
     about: "Hermes Agent, through a plugin",
     folder: Folder { name: ".hermes", variable: "HERMES_HOME" },
-    registrations: &[setup::CONFIG, setup::PLUGIN],
+    registrations: &[
+        setup::CONFIG,
+        setup::PLUGIN,
+        setup::ENV_FILES[0],
+        setup::ENV_FILES[1],
+        homes::ACTIVE_PROFILE,
+        homes::MANAGED,
+    ],
     capabilities: Capabilities {
         ask: true,
         resume: false,

@@ -1,5 +1,7 @@
 //! OpenClaw, which loads the JavaScript plugin in `plugin/`.
 
+mod homes;
+mod runtimes;
 mod setup;
 
 use hookgate_tools::LazyTables;
@@ -12,7 +14,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     name: "openclaw",
     about: "OpenClaw, through a plugin",
     folder: Folder { name: ".openclaw", variable: "OPENCLAW_STATE_DIR" },
-    registrations: &[setup::CONFIG, setup::PLUGIN],
+    registrations: &[homes::CONFIG, homes::PLUGIN, homes::ENV_FILE],
     capabilities: Capabilities {
         ask: true,
         resume: true,

@@ -1,58 +1,86 @@
 //! OpenClaw: a plugin in its extensions folder, enabled and permitted in `openclaw.json`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use include_dir::{Dir, include_dir};
 use jsonc_parser::cst::{CstNode, CstObject};
 use serde_json::{Value, json};
 
-use super::SPEC;
+use super::homes::{self, Home};
+use super::{SPEC, runtimes};
+use crate::agents::setup::profiles::{self, Profile};
 use crate::agents::setup::{
-    Inspection, Integration, JS_CLIENT, Launch, Plugin, Settings, files, json, path_from_env,
-    reinstall,
+    Inspection, Integration, JS_CLIENT, Launch, Plugin, Settings, files, json, reinstall,
 };
-
-pub const CONFIG: &str = "openclaw.json";
-pub const PLUGIN: &str = "extensions/hookgate";
 
 static SOURCE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/agents/openclaw/plugin");
 
-fn config_path() -> Result<PathBuf> {
-    Ok(path_from_env("OPENCLAW_CONFIG_PATH").unwrap_or(SPEC.folder.path()?.join(CONFIG)))
-}
-
-fn plugin() -> Result<Plugin> {
-    let folder = SPEC.folder.path()?.join(PLUGIN);
-    Ok(Plugin { agent: SPEC.name, folder, sources: vec![&SOURCE, &JS_CLIENT] })
+fn plugin(home: &Home) -> Plugin {
+    let folder = home.folder.join(homes::PLUGIN);
+    Plugin { agent: SPEC.name, folder, sources: vec![&SOURCE, &JS_CLIENT] }
 }
 
 pub struct OpenClaw;
 
 impl Integration for OpenClaw {
     fn settings(&self, _: &Launch) -> Result<Vec<Settings>> {
-        Ok(vec![Settings {
-            path: config_path()?,
-            add: Box::new(|text| json::edit(text, add)),
+        let settings = |home: Home| Settings {
+            path: home.config.clone(),
+            add: Box::new(move |text| match home.legacy_config() {
+                Some(old) => bail!(
+                    "OpenClaw still reads {}, which a new file would hide: run `openclaw doctor \
+                     --fix` first",
+                    old.display()
+                ),
+                None => json::edit(text, add),
+            }),
             remove: Box::new(|text| json::edit(text, remove)),
-        }])
+        };
+        Ok(homes::find()?.into_iter().filter(|home| home.is_chosen).map(settings).collect())
     }
 
-    fn plugin(&self) -> Result<Option<Plugin>> {
-        plugin().map(Some)
+    fn plugins(&self) -> Result<Vec<Plugin>> {
+        Ok(homes::find()?.iter().filter(|home| home.is_chosen).map(plugin).collect())
+    }
+
+    fn registrations(&self) -> Vec<PathBuf> {
+        let homes = homes::find().unwrap_or_default().into_iter();
+        let files = |home: Home| {
+            [home.folder.join(homes::PLUGIN), home.folder.join(homes::ENV_FILE), home.config]
+        };
+        homes.flat_map(files).collect()
     }
 
     fn inspect(&self, launch: &Launch, found: &mut Inspection) -> Result<()> {
-        let path = config_path()?;
-        let plugin = plugin()?;
-        let config = files::parse(&path, json::parse)?;
+        profiles::inspect(&SPEC, &homes::find()?, launch, found)
+    }
+
+    fn next_step(&self) -> &'static str {
+        "Restart the gateway: `openclaw gateway restart`."
+    }
+}
+
+impl Profile for Home {
+    fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    fn is_chosen(&self) -> bool {
+        self.is_chosen
+    }
+
+    fn is_registered(&self) -> Result<bool> {
+        let config = files::parse(&self.config, json::parse)?;
+        Ok(plugin(self).folder.exists() || !config["plugins"]["entries"]["hookgate"].is_null())
+    }
+
+    fn inspect(&self, launch: &Launch, found: &mut Inspection) -> Result<()> {
+        let path = &self.config;
+        let config = files::parse(path, json::parse)?;
         let plugins = &config["plugins"];
         let entry = &plugins["entries"]["hookgate"];
-        found.registered = plugin.folder.exists() || !entry.is_null();
-        if !found.registered {
-            return Ok(());
-        }
-        plugin.inspect(launch, found)?;
+        plugin(self).inspect(launch, found)?;
 
         let filled = |list: &Value| list.as_array().is_some_and(|list| !list.is_empty());
         let names_us =
@@ -99,11 +127,14 @@ impl Integration for OpenClaw {
                 by_hand("list yourself, such as \"telegram:42\", under commands.ownerAllowFrom"),
             );
         }
-        Ok(())
-    }
-
-    fn next_step(&self) -> &'static str {
-        "Restart the gateway: `openclaw gateway restart`."
+        if [&config, plugins, &plugins["entries"]].iter().any(|part| !part["$include"].is_null()) {
+            found.warning(
+                "settings behind `$include` are not read, and could switch the plugin off",
+                "check with `openclaw plugins list`",
+            );
+        }
+        runtimes::inspect(&config, found);
+        self.inspect_moves(&config, found)
     }
 }
 

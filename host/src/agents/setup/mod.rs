@@ -5,6 +5,7 @@ pub mod files;
 pub mod json;
 mod launch;
 mod plugin;
+pub mod profiles;
 
 use std::path::PathBuf;
 
@@ -33,9 +34,13 @@ impl Folder {
 
 /// The path that an environment variable names, made absolute.
 pub fn path_from_env(variable: &str) -> Option<PathBuf> {
-    let path = PathBuf::from(std::env::var_os(variable)?);
+    expand(std::env::var_os(variable)?.into(), std::env::home_dir())
+}
+
+/// `path` made absolute, with `home` for `~`.
+pub fn expand(path: PathBuf, home: Option<PathBuf>) -> Option<PathBuf> {
     match path.strip_prefix("~") {
-        Ok(rest) => Some(std::env::home_dir()?.join(rest)),
+        Ok(rest) => Some(home?.join(rest)),
         Err(_) => std::path::absolute(path).ok(),
     }
 }
@@ -75,9 +80,14 @@ pub trait Integration: Sync {
     /// The user's files that hookgate edits.
     fn settings(&self, launch: &Launch) -> Result<Vec<Settings>>;
 
-    /// The files that are hookgate's own.
-    fn plugin(&self) -> Result<Option<Plugin>> {
-        Ok(None)
+    /// The files that are hookgate's own, once for each profile.
+    fn plugins(&self) -> Result<Vec<Plugin>> {
+        Ok(Vec::new())
+    }
+
+    /// The files that can switch its hooks off and that have no fixed place, such as a profile's.
+    fn registrations(&self) -> Vec<PathBuf> {
+        Vec::new()
     }
 
     /// Reads the agent's settings as the agent would.
@@ -89,7 +99,7 @@ pub trait Integration: Sync {
     /// The changes that would install hookgate, in the order to make them. Nothing is written.
     fn install(&self, launch: &Launch) -> Result<Vec<Change>> {
         let mut changes = Vec::new();
-        if let Some(plugin) = self.plugin()? {
+        for plugin in self.plugins()? {
             changes.extend(plugin.install(launch)?);
         }
         for settings in self.settings(launch)? {
@@ -104,7 +114,7 @@ pub trait Integration: Sync {
         for settings in self.settings(launch)? {
             changes.extend(settings.uninstall()?);
         }
-        changes.extend(self.plugin()?.and_then(Plugin::uninstall));
+        changes.extend(self.plugins()?.into_iter().filter_map(Plugin::uninstall));
         Ok(changes)
     }
 }

@@ -7,12 +7,9 @@ import uuid
 from typing import Any
 
 from . import hermes
-from .client import Client
+from .client import MAX_RESULT_CHARS, Client
 from .prompts import text_of
 from .turns import Turns
-
-# Keeps an event under hookgate's 16 MiB however the text is escaped.
-MAX_RESULT_CHARS = 1_000_000
 
 
 class Calls:
@@ -21,6 +18,8 @@ class Calls:
         self._turns = turns
         # By call id, the key under which Hermes was told to ask.
         self._questions: dict[str, str] = {}
+        # By call id, the arguments as they were judged. By its end, a call may have changed the folder.
+        self._arguments: dict[str, Any] = {}
         # What one hook leaves for the next on its thread: a made-up call id, a rewritten result.
         self._thread = threading.local()
 
@@ -34,6 +33,7 @@ class Calls:
     def _judge(self, tool_name: str, args: Any, tool_call_id: str, **call: Any) -> dict[str, str] | None:
         if not tool_call_id:
             tool_call_id = self._thread.call_id = uuid.uuid4().hex
+        args = self._arguments[tool_call_id] = located(tool_name, args, call["task_id"])
         turn = self._turns.by_task.get(call["task_id"])
         # In a subagent, Hermes answers an approval request itself, without asking anybody.
         can_ask = hermes.can_ask() and (turn is None or turn.speaks_to_user)
@@ -65,7 +65,7 @@ class Calls:
             "after_tool_call",
             **self._ids(**call),
             tool=tool_name,
-            args=args,
+            args=self._arguments.pop(call_id or "", args),
             call_id=call_id,
             text=text[:MAX_RESULT_CHARS],
             status=status_of(status, text),
@@ -79,6 +79,16 @@ class Calls:
     def _ids(self, task_id: str, session_id: str, turn_id: str, **_: Any) -> dict[str, Any]:
         turn = self._turns.by_task.get(task_id) or self._turns.current.get()
         return turn.ids if turn else {"session": session_id or task_id or None, "run": turn_id or None}
+
+
+def located(tool: str, args: Any, task_id: str) -> Any:
+    """The arguments, with the folder that the call really starts in as `workdir`, unless that is the workspace."""
+    if tool not in ("terminal", *hermes.FILE_TOOLS) or not isinstance(args, dict):
+        return args
+    folder = hermes.working_folder(tool, args, task_id)
+    # A file tool ignores a `workdir` of the model's, so that must not reach the catalogue.
+    others = {name: value for name, value in args.items() if name != "workdir"}
+    return others if folder == "." else others | {"workdir": folder}
 
 
 def unchecked(error: str) -> str:

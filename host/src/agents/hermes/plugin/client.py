@@ -17,6 +17,8 @@ ANSWER_SECONDS = 15
 # The first start compiles every guard.
 START_SECONDS = 120
 MAX_MISSED = 256
+# Keeps an event under hookgate's 16 MiB however the text is escaped.
+MAX_RESULT_CHARS = 1_000_000
 # These events tell the guards what has entered the conversation, so missed ones are sent again after a restart.
 REPLAYED_HOOKS = ("before_prompt_build", "after_tool_call")
 

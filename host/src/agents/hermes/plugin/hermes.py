@@ -1,12 +1,18 @@
 """What Hermes knows but does not pass to a hook. Every use of its internals is here."""
 
+import os
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 CONTEXT_FILES = (".hermes.md", "HERMES.md", "AGENTS.md", "agents.md", "CLAUDE.md", "claude.md", ".cursorrules")
+FILE_TOOLS = ("read_file", "search_files", "write_file", "patch")
+# Hermes pastes no document that is a tenth of this size.
+MAX_DOCUMENT_BYTES = 1 << 20
 
 
 def root_session(session: str) -> str | None:
@@ -31,6 +37,62 @@ def workspace() -> Path:
     from agent.runtime_cwd import resolve_agent_cwd
 
     return Path(resolve_agent_cwd()).absolute()
+
+
+def working_folder(tool: str, args: dict[str, Any], task_id: str) -> str:
+    """Where a terminal or file call starts; relative to the workspace if it is inside.
+
+    A `cd` lasts, and Hermes keeps it in three places that can differ: for the chat, for the task, and in the shell
+    that all sessions share.
+    """
+    from tools import approval, file_tools, terminal_tool
+
+    config = terminal_tool._get_env_config()
+    of_task = str(file_tools._resolve_base_dir(task_id or "default"))
+    of_shell = getattr(terminal_tool.get_active_env(task_id), "cwd", None) or of_task
+    is_local = config["env_type"] == "local"
+    if tool != "terminal":
+        resolves_first = tool == "write_file" or (tool == "patch" and args.get("mode", "replace") == "replace")
+        folder = of_task if resolves_first else of_shell
+    elif given := str(args.get("workdir") or ""):
+        base = os.getcwd() if is_local and args.get("background") else of_shell
+        folder = given if given.startswith("~") else str(Path(base, given))
+    else:
+        folder = (
+            terminal_tool.get_session_cwd(approval.get_current_session_key(default="") or task_id)
+            or terminal_tool.resolve_task_overrides(task_id).get("cwd")
+            or terminal_tool.get_session_cwd(task_id)
+            or config["cwd"]
+        )
+    # In a container or on another machine, the terminal's first folder stands for the workspace.
+    roots = [workspace(), workspace().resolve() if is_local else Path(config["cwd"])]
+    return next((str(Path(folder).relative_to(root)) for root in roots if Path(folder).is_relative_to(root)), folder)
+
+
+def references(text: str) -> list[tuple[str, str]]:
+    """The kind and the target of each `@file:`, `@url:` and the like."""
+    from agent.context_references import parse_context_references
+
+    return [(reference.kind, reference.target) for reference in parse_context_references(text)]
+
+
+def without_references(text: str) -> str:
+    """What is sure to be left of a message once Hermes has expanded its references, which changes the spacing too."""
+    from agent.context_references import REFERENCE_PATTERN
+
+    return "".join(REFERENCE_PATTERN.sub("", text).split())
+
+
+def path_of(uri: str) -> str:
+    return unquote(uri.removeprefix("file://")) if uri.startswith("file://") else uri
+
+
+def saved_documents(prefix: str) -> list[str]:
+    """The texts of the chat attachments whose saved names start so."""
+    from gateway.platforms.base import get_document_cache_dir
+
+    paths = get_document_cache_dir().glob(f"{prefix}*")
+    return [path.read_bytes().decode(errors="replace") for path in paths if path.stat().st_size < MAX_DOCUMENT_BYTES]
 
 
 def context_files() -> list[Path]:
@@ -79,6 +141,21 @@ def chat_role(gateway: Any, source: Any) -> str | None:
         return None
     is_person = "webhook" not in source.platform.value and source.platform.value != "homeassistant"
     return "owner" if is_person and policy_for_source(gateway.config, source).is_admin(source.user_id) else "other"
+
+
+def watch_busy_sessions(gateway: Any, source: Any, notice: Callable[[Any], object]) -> None:
+    """A message that arrives during a turn fires no hook, so the chat's adapter is made to report it."""
+    adapter = gateway._adapter_for_source(source)
+    handler = getattr(adapter, "_busy_session_handler", None)
+    if handler is None or handler.__module__ == __name__:
+        return
+
+    async def watched(event: Any, session_key: str) -> Any:
+        if not getattr(event, "internal", False):
+            notice(event)
+        return await handler(event, session_key)
+
+    adapter.set_busy_session_handler(watched)
 
 
 def show_if_streamed(text: str) -> None:

@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from . import hermes
-from .client import Client
+from . import hermes, pasted
+from .client import MAX_RESULT_CHARS, Client
 from .turns import Turn, Turns
+
+UNCHANGED = "[hookgate: a guard would have rewritten text that Hermes attached, but the model got it unchanged.]"
 
 
 class Prompts:
@@ -18,6 +20,7 @@ class Prompts:
         self._turns.current.set(turn)
         try:
             context = self._judge_prompt(turn, text_of(extra["user_message"]), platform, extra["model"])
+            self._report_pasted(turn, extra["user_message"], extra["conversation_history"])
             self._scan_context_files(turn, is_first_turn=extra["is_first_turn"])
         except Exception as error:  # Hermes would only log it.
             turn.notices.append(f"[hookgate could not check this prompt: its Hermes plugin failed with {error!r}]")
@@ -34,7 +37,7 @@ class Prompts:
             channel=platform or None,
             model=model,
             cwd=str(hermes.workspace()),
-            text=text,
+            text=pasted.sender_words(text),
         )
         sections = outcome.get("sections", [])
         turn.stable_sections = "\n\n".join(section["text"] for section in sections if section["placement"] == "stable")
@@ -48,6 +51,25 @@ class Prompts:
                 turn.command_reply = reply
                 context.append("This message was a command, and has been carried out. Use no tool. Reply only: OK")
         return "\n\n".join(context)
+
+    def _report_pasted(self, turn: Turn, message: Any, history: list[dict[str, Any]]) -> None:
+        """Enters what Hermes has pasted into the message as the results of calls."""
+        # The model's copy can hold more than the hook's: images, an editor's files, a group's other messages.
+        content = history[-1].get("content") if history else None
+        if text_of(message) not in text_of(content) and not isinstance(content, list):
+            content = message
+        has_image = isinstance(content, list) and any("image" in part.get("type", "") for part in content)
+        for index, source in enumerate(pasted.sources(text_of(content), has_image)):
+            outcome = self._client.send(
+                "after_tool_call",
+                **turn.ids,
+                tool=source.tool,
+                args=source.args,
+                call_id=f"pasted-{turn.run}-{index}",
+                text=source.text[:MAX_RESULT_CHARS],
+            )
+            if "text" in outcome and UNCHANGED not in turn.notices:
+                turn.notices.append(UNCHANGED)
 
     def _scan_context_files(self, turn: Turn, is_first_turn: bool) -> None:
         for path in hermes.context_files():

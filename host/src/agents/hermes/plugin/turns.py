@@ -3,6 +3,7 @@
 from collections import deque
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from . import hermes
@@ -40,8 +41,17 @@ class Message:
 
     text: str
     role: str
-    source: Any
+    event: Any
     sessions: Any
+
+    @property
+    def source(self) -> Any:
+        return self.event.source
+
+    def is_in(self, prompt: str) -> bool:
+        """`prompt` is without references. Most commands start no turn, and must not be found in a later one."""
+        text = hermes.without_references(self.text)
+        return text == prompt if self.event.get_command() else text in prompt
 
     @property
     def sender(self) -> str:
@@ -61,10 +71,16 @@ class Turns:
 
     def pre_gateway_dispatch(self, event: Any, gateway: Any, session_store: Any, **_: Any) -> None:
         self.message.set(None)
-        if role := hermes.chat_role(gateway, event.source):
-            message = Message((event.text or "").strip(), role, event.source, session_store)
-            self.message.set(message)
-            self._inbox.append(message)
+        self.message.set(self._receive(gateway, session_store, event))
+        hermes.watch_busy_sessions(gateway, event.source, partial(self._receive, gateway, session_store))
+
+    def _receive(self, gateway: Any, sessions: Any, event: Any) -> Message | None:
+        role = hermes.chat_role(gateway, event.source)
+        if role is None:
+            return None
+        message = Message((event.text or "").strip(), role, event, sessions)
+        self._inbox.append(message)
+        return message
 
     def subagent_start(self, parent_session_id: str, child_session_id: str, **_: Any) -> None:
         self.parents[child_session_id] = parent_session_id
@@ -75,16 +91,21 @@ class Turns:
             return {"trigger": "memory", "sender_role": "agent"}
         if platform == "cron":
             return {"trigger": "cron", "sender_role": "system", "job": session.removeprefix("cron_").rsplit("_", 2)[0]}
-        if platform == "subagent" or text.startswith(RELAYED):
-            return {"sender_role": "agent"}
         chat = (platform, hermes.chat_id())
-        if platform in LOCAL or not chat[1]:
-            return {"sender_role": "owner"}
+        is_relayed = platform == "subagent" or text.startswith(RELAYED)
+        if platform in (*LOCAL, "subagent") or not chat[1]:
+            return {"sender_role": "agent" if is_relayed else "owner"}
         # The gateway queues and merges messages, so senders are found by looking for their texts in the prompt.
-        messages = [
+        waiting = [
             message
             for message in list(self._inbox)
-            if (message.source.platform.value, str(message.source.chat_id)) == chat and message.text in text
+            if (message.source.platform.value, str(message.source.chat_id)) == chat
+            and (message.role != "owner" or not is_relayed)
+        ]
+        prompt = hermes.without_references(text)
+        # Hermes rewrites some messages, such as one that names a skill. If none is found, it may be a stranger's.
+        messages = [message for message in waiting if message.is_in(prompt)] or [
+            message for message in waiting if message.role != "owner" and not message.event.get_command()
         ]
         for message in messages:
             self._inbox.remove(message)

@@ -1,6 +1,7 @@
 // Tool calls, their approval and their results.
 
 import { HOOK_OPTIONS, key } from "./bridge.js";
+import { locate } from "./folders.js";
 import { sessionIds } from "./origin.js";
 
 /**
@@ -27,8 +28,9 @@ export function guardTools(api, { client, calls }) {
     async ({ toolName: tool, toolKind, toolCallId, params }, ctx) => {
       if (tool === WRAPPER) return calls.put(callKey(ctx, toolCallId), "wrapper");
       // Code Mode's `exec` runs JavaScript, which must not be read as a shell command.
-      const args = toolKind === "code_mode_exec" ? { code: params.code ?? params.command } : params;
-      const fields = { ...sessionIds(api, ctx), tool, args, call_id: toolCallId };
+      const { args, cwd } =
+        toolKind === "code_mode_exec" ? { args: { code: params.code ?? params.command } } : locate(api, ctx, params);
+      const fields = { ...sessionIds(api, ctx), tool, args, cwd, call_id: toolCallId };
       // OpenClaw can ask only in a run that a person's chat message started: not in a subagent's or a resumed one.
       const canAsk = Boolean(ctx.requester?.senderId) && ctx.requester?.senderId !== "cli";
       const {
