@@ -50,9 +50,9 @@ message = "The code name stays private."
 class Gateway:
     """Subclasses give `name`, `configure()`, `command`, `receipt`, `is_question(text)` and the agent's tool calls."""
 
-    def __init__(self, home):
+    def __init__(self, home, model=Model):
         self.home = home
-        self.model = Model({"/v1/chat/completions": chat_completions})
+        self.model = model({"/v1/chat/completions": chat_completions})
         self.telegram = Telegram()
         self.env = {}
         self._log = home.path / "gateway.log"
@@ -142,7 +142,7 @@ class Gateway:
 
     def uncatalogued(self, tools):
         """Those of `tools` that hookgate's catalogue lacks for this agent."""
-        call = {"hook": "after_tool_call", "agent": self.name, "session": "catalogue", "args": {}, "text": ""}
+        call = {"hook": "before_tool_call", "agent": self.name, "args": {}}
         events = "\n".join(json.dumps(call | {"tool": tool}) for tool in tools)
         # A store of its own, so that the list holds these calls alone.
         env = {"HOOKGATE_HOME": str(self.home.path / "catalogue")}

@@ -1,5 +1,6 @@
 """Drives a real Hermes: its gateway, and its command line."""
 
+import json
 import os
 import pty
 import re
@@ -11,8 +12,8 @@ import time
 from contextlib import contextmanager
 
 from .chat import MODEL, Gateway
-from .model import Call
-from .server import wait_for
+from .model import Call, Model, chat_completions
+from .server import as_json, wait_for
 from .telegram import OWNER, STRANGER
 
 # All else is as Hermes comes. The two under `security` would download programs, and a stranger can only speak into the
@@ -40,6 +41,20 @@ platforms:
       group_allow_admin_from: ["{owner}"]
       group_user_allowed_commands: [plan, hookgate]
 """
+
+
+class HermesModel(Model):
+    """Keeps the script from Hermes's background reviews, and answers whole where Hermes does not stream."""
+
+    def respond(self, path, body):
+        if b'"Review the conversation above' in body:
+            status, kind, text = 200, "text/event-stream", chat_completions("Nothing to save.", json.loads(body))
+        else:
+            status, kind, text = super().respond(path, body)
+        if status != 200 or json.loads(body).get("stream"):
+            return status, kind, text
+        first, last = (json.loads(event.removeprefix("data: ")) for event in text.split("\n\n")[:2])
+        return as_json(last | {"choices": [last["choices"][0] | {"message": first["choices"][0]["delta"]}]})
 
 
 class Terminal:
@@ -70,7 +85,7 @@ class Hermes(Gateway):
     receipt = r"Commands? (approved|denied)"
 
     def __init__(self, home):
-        super().__init__(home)
+        super().__init__(home, HermesModel)
         self.settings = home.path / ".hermes" / "config.yaml"
         self.command = [os.environ["HERMES_BIN"], "gateway", "run"]
         self.env = {
@@ -121,7 +136,7 @@ class Hermes(Gateway):
         self.write("/new")
         self.reply("Confirm /new")
         self.write("/approve")
-        self.reply("Session reset")
+        self.reply("✨")
 
     def command_and_turn(self, command, *steps):
         """A plugin cannot start a turn, so the owner does."""
