@@ -82,7 +82,7 @@ class Terminal:
 
 class Hermes(Gateway):
     name = "hermes"
-    receipt = r"Commands? (approved|denied)"
+    receipt = r"Commands? (approved|denied)|Interrupting current task|Queued for the next turn"
 
     def __init__(self, home):
         super().__init__(home, HermesModel)
