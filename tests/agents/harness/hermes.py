@@ -1,5 +1,6 @@
 """Drives a real Hermes: its gateway, and its command line."""
 
+import json
 import os
 import pty
 import re
@@ -11,10 +12,12 @@ import time
 from contextlib import contextmanager
 
 from .chat import MODEL, Gateway
-from .model import Call
-from .server import wait_for
+from .model import Call, Model, chat_completions
+from .server import as_json, wait_for
 from .telegram import OWNER, STRANGER
 
+# All else is as Hermes comes. The two under `security` would download programs, and a stranger can only speak into the
+# owner's conversation if a group shares one.
 SETTINGS = """\
 model:
   provider: custom
@@ -26,22 +29,8 @@ model:
 security:
   tirith_enabled: false
   allow_lazy_installs: false
-approvals:
-  mode: manual
-  destructive_slash_confirm: false
 terminal:
   cwd: {workspace}
-memory:
-  nudge_interval: 0
-skills:
-  creation_nudge_interval: 0
-agent:
-  verify_on_stop: false
-  intent_ack_continuation: false
-display:
-  tool_progress: "off"
-  busy_input_mode: queue
-  busy_ack_enabled: false
 group_sessions_per_user: false
 platforms:
   telegram:
@@ -52,6 +41,20 @@ platforms:
       group_allow_admin_from: ["{owner}"]
       group_user_allowed_commands: [plan, hookgate]
 """
+
+
+class HermesModel(Model):
+    """Keeps the script from Hermes's background reviews, and answers whole where Hermes does not stream."""
+
+    def respond(self, path, body):
+        if b'"Review the conversation above' in body:
+            status, kind, text = 200, "text/event-stream", chat_completions("Nothing to save.", json.loads(body))
+        else:
+            status, kind, text = super().respond(path, body)
+        if status != 200 or json.loads(body).get("stream"):
+            return status, kind, text
+        first, last = (json.loads(event.removeprefix("data: ")) for event in text.split("\n\n")[:2])
+        return as_json(last | {"choices": [last["choices"][0] | {"message": first["choices"][0]["delta"]}]})
 
 
 class Terminal:
@@ -79,10 +82,10 @@ class Terminal:
 
 class Hermes(Gateway):
     name = "hermes"
-    receipt = r"Commands? (approved|denied)"
+    receipt = r"Commands? (approved|denied)|Interrupting current task|Queued for the next turn"
 
     def __init__(self, home):
-        super().__init__(home)
+        super().__init__(home, HermesModel)
         self.settings = home.path / ".hermes" / "config.yaml"
         self.command = [os.environ["HERMES_BIN"], "gateway", "run"]
         self.env = {
@@ -96,6 +99,9 @@ class Hermes(Gateway):
         self.settings.parent.mkdir()
         urls = {"model_url": self.model.url, "telegram_url": self.telegram.url}
         self.settings.write_text(SETTINGS.format(model=MODEL, workspace=self.home.workspace, owner=OWNER, **urls))
+
+    def cli(self, *arguments):
+        return self.home.run(os.environ["HERMES_BIN"], *arguments).stdout
 
     def query(self, text, *steps, flags=("-Q",)):
         """One `hermes chat -q` process. Returns what it printed, and its session."""
@@ -127,7 +133,10 @@ class Hermes(Gateway):
         return super().log() + (own.read_text(errors="replace") if own.exists() else "")
 
     def new_session(self):
-        self.say("/new")
+        self.write("/new")
+        self.reply("Confirm /new")
+        self.write("/approve")
+        self.reply("✨")
 
     def command_and_turn(self, command, *steps):
         """A plugin cannot start a turn, so the owner does."""
