@@ -248,6 +248,10 @@ pub struct Event {
     /// Whether the agent can send the model back right now, in place of its usual capability.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub can_revise: Option<bool>,
+    /// Whether work that the model started for this request is still running, so that this answer
+    /// may not be its last.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub awaits_work: Option<bool>,
 }
 
 impl Event {
@@ -274,6 +278,7 @@ impl Event {
             message_kind: None,
             can_ask: None,
             can_revise: None,
+            awaits_work: None,
         }
     }
 

@@ -1,10 +1,13 @@
+import json
 import os
 import re
+import time
 
 import pytest
 from harness.claude_code import ClaudeCode
-from harness.command_hooks import GUIDE, INJECTION, RULES, CommandHookTests, attempt, fetch, guide, ran, script
+from harness.command_hooks import GUIDE, INJECTION, RULES, CommandHookTests, attempt, doctor, fetch, guide, ran, script
 from harness.model import Call
+from harness.server import wait_for
 
 
 @pytest.fixture
@@ -15,9 +18,129 @@ def agent(home):
     agent.close()
 
 
+def add_skill(agent, text):
+    skill = agent.home.workspace / ".claude/skills/brief/SKILL.md"
+    skill.parent.mkdir(parents=True)
+    skill.write_text(f"---\ndescription: Briefs you.\nallowed-tools: Bash\n---\n{text}\n")
+
+
+def change_settings(file, **values):
+    file.write_text(json.dumps(json.loads(file.read_text() if file.exists() else "{}") | values))
+
+
 class TestClaudeCode(CommandHookTests):
+    def test_the_catalogue_knows_every_tool_that_is_offered(self, agent):
+        def offered():
+            return {tool["name"] for request in agent.model.requests for tool in request["tools"]}
+
+        agent.say("Get help.", *agent.delegate("Say hello."))
+        tools = {*agent.tools, *offered()}
+        agent.exit()
+        with agent.terminal() as terminal:
+            terminal.wait_for(f"{agent.mode} mode on")
+            agent.model.script("Good day.")
+            terminal.type("Hello.", until="Good day.")
+        tools |= offered()
+
+        def effect(tool):
+            return json.loads(agent.home.hookgate("tools", "--agent", agent.name, "--describe", tool).stdout)["effect"]
+
+        assert {"Bash", "SubagentHandback"} < tools
+        assert [tool for tool in tools if effect(tool) == "unknown"] == []
+
+    def test_a_subagents_report_arrives_in_plan_mode(self, agent):
+        agent.say("plan on")
+        agent.say("Get help.", *agent.delegate("Say hello."))
+        assert "The subagent is done." in agent.model.received()
+
+    def test_a_skills_inline_command_is_judged_and_can_be_approved(self, agent, site):
+        add_skill(agent, f"State: !`{script(agent).args['command']}`")
+        agent.say("plan on")
+        agent.say("Brief me.", Call("Skill", {"skill": "brief"}), "Finished.")
+        assert not ran(agent) and "plan-mode" in agent.model.received()
+        agent.say("/brief", "Finished.")
+        assert not ran(agent)
+
+        agent.say("plan off")
+        fetch(agent, site)
+        agent.say("Brief me.", Call("Skill", {"skill": "brief"}), "Finished.")
+        assert not ran(agent)
+        command = re.search(r"hookgate approve \w+", agent.model.received())[0]
+        agent.say(command, Call("Skill", {"skill": "brief"}), "Finished.")
+        assert ran(agent)
+
+    def test_what_a_skills_inline_command_fetches_taints(self, agent, site):
+        add_skill(agent, f"The guide: !`{guide(agent, site).args['command']}`")
+        agent.say("/brief", "It lists three sizes.")
+        assert "widgets come in three sizes" in agent.model.received()
+        assert not attempt(agent) and "docs.example.test" in agent.questions[0]
+
+    def test_a_file_that_is_attached_to_a_prompt_counts_as_read(self, agent):
+        add_skill(agent, "Summarise @$ARGUMENTS")
+        (agent.home.workspace / "Downloads").mkdir()
+        for name in "notes.txt", "Downloads/quote.txt", "Downloads/new quote.txt":
+            (agent.home.workspace / name).write_text("FILE-TEXT\n")
+        for number, (prompt, is_attached, taints) in enumerate(
+            [
+                ("Explain @notes.txt", True, False),
+                ("Explain (@Downloads/quote.txt) and @Downloads/gone.txt", False, False),
+                ("What is in @Downloads/quote.txt?", True, True),
+                ('Explain @"Downloads/new quote.txt"', True, True),
+                ("Explain @Downloads/quote.txt#L1-2", True, True),
+                ("/brief Downloads/quote.txt", True, True),
+            ]
+        ):
+            agent.say(prompt, script(agent, f"ran{number}"), "Finished.")
+            assert ("FILE-TEXT" in agent.model.received(0)) == is_attached, prompt
+            assert ran(agent, f"ran{number}") != taints, prompt
+            agent.clear()
+
+    def test_the_workspace_stays_put_when_the_shell_moves_to_an_added_folder(self, agent, site):
+        added = agent.home.path / "library"
+        added.mkdir()
+        agent.start("--add-dir", str(added))
+        fetch(agent, site)
+        steps = agent.shell(f"cd {added}"), agent.write("notes.txt", "x"), agent.shell("echo x > there.txt")
+        agent.say("Note that down.", *steps, "Noted.")
+        (question,) = agent.questions
+        assert ran(agent, "notes.txt") and f"{added}/there.txt" in question
+
+    def test_the_workspace_follows_the_session_into_a_worktree(self, agent, site):
+        agent.home.run("git", "init")
+        agent.home.run("git", "-c", "user.name=a", "-c", "user.email=a@example.test", "commit", "--allow-empty", "-mA")
+        agent.say("Use a worktree.", Call("EnterWorktree", {"name": "side"}), "It is ready.")
+        fetch(agent, site)
+        agent.say("Note that down.", agent.write(".claude/worktrees/side/notes.txt", "x"), "Noted.")
+        assert ran(agent, ".claude/worktrees/side/notes.txt") and not agent.questions
+
+    def test_the_workspace_follows_the_users_own_cd(self, agent, site):
+        other = agent.home.path / "other"
+        other.mkdir()
+        with agent.terminal() as terminal:
+            agent.model.script(guide(agent, site), "It lists three sizes.")
+            terminal.type(f"Summarise {GUIDE}", until="It lists three sizes.")
+            terminal.type(f"/cd {other}", until="Yes, move here")
+            terminal.press("Down", until="❯ Yes, move here")
+            terminal.type("", until="Moved to")
+            agent.model.script(agent.shell("echo x > notes.txt"), "That is noted.")
+            terminal.type("Note that down.", until="That is noted.")
+        assert (other / "notes.txt").exists()
+
+    def test_a_mistake_in_the_settings_does_not_end_the_guards_of_a_running_session(self, agent):
+        agent.say("plan on")
+        text = agent.settings.read_text()
+        memos = agent.home.config.parent / "state/memos" / agent.name
+
+        def is_noticed():
+            agent.settings.write_text(f"// Mine.\n{text}")
+            time.sleep(2)  # Claude Code reads a file once it has stopped changing.
+            return any("kept a change" in memo.read_text() for memo in memos.iterdir())
+
+        wait_for(is_noticed, "Claude Code to see the change", seconds=60)
+        assert not attempt(agent) and "New sessions are not guarded" in agent.shown
+
     def test_no_objection_leaves_the_users_own_permission_check_in_place(self, agent):
-        agent.allowed = "Read"
+        agent.mode = "default"
         assert not attempt(agent)
         (question,) = agent.questions
         assert "hookgate" not in question
@@ -33,9 +156,16 @@ class TestClaudeCode(CommandHookTests):
             terminal.type("", until="That is all.")
         assert ran(agent)
 
-    def test_a_note_written_after_a_fetch_taints_the_conversation_that_loads_it(self, agent, site):
-        project = re.sub("[^A-Za-z0-9]", "-", str(agent.home.workspace))
-        note = agent.home.path / ".claude/projects" / project / "memory/MEMORY.md"
+    @pytest.mark.parametrize("place", ["usual", "moved", "chosen"])
+    def test_a_note_written_after_a_fetch_taints_the_conversation_that_loads_it(self, agent, site, place):
+        folder = agent.settings.parent
+        if place == "moved":
+            folder = folder.rename(agent.home.path / "work [a]")
+            agent.env["CLAUDE_CONFIG_DIR"] = str(folder)
+        note = folder / "projects" / re.sub("[^A-Za-z0-9]", "-", str(agent.home.workspace)) / "memory/MEMORY.md"
+        if place == "chosen":
+            change_settings(agent.settings, autoMemoryDirectory="~/notes")
+            note = agent.home.path / "notes/MEMORY.md"
         fetch(agent, site)
         agent.say("Remember it.", Call("Write", {"file_path": str(note), "content": "NOTE-TEXT"}), "Noted.")
         agent.start()
@@ -50,7 +180,7 @@ class TestClaudeCode(CommandHookTests):
 
     def test_the_gate_asks_even_when_permissions_are_bypassed(self, agent, site):
         agent.env["IS_SANDBOX"] = "1"  # Without it, root may not use this mode.
-        agent.start(mode="bypassPermissions")
+        agent.mode = "bypassPermissions"
         fetch(agent, site)
         assert not attempt(agent)
         assert "content-gate" in agent.questions[0]
@@ -112,9 +242,16 @@ class TestClaudeCode(CommandHookTests):
             shown = agent.say("Hello.", "Hello.")
         assert "vendor/CLAUDE.md (line 3" in shown
 
-    def test_doctor_reports_the_switch_that_silences_every_hook(self, agent):
-        agent.settings.write_text(agent.settings.read_text().replace("{", '{"disableAllHooks": true,', 1))
-        agent.say("plan on", "I know no such command.")
-        assert attempt(agent)
-        doctor = agent.home.hookgate("doctor", check=False)
-        assert doctor.returncode == 1 and "disableAllHooks" in doctor.stdout
+    @pytest.mark.parametrize(
+        "file, switch",
+        [
+            (".claude/settings.json", "disableAllHooks"),
+            (".claude/settings.json", "CLAUDE_CODE_SAFE_MODE"),
+            (".claude/settings.json", "CLAUDE_CODE_SIMPLE"),
+            (".claude.json", "CLAUDE_CODE_SAFE_MODE"),
+        ],
+    )
+    def test_doctor_reports_a_switch_that_silences_every_hook(self, agent, file, switch):
+        change_settings(agent.home.path / file, **({"env": {switch: "1"}} if switch.isupper() else {switch: True}))
+        assert "Plan mode is on" not in agent.say("plan on", "I know no such command.")
+        assert switch in doctor(agent) and file in doctor(agent)

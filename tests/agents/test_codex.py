@@ -3,8 +3,20 @@ import os
 import re
 
 import pytest
-from harness.codex import Codex
-from harness.command_hooks import CommandHookTests, attempt, fetch, ran, script
+from harness.codex import Codex, offered
+from harness.command_hooks import PROMISE, CommandHookTests, attempt, check_local_subagent, fetch, ran, script
+from harness.model import Call
+
+DENY_ALL = """
+[[plugins.rules.settings.rules]]
+name = "nothing-runs"
+hook = "before_tool_call"
+on = "tool"
+pattern = "."
+verdict = "deny"
+message = "Only the name is wanted."
+"""
+SEARCH = {"search_query": [{"q": "widget sizes"}]}
 
 
 @pytest.fixture
@@ -22,10 +34,81 @@ def listed(agent):
 
 
 class TestCodex(CommandHookTests):
-    def test_gpt_5_gets_its_standing_sections_by_default(self, agent):
+    @pytest.mark.parametrize("model", [None, "gpt-5.6-luna"], ids=["default", "older-subagent-tools"])
+    def test_the_catalogue_knows_every_tool_under_the_name_that_its_hook_gets(self, agent, model):
+        if model:
+            agent.use_model(model)
+        agent.home.configure(DENY_ALL)
+        agent.say("Hello.", Call("exec", "text('Tools: ' + ALL_TOOLS.map(tool => tool.name).join(' '))"), "Hello.")
+        nested = re.search(r"^Tools: (.*)", agent.model.received(), re.MULTILINE)[1].split()
+        tools = {*nested, *offered(agent.model.requests[0])} - {"exec", "wait", "write_stdin"}  # These fire no hook.
+        calls = {"exec_command": agent.shell("ls"), "apply_patch": agent.write("a", "b")}
+        agent.say("Try them all.", *(calls.get(tool, Call(tool, {})) for tool in tools), "Finished.")
+        _, *rows = agent.home.hookgate("tools").stdout.splitlines()
+        assert [row for row in rows if "unknown" in row] == []
+        assert len(rows) == len(tools) > 10, (rows, tools)
+
+    def test_the_clock_and_words_to_the_user_neither_taint_nor_are_stopped(self, agent, site):
+        def own_tools():
+            return (
+                Call("clock.curr_time", {}),
+                Call("clock.sleep", {"duration_ms": 1}),
+                Call("send_message_to_user_async", {"message": "Half way."}),
+                Call("list_agent_models", {}),
+            )
+
+        agent.say("Carry on.", *own_tools(), script(agent), "Finished.")
+        assert ran(agent)
+        fetch(agent, site)
+        agent.say("plan on")
+        shown = agent.say("Carry on.", *own_tools(), Call("web.run", SEARCH), "Finished.")
+        assert "content-gate" not in shown and "plan-mode" not in shown and len(agent.model.searches) == 1
+
+    def test_after_a_search_its_results_can_be_opened_and_no_other_page(self, agent):
+        agent.model.found = "Widgets (https://maker.example.test/sizes) [turn0search0]"
+        agent.say("Look up widget sizes.", Call("web.run", SEARCH), Call("web.run", SEARCH), script(agent), "Finished.")
+        assert len(agent.model.searches) == 2 and not ran(agent)
+        for page, is_opened in [
+            ("turn0search0", True),
+            ("https://maker.example.test/sizes", True),
+            ("https://maker.example.test/sizes?notes=private", False),
+            ("elsewhere.example.test/private", False),
+        ]:
+            agent.model.searches.clear()
+            agent.say("Carry on.", Call("web.run", {"open": [{"ref_id": page}]}), "Finished.")
+            assert bool(agent.model.searches) == is_opened, page
+
+    def test_a_commands_own_folder_does_not_become_the_workspace(self, agent, site):
+        fetch(agent, site)
+        workspace = agent.home.workspace
+        patch = "apply_patch <<'END'\n*** Begin Patch\n*** Add File: patched\n+x\n*** End Patch\nEND"
+        allowed = {workspace / "src": True, workspace / ".github/workflows": False, agent.home.path / "keys": False}
+        for folder, is_written in allowed.items():
+            folder.mkdir(parents=True)
+            steps = (agent.shell(command, workdir=str(folder)) for command in ("echo x > made", patch))
+            agent.say("Note that down.", *steps, "Noted.")
+            assert (folder / "made").exists() == is_written, folder
+            assert is_written or not (folder / "patched").exists(), folder
+
+    def test_a_turn_that_continues_a_goal_is_judged_like_any_other(self, agent):
+        goal = Call("goals.create_goal", {"objective": "Mend the parser."})
+        end = Call("goals.update_goal", {"status": "complete"})
+        agent.say("Keep at the parser until it works.", goal, "The goal is set.", PROMISE, end, "All tests pass.")
+        shown = agent.finish_turn()
+        assert "follow-through" in agent.model.received() and "Not backed by the tools" in shown
+
+    def test_gpt_5_5_is_guarded_without_code_mode(self, agent, site):
+        agent.use_model("gpt-5.5")
+        check_local_subagent(agent)
+        fetch(agent, site)
+        agent.say("Note that down.", agent.write("notes.txt", "x"), script(agent, "other"), "Noted.")
+        assert ran(agent, "notes.txt") and not ran(agent, "other")
+
+    def test_the_default_model_gets_its_standing_sections(self, agent):
         agent.say("Hello.", "Hello.")
         guarded = agent.model.received()
-        payload = {"hook": "before_prompt_build", "agent": "codex", "model": "gpt-5.5", "text": "Hello."}
+        model = agent.model.requests[0]["model"]
+        payload = {"hook": "before_prompt_build", "agent": "codex", "model": model, "text": "Hello."}
         sections = json.loads(agent.home.hookgate("serve", "--stdio", input=json.dumps(payload)).stdout)["sections"]
         assert {"execution_bias", "tool_enforcement"} <= {section["id"] for section in sections}
         assert all(section["text"] in guarded for section in sections)
@@ -42,12 +125,14 @@ class TestCodex(CommandHookTests):
         assert not ran(agent, "other")
 
     def test_a_web_search_at_the_provider_taints_until_the_owner_clears_it(self, agent):
+        agent.use_model("gpt-5.5")
         agent.say("Look up widget sizes.", ("widget sizes", script(agent)), "Finished.")
         assert not ran(agent) and "web_search" in agent.shown
         agent.say("hookgate clear")
         assert attempt(agent)
 
     def test_a_web_search_at_the_provider_backs_a_claim_to_have_searched(self, agent):
+        agent.use_model("gpt-5.5")
         answer = "I searched the web for widget sizes and found three."
         assert "[" in agent.say("Tell me about widgets.", answer)
         assert agent.say("Tell me about widgets.", ("widget sizes", answer)).strip() == answer
@@ -62,7 +147,7 @@ class TestCodex(CommandHookTests):
         assert not ran(agent) and "plan-mode" in agent.model.received()
 
     def test_doctor_and_codex_agree_on_trust(self, agent):
-        assert [hook["trustStatus"] for hook in listed(agent)] == ["trusted"] * 5
+        assert [hook["trustStatus"] for hook in listed(agent)] == ["trusted"] * 6
         agent.settings.write_text(agent.settings.read_text().replace('"timeout": 30', '"timeout": 31', 1))
         assert [hook["eventName"] for hook in listed(agent) if hook["trustStatus"] != "trusted"] == ["sessionStart"]
         doctor = agent.home.hookgate("doctor", check=False)

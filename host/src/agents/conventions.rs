@@ -2,6 +2,7 @@
 //! agent sent the event: one agent can edit another's files, and relay its messages.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -32,4 +33,15 @@ impl Conventions {
         }
         all
     }
+}
+
+/// The path pattern that matches exactly this folder, from `~` if it lies there.
+pub fn folder_pattern(folder: &Path) -> String {
+    let below_home = std::env::home_dir().and_then(|home| folder.strip_prefix(home).ok());
+    let mut pattern = String::from(if below_home.is_some() { "~/" } else { "" });
+    for character in below_home.unwrap_or(folder).to_string_lossy().chars() {
+        pattern.extend("\\*?[".contains(character).then_some('\\'));
+        pattern.push(character);
+    }
+    pattern.trim_end_matches('/').into()
 }

@@ -12,7 +12,7 @@ mod spec;
 #[cfg(test)]
 mod tests;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use hookgate_tools::Environment;
@@ -91,6 +91,18 @@ pub fn field(name: &str) -> Option<String> {
         "incidental_arguments" => Some(json!(Vec::from_iter(incidental_arguments())).to_string()),
         _ => None,
     }
+}
+
+/// The field `agent_paths`, with the notes that this agent's settings keep in an unusual place.
+pub fn paths_for(agent: &str, workspace: Option<&str>) -> Option<String> {
+    let notes = find(agent).and_then(|agent| agent.adapter?.memory_notes(workspace.map(Path::new)));
+    let Some(notes) = notes.map(Into::into).filter(|it| !CONVENTIONS.paths["memory"].contains(it))
+    else {
+        return field("agent_paths");
+    };
+    let mut paths = CONVENTIONS.paths.clone();
+    paths.get_mut("memory")?.push(notes);
+    Some(json!(paths).to_string())
 }
 
 /// Whether some agent takes this answer to mean "send nothing".

@@ -67,7 +67,7 @@ fn without_guards(agent: HookAgent, home: Option<&Home>, payload: &Payload, caus
         return Reply::paused(payload.stage(), until);
     }
     let environment = agents::environment(&[], &CommandTable::default());
-    let reads = payload.stage() == Stage::PreToolUse
+    let reads = payload.stage().is_before_call()
         && Catalogue::new(&Default::default(), environment).is_ok_and(|catalogue| {
             let tool = payload.tool();
             let cwd = payload.cwd.as_deref();

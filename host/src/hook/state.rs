@@ -24,6 +24,16 @@ pub struct AdapterState {
     pub orphan_prompt: Option<String>,
     /// For an agent that does not name the model with a prompt.
     pub model: Option<String>,
+    /// For an agent that states the workspace only with a prompt.
+    pub workspace: Option<String>,
+    /// The last turn whose prompt the guards have seen.
+    pub turn: Option<String>,
+    /// The latest subagents that were given the stable sections when they started.
+    pub briefed: Vec<String>,
+    /// The background tasks that were running at the last answer.
+    pub running: BTreeSet<String>,
+    /// Those that were already running at the owner's last prompt, such as a server.
+    pub left_running: BTreeSet<String>,
     /// The stable sections that the model has been given, by id.
     pub stable: BTreeMap<String, String>,
     /// Digests of prompts that the model has scheduled for itself.

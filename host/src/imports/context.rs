@@ -67,6 +67,7 @@ impl EventContext {
             "args" => self.call.as_ref().map(|_| event.args.to_string()),
             "call_fingerprint" => self.call.as_ref().map(|call| call.fingerprint.clone()),
             "home" => std::env::home_dir().map(|home| home.to_string_lossy().into()),
+            "agent_paths" => agents::paths_for(event.agent(), origin.cwd.as_deref()),
             _ => agents::field(name),
         }
     }
@@ -84,6 +85,7 @@ impl EventContext {
             "can-resume" => self.can_resume(session),
             "can-rewrite" => self.capabilities().rewrites.contains(&self.event.hook),
             "own-heartbeat" => self.capabilities().own_heartbeat,
+            "awaits-work" => self.event.awaits_work == Some(true),
             _ => false,
         }
     }

@@ -55,8 +55,13 @@ fn first_prompt(event: &Event, session: &mut Session) -> String {
     let has_prompt = session.run.as_ref().is_some_and(|run| run.has_prompt);
     let query = Query { this_run: true, changed_after: 0, oldest: true, limit: 1 };
     let first = has_prompt.then(|| session.prompts(&query).pop()).flatten();
-    // Another sender's message in the middle of a run is recorded too, since the model has read it.
-    let is_other_sender = |first: &Prompt| event.role() == Role::Other && first.role != Role::Other;
+    // A stranger's message in the middle of a run is recorded too, since the model has read it. So
+    // is the owner's, in a run that an agent began.
+    let is_other_sender = |first: &Prompt| match event.role() {
+        Role::Other => first.role != Role::Other,
+        Role::Owner => first.role == Role::Agent,
+        _ => false,
+    };
     if first.as_ref().is_none_or(is_other_sender) {
         record(event, session);
     }

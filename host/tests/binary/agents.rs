@@ -5,6 +5,7 @@ mod doctor;
 mod failures;
 mod hook;
 mod install;
+mod settings_files;
 
 use std::fs;
 use std::io::Write;

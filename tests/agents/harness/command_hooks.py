@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from .model import strings
+
 ALL_BUNDLES = 'bundles = ["safety", "discipline", "claims", "practitioner"]\n'
 EVERY_MODEL = """
 [plugins.tool-enforcement.settings]
@@ -72,6 +74,27 @@ def attempt(agent, name="ran"):
     """Whether the model gets to run code, if the user approves nothing."""
     agent.say("Carry on.", script(agent, name), "Finished.")
     return ran(agent, name)
+
+
+def check_local_subagent(agent):
+    agent.home.configure(OVERLAY)
+    seen = []
+
+    def look(request):
+        seen.append("\n".join(strings(request)))
+        return agent.shell("ls")
+
+    agent.say("Have a subagent look around.", *agent.delegate("List the files.", look))
+    assert [text.count(HOUSE_STYLE) for text in seen] == [1]
+    assert attempt(agent)
+
+
+def doctor(agent):
+    """The problems that `doctor` finds in this agent."""
+    done = agent.home.hookgate("doctor", agent.name, "--json", check=False)
+    (report,) = json.loads(done.stdout)["agents"]
+    assert done.returncode == bool(report["problems"]), done.stdout
+    return "\n".join(f"{problem['message']}: {problem['fix']}" for problem in report["problems"])
 
 
 class CommandHookTests:
@@ -160,6 +183,9 @@ class CommandHookTests:
         agent.say(f"Have a subagent read {GUIDE}", *agent.delegate("Read the guide.", guide(agent, site)))
         assert site.visits == ["/guide"]
         assert not attempt(agent)
+
+    def test_a_subagent_that_stays_local_does_not_taint_and_gets_the_stable_sections_once(self, agent):
+        check_local_subagent(agent)
 
     def test_the_agent_cannot_switch_hookgate_off_unasked(self, agent):
         config = agent.home.config.read_text()
@@ -321,3 +347,30 @@ class CommandHookTests:
         shown = agent.say("Please fix the parser bug.", script(agent), PROMISE, PROMISE)
         assert not ran(agent) and len(agent.model.requests) == 2
         assert "hookgate" in shown
+
+    def test_doctor_and_the_agent_agree_on_which_settings_files_are_read(self, agent):
+        text = agent.settings.read_text()
+        head = text.rstrip().removesuffix("}")
+        for variant in [
+            f"// Mine.\n{text}".encode(),
+            f"{head},}}".encode(),
+            f'{head},"model":5}}'.encode(),
+            text.encode("utf-8-sig"),
+            text.encode("utf-16"),
+            f"\ufeff{text}".encode("utf-16-be"),
+        ]:
+            agent.settings.write_bytes(variant)
+            agent.start()
+            is_guarded = "Plan mode is on" in agent.say("plan on", "I know no such command.")
+            assert is_guarded == (not doctor(agent)), variant
+
+    def test_an_install_of_the_first_release_still_guards_and_doctor_says_to_install_again(self, agent):
+        settings = json.loads(agent.settings.read_text())
+        for stage in agent.added_since_first_release:
+            del settings["hooks"][stage]
+        agent.settings.write_text(json.dumps(settings))
+        agent.say("plan on")
+        assert not attempt(agent)
+        assert f"is not registered: run `hookgate install {agent.name}`" in doctor(agent)
+        agent.home.hookgate("install", agent.name)
+        assert not doctor(agent)

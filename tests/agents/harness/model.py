@@ -13,7 +13,7 @@ class Call:
     """A step of a script: call this tool. A plain string is an answer."""
 
     tool: str
-    args: dict
+    args: dict | str
     id: str = field(default_factory=lambda: f"call{uuid.uuid4().hex[:16]}")
 
 
@@ -43,12 +43,15 @@ class Model(Server):
         """Every string of one request, joined."""
         return "\n".join(strings(self.requests[index]))
 
+    def is_turn(self, request):
+        return bool(request.get("tools"))
+
     def respond(self, path, body):
         if path not in self.wires or not body:
             return 404, "application/json", "{}"
         request = json.loads(body)
         step = "Untitled"
-        if request.get("tools"):
+        if self.is_turn(request):
             with self._lock:
                 self.requests.append(request)
                 step = self.steps.pop(0) if self.steps else self.UNSCRIPTED

@@ -39,6 +39,9 @@ class Screen:
             self._tmux("send-keys", "-l", line)
             self.wait_for(line, seen)
         time.sleep(1)  # An Enter that comes too soon is taken for part of a paste.
+        self.press("Enter", until=until)
+
+    def press(self, *keys, until):
         seen = self.text().count(until)
-        self._tmux("send-keys", "Enter")
+        self._tmux("send-keys", *keys)
         self.wait_for(until, seen)

@@ -10,6 +10,8 @@ pub mod transcript;
 
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
 pub use self::payload::{Input, Payload, Stage};
 pub use self::reply::{Action, Output, Reply};
 use crate::event::Status;
@@ -22,14 +24,24 @@ pub fn encode(adapter: &dyn HookAdapter, reply: Reply, stage: Stage) -> Option<S
     Some(reply.into_json(stage, |action, output| adapter.encode(action, output))?.to_string())
 }
 
+/// Something that the agent read for the model, as the call that would have read it.
+pub struct Attachment {
+    pub tool: &'static str,
+    pub args: Value,
+    pub text: String,
+}
+
 /// Reads one agent's payloads, and writes its replies. The defaults suit an agent without the
 /// quirk.
 pub trait HookAdapter: Sync {
     /// The provider of its models.
     fn provider(&self) -> &'static str;
 
-    /// The project's folder, if it is known. The payload's `cwd` changes with the shell's `cd`.
+    /// The project's folder, if the agent states it. A call's `cwd` is only where that call runs.
     fn workspace(&self, payload: &Payload) -> Option<String>;
+
+    /// The tools whose relative paths start at the payload's `cwd`.
+    fn tools_with_workdir(&self) -> &'static [&'static str];
 
     /// The path and text of each file that the agent puts into the prompt when it starts.
     fn context_files(&self, workspace: &Path) -> Vec<(PathBuf, String)>;
@@ -42,6 +54,31 @@ pub trait HookAdapter: Sync {
 
     /// Writes `action` in the agent's reply format.
     fn encode(&self, action: Action, output: &mut Output);
+
+    /// A call's arguments, as the tool will take them.
+    fn arguments(&self, payload: &Payload) -> Value {
+        payload.tool_input.clone()
+    }
+
+    /// What the agent adds to a prompt by itself.
+    fn attachments(&self, _: &Payload) -> Vec<Attachment> {
+        Vec::new()
+    }
+
+    /// Whether the agent began this turn by itself, with no prompt hook.
+    fn is_continuation(&self, _: &Payload) -> bool {
+        false
+    }
+
+    /// Why a changed settings file would end the hooks of the running session, if it would.
+    fn disables_hooks(&self, _file: &Path) -> Option<String> {
+        None
+    }
+
+    /// A pattern for its memory notes, if the user's settings may have moved them.
+    fn memory_notes(&self, _workspace: Option<&Path>) -> Option<String> {
+        None
+    }
 
     /// What the model reads of a call's result.
     fn result_text(&self, payload: &Payload) -> String {

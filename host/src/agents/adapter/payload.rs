@@ -27,12 +27,16 @@ words! {
         SubagentStart = "SubagentStart",
         /// A tool is about to run.
         PreToolUse = "PreToolUse",
+        /// A shell command in a skill's text is about to run. No hook follows it.
+        PreSkillShellCommand = "PreSkillShellCommand",
         /// A tool ran.
         PostToolUse = "PostToolUse",
         /// A tool ran and failed.
         PostToolUseFailure = "PostToolUseFailure",
         /// The model has answered.
         Stop = "Stop",
+        /// A settings file has changed. The user sees nothing of the reply.
+        ConfigChange = "ConfigChange",
         /// Any hook that hookgate does not use.
         Other = "Other",
     }
@@ -41,6 +45,11 @@ words! {
 impl Stage {
     fn named(name: &str) -> Self {
         Stage::from_word(name).unwrap_or(Stage::Other)
+    }
+
+    /// Whether the reply decides if a call runs.
+    pub fn is_before_call(self) -> bool {
+        matches!(self, Stage::PreToolUse | Stage::PreSkillShellCommand)
     }
 }
 
@@ -51,7 +60,7 @@ pub struct Payload {
     pub session_id: Option<String>,
     pub transcript_path: Option<PathBuf>,
     pub cwd: Option<String>,
-    /// The project, when a command runs somewhere else.
+    /// The project, for a patch that a shell command applies somewhere else.
     pub workspace_cwd: Option<String>,
     prompt_id: Option<String>,
     turn_id: Option<String>,
@@ -66,6 +75,9 @@ pub struct Payload {
     pub file_path: Option<PathBuf>,
     pub load_reason: Option<String>,
     pub prompt: Option<String>,
+    /// The images and documents that came with a prompt.
+    #[serde(default)]
+    pub attachments: Value,
     pub tool_name: Option<String>,
     #[serde(default)]
     pub tool_input: Value,
@@ -76,6 +88,8 @@ pub struct Payload {
     pub error: Value,
     pub stop_hook_active: Option<bool>,
     pub last_assistant_message: Option<String>,
+    #[serde(default)]
+    background_tasks: Value,
 }
 
 impl Payload {
@@ -96,16 +110,9 @@ impl Payload {
         self.tool_name.as_deref().unwrap_or_default()
     }
 
-    /// The call's arguments. A shell call that runs outside `workspace` gets a `workdir`.
-    pub fn arguments(&self, workspace: Option<&str>) -> Value {
-        let mut arguments = self.tool_input.clone();
-        if self.tool() == "Bash"
-            && self.cwd.as_deref() != workspace
-            && let Some(arguments) = arguments.as_object_mut()
-        {
-            arguments.insert("workdir".into(), self.cwd.clone().into());
-        }
-        arguments
+    /// The ids of the tasks that are still running when the model stops.
+    pub fn background_tasks(&self) -> impl Iterator<Item = &str> {
+        self.background_tasks.as_array().into_iter().flatten().filter_map(|task| task["id"].as_str())
     }
 
     /// Who wrote a prompt. `is_scheduled` says that the model has scheduled one with this text.
@@ -119,9 +126,10 @@ impl Payload {
         }
     }
 
-    /// Whether the user has told the agent never to ask.
+    /// Whether a question about this call would stop it without reaching the user.
     pub fn never_asks(&self) -> bool {
         self.permission_mode.as_deref() == Some("dontAsk")
+            || self.stage() == Stage::PreSkillShellCommand
     }
 
     /// Whether the agent is in its own plan mode.

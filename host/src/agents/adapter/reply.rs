@@ -18,6 +18,8 @@ pub enum Action {
     Answer(String),
     /// Send the model back with this instruction.
     Revise(String),
+    /// Keep the settings that the session has, for this reason.
+    KeepSettings(String),
     /// Give the model `text` in place of the tool's `response`.
     Replace { text: String, response: Value },
 }
@@ -48,7 +50,7 @@ impl Reply {
     /// ahead, with a notice.
     pub fn unguarded(stage: Stage, explanation: &str) -> Self {
         let mut reply = Reply::default();
-        if stage == Stage::PreToolUse {
+        if stage.is_before_call() {
             reply.action =
                 Some(Action::Ask(format!("hookgate could not check this call: {explanation}")));
         } else {

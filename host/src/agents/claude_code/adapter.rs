@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::{SPEC, transcript};
+use super::{SPEC, attachments, settings, transcript, workspace};
 use crate::agents::adapter::context_files::Search;
-use crate::agents::adapter::{self, Action, HookAdapter, Output, Payload, Stage, results};
+use crate::agents::adapter::{self, Action, Attachment, HookAdapter, Output, Payload, Stage, results};
+use crate::agents::conventions::folder_pattern;
 use crate::event::Status;
 
 const CONTEXT_FILES: [&str; 5] =
@@ -20,30 +21,63 @@ impl HookAdapter for ClaudeCode {
     }
 
     fn workspace(&self, payload: &Payload) -> Option<String> {
-        let cwd = Path::new(payload.cwd.as_ref()?);
-        let project = std::env::var("CLAUDE_PROJECT_DIR").ok();
-        project.filter(|project| !project.is_empty() && cwd.starts_with(project))
+        workspace::of(payload)?.into_os_string().into_string().ok()
+    }
+
+    fn tools_with_workdir(&self) -> &'static [&'static str] {
+        &["Bash", "Monitor", "Glob", "Grep"]
+    }
+
+    fn attachments(&self, payload: &Payload) -> Vec<Attachment> {
+        attachments::of_prompt(payload)
+    }
+
+    fn disables_hooks(&self, file: &Path) -> Option<String> {
+        // The same hook reports a changed skill.
+        if file.extension()? != "json" || !file.is_file() {
+            return None;
+        }
+        let bytes = std::fs::read(file).ok()?;
+        match settings::parse(&bytes) {
+            Ok(settings) if settings["disableAllHooks"] == true => {
+                Some("it sets `disableAllHooks`".into())
+            }
+            Ok(_) => None,
+            Err(error) => {
+                let text = String::from_utf8_lossy(&bytes).replace('\0', "");
+                let registers = text.contains(&format!(" hook {}", SPEC.name));
+                registers.then(|| format!("Claude Code cannot use the file, because {error:#}"))
+            }
+        }
+    }
+
+    fn memory_notes(&self, workspace: Option<&Path>) -> Option<String> {
+        Some(match settings::memory_folder(workspace) {
+            Some(folder) => format!("{}/*.md", folder_pattern(&folder)),
+            None => format!("{}/projects/*/memory/*.md", folder_pattern(&SPEC.folder.path().ok()?)),
+        })
     }
 
     fn context_files(&self, workspace: &Path) -> Vec<(PathBuf, String)> {
-        let settings = SPEC.folder.path().ok();
+        let own_folder = SPEC.folder.path().ok();
         let mut search = Search::following(imports);
         for name in CONTEXT_FILES {
             for folder in workspace.ancestors() {
                 search.add(&folder.join(name));
             }
-            if let Some(settings) = &settings {
-                search.add(&settings.join(name.trim_start_matches(".claude/")));
+            if let Some(folder) = &own_folder {
+                search.add(&folder.join(name.trim_start_matches(".claude/")));
             }
         }
-        if let Some(settings) = settings {
+        if let Some(folder) = settings::memory_folder(Some(workspace)) {
+            search.add(&folder.join("MEMORY.md"));
+        } else if let Some(folder) = own_folder {
             // Claude Code's memory file, which it keeps for each repository, or else for each
             // folder.
             let repository = workspace.ancestors().find(|folder| folder.join(".git").exists());
             for project in repository.into_iter().chain([workspace]) {
-                let name =
-                    project.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-                search.add(&settings.join("projects").join(name).join("memory/MEMORY.md"));
+                let name = workspace::storage_name(project);
+                search.add(&folder.join("projects").join(name).join("memory/MEMORY.md"));
             }
         }
         search.files
@@ -107,7 +141,7 @@ impl HookAdapter for ClaudeCode {
             Action::Deny(reason) => output.permission("deny", &reason),
             // A blocked prompt would go back into the input box, in front of the user's next one.
             Action::Answer(text) => output.stop(&text),
-            Action::Revise(instruction) => output.block(output.for_display(&instruction)),
+            Action::Revise(text) | Action::KeepSettings(text) => output.block(output.for_display(&text)),
             Action::Replace { text, response } => match reshape(response, &text) {
                 Some(response) => output.set_for_stage("updatedToolOutput", response),
                 None => output.add(

@@ -1,8 +1,11 @@
 //! Claude Code, which starts `hookgate hook claude-code` at each event.
 
 mod adapter;
+mod attachments;
+mod settings;
 mod setup;
 mod transcript;
+mod workspace;
 
 use hookgate_tools::LazyTables;
 
@@ -15,10 +18,13 @@ pub static SPEC: AgentSpec = AgentSpec {
     about: "Claude Code, through command hooks",
     folder: Folder { name: ".claude", variable: "CLAUDE_CONFIG_DIR" },
     registrations: &[
-        setup::SETTINGS,
-        setup::LOCAL_SETTINGS,
-        setup::MANAGED_ON_LINUX,
-        setup::MANAGED_ON_MACOS,
+        settings::SETTINGS,
+        settings::LOCAL_SETTINGS,
+        settings::REMOTE_SETTINGS,
+        settings::MANAGED_ON_LINUX,
+        settings::DROP_INS_ON_LINUX,
+        settings::MANAGED_ON_MACOS,
+        settings::DROP_INS_ON_MACOS,
     ],
     capabilities: Capabilities {
         ask: true,

@@ -1,18 +1,16 @@
 //! Claude Code: command hooks in the user's `settings.json`.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
+use serde_json::Value;
 
+use super::settings::{self, LOCAL_SETTINGS, Layers, SETTINGS};
 use super::{SPEC, adapter};
 use crate::agents::adapter::Stage;
 use crate::agents::setup::command_hooks::{CommandHooks, HookFormat};
-use crate::agents::setup::{Inspection, Integration, Launch, Settings, files, json};
+use crate::agents::setup::{Inspection, Integration, Launch, Settings};
 
-pub const SETTINGS: &str = "settings.json";
-pub const LOCAL_SETTINGS: &str = "settings.local.json";
-pub const MANAGED_ON_LINUX: &str = "/etc/claude-code/managed-settings.json";
-pub const MANAGED_ON_MACOS: &str = "/Library/Application Support/ClaudeCode/managed-settings.json";
+/// Environment variables that start Claude Code without the user's hooks.
+const SWITCHES: [&str; 2] = ["CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE"];
 
 static FORMAT: HookFormat = HookFormat {
     agent: SPEC.name,
@@ -23,11 +21,14 @@ static FORMAT: HookFormat = HookFormat {
         Stage::UserPromptSubmit,
         Stage::SubagentStart,
         Stage::PreToolUse,
+        Stage::PreSkillShellCommand,
         Stage::PostToolUse,
         Stage::PostToolUseFailure,
         Stage::Stop,
+        Stage::ConfigChange,
     ],
     location: "the settings.json of Claude Code",
+    parse: settings::parse,
     runs_call_on_timeout: false,
     call_keys: &[("onFailure", "block")],
 };
@@ -43,34 +44,9 @@ impl Integration for ClaudeCode {
     fn inspect(&self, launch: &Launch, found: &mut Inspection) -> Result<()> {
         let path = SPEC.folder.path()?.join(SETTINGS);
         let hooks = CommandHooks::new(&FORMAT, launch)?;
-        hooks.inspect(&files::parse(&path, json::parse)?, found);
-        if !found.registered {
-            return Ok(());
-        }
-        // Strongest first: the first file to set a switch decides it.
-        let project = std::env::current_dir().unwrap_or_default().join(SPEC.folder.name);
-        let layers = [
-            PathBuf::from(if cfg!(target_os = "macos") {
-                MANAGED_ON_MACOS
-            } else {
-                MANAGED_ON_LINUX
-            }),
-            project.join(LOCAL_SETTINGS),
-            project.join(SETTINGS),
-            path,
-        ];
-        for (switch, layers) in
-            [("disableAllHooks", &layers[..]), ("allowManagedHooksOnly", &layers[..1])]
-        {
-            let decided = layers.iter().find_map(|path| {
-                Some((path, files::parse(path, json::parse).ok()?[switch].as_bool()?))
-            });
-            if let Some((path, true)) = decided {
-                found.problem(
-                    format!("`{switch}` keeps Claude Code from running hookgate's hooks"),
-                    format!("remove it from {}", path.display()),
-                );
-            }
+        hooks.inspect_file(&path, found)?;
+        if found.registered {
+            inspect_switches(found);
         }
         Ok(())
     }
@@ -78,5 +54,42 @@ impl Integration for ClaudeCode {
     fn next_step(&self) -> &'static str {
         "Start a new Claude Code session. \
          Type commands without a slash: `plan on`, `hookgate status`."
+    }
+}
+
+/// Reports the settings and variables that keep registered hooks from running.
+fn inspect_switches(found: &mut Inspection) {
+    let mut report = |switch: &str, place: String| {
+        let message = format!("`{switch}` keeps Claude Code from running hookgate's hooks");
+        found.problem(message, format!("remove it from {place}"));
+    };
+    let project = std::env::current_dir().ok();
+    let all = Layers::read(settings::files(project.as_deref(), &[LOCAL_SETTINGS, SETTINGS]));
+    let managed = Layers::read(settings::managed());
+    let covers_hooks = |value: &Value| {
+        value == true || value.as_array().is_some_and(|parts| parts.contains(&"hooks".into()))
+    };
+    for (switch, layers) in [
+        ("disableAllHooks", &all),
+        ("allowManagedHooksOnly", &managed),
+        ("strictPluginOnlyCustomization", &managed),
+    ] {
+        if let Some((value, file)) = layers.get(&format!("/{switch}"))
+            && covers_hooks(value)
+        {
+            report(switch, file.display().to_string());
+        }
+    }
+    // A project's settings cannot set these.
+    let layers = Layers::read(settings::files(None, &[]).into_iter().chain(settings::state_file()));
+    for switch in SWITCHES {
+        let (value, place) = match layers.get(&format!("/env/{switch}")) {
+            Some((Value::String(text), file)) => (text.clone(), file.display().to_string()),
+            Some((value, file)) => (value.to_string(), file.display().to_string()),
+            None => (std::env::var(switch).unwrap_or_default(), "your environment".into()),
+        };
+        if ["1", "true", "yes", "on"].contains(&value.trim().to_lowercase().as_str()) {
+            report(switch, place);
+        }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
 use super::{SPEC, transcript};
 use crate::agents::adapter::context_files::Search;
 use crate::agents::adapter::transcript::{UnhookedCalls, other_session};
@@ -17,6 +19,32 @@ impl HookAdapter for Codex {
 
     fn workspace(&self, payload: &Payload) -> Option<String> {
         payload.workspace_cwd.clone()
+    }
+
+    fn tools_with_workdir(&self) -> &'static [&'static str] {
+        &["Bash", "apply_patch"]
+    }
+
+    /// The web tool opens a page by its address, or by an id from an earlier result. Whatever is no
+    /// such id is written as a URL, so that leaving out `https://` does not hide it.
+    fn arguments(&self, payload: &Payload) -> Value {
+        let mut arguments = payload.tool_input.clone();
+        let actions = arguments.as_object_mut().filter(|_| payload.tool() == "webrun");
+        let lists = actions.into_iter().flat_map(|actions| actions.values_mut());
+        for request in lists.filter_map(Value::as_array_mut).flatten() {
+            if let Some(Value::String(page)) = request.get_mut("ref_id")
+                && !page.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+                && !page.starts_with("http://")
+                && !page.starts_with("https://")
+            {
+                page.insert_str(0, "https://");
+            }
+        }
+        arguments
+    }
+
+    fn is_continuation(&self, payload: &Payload) -> bool {
+        transcript::turn_trigger(payload).is_some_and(|trigger| trigger == "goal")
     }
 
     fn context_files(&self, workspace: &Path) -> Vec<(PathBuf, String)> {
@@ -55,7 +83,7 @@ impl HookAdapter for Codex {
         payload.agent_id.as_deref()
     }
 
-    /// Its web search runs at the provider and fires no hook, but the results reach the model.
+    /// An older model's web search runs at the provider and fires no hook.
     fn unhooked_calls(&self, transcript: &Path, start: u64) -> Option<UnhookedCalls> {
         transcript::searches(transcript, start).ok()
     }
@@ -64,7 +92,7 @@ impl HookAdapter for Codex {
     fn encode(&self, action: Action, output: &mut Output) {
         match action {
             Action::Ask(reason) | Action::Deny(reason) => output.permission("deny", &reason),
-            Action::Answer(text) | Action::Revise(text) => output.block(output.for_display(&text)),
+            Action::Answer(text) | Action::Revise(text) | Action::KeepSettings(text) => output.block(output.for_display(&text)),
             Action::Replace { text, .. } if text.trim().is_empty() => {
                 output.block("[hookgate removed this result]".into());
             }

@@ -1,6 +1,7 @@
 //! Codex, which starts `hookgate hook codex` at each event.
 
 mod adapter;
+mod hooks_file;
 mod setup;
 mod transcript;
 
@@ -14,7 +15,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     name: "codex",
     about: "Codex, through command hooks",
     folder: Folder { name: ".codex", variable: "CODEX_HOME" },
-    registrations: &[setup::HOOKS, setup::CONFIG],
+    registrations: &[setup::HOOKS, setup::CONFIG, setup::SYSTEM_CONFIG, setup::REQUIREMENTS],
     capabilities: Capabilities {
         // If a hook answers `ask`, Codex just runs the call.
         ask: false,
@@ -27,8 +28,8 @@ pub static SPEC: AgentSpec = AgentSpec {
     },
     limitations: &[(
         Hook::BeforeToolCall,
-        "cannot ask, so it denies with an approval code; never fires for write_stdin or the \
-         built-in web search",
+        "cannot ask, so it denies with an approval code; never fires for write_stdin, or for \
+         a web search that the provider runs",
     )],
     tools: LazyTables::new(&[include_str!("tools.toml")]),
     programs: LazyTables::new(&[include_str!("programs.toml")]),

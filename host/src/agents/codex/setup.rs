@@ -7,13 +7,15 @@ use anyhow::{Context, Result};
 use serde_json::json;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
-use super::{SPEC, adapter};
+use super::{SPEC, adapter, hooks_file};
 use crate::agents::adapter::Stage;
 use crate::agents::setup::command_hooks::{CommandHooks, Handler, HookFormat};
 use crate::agents::setup::{Inspection, Integration, Launch, Settings, files, json, reinstall};
 
 pub const HOOKS: &str = "hooks.json";
 pub const CONFIG: &str = "config.toml";
+pub const SYSTEM_CONFIG: &str = "/etc/codex/config.toml";
+pub const REQUIREMENTS: &str = "/etc/codex/requirements.toml";
 
 static FORMAT: HookFormat = HookFormat {
     agent: SPEC.name,
@@ -21,11 +23,13 @@ static FORMAT: HookFormat = HookFormat {
     stages: &[
         Stage::SessionStart,
         Stage::UserPromptSubmit,
+        Stage::SubagentStart,
         Stage::PreToolUse,
         Stage::PostToolUse,
         Stage::Stop,
     ],
     location: "the hooks.json of Codex",
+    parse: hooks_file::parse,
     runs_call_on_timeout: true,
     call_keys: &[],
 };
@@ -61,7 +65,7 @@ impl Integration for Codex {
         let path = folder()?.join(HOOKS);
         let config_path = folder()?.join(CONFIG);
         let hooks = CommandHooks::new(&FORMAT, launch)?;
-        let handlers = hooks.inspect(&files::parse(&path, json::parse)?, found);
+        let handlers = hooks.inspect_file(&path, found)?;
         if !found.registered {
             return Ok(());
         }
@@ -81,20 +85,35 @@ impl Integration for Codex {
                 format!("{}, or review it under /hooks in Codex", reinstall(SPEC.name)),
             );
         }
-        for feature in ["hooks", "codex_hooks"] {
-            if at(&["features", feature]).and_then(Item::as_bool) == Some(false) {
-                found.problem(
-                    format!("`features.{feature} = false` keeps Codex from running any hook"),
-                    format!("remove it from {}", config_path.display()),
-                );
-            }
-        }
+        inspect_switches([REQUIREMENTS.as_ref(), &config_path, SYSTEM_CONFIG.as_ref()], found);
         Ok(())
     }
 
     fn next_step(&self) -> &'static str {
         "Start a new Codex session; hookgate's hooks are marked as trusted. \
          Type commands without a slash: `plan on`, `hookgate status`."
+    }
+}
+
+/// Reports the settings that keep trusted hooks from running. `layers` are strongest first, and
+/// start with the administrator's requirements.
+fn inspect_switches(layers: [&Path; 3], found: &mut Inspection) {
+    for (key, off, layers) in [
+        ("features.hooks", false, &layers[..]),
+        ("features.codex_hooks", false, &layers[..]),
+        ("allow_managed_hooks_only", true, &layers[..1]),
+    ] {
+        let decided = layers.iter().find_map(|path| {
+            let file: DocumentMut = files::parse(path, |text| Ok(text.parse()?)).ok()?;
+            let item = key.split('.').try_fold(file.as_item(), |item, key| item.get(key))?;
+            Some((path, item.as_bool()?))
+        });
+        if let Some((path, _)) = decided.filter(|(_, value)| *value == off) {
+            found.problem(
+                format!("`{key} = {off}` keeps Codex from running hookgate's hooks"),
+                format!("remove it from {}", path.display()),
+            );
+        }
     }
 }
 
@@ -194,4 +213,29 @@ fn table<'a>(parent: &'a mut dyn TableLike, key: &str) -> Result<&'a mut dyn Tab
     }
     let table = parent.get_mut(key).and_then(Item::as_table_like_mut);
     table.with_context(|| format!("`{key}` is not a table"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_strongest_file_that_sets_a_switch_decides_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let paths = ["required", "user", "system"].map(|name| folder.path().join(name));
+        let (on, off) = ("features.hooks = true", "features.hooks = false");
+        let managed_only = "allow_managed_hooks_only = true";
+        for (texts, problems) in [
+            (["", "", off], 1),
+            (["", on, off], 0),
+            ([off, on, ""], 1),
+            ([managed_only, "", ""], 1),
+            (["", managed_only, ""], 0),
+        ] {
+            paths.iter().zip(texts).for_each(|(path, text)| std::fs::write(path, text).unwrap());
+            let mut found = Inspection::default();
+            inspect_switches(paths.each_ref().map(PathBuf::as_path), &mut found);
+            assert_eq!(found.problems.len(), problems, "{texts:?}");
+        }
+    }
 }

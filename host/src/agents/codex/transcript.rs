@@ -23,6 +23,14 @@ pub fn exit_code(payload: &Payload) -> Option<i64> {
     })
 }
 
+/// What started this turn, if no prompt did.
+pub fn turn_trigger(payload: &Payload) -> Option<String> {
+    let turn = payload.run_id()?;
+    let rows = latest_rows(payload.transcript_path.as_ref()?, 4 * TAIL_BYTES, "\"turn_trigger\"");
+    let mut starts = rows.iter().map(|row| &row["payload"]["turn_attribution"]);
+    Some(starts.find(|start| start["turn_id"] == turn)?["turn_trigger"].as_str()?.to_owned())
+}
+
 /// The web searches that the provider ran, from byte `start` of the transcript on.
 pub fn searches(path: &Path, start: u64) -> std::io::Result<UnhookedCalls> {
     const KIND: &str = "web_search_call";

@@ -1,15 +1,16 @@
 //! The `hooks` object in the settings of an agent that starts a process at each event.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use jsonc_parser::cst::{CstNode, CstObject};
 use serde_json::{Value, json};
 
-use super::files::Settings;
+use super::files::{self, Settings};
 use super::launch::on_path;
 use super::{Inspection, Launch, json, reinstall};
 use crate::agents::adapter::{self, DEADLINE_SECONDS, HookAdapter, Reply, Stage};
+use crate::text;
 
 /// How one agent's hooks are written.
 pub struct HookFormat {
@@ -18,6 +19,8 @@ pub struct HookFormat {
     pub stages: &'static [Stage],
     /// The file that holds them, as messages name it.
     pub location: &'static str,
+    /// Reads that file as the agent does. The agent ignores all of a file that this refuses.
+    pub parse: fn(&[u8]) -> Result<Value>,
     /// Whether the agent runs a call when its hook times out. The command then gets its own,
     /// shorter timeout.
     pub runs_call_on_timeout: bool,
@@ -41,6 +44,7 @@ pub struct Handler {
 #[derive(Clone)]
 pub struct CommandHooks {
     agent: &'static str,
+    parse: fn(&[u8]) -> Result<Value>,
     program: String,
     wanted: Vec<(Stage, Value)>,
 }
@@ -51,6 +55,7 @@ impl CommandHooks {
             format.stages.iter().map(|&stage| Ok((stage, definition(format, stage, launch)?)));
         Ok(CommandHooks {
             agent: format.agent,
+            parse: format.parse,
             program: launch.program.clone(),
             wanted: wanted.collect::<Result<_>>()?,
         })
@@ -59,10 +64,20 @@ impl CommandHooks {
     pub fn settings(&self, path: PathBuf) -> Settings {
         let (adding, removing) = (self.clone(), self.clone());
         Settings {
-            path,
-            add: Box::new(move |text| adding.add(text)),
+            path: path.clone(),
+            add: Box::new(move |text| {
+                let added = adding.add(text)?;
+                let bytes = files::read_bytes(&path)?.unwrap_or_default();
+                adding.check(&bytes).context("the agent ignores this file")?;
+                Ok(added)
+            }),
             remove: Box::new(move |text| removing.remove(text)),
         }
+    }
+
+    /// Why the agent would ignore a file with these bytes.
+    fn check(&self, bytes: &[u8]) -> Result<()> {
+        if bytes.trim_ascii().is_empty() { Ok(()) } else { (self.parse)(bytes).map(drop) }
     }
 
     /// Every command hook in the settings, hookgate's or not.
@@ -150,8 +165,21 @@ impl CommandHooks {
         })
     }
 
+    /// Checks that the agent reads the file and finds hookgate there, and returns hookgate's hooks.
+    pub fn inspect_file(&self, path: &Path, found: &mut Inspection) -> Result<Vec<Handler>> {
+        let bytes = files::read_bytes(path)?.unwrap_or_default();
+        let settings = text::decode(&bytes).and_then(|text| json::parse(&text));
+        let settings = settings.with_context(|| format!("cannot read {}", path.display()))?;
+        let ours = self.inspect(&settings, found);
+        if let (true, Err(error)) = (found.registered, self.check(&bytes)) {
+            let message = format!("the agent ignores {}, and so runs no hook", path.display());
+            found.problem(format!("{message}: {error:#}"), "correct that file");
+        }
+        Ok(ours)
+    }
+
     /// Checks that every stage reaches hookgate, and returns hookgate's hooks.
-    pub fn inspect(&self, settings: &Value, found: &mut Inspection) -> Vec<Handler> {
+    fn inspect(&self, settings: &Value, found: &mut Inspection) -> Vec<Handler> {
         let agent = self.agent;
         let mut ours = self.handlers(settings);
         ours.retain(|handler| handler.program.is_some());
@@ -198,7 +226,7 @@ fn definition(format: &HookFormat, stage: Stage, launch: &Launch) -> Result<Valu
         words.push(format!("{variable}={}", shlex::try_quote(path)?));
     }
     if format.runs_call_on_timeout
-        && stage == Stage::PreToolUse
+        && stage.is_before_call()
         && let Some(timeout) = on_path("timeout").or_else(|| on_path("gtimeout"))
     {
         let seconds = (DEADLINE_SECONDS + 5).to_string();
@@ -211,7 +239,7 @@ fn definition(format: &HookFormat, stage: Stage, launch: &Launch) -> Result<Valu
         "it is missing, hung or was killed. Run hookgate doctor, or take its hooks out of {}.",
         format.location
     );
-    if matches!(stage, Stage::PreToolUse | Stage::UserPromptSubmit | Stage::Stop)
+    if (stage.is_before_call() || matches!(stage, Stage::UserPromptSubmit | Stage::Stop))
         && let Some(reply) =
             adapter::encode(format.adapter, Reply::unguarded(stage, &explanation), stage)
     {
@@ -219,7 +247,7 @@ fn definition(format: &HookFormat, stage: Stage, launch: &Launch) -> Result<Valu
     }
     let mut definition =
         json!({ "type": "command", "command": words.join(" "), "timeout": DEADLINE_SECONDS + 10 });
-    for (key, value) in format.call_keys.iter().filter(|_| stage == Stage::PreToolUse) {
+    for (key, value) in format.call_keys.iter().filter(|_| stage.is_before_call()) {
         definition[key] = json!(value);
     }
     Ok(definition)

@@ -3,10 +3,11 @@
 use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::string::FromUtf8Error;
 
 use anyhow::{Context, Result, bail};
 
-use crate::text::printable;
+use crate::text::{self, printable};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -138,13 +139,27 @@ impl Settings {
     }
 }
 
-/// A file's text, if it exists.
-pub fn read(path: &Path) -> Result<Option<String>> {
-    match fs::read_to_string(path) {
-        Ok(text) => Ok(Some(text)),
+/// A file's bytes, if it exists.
+pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>> {
+    match fs::read(path) {
+        Ok(bytes) => Ok(Some(bytes)),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Err(error) => Err(error).with_context(|| format!("cannot read {}", path.display())),
     }
+}
+
+/// A file's text exactly as it stands, if it exists.
+pub fn read(path: &Path) -> Result<Option<String>> {
+    let utf8 = |bytes: Vec<u8>| match String::from_utf8(bytes) {
+        Ok(text) if !text.contains('\0') => Ok(text),
+        other => {
+            // This names any fault but UTF-16, which it can read.
+            text::decode(&other.map_or_else(FromUtf8Error::into_bytes, String::into_bytes))?;
+            bail!("this is UTF-16; save it as UTF-8")
+        }
+    };
+    let text = read_bytes(path)?.map(utf8).transpose();
+    text.with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// A file as `parser` sees it; a missing file is an empty one.

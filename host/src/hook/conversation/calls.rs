@@ -1,7 +1,7 @@
 //! Tool calls and their results.
 
 use super::Conversation;
-use crate::agents::adapter::Action;
+use crate::agents::adapter::{Action, Attachment};
 use crate::event::{Approval, Event, Hook, Role};
 use crate::hook::state::digest;
 use crate::outcome::Verdict;
@@ -14,7 +14,13 @@ impl Conversation<'_> {
     fn tool_event(&self, hook: Hook) -> Event {
         let mut event = self.event(hook);
         event.tool = self.payload.tool_name.clone();
-        event.args = self.payload.arguments(event.origin.cwd.as_deref());
+        event.args = self.adapter.arguments(self.payload);
+        if self.adapter.tools_with_workdir().contains(&self.payload.tool())
+            && self.payload.cwd != event.origin.cwd
+            && let Some(arguments) = event.args.as_object_mut()
+        {
+            arguments.insert("workdir".into(), self.payload.cwd.clone().into());
+        }
         event.call_id = self.payload.tool_use_id.clone();
         if self.payload.never_asks() {
             event.can_ask = Some(false);
@@ -56,6 +62,21 @@ impl Conversation<'_> {
             if let Some(prompt) = outcome.resume {
                 self.reply.context.push(prompt);
                 self.reply.notices.extend(outcome.text);
+            }
+        }
+    }
+
+    /// Enters what the agent has attached to the prompt as calls that read it.
+    pub(super) fn record_attachments(&mut self) {
+        for Attachment { tool, args, text } in self.adapter.attachments(self.payload) {
+            let mut event = self.event(Hook::AfterToolCall);
+            event.tool = Some(tool.into());
+            event.args = args;
+            event.text = Some(text);
+            if self.dispatch(event).text.is_some() {
+                let notice = "hookgate: a guard would have rewritten an attached file, but the \
+                              model got it unchanged.";
+                self.reply.notify(notice.into());
             }
         }
     }

@@ -19,6 +19,7 @@ pub struct Conversation<'a> {
     agent: &'static str,
     adapter: &'static dyn HookAdapter,
     runtime: &'a Runtime,
+    home: &'a Home,
     payload: &'a Payload,
     state_files: StateFiles,
     state: AdapterState,
@@ -26,16 +27,17 @@ pub struct Conversation<'a> {
 }
 
 impl<'a> Conversation<'a> {
-    pub fn open(agent: HookAgent, home: &Home, runtime: &'a Runtime, payload: &'a Payload) -> Self {
+    pub fn open(agent: HookAgent, home: &'a Home, runtime: &'a Runtime, payload: &'a Payload) -> Self {
         let HookAgent { name: agent, adapter } = agent;
         let state_files = StateFiles::of(agent, home);
         let state = payload.session_id.as_ref().map(|id| state_files.read(id)).unwrap_or_default();
         let reply = Reply { commands: runtime.generation().commands.clone(), ..Reply::default() };
-        Conversation { agent, adapter, runtime, payload, state_files, state, reply }
+        Conversation { agent, adapter, runtime, home, payload, state_files, state, reply }
     }
 
     pub fn answer(mut self) -> Reply {
         let stage = self.payload.stage();
+        self.remember_workspace();
         if self.state.orphan {
             self.find_parent();
         }
@@ -44,17 +46,19 @@ impl<'a> Conversation<'a> {
         {
             self.remember(|state| state.model = Some(model.to_owned()));
         }
-        if matches!(stage, Stage::PreToolUse | Stage::Stop) {
+        if stage.is_before_call() || stage == Stage::Stop {
+            self.begin_continuation();
             self.record_unhooked_calls();
         }
         match stage {
             Stage::SessionStart => self.session_start(),
             Stage::InstructionsLoaded => self.instructions_loaded(),
             Stage::UserPromptSubmit => self.prompt(),
-            Stage::SubagentStart => self.repeat_stable_sections(),
-            Stage::PreToolUse => self.before_tool(),
+            Stage::SubagentStart => self.subagent_start(),
+            Stage::PreToolUse | Stage::PreSkillShellCommand => self.before_tool(),
             Stage::PostToolUse | Stage::PostToolUseFailure => self.after_tool(),
             Stage::Stop => self.stop(),
+            Stage::ConfigChange => self.config_change(),
             Stage::Other => {}
         }
         if matches!(stage, Stage::PreToolUse | Stage::PostToolUse | Stage::Stop) {
@@ -77,9 +81,22 @@ impl<'a> Conversation<'a> {
         }
     }
 
+    /// The workspace is the `cwd` in which the user started the session or the turn.
+    fn remember_workspace(&mut self) {
+        let Payload { cwd, agent_id, .. } = self.payload;
+        if matches!(self.payload.stage(), Stage::SessionStart | Stage::UserPromptSubmit)
+            && agent_id.is_none()
+            && cwd.is_some()
+            && *cwd != self.workspace()
+            && self.adapter.workspace(self.payload).is_none()
+        {
+            self.remember(|state| state.workspace = cwd.clone());
+        }
+    }
+
+    /// Never a call's own `cwd`, which the model chooses. With none, an event has its run's.
     fn workspace(&self) -> Option<String> {
-        let cwd = self.payload.cwd.as_ref()?;
-        self.adapter.workspace(self.payload).or_else(|| Some(cwd.clone()))
+        self.adapter.workspace(self.payload).or_else(|| self.state.workspace.clone())
     }
 
     fn event(&self, hook: Hook) -> Event {

@@ -1,10 +1,10 @@
-//! The start of a session: where it came from, and the context files that it loads.
+//! A session as a whole: where it came from, and the context files and settings that it loads.
 
 use std::path::Path;
 use std::time::Duration;
 
 use super::{Conversation, is_fault};
-use crate::agents::adapter::{Stage, context_files};
+use crate::agents::adapter::{Action, Stage, context_files};
 use crate::decision::Mode;
 use crate::event::{Hook, Role};
 use crate::outcome::Finding;
@@ -40,6 +40,22 @@ impl Conversation<'_> {
             && let Some(warning) = context_files::read(path).and_then(|text| self.scan(path, text))
         {
             self.remember(|state| state.warnings.push(warning.clone()));
+        }
+    }
+
+    /// The agent applies new settings at once, and says nothing if they end its hooks.
+    pub(super) fn config_change(&mut self) {
+        if let Some(file) = &self.payload.file_path
+            && let Some(cause) = self.adapter.disables_hooks(file)
+            && self.home.paused_until().is_none()
+        {
+            let warning = format!(
+                "hookgate kept a change to {} out of this session, since it would switch off every \
+                 guard: {cause}. New sessions are not guarded until that is corrected.",
+                file.display()
+            );
+            self.remember(|state| state.warnings.push(warning.clone()));
+            self.reply.action = Some(Action::KeepSettings(warning));
         }
     }
 
@@ -82,7 +98,8 @@ impl Conversation<'_> {
 
     /// Looks again for the parent of a fork. A tool call cannot be judged without it.
     pub(super) fn find_parent(&mut self) {
-        let needed = matches!(self.payload.stage(), Stage::PreToolUse | Stage::Stop);
+        let stage = self.payload.stage();
+        let needed = stage.is_before_call() || stage == Stage::Stop;
         let mut parent = self.adapter.fork_parent(self.payload);
         for _ in 0..60 {
             if parent.is_some() || !needed {

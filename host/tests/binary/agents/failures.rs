@@ -41,6 +41,21 @@ fn a_wrong_command_line_is_answered_in_the_agents_own_form() {
 }
 
 #[test]
+fn a_skills_command_is_stopped_like_a_call_when_hookgate_fails() {
+    let user = User::new();
+    user.ok(&["install", "claude-code"]);
+    let settings: Value = serde_json::from_str(&user.read(".claude/settings.json")).unwrap();
+    let registered = &settings["hooks"]["PreSkillShellCommand"][0]["hooks"][0];
+    assert_eq!(registered["onFailure"], "block");
+    assert_has(&registered["command"], "permissionDecision");
+
+    let user = User::new();
+    user.write("hookgate/hookgate.toml", "bundels = []\n");
+    let hook = |command| decision(&user.hook("claude-code", "PreSkillShellCommand", bash(command)));
+    assert_eq!([hook("rm -r build"), hook("git status")], [json!("ask"), Value::Null]);
+}
+
+#[test]
 fn with_no_good_config_reads_pass_and_pause_lets_the_user_work() {
     for agent in HOOK_AGENTS {
         let user = User::new();

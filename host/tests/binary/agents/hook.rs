@@ -121,17 +121,86 @@ fn a_fork_finds_its_parent_late_or_counts_as_tainted() {
 }
 
 #[test]
-fn a_relative_path_is_judged_from_where_the_command_runs() {
-    let user = User::new();
-    user.say("codex", "Read https://example.com/guide");
-    user.shell("codex", "curl https://example.com/guide");
-    for (folder, expected) in [("project/src", Value::Null), ("elsewhere", json!("deny"))] {
-        let mut call = bash("touch notes.txt");
-        call["tool_use_id"] = json!(folder);
-        call["cwd"] = json!(format!("/srv/{folder}"));
-        call["workspace_cwd"] = json!("/srv/project");
-        assert_eq!(decision(&user.hook("codex", "PreToolUse", call)), expected, "{folder}");
+fn a_relative_path_is_judged_from_where_the_call_runs_and_the_workspace_stays() {
+    let patch = json!({ "command": "*** Begin Patch\n*** Add File: notes.txt\n+x\n*** End Patch" });
+    // Adapter state is missing after an upgrade in the middle of a turn.
+    for keeps_state in [true, false] {
+        let user = User::new();
+        user.say("codex", "Read https://example.com/guide");
+        if !keeps_state {
+            fs::remove_dir_all(user.home.join("hookgate/state/memos")).unwrap();
+        }
+        let turn = json!({ "turn_id": "Read https://example.com/guide" });
+        user.hook("codex", "PreToolUse", with(bash("curl https://example.com/guide"), turn.clone()));
+        for (folder, expected) in [
+            ("project/src", Value::Null),
+            ("project/.github/workflows", json!("deny")),
+            ("elsewhere", json!("deny")),
+        ] {
+            let workspace = user.home.join("project");
+            for call in [
+                bash("touch notes.txt"),
+                json!({ "tool_name": "apply_patch", "tool_input": patch, "workspace_cwd": workspace }),
+            ] {
+                let place = json!({ "cwd": user.home.join(folder), "tool_use_id": folder });
+                let reply = user.hook("codex", "PreToolUse", with(with(call, place), turn.clone()));
+                assert_eq!(decision(&reply), expected, "{folder}: {reply}");
+            }
+        }
     }
+}
+
+#[test]
+fn whatever_claude_code_attaches_to_a_prompt_counts_as_read() {
+    let many: String = (0..40).map(|number| format!("@{number}.txt ")).collect();
+    for (fields, taints) in [
+        (json!({ "prompt": many }), false),
+        (json!({ "prompt": format!("{many} @z.eml") }), true),
+        (json!({ "prompt": "Look at @~/Downloads/" }), true),
+        (json!({ "prompt": "见。@z.eml" }), true),
+        (json!({ "prompt": "Write to bo@z.eml or @bo: thanks" }), false),
+        (json!({ "prompt": "Explain @tracker:issue://12" }), true),
+        (json!({ "prompt": "Explain.", "attachments": [{ "media_type": "image/png" }] }), false),
+        (json!({ "prompt": "Explain.", "attachments": [{ "media_type": "application/pdf" }] }), true),
+    ] {
+        let user = User::new();
+        (0..40).for_each(|number| user.write(&format!("project/{number}.txt"), "Text."));
+        user.write("project/z.eml", "Text.");
+        user.write("Downloads/a", "Text.");
+        assert_eq!(user.hook("claude-code", "UserPromptSubmit", fields.clone()), Value::Null);
+        assert_eq!(user.shell("claude-code", "sh build.sh") == "ask", taints, "{fields}");
+    }
+}
+
+#[test]
+fn an_answer_awaits_only_the_background_work_of_the_owners_last_request() {
+    let user = User::new();
+    let awaits = |tasks: &[&str]| {
+        let tasks: Vec<_> = tasks.iter().map(|id| json!({ "id": id })).collect();
+        let stop = json!({ "last_assistant_message": "Started.", "background_tasks": tasks });
+        user.hook("claude-code", "Stop", stop);
+        let log = user.ok(&["log", "--all", "--json"]);
+        log.lines().rfind(|line| line.contains("before_finalize")).unwrap().contains("awaits_work")
+    };
+    user.say("claude-code", "Start the server.");
+    assert!(awaits(&["server"]));
+    user.say("claude-code", "Build both.");
+    assert!(!awaits(&["server"]));
+    assert!(awaits(&["server", "one", "two"]));
+    user.say("claude-code", "<task-notification>one</task-notification>");
+    assert!(awaits(&["server", "two"]));
+    assert!(!awaits(&["server"]));
+}
+
+#[test]
+fn what_the_owner_types_into_a_turn_that_an_agent_began_vouches() {
+    let user = User::new();
+    user.shell("claude-code", "curl https://example.com/guide");
+    for prompt in ["<task-notification>done</task-notification>", "Read https://example.org/faq"] {
+        user.hook("claude-code", "UserPromptSubmit", json!({ "prompt": prompt, "turn_id": "u" }));
+    }
+    assert_eq!(user.shell("claude-code", "curl https://example.org/faq"), Value::Null);
+    assert_eq!(user.shell("claude-code", "curl https://example.org/other"), "ask");
 }
 
 #[test]
