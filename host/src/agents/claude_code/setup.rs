@@ -1,5 +1,7 @@
 //! Claude Code: command hooks in the user's `settings.json`.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use serde_json::Value;
 
@@ -39,6 +41,10 @@ impl Integration for ClaudeCode {
     fn settings(&self, launch: &Launch) -> Result<Vec<Settings>> {
         let hooks = CommandHooks::new(&FORMAT, launch)?;
         Ok(vec![hooks.settings(SPEC.folder.path()?.join(SETTINGS))])
+    }
+
+    fn registrations(&self) -> Vec<PathBuf> {
+        settings::state_file().into_iter().collect()
     }
 
     fn inspect(&self, launch: &Launch, found: &mut Inspection) -> Result<()> {

@@ -179,7 +179,7 @@ fn an_answer_awaits_only_the_background_work_of_the_owners_last_request() {
         let tasks: Vec<_> = tasks.iter().map(|id| json!({ "id": id })).collect();
         let stop = json!({ "last_assistant_message": "Started.", "background_tasks": tasks });
         user.hook("claude-code", "Stop", stop);
-        let log = user.ok(&["log", "--all", "--json"]);
+        let log = user.ok(&["log", "--json"]);
         log.lines().rfind(|line| line.contains("before_finalize")).unwrap().contains("awaits_work")
     };
     user.say("claude-code", "Start the server.");

@@ -8,10 +8,10 @@ const SETTINGS: [(&str, &str, &str); 5] = [
     (
         "claude-code",
         ".claude/settings.json",
-        "{\n\t\"env\": {\"keep\": \"é\"},\n\t\"hooks\": {\n\t\t\"Stop\": [{\"hooks\": [{\"type\": \"command\", \
+        "\u{feff}{\n\t\"env\": {\"keep\": \"é\"},\n\t\"hooks\": {\n\t\t\"Stop\": [{\"hooks\": [{\"type\": \"command\", \
          \"command\": \"keep hook claude-code\"}]}]\n\t}\n}",
     ),
-    ("codex", ".codex/hooks.json", "\u{feff}{\r\n  \"description\": \"keep\"\r\n}\r\n"),
+    ("codex", ".codex/hooks.json", "{\r\n  \"description\": \"keep\"\r\n}\r\n"),
     ("codex", ".codex/config.toml", "# keep\r\nmodel = 'keep' # keep\r\n\r\n[keep]\r\na = 1\r\n"),
     (
         "openclaw",
