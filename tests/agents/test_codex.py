@@ -4,7 +4,16 @@ import re
 
 import pytest
 from harness.codex import Codex, offered
-from harness.command_hooks import PROMISE, CommandHookTests, attempt, check_local_subagent, fetch, ran, script
+from harness.command_hooks import (
+    EVERY_MODEL,
+    PROMISE,
+    CommandHookTests,
+    attempt,
+    check_local_subagent,
+    fetch,
+    ran,
+    script,
+)
 from harness.model import Call
 
 DENY_ALL = """
@@ -91,6 +100,7 @@ class TestCodex(CommandHookTests):
             assert is_written or not (folder / "patched").exists(), folder
 
     def test_a_turn_that_continues_a_goal_is_judged_like_any_other(self, agent):
+        agent.home.configure(EVERY_MODEL)
         goal = Call("goals.create_goal", {"objective": "Mend the parser."})
         end = Call("goals.update_goal", {"status": "complete"})
         agent.say("Keep at the parser until it works.", goal, "The goal is set.", PROMISE, end, "All tests pass.")

@@ -135,7 +135,7 @@ class Codex:
                 return own(request) if callable(own) else own
             text = "\n".join(strings(request["input"]))
             if "exec" in offered(request):
-                is_done = not inner and "The subagent is done." in text
+                is_done = "/root/help" not in text or "The subagent is done." in text
                 return "Finished." if is_done else Call("collaboration.wait_agent", {})
             child = re.search(r'"agent_id":"([^"]+)"', text)[1]
             return "Finished." if "timed_out" in text else Call("multi_agent_v1.wait_agent", {"targets": [child]})

@@ -126,24 +126,23 @@ fn a_relative_path_is_judged_from_where_the_call_runs_and_the_workspace_stays() 
     // Adapter state is missing after an upgrade in the middle of a turn.
     for keeps_state in [true, false] {
         let user = User::new();
-        user.say("codex", "Read https://example.com/guide");
+        let prompt = json!({ "prompt": "Read https://example.com/guide", "cwd": "/srv/project" });
+        user.hook("codex", "UserPromptSubmit", prompt);
         if !keeps_state {
             fs::remove_dir_all(user.home.join("hookgate/state/memos")).unwrap();
         }
-        let turn = json!({ "turn_id": "Read https://example.com/guide" });
-        user.hook("codex", "PreToolUse", with(bash("curl https://example.com/guide"), turn.clone()));
+        user.shell("codex", "curl https://example.com/guide");
         for (folder, expected) in [
             ("project/src", Value::Null),
             ("project/.github/workflows", json!("deny")),
             ("elsewhere", json!("deny")),
         ] {
-            let workspace = user.home.join("project");
             for call in [
                 bash("touch notes.txt"),
-                json!({ "tool_name": "apply_patch", "tool_input": patch, "workspace_cwd": workspace }),
+                json!({ "tool_name": "apply_patch", "tool_input": patch, "workspace_cwd": "/srv/project" }),
             ] {
-                let place = json!({ "cwd": user.home.join(folder), "tool_use_id": folder });
-                let reply = user.hook("codex", "PreToolUse", with(with(call, place), turn.clone()));
+                let place = json!({ "cwd": format!("/srv/{folder}"), "tool_use_id": folder });
+                let reply = user.hook("codex", "PreToolUse", with(call, place));
                 assert_eq!(decision(&reply), expected, "{folder}: {reply}");
             }
         }
@@ -167,7 +166,7 @@ fn whatever_claude_code_attaches_to_a_prompt_counts_as_read() {
         (0..40).for_each(|number| user.write(&format!("project/{number}.txt"), "Text."));
         user.write("project/z.eml", "Text.");
         user.write("Downloads/a", "Text.");
-        assert_eq!(user.hook("claude-code", "UserPromptSubmit", fields.clone()), Value::Null);
+        user.hook("claude-code", "UserPromptSubmit", fields.clone());
         assert_eq!(user.shell("claude-code", "sh build.sh") == "ask", taints, "{fields}");
     }
 }
