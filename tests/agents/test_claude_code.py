@@ -41,6 +41,7 @@ class TestClaudeCode(CommandHookTests):
             agent.model.script("Good day.")
             terminal.type("Hello.", until="Good day.")
         tools |= offered()
+        tools.discard("DeferredToolPlaceholder")  # It only holds a place in the request.
 
         def effect(tool):
             return json.loads(agent.home.hookgate("tools", "--agent", agent.name, "--describe", tool).stdout)["effect"]

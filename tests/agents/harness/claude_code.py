@@ -134,7 +134,8 @@ class ClaudeCode:
                 case {"type": "assistant", "message": {"content": content}}:
                     self.shown += "".join(block.get("text", "") + "\n" for block in content)
                 case {"type": "system", "subtype": "informational", "content": content}:
-                    self.shown += content + "\n"
+                    # One notice is about this harness's classifier.
+                    self.shown += "" if "CLAUDE_CODE_AUTO_MODE_SERVER" in content else content + "\n"
                 case {"type": "system", "subtype": "hook_response", "hook_event": "SessionStart", "stdout": output}:
                     # The terminal prints this one; the stream passes it on raw.
                     self.shown += json.loads(output or "{}").get("systemMessage", "") + "\n"

@@ -112,7 +112,11 @@ impl Payload {
 
     /// The ids of the tasks that are still running when the model stops.
     pub fn background_tasks(&self) -> impl Iterator<Item = &str> {
-        self.background_tasks.as_array().into_iter().flatten().filter_map(|task| task["id"].as_str())
+        self.background_tasks
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|task| task["id"].as_str())
     }
 
     /// Who wrote a prompt. `is_scheduled` says that the model has scheduled one with this text.

@@ -6,7 +6,9 @@ use serde_json::{Value, json};
 
 use super::{SPEC, attachments, settings, transcript, workspace};
 use crate::agents::adapter::context_files::Search;
-use crate::agents::adapter::{self, Action, Attachment, HookAdapter, Output, Payload, Stage, results};
+use crate::agents::adapter::{
+    self, Action, Attachment, HookAdapter, Output, Payload, Stage, results,
+};
 use crate::agents::conventions::folder_pattern;
 use crate::event::Status;
 
@@ -141,7 +143,9 @@ impl HookAdapter for ClaudeCode {
             Action::Deny(reason) => output.permission("deny", &reason),
             // A blocked prompt would go back into the input box, in front of the user's next one.
             Action::Answer(text) => output.stop(&text),
-            Action::Revise(text) | Action::KeepSettings(text) => output.block(output.for_display(&text)),
+            Action::Revise(text) | Action::KeepSettings(text) => {
+                output.block(output.for_display(&text))
+            }
             Action::Replace { text, response } => match reshape(response, &text) {
                 Some(response) => output.set_for_stage("updatedToolOutput", response),
                 None => output.add(

@@ -92,7 +92,9 @@ impl HookAdapter for Codex {
     fn encode(&self, action: Action, output: &mut Output) {
         match action {
             Action::Ask(reason) | Action::Deny(reason) => output.permission("deny", &reason),
-            Action::Answer(text) | Action::Revise(text) | Action::KeepSettings(text) => output.block(output.for_display(&text)),
+            Action::Answer(text) | Action::Revise(text) | Action::KeepSettings(text) => {
+                output.block(output.for_display(&text))
+            }
             Action::Replace { text, .. } if text.trim().is_empty() => {
                 output.block("[hookgate removed this result]".into());
             }

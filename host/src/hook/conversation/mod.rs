@@ -27,7 +27,12 @@ pub struct Conversation<'a> {
 }
 
 impl<'a> Conversation<'a> {
-    pub fn open(agent: HookAgent, home: &'a Home, runtime: &'a Runtime, payload: &'a Payload) -> Self {
+    pub fn open(
+        agent: HookAgent,
+        home: &'a Home,
+        runtime: &'a Runtime,
+        payload: &'a Payload,
+    ) -> Self {
         let HookAgent { name: agent, adapter } = agent;
         let state_files = StateFiles::of(agent, home);
         let state = payload.session_id.as_ref().map(|id| state_files.read(id)).unwrap_or_default();

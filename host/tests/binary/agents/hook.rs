@@ -160,7 +160,10 @@ fn whatever_claude_code_attaches_to_a_prompt_counts_as_read() {
         (json!({ "prompt": "Write to bo@z.eml or @bo: thanks" }), false),
         (json!({ "prompt": "Explain @tracker:issue://12" }), true),
         (json!({ "prompt": "Explain.", "attachments": [{ "media_type": "image/png" }] }), false),
-        (json!({ "prompt": "Explain.", "attachments": [{ "media_type": "application/pdf" }] }), true),
+        (
+            json!({ "prompt": "Explain.", "attachments": [{ "media_type": "application/pdf" }] }),
+            true,
+        ),
     ] {
         let user = User::new();
         (0..40).for_each(|number| user.write(&format!("project/{number}.txt"), "Text."));

@@ -15,7 +15,12 @@ fn a_file_that_the_agent_ignores_is_refused_by_install_and_reported_by_doctor() 
     for (agent, file, mistake, cause) in [
         ("claude-code", CLAUDE, "{ // Mine.\n", "no comments"),
         ("claude-code", CLAUDE, r#"{"env": {"A": "b",},"#, "trailing comma at line 1"),
-        ("claude-code", CLAUDE, r#"{"permissions": {"deny": "Bash"},"#, "`permissions.deny` is not a list"),
+        (
+            "claude-code",
+            CLAUDE,
+            r#"{"permissions": {"deny": "Bash"},"#,
+            "`permissions.deny` is not a list",
+        ),
         ("codex", CODEX, "{ /* Mine. */", "no comments"),
         ("codex", CODEX, "\u{feff}{", "byte-order mark"),
         ("codex", CODEX, r#"{"$schema": "a","#, "unknown field `$schema`"),
