@@ -6,6 +6,7 @@ mod failures;
 mod hook;
 mod install;
 mod profiles;
+mod settings_files;
 
 use std::fs;
 use std::io::Write;
