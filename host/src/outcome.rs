@@ -78,6 +78,8 @@ impl Finding {
     pub const HOST: &str = "hookgate";
     /// The rule of a guard that trapped, timed out or overflowed.
     pub const PLUGIN_ERROR: &str = "plugin-error";
+    /// The rule of an event whose taint could be written nowhere.
+    pub(crate) const TAINT_UNSAVED: &str = "taint-unsaved";
 
     pub(crate) fn new(plugin: &str, rule: &str, message: impl Into<String>) -> Self {
         Finding {

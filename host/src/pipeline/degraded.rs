@@ -77,7 +77,7 @@ pub fn with_unsaved_taint(mut outcome: Outcome, error: &anyhow::Error) -> Outcom
     );
     tracing::warn!("{message}");
     outcome.reason = outcome.reason.map(|reason| format!("{reason}\n\n{message}"));
-    outcome.findings.push(Finding::new(Finding::HOST, "taint-unsaved", message));
+    outcome.findings.push(Finding::new(Finding::HOST, Finding::TAINT_UNSAVED, message));
     outcome
 }
 

@@ -181,7 +181,8 @@ impl FollowThrough {
         let announcement = announcement::find(answer, &self.announcements)?;
         let mut task: Task = Scope::Run.get("task")?;
         let goes_past_effects = self.cycles() > 0 && !self.auto_continue.stop_on_mutation;
-        if is_planning() || (!goes_past_effects && has_had_side_effect()) {
+        let is_waiting = is_planning() || context::holds("awaits-work");
+        if is_waiting || (!goes_past_effects && has_had_side_effect()) {
             return None;
         }
         // A nudge counts once the host has passed it on, which raises the attempt number.

@@ -157,7 +157,10 @@ impl ToolEnforcement {
 
     /// Reports what `answer` takes from memory, and returns it in plain words.
     fn report_missing(&self, answer: &str) -> Option<String> {
-        let owed = self.owed().filter(|_| !answer::claims_nothing(answer))?;
+        let owed = self.owed()?;
+        if answer::claims_nothing(answer) || context::holds("awaits-work") {
+            return None;
+        }
         let mut missing = Vec::new();
         for (category, cue) in &owed {
             let subject = evidence::subject(category);

@@ -92,6 +92,8 @@ fn inspect_config(folder: &Path, found: &mut Inspection) -> Result<()> {
     let [own_path, managed_path] = [folder, &homes::managed()].map(|folder| folder.join(CONFIG));
     let own = files::parse(&own_path, yaml::parse)?;
     let managed = files::parse(&managed_path, yaml::parse)?;
+    let model = own["model"]["default"].as_str().or(own["model"].as_str());
+    found.model = found.model.take().or(model.map(String::from));
 
     // Each setting, when it is wrong, what follows, and the fix. `install` mends the first two.
     type Check = (&'static [&'static str], fn(&Yaml) -> bool, &'static str, &'static str);

@@ -81,6 +81,9 @@ impl Profile for Home {
         let plugins = &config["plugins"];
         let entry = &plugins["entries"]["hookgate"];
         plugin(self).inspect(launch, found)?;
+        let model = &config["agents"]["defaults"]["model"];
+        let model = model["primary"].as_str().or(model.as_str());
+        found.model = found.model.take().or(model.map(String::from));
 
         let filled = |list: &Value| list.as_array().is_some_and(|list| !list.is_empty());
         let names_us =

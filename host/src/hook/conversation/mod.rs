@@ -132,7 +132,7 @@ impl<'a> Conversation<'a> {
         for finding in outcome.findings.iter().filter(|finding| is_fault(finding)) {
             if finding.plugin != Finding::HOST {
                 self.reply.notify(format!("hookgate: {}: {}", finding.plugin, finding.message));
-            } else if !mid_turn {
+            } else if !mid_turn || finding.rule == Finding::TAINT_UNSAVED {
                 self.reply.notify(format!("hookgate: {}", finding.message));
             }
         }

@@ -187,6 +187,13 @@ fn guards_that_leave_out_the_model_in_use_are_named() {
     assert_has(&printed, "model o3: prompt-overlay does nothing");
     assert_has(&printed, "model qwen3: prompt-overlay does nothing");
     assert!(!printed.contains("gpt-6.1"));
+
+    user.write(".hermes/config.yaml", "model:\n  default: glm-5\n");
+    user.write(".openclaw/openclaw.json", "{agents: {defaults: {model: {primary: 'zai/glm-5'}}}}");
+    for agent in ["hermes", "openclaw"] {
+        user.ok(&["install", agent]);
+        assert_has(user.ok(&["doctor", agent]), "glm-5: follow-through does nothing");
+    }
 }
 
 #[test]
