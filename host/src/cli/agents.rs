@@ -15,6 +15,7 @@ use crate::doctor::{self, Report};
 use crate::generation::archive::Archive;
 use crate::home::Home;
 use crate::hook::{self, HookAgent};
+use crate::text::printable_json;
 
 type Agent = &'static AgentSpec;
 
@@ -74,7 +75,7 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
         Command::Doctor { agent, json } => {
             let report = Report::new(home, agent)?;
             let printed = if json {
-                writeln!(stdout(), "{}", serde_json::to_string_pretty(&report)?)
+                writeln!(stdout(), "{}", printable_json(&serde_json::to_string_pretty(&report)?))
             } else {
                 write!(stdout(), "{report}")
             };

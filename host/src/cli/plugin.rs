@@ -204,7 +204,7 @@ fn list(as_json: bool, home: &Home) -> Result<()> {
                 "sha256": guard.sha256,
             })
         });
-        writeln!(stdout(), "{}", rows.collect::<Value>())?;
+        writeln!(stdout(), "{}", text::printable_json(&rows.collect::<Value>().to_string()))?;
         return Ok(());
     }
     let mut rows = vec![["GUARD", "BUNDLE", "MODE", "SUMMARY"].map(String::from)];
@@ -247,7 +247,7 @@ fn inspect(target: &Path, as_json: bool, home: &Home) -> Result<()> {
                 "bytes": guard.bytes.len(),
                 "sha256": compiled.sha256,
             });
-            writeln!(stdout(), "{object}")?;
+            writeln!(stdout(), "{}", text::printable_json(&object.to_string()))?;
             continue;
         }
         say!("{} {}: {}", guard.name, about.version, about.summary);

@@ -94,7 +94,8 @@ impl Snapshot {
             files.push((format!("{ROOT}{root}"), json));
         }
         if values {
-            let rows = connection.query("SELECT owner, name, data FROM store_values", &[])?;
+            let sql = "SELECT owner, name, data FROM store_values WHERE owner <> ?1";
+            let rows = connection.query(sql, params![super::sightings::QUEUE])?;
             let rows = Vec::from_iter(rows.iter().map(|row| [0, 1, 2].map(|at| row.text(at))));
             files.push((VALUES.into(), Some(serde_json::to_string(&rows)?)));
         }

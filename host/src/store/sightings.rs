@@ -11,7 +11,7 @@ use anyhow::Result;
 use super::sql::{Connection, params};
 use crate::ledger::Sighting;
 
-const QUEUE: &str = "hookgate@sightings";
+pub const QUEUE: &str = "hookgate@sightings";
 const RESULT_ORIGINS: [&str; 3] = ["text", "search", "field"];
 /// A row's size, less its value.
 const ROW_BYTES: usize = 100;
