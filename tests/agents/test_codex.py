@@ -48,10 +48,12 @@ class TestCodex(CommandHookTests):
         if model:
             agent.use_model(model)
         agent.home.configure(DENY_ALL)
+        agent.add_mcp_server("notes")
         agent.say("Hello.", Call("exec", "text('Tools: ' + ALL_TOOLS.map(tool => tool.name).join(' '))"), "Hello.")
         nested = re.search(r"^Tools: (.*)", agent.model.received(), re.MULTILINE)[1].split()
         tools = {*nested, *offered(agent.model.requests[0])} - {"exec", "wait", "write_stdin"}  # These fire no hook.
         calls = {"exec_command": agent.shell("ls"), "apply_patch": agent.write("a", "b")}
+        calls["read_mcp_resource"] = Call("read_mcp_resource", {"server": "notes", "uri": "note://a"})
         agent.say("Try them all.", *(calls.get(tool, Call(tool, {})) for tool in tools), "Finished.")
         _, *rows = agent.home.hookgate("tools").stdout.splitlines()
         assert [row for row in rows if "unknown" in row] == []

@@ -4,7 +4,9 @@ import itertools
 import json
 import os
 import re
+import sys
 import uuid
+from pathlib import Path
 
 from .model import Call, Model, strings
 from .peer import Peer, events
@@ -149,6 +151,11 @@ class Codex:
 
     def use_model(self, name):
         self.config.write_text(f'model = "{name}"\n{self.config.read_text()}')
+
+    def add_mcp_server(self, name):
+        script = Path(__file__).with_name("mcp_server.py")
+        with self.config.open("a") as config:
+            config.write(f'\n[mcp_servers.{name}]\ncommand = "{sys.executable}"\nargs = ["{script}"]\n')
 
     def request(self, method, **params):
         number = next(self._ids)
