@@ -122,7 +122,10 @@ fn install(agent: Agent, dry_run: bool, preset: Option<Preset>, home: &Home) -> 
         list.iter().for_each(|problem| println!("{}", problem.lines(label)));
     }
     if !found.problems.is_empty() {
-        println!("hookgate is installed in {}, but is not fully on until that is fixed.", agent.name);
+        println!(
+            "hookgate is installed in {}, but is not fully on until that is fixed.",
+            agent.name
+        );
         return Ok(ExitCode::FAILURE);
     }
     println!("hookgate is installed in {}. {}", agent.name, agent.integration.next_step());
