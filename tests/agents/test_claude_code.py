@@ -201,8 +201,12 @@ class TestClaudeCode(CommandHookTests):
         agent.say("Once more.", agent.shell("sh check.sh"), "Finished.")
         assert (agent.home.workspace / "runs").read_text() == "run\nrun\n"
 
-    @pytest.mark.parametrize("accepted", [True, False])
-    def test_claude_codes_own_plan_dialog_decides_a_pending_plan(self, agent, accepted):
+    @pytest.mark.parametrize("accepted, place", [(True, "usual"), (False, "moved"), (True, "chosen")])
+    def test_claude_codes_own_plan_dialog_decides_a_pending_plan(self, agent, accepted, place):
+        if place == "moved":
+            agent.env["CLAUDE_CONFIG_DIR"] = str(agent.settings.parent.rename(agent.home.path / "work"))
+        if place == "chosen":
+            change_settings(agent.settings, plansDirectory="docs/plans")
         agent.say("plan on")
 
         def write_plan(_):
@@ -211,6 +215,7 @@ class TestClaudeCode(CommandHookTests):
 
         steps = Call("EnterPlanMode", {}), write_plan, Call("ExitPlanMode", {}), "That is the plan."
         agent.say("Plan the work.", *steps, approve=accepted)
+        assert list(agent.home.path.parent.rglob("plans/*.md"))
         assert any("ExitPlanMode" in question for question in agent.questions)
         agent.resume()
         assert attempt(agent) == accepted

@@ -66,6 +66,11 @@ impl Catalogue {
             (tool, args) = inner;
             entry = self.entry(agent, tool, args);
         }
+        // A folder from the config stays as it is.
+        let usual = self.built_in(agent, tool).and_then(|entry| entry.plan_folder.as_ref());
+        if usual.is_some() && usual == entry.plan_folder.as_ref() {
+            entry.plan_folder = (self.environment.plan_folder)(agent, cwd).or(entry.plan_folder);
+        }
         let scope = Scope {
             workspace: Workspace::new(cwd, self.environment.home.as_deref()),
             programs: &self.programs,

@@ -30,6 +30,8 @@ pub struct Environment {
     pub home: Option<String>,
     /// hookgate's config, state and guards.
     pub own_paths: Vec<PathBuf>,
+    /// Where an agent really writes its plans in a workspace, if its settings can move that.
+    pub plan_folder: fn(agent: &str, workspace: Option<&str>) -> Option<String>,
     /// Whether a message to an agent would run one of the owner's commands.
     pub is_owner_command: Box<dyn Fn(&str) -> bool + Send + Sync>,
 }

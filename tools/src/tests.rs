@@ -22,6 +22,7 @@ pub fn environment(own_file: impl Into<PathBuf>) -> Environment {
         agents: vec![agent],
         home: Some("/people/me".into()),
         own_paths: vec![own_file.into()],
+        plan_folder: |_, _| None,
         is_owner_command: Box::new(|text| ["/unlock", "hookgate unlock"].contains(&text)),
     }
 }

@@ -72,6 +72,10 @@ pub fn environment(own_paths: &[PathBuf], commands: &CommandTable) -> Environmen
         agents: ALL.map(AgentSpec::for_catalogue).into(),
         home: std::env::home_dir().map(|home| home.to_string_lossy().into_owned()),
         own_paths: own_paths.iter().cloned().chain(registrations).collect(),
+        plan_folder: |agent, workspace| {
+            let folder = find(agent)?.adapter?.plan_folder(workspace.map(Path::new))?;
+            folder.into_os_string().into_string().ok()
+        },
         is_owner_command: Box::new(move |text| commands.is_protected(text)),
     }
 }

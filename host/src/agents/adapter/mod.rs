@@ -75,6 +75,11 @@ pub trait HookAdapter: Sync {
         None
     }
 
+    /// Where it writes its plans, if the user's settings may have moved that.
+    fn plan_folder(&self, _workspace: Option<&Path>) -> Option<PathBuf> {
+        None
+    }
+
     /// A pattern for its memory notes, if the user's settings may have moved them.
     fn memory_notes(&self, _workspace: Option<&Path>) -> Option<String> {
         None

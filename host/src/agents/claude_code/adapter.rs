@@ -53,6 +53,10 @@ impl HookAdapter for ClaudeCode {
         }
     }
 
+    fn plan_folder(&self, workspace: Option<&Path>) -> Option<PathBuf> {
+        settings::plan_folder(workspace)
+    }
+
     fn memory_notes(&self, workspace: Option<&Path>) -> Option<String> {
         Some(match settings::memory_folder(workspace) {
             Some(folder) => format!("{}/*.md", folder_pattern(&folder)),

@@ -109,6 +109,18 @@ pub fn state_file() -> Option<PathBuf> {
     Some(path_from_env(SPEC.folder.variable).or_else(std::env::home_dir)?.join(".claude.json"))
 }
 
+/// Where it writes its plans.
+pub fn plan_folder(project: Option<&Path>) -> Option<PathBuf> {
+    let layers = Layers::read(files(project, &[LOCAL_SETTINGS, SETTINGS]));
+    let chosen = layers.get("/plansDirectory").and_then(|(folder, _)| {
+        let folder = project?.join(folder.as_str()?);
+        // It refuses a folder outside the project.
+        let is_inside = folder.starts_with(project?) && folder.iter().all(|part| part != "..");
+        is_inside.then_some(folder)
+    });
+    chosen.or_else(|| Some(SPEC.folder.path().ok()?.join("plans")))
+}
+
 /// The folder that the user has chosen for its memory. A project's shared settings cannot set it.
 pub fn memory_folder(project: Option<&Path>) -> Option<PathBuf> {
     let layers = Layers::read(files(project, &[LOCAL_SETTINGS]));
