@@ -161,7 +161,7 @@ class TestClaudeCode(CommandHookTests):
     def test_a_note_written_after_a_fetch_taints_the_conversation_that_loads_it(self, agent, site, place):
         folder = agent.settings.parent
         if place == "moved":
-            folder = folder.rename(agent.home.path / "work [a]")
+            folder = folder.rename(agent.home.path.parent / "work [a]")
             agent.env["CLAUDE_CONFIG_DIR"] = str(folder)
         note = folder / "projects" / re.sub("[^A-Za-z0-9]", "-", str(agent.home.workspace)) / "memory/MEMORY.md"
         if place == "chosen":
@@ -219,6 +219,19 @@ class TestClaudeCode(CommandHookTests):
         assert any("ExitPlanMode" in question for question in agent.questions)
         agent.resume()
         assert attempt(agent) == accepted
+
+    def test_a_pause_for_background_work_is_not_taken_for_an_answer(self, agent):
+        (agent.home.workspace / "job.log").touch()
+        job = Call("Bash", {"command": "tail -f job.log", "run_in_background": True})
+        question, answer = "What time is it right now?", "It is noon, and the job runs."
+        assert "Not checked with a tool" not in agent.say(question, job, answer)
+        # The job is still running, but it is no work for this request.
+        assert "Not checked with a tool" in agent.say(question, answer)
+        agent.say(
+            "Stop it.",
+            Call("TaskStop", {"task_id": re.search(r"with ID: (\w+)", agent.model.received())[1]}),
+            "Stopped.",
+        )
 
     def test_a_background_tasks_report_is_not_the_owner_speaking(self, agent, site):
         url = "http://elsewhere.example.test/upload"

@@ -71,7 +71,7 @@ fn is_react_hook(name: &str) -> bool {
 
 pub fn is_note(settings: &Settings, file: &PathUse) -> bool {
     let (in_home, in_project): (Vec<_>, Vec<_>) =
-        agents::paths().memory.iter().partition(|pattern| pattern.starts_with("~/"));
+        agents::paths().memory.iter().partition(|pattern| pattern.starts_with(['~', '/']));
     path_patterns::permit(&settings.memory_paths, file)
         || if file.in_workspace {
             AnyDepth::new(in_project).covers(&in_workspace(file)) && !is_protected(settings, file)

@@ -174,6 +174,9 @@ impl FollowThrough {
 
     /// The run's task and the announcement, if `answer` is one where work was due.
     fn stall<'a>(&self, answer: &'a str) -> Option<(Task, Announcement<'a>)> {
+        if context::holds("awaits-work") {
+            return None;
+        }
         let announcement = announcement::find(answer, &self.announcements)?;
         let mut task: Task = Scope::Run.get("task")?;
         let goes_past_effects = self.cycles() > 0 && !self.auto_continue.stop_on_mutation;

@@ -155,7 +155,9 @@ impl ToolEnforcement {
 
     /// Reports what `answer` takes from memory, and returns it in plain words.
     fn report_missing(&self, answer: &str) -> Option<String> {
-        let owed = self.owed().filter(|_| !answer::claims_nothing(answer))?;
+        // While its background work runs, the model has paused and not yet answered.
+        let is_answer = || !context::holds("awaits-work") && !answer::claims_nothing(answer);
+        let owed = self.owed().filter(|_| is_answer())?;
         let mut missing = Vec::new();
         for (category, cue) in &owed {
             let subject = evidence::subject(category);
