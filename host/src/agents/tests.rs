@@ -8,7 +8,11 @@ use super::*;
 fn catalogue() -> Catalogue {
     let environment = environment(&[], &CommandTable::default());
     let home = Some("/home/me".into());
-    Catalogue::new(&Default::default(), Environment { home, plan_folder: |_, _| None, ..environment }).unwrap()
+    Catalogue::new(
+        &Default::default(),
+        Environment { home, plan_folder: |_, _| None, ..environment },
+    )
+    .unwrap()
 }
 
 #[test]
