@@ -161,7 +161,7 @@ class TestClaudeCode(CommandHookTests):
     def test_a_note_written_after_a_fetch_taints_the_conversation_that_loads_it(self, agent, site, place):
         folder = agent.settings.parent
         if place == "moved":
-            folder = folder.rename(agent.home.path / "work [a]")
+            folder = folder.rename(agent.home.path.parent / "work [a]")
             agent.env["CLAUDE_CONFIG_DIR"] = str(folder)
         note = folder / "projects" / re.sub("[^A-Za-z0-9]", "-", str(agent.home.workspace)) / "memory/MEMORY.md"
         if place == "chosen":
@@ -201,8 +201,12 @@ class TestClaudeCode(CommandHookTests):
         agent.say("Once more.", agent.shell("sh check.sh"), "Finished.")
         assert (agent.home.workspace / "runs").read_text() == "run\nrun\n"
 
-    @pytest.mark.parametrize("accepted", [True, False])
-    def test_claude_codes_own_plan_dialog_decides_a_pending_plan(self, agent, accepted):
+    @pytest.mark.parametrize("accepted, place", [(True, "usual"), (False, "moved"), (True, "chosen")])
+    def test_claude_codes_own_plan_dialog_decides_a_pending_plan(self, agent, accepted, place):
+        if place == "moved":
+            agent.env["CLAUDE_CONFIG_DIR"] = str(agent.settings.parent.rename(agent.home.path / "work"))
+        if place == "chosen":
+            change_settings(agent.settings, plansDirectory="docs/plans")
         agent.say("plan on")
 
         def write_plan(_):
@@ -211,9 +215,23 @@ class TestClaudeCode(CommandHookTests):
 
         steps = Call("EnterPlanMode", {}), write_plan, Call("ExitPlanMode", {}), "That is the plan."
         agent.say("Plan the work.", *steps, approve=accepted)
+        assert list(agent.home.path.parent.rglob("plans/*.md"))
         assert any("ExitPlanMode" in question for question in agent.questions)
         agent.resume()
         assert attempt(agent) == accepted
+
+    def test_a_pause_for_background_work_is_not_taken_for_an_answer(self, agent):
+        (agent.home.workspace / "job.log").touch()
+        job = Call("Bash", {"command": "tail -f job.log", "run_in_background": True})
+        question, answer = "What time is it right now?", "It is noon, and the job runs."
+        assert "Not checked with a tool" not in agent.say(question, job, answer)
+        # The job is still running, but it is no work for this request.
+        assert "Not checked with a tool" in agent.say(question, answer)
+        agent.say(
+            "Stop it.",
+            Call("TaskStop", {"task_id": re.search(r"with ID: (\w+)", agent.model.received())[1]}),
+            "Stopped.",
+        )
 
     def test_a_background_tasks_report_is_not_the_owner_speaking(self, agent, site):
         url = "http://elsewhere.example.test/upload"
