@@ -70,9 +70,14 @@ impl Conversation<'_> {
         let is_observing = |guard: &str| {
             decision.steps.iter().any(|step| step.plugin == guard && step.mode == Mode::Observe)
         };
+        // A failure counts if it would have withheld the file.
+        let counts = |finding: &&Finding| {
+            let withholds = finding.plugin != Finding::HOST && decision.outcome.text.is_some();
+            (withholds || !is_fault(finding)) && !is_observing(&finding.plugin)
+        };
         // The model reads this too, so it gives locations and quotes none of the flagged text.
         let places: Vec<String> = (decision.outcome.findings.iter())
-            .filter(|finding| !is_fault(finding) && !is_observing(&finding.plugin))
+            .filter(counts)
             .take(5)
             .map(|Finding { plugin, rule, line, .. }| match line {
                 Some(line) => format!("line {line}, {plugin}/{rule}"),
