@@ -108,6 +108,9 @@ pub fn restore_missed_taint(store: &Store, event: &Event, session: &mut Session)
 /// Records every session's missed taint, without waiting for its next event. What fails stays noted.
 pub fn save_missed_taint(store: &Store) {
     for note in store.missed_taint.pending() {
+        if !store.missed_taint.is_own(&note) {
+            continue;
+        }
         let Some((agent, id)) = note.session() else { continue };
         let Ok(mut session) = store.session(&agent, &id, None) else { continue };
         // An event may have recorded it meanwhile, and the owner may then have cleared it.

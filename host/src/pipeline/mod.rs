@@ -53,6 +53,10 @@ pub fn decide(
     if !status.is_paused() {
         generation.preload(event.hook);
     }
+    // An ending session writes no ledger, so it must not take up the notes of those that go on.
+    if event.hook == Hook::SessionEnd {
+        save_missed_taint(store);
+    }
     let mut opened = sessions::open(host, store, &event);
     // The store remembers a subagent's parent, for events that leave it out.
     event.parent_session = event.parent_session.or(opened.session.parent().map(str::to_owned));

@@ -14,15 +14,15 @@ use crate::text;
 
 const MAX_NAME_BYTES: usize = 255;
 
-/// A session's digest, followed by `&AGENT=SESSION` if that fits in a file name.
+/// A session's digest, followed by `&AGENT=SESSION&STORE` if that fits in a file name.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Note(String);
 
 impl Note {
-    fn new(agent: &str, id: &str) -> Note {
+    fn new(agent: &str, id: &str, store: &str) -> Note {
         let digest = text::digest(&[agent, id]);
         let pair = form_urlencoded::Serializer::new(String::new()).append_pair(agent, id).finish();
-        let name = format!("{digest}&{pair}");
+        let name = format!("{digest}&{pair}&{store}");
         Note(if name.len() <= MAX_NAME_BYTES { name } else { digest })
     }
 
@@ -44,6 +44,8 @@ fn sessions(event: &Event) -> impl Iterator<Item = &String> {
 #[derive(Default)]
 pub struct MissedTaint {
     markers: Option<Markers>,
+    /// The key of the store. Configs with different stores may share the markers.
+    store: String,
     /// Those that no marker could be made for.
     unwritten: Mutex<BTreeSet<Note>>,
     /// Those that are in the database by now, but whose marker could not be removed.
@@ -51,14 +53,19 @@ pub struct MissedTaint {
 }
 
 impl MissedTaint {
-    pub fn new(markers: Markers) -> MissedTaint {
-        MissedTaint { markers: Some(markers), ..MissedTaint::default() }
+    pub fn new(markers: Markers, store: &str) -> MissedTaint {
+        MissedTaint { markers: Some(markers), store: store.into(), ..MissedTaint::default() }
+    }
+
+    /// Whether the note is from an outage of this store.
+    pub fn is_own(&self, note: &Note) -> bool {
+        note.0.rsplit_once('&').is_some_and(|(_, store)| store == self.store)
     }
 
     /// Notes the event's session and its parent. Fails if only this process will remember.
     pub fn note(&self, event: &Event) -> Result<()> {
         let mut result = Ok(());
-        for note in sessions(event).map(|id| Note::new(event.agent(), id)) {
+        for note in sessions(event).map(|id| Note::new(event.agent(), id, &self.store)) {
             self.unremoved.lock().unpoisoned().remove(&note);
             match self.markers.as_ref().map(|markers| markers.set(&note.0)) {
                 Some(Ok(())) => continue,

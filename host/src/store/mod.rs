@@ -71,7 +71,7 @@ impl Store {
         Ok(Store {
             pool: Pool::new(database),
             backup: Some(Arc::new(Backup::in_folder(home.state.join("backup").join(&key[..16])))),
-            missed_taint: MissedTaint::new(Markers::of(home)),
+            missed_taint: MissedTaint::new(Markers::of(home), &key[..16]),
         })
     }
 

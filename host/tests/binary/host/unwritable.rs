@@ -78,6 +78,19 @@ fn a_one_shot_process_keeps_taint_whether_or_not_the_state_folder_takes_a_marker
 }
 
 #[test]
+fn a_server_on_another_store_leaves_the_marker_alone() {
+    let spared = Spared::new();
+    let home = &spared.0;
+    home.write("other.toml", "bundles = ['safety']\n[store]\npath = 'other.db'");
+    let command = home.command(&["serve", "--stdio", "--config", "other.toml"]);
+    let mut other = crate::support::Server::start(command);
+    other.shell("ls", json!({}));
+    assert_has(fetch_on_a_full_disk(home), "store-unavailable");
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    assert_has(hook(home, "true", "Bash", json!({ "command": "make" })), "store was down");
+}
+
+#[test]
 fn a_spare_folder_that_is_a_link_is_not_used_and_the_user_is_told() {
     let spared = Spared::new();
     spared.block_markers();
@@ -127,6 +140,19 @@ fn a_subagent_that_leaves_its_parent_out_during_an_outage_taints_it() {
     let fetch =
         serve_under(&home, FULL).call("WebFetch", json!({ "url": "https://a.example/" }), fields);
     assert_eq!(rules(&fetch), ["store-unavailable"]);
+    assert_has(hook(&home, "true", "Bash", json!({ "command": "make" })), "store was down");
+}
+
+#[test]
+fn a_subagent_that_ends_just_after_an_outage_leaves_its_parent_tainted() {
+    let home = Home::on_sqlite("bundles = ['safety']");
+    let agent = "claude-code";
+    let mut server = home.serve();
+    server.send(
+        json!({ "hook": "run_end", "agent": agent, "session": "kid", "parent_session": "s" }),
+    );
+    assert_has(fetch_on_a_full_disk(&home), "store-unavailable");
+    server.send(json!({ "hook": "session_end", "agent": agent, "session": "kid" }));
     assert_has(hook(&home, "true", "Bash", json!({ "command": "make" })), "store was down");
 }
 
