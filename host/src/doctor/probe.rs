@@ -61,7 +61,7 @@ fn stopped_call(agent: &AgentSpec, scratch: &Runtime) -> Option<(Event, String)>
         event.agent = Some(agent.name.into());
         event.tool = Some(agent.shell_tool.into());
         event.args = json!({ "command": command });
-        event.origin.cwd = std::env::current_dir().ok().map(|cwd| cwd.display().to_string());
+        // It has no `cwd`: `hook` never takes a call's own for the workspace.
         let outcome = scratch.dispatch(event.clone());
         let reason = outcome.reason.filter(|_| outcome.verdict != Verdict::Allow)?;
         Some((event, reason.split_once(": ")?.0.to_owned()))
@@ -73,7 +73,6 @@ fn test(agent: &AgentSpec, registration: &Registration, call: &Event, rule: &str
         let payload = json!({
             "hook_event_name": "PreToolUse",
             "session_id": call.session,
-            "cwd": call.origin.cwd,
             "tool_name": call.tool,
             "tool_input": call.args,
         });

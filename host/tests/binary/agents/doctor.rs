@@ -137,6 +137,19 @@ fn every_registered_command_must_stop_a_test_call_that_leaves_no_trace() {
 }
 
 #[test]
+fn an_override_for_the_current_folder_is_no_problem() {
+    for agent in HOOK_AGENTS {
+        let user = User::new();
+        user.ok(&["install", agent]);
+        let folder = json!(user.home.join("project"));
+        let overrides = format!("overrides = [{{ workspace = {folder}, mode = 'enforce' }}]");
+        let config = format!("[plugins.content-gate]\nmode = 'observe'\n{overrides}");
+        user.write("hookgate/hookgate.toml", config);
+        assert_has(user.ok(&["doctor"]), "stopped a test call");
+    }
+}
+
+#[test]
 fn a_registered_command_that_does_not_work_is_a_problem() {
     let (claude, hermes) = (".claude/settings.json", ".hermes/plugins/hookgate/hookgate.json");
     let elsewhere = r#"{"env": {"HOOKGATE_CONFIG": "lax.toml"},"#;
