@@ -202,6 +202,12 @@ mod tests {
     }
 
     #[test]
+    fn a_backslash_that_is_no_escape_hides_nothing() {
+        assert_eq!(mask(r#"password="k2\nine""#), r#"password="[masked]""#);
+        assert_eq!(mask(r"SITE\token=k2x9"), r"SITE\token=[masked]");
+    }
+
+    #[test]
     fn a_secret_is_masked_in_every_part_of_a_document() {
         let mut document = serde_json::json!({
             "argv": ["login", "--password", "two words", "-v"],

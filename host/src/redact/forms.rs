@@ -66,7 +66,25 @@ const REACH: usize = 256;
 /// Where `text` holds secrets. The parts may overlap.
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let plain = Plain::of(text);
-    let bytes = plain.text.as_bytes();
+    let secrets = scan(plain.text.as_bytes()).into_iter();
+    let mut found: Vec<_> = secrets.map(|secret| plain.original(secret)).collect();
+    // A backslash may be no escape, as in `SITE\token=…` or within a quoted password.
+    if plain.text.len() != text.len() {
+        let bytes = text.as_bytes();
+        let is_whole = |secret: &Range<usize>| {
+            let (before, after) = (bytes[..secret.start].last(), bytes.get(secret.end));
+            let is_quoted = before == after && matches!(before, Some(b'"' | b'\''));
+            let is_plain = !bytes[secret.clone()].iter().any(|byte| matches!(byte, b'\\' | 0x1b));
+            let is_text = text.is_char_boundary(secret.start) && text.is_char_boundary(secret.end);
+            let is_key_block = bytes[secret.clone()].starts_with(b"-----");
+            is_text && !is_key_block && (is_quoted || (is_plain && before == Some(&b'=')))
+        };
+        found.extend(scan(bytes).into_iter().filter(is_whole));
+    }
+    found
+}
+
+fn scan(bytes: &[u8]) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let mut at = 0;
     // The length so far of the word that ends at `at`.
@@ -96,7 +114,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
             found.push(secret);
         }
     }
-    found.into_iter().map(|secret| plain.original(secret)).collect()
+    found
 }
 
 pub fn names_password(name: &[u8]) -> bool {
