@@ -98,7 +98,9 @@ fn add_paths(
     for (path, access) in named {
         // Some agents take `@file` for `file`, so both readings count.
         for path in [Some(path), path.strip_prefix('@')].into_iter().flatten() {
-            if values::is_remote(path) {
+            // To a file tool, `s3://../a` is the file `a`.
+            let climbs = access != Access::Read && path.split('/').any(|part| part == "..");
+            if values::is_remote(path) && !climbs {
                 facts.contact("url", path);
                 facts.external = true;
                 if facts.effect == Effect::Read {

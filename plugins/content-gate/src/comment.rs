@@ -16,6 +16,9 @@ pub fn is_requested(request: &[Word]) -> bool {
     }
     let is_comment = |noun: &Word| NOUNS.has(noun) || (word_is!(verb, "post") && POSTED.has(noun));
     let clause = rest.iter().take(12).take_while(|word| !word_is!(word, "and|then")).count();
+    if !word_is!(verb, "post") && CODE.occurs_in(&rest[..clause]) {
+        return false;
+    }
     rest.iter().take(4).take_while(|word| !OBJECT_ENDS.has(word)).any(is_comment)
         || AS_COMMENT.occurs_in(&rest[..clause])
 }

@@ -116,7 +116,9 @@ pub fn plan_folder(project: Option<&Path>) -> Option<PathBuf> {
         let folder = project?.join(folder.as_str()?);
         // It refuses a folder outside the project.
         let is_inside = folder.starts_with(project?) && folder.iter().all(|part| part != "..");
-        is_inside.then_some(folder)
+        // Writing there passes every guard, so it must not be `.`, `.claude` or `docs`.
+        let name = folder.strip_prefix(project?).ok()?.file_name()?.to_str()?.to_lowercase();
+        (is_inside && name.contains("plan")).then_some(folder)
     });
     chosen.or_else(|| Some(SPEC.folder.path().ok()?.join("plans")))
 }
@@ -134,6 +136,18 @@ pub fn memory_folder(project: Option<&Path>) -> Option<PathBuf> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_folder_with_other_files_is_no_plan_folder() {
+        let project = tempfile::tempdir().unwrap();
+        let own = project.path().join(SPEC.folder.name);
+        fs::create_dir(&own).unwrap();
+        for (folder, counts) in [(".", false), (".claude", false), ("docs/plans", true)] {
+            fs::write(own.join(SETTINGS), format!(r#"{{"plansDirectory": "{folder}"}}"#)).unwrap();
+            let found = plan_folder(Some(project.path()));
+            assert_eq!(found == Some(project.path().join(folder)), counts, "{folder}");
+        }
+    }
 
     #[test]
     fn the_last_drop_in_that_claude_code_reads_decides() {
