@@ -20,7 +20,7 @@ use support::{Home, Server, repository};
 
 /// The protocol ignores an unknown field, so a misspelt one is caught here.
 const EVENT_FIELDS: &str = "hook id time agent session run parent_session can_ask can_revise \
-    trigger sender_role sender channel provider model job cwd text name tool args call_id source \
+    awaits_work trigger sender_role sender channel provider model job cwd text name tool args call_id source \
     reasoning status approval message_kind";
 
 #[derive(Default, Deserialize)]
