@@ -53,7 +53,7 @@ impl Integration for Hermes {
     }
 
     fn inspect(&self, launch: &Launch, found: &mut Inspection) -> Result<()> {
-        profiles::inspect(&SPEC, &homes::find()?, launch, found)?;
+        profiles::inspect(SPEC.name, &SPEC.folder, &homes::find()?, launch, found)?;
         if found.registered && std::env::var(SAFE_MODE).is_ok_and(|value| is_yes(&value)) {
             let message = format!("with {SAFE_MODE} in the environment, Hermes loads no plugins");
             found.problem(message, "unset it");

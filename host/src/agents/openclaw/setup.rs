@@ -53,7 +53,7 @@ impl Integration for OpenClaw {
     }
 
     fn inspect(&self, launch: &Launch, found: &mut Inspection) -> Result<()> {
-        profiles::inspect(&SPEC, &homes::find()?, launch, found)
+        profiles::inspect(SPEC.name, &SPEC.folder, &homes::find()?, launch, found)
     }
 
     fn next_step(&self) -> &'static str {

@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{Inspection, Launch, reinstall};
-use crate::agents::AgentSpec;
+use super::{Folder, Inspection, Launch, reinstall};
 
 pub trait Profile {
     fn folder(&self) -> &Path;
@@ -24,7 +23,8 @@ pub trait Profile {
 
 /// Once one profile has hookgate, any other that lacks it is a problem.
 pub fn inspect(
-    agent: &AgentSpec,
+    agent: &str,
+    settings: &Folder,
     profiles: &[impl Profile],
     launch: &Launch,
     found: &mut Inspection,
@@ -37,15 +37,15 @@ pub fn inspect(
         if is_registered {
             profile.inspect(launch, found)?;
         } else if found.registered && profile.folder().exists() {
-            found.problem("this profile runs without hookgate", reinstall(agent.name));
+            found.problem("this profile runs without hookgate", reinstall(agent));
         }
         let folder = profile.folder().display();
         for new in found.problems[problems..].iter_mut().chain(&mut found.warnings[warnings..]) {
             if profiles.len() > 1 {
                 new.message = format!("{folder}: {}", new.message);
             }
-            if !profile.is_chosen() && new.fix == reinstall(agent.name) {
-                new.fix += &format!(" with {} set to that folder", agent.folder.variable);
+            if !profile.is_chosen() && new.fix == reinstall(agent) {
+                new.fix += &format!(" with {} set to that folder", settings.variable);
             }
         }
     }
