@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::arguments::{select, strings};
 use super::paths::{self, Folder, Workspace, normalize};
 use super::shell::{self, Scope};
-use super::{Access, CallFacts, Effect, ToolEntry, patch, unlisted, values};
+use super::{Access, CallFacts, Effect, ToolEntry, added, patch, unlisted, values};
 
 pub(super) fn describe(tool: &str, entry: &ToolEntry, args: &Value, scope: &Scope) -> CallFacts {
     let workspace = &scope.workspace;
@@ -44,6 +44,9 @@ pub(super) fn describe(tool: &str, entry: &ToolEntry, args: &Value, scope: &Scop
     }
     add_paths(&mut facts, entry, args, &folder, workspace);
     add_controls(&mut facts, entry, args);
+    if facts.has_tag("file-edit") {
+        added::add(&mut facts, entry, args, &folder, workspace);
+    }
     if facts.has_tag("delegate") || facts.has_tag("schedule") {
         let mut messages = entry.payload.iter().flatten().flat_map(|name| strings(args, name));
         if messages.any(|message| scope.protection.is_owner_command(message)) {
@@ -62,6 +65,7 @@ pub(super) fn describe(tool: &str, entry: &ToolEntry, args: &Value, scope: &Scop
         facts.intent = None;
         facts.tags = vec!["plan".into()];
         facts.paths.clear();
+        facts.details.added_text.clear();
     }
     facts
 }

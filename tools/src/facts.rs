@@ -103,6 +103,9 @@ pub struct CallFacts {
     pub controls: Vec<Control>,
     /// For a shell call, each command in it.
     pub segments: Vec<Segment>,
+    /// Empty in a call that comes from the ledger.
+    #[serde(skip)]
+    pub details: Details,
 }
 
 impl CallFacts {
@@ -149,4 +152,56 @@ pub struct SeenValue {
     pub value: String,
     /// Whether it was in a field that outsiders cannot set, and not in free text.
     pub trusted: bool,
+}
+
+/// What is known of a call beyond `tool-call`. Guards read it through fields.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Details {
+    /// One for each segment, in the same order.
+    pub commands: Vec<Command>,
+    /// What the call adds to files.
+    pub added_text: Vec<AddedText>,
+}
+
+/// One segment of a shell call, as its program will read it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Command {
+    /// The program without its folder, then the subcommands that the catalogue knows. Empty for a
+    /// step that is no program.
+    pub name: Vec<String>,
+    /// Whether the catalogue has the program.
+    pub is_known: bool,
+    /// The words after the name. Options that stand before a subcommand are left out.
+    pub arguments: Vec<String>,
+    /// The arguments that are no options, nor the values of options that the catalogue lists.
+    pub operands: Vec<String>,
+    /// The words that hold an expansion whose value is not known.
+    pub unknown_words: Vec<String>,
+    /// What the program does by itself, without its redirections.
+    pub own_effect: Effect,
+    /// The kind of request that permits it.
+    pub intent: Option<String>,
+    /// Where it runs, if each `cd` succeeds. None if that is not known.
+    pub folder: Option<String>,
+    /// The text that the call itself gives it as input: a here-document, or an `echo` before a pipe.
+    pub input: Option<String>,
+    /// Whether its input is the output of the segment before it.
+    pub is_piped: bool,
+    /// The position of the segment that runs it, such as `sudo` or `xargs`.
+    pub wrapper: Option<usize>,
+    /// Its share of the call's paths. A wrapper's share includes that of what it runs.
+    pub paths: Vec<PathUse>,
+    /// Its share of the call's hosts.
+    pub hosts: Vec<String>,
+    /// Its share of the call's controls.
+    pub controls: Vec<Control>,
+}
+
+/// Lines that a call puts into a file.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct AddedText {
+    /// As in the call's paths.
+    pub path: String,
+    /// The new lines. Those that an edit only repeats are left out.
+    pub text: String,
 }

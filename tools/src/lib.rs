@@ -7,6 +7,7 @@
 //! This crate is a part of [hookgate](https://docs.rs/hookgate), kept apart so that it builds and
 //! tests without wasmtime. Its Rust API may change in any release.
 
+mod added;
 mod arguments;
 mod call;
 mod catalogue;
@@ -19,6 +20,7 @@ mod paths;
 mod program;
 mod proposal;
 mod protection;
+mod repository;
 mod shell;
 mod tables;
 pub mod tags;
@@ -30,8 +32,11 @@ pub mod values;
 pub use catalogue::Catalogue;
 pub use entry::ToolEntry;
 pub use environment::{Agent, Environment};
-pub use facts::{Access, CallFacts, Control, Effect, PathUse, SeenValue, Segment};
+pub use facts::{
+    Access, AddedText, CallFacts, Command, Control, Details, Effect, PathUse, SeenValue, Segment,
+};
 pub use paths::normalize;
 pub use program::Program;
 pub use proposal::propose;
+pub use repository::Repository;
 pub use tables::LazyTables;

@@ -40,6 +40,25 @@ pub(super) fn files(patch: &str) -> Vec<(&str, Access)> {
     files
 }
 
+/// The lines that the patch adds, by file.
+pub(super) fn added_text(patch: &str) -> Vec<(&str, String)> {
+    let mut added: Vec<(&str, String)> = Vec::new();
+    let mut previous = "";
+    for line in patch.lines() {
+        let is_header = line.starts_with("+++ ") && previous.starts_with("--- ");
+        if is_header {
+            added.push((diff_path(&line[4..], "b/"), String::new()));
+        } else if let (Some(new), Some((_, text))) = (line.strip_prefix('+'), added.last_mut()) {
+            text.extend([if text.is_empty() { "" } else { "\n" }, new]);
+        } else if let Some((path, Access::Write)) = files(line).pop() {
+            added.push((path, String::new()));
+        }
+        previous = line;
+    }
+    added.retain(|(_, text)| !text.is_empty());
+    added
+}
+
 fn diff_path<'a>(header: &'a str, side: &str) -> &'a str {
     let path = header.split('\t').next().unwrap_or(header).trim_matches('"');
     path.strip_prefix(side).unwrap_or(path)

@@ -62,6 +62,12 @@ impl<'a> Workspace<'a> {
         }
     }
 
+    /// The path as it would be listed first among a call's paths.
+    pub fn name(&self, folder: &Folder, path: &str) -> String {
+        self.enter(folder, path)
+            .map_or(path.into(), |path| normalize(&path).to_string_lossy().into())
+    }
+
     /// Records a use of `path`. If it goes through a symlink, the real path is recorded too.
     pub fn touch(&self, facts: &mut CallFacts, folder: &Folder, path: &str, access: Access) {
         let Some(joined) = self.enter(folder, path) else {

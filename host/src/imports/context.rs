@@ -4,7 +4,9 @@
 use std::collections::BTreeMap;
 
 use hookgate_tools::CallFacts;
+use serde_json::json;
 
+use super::project;
 use crate::agents::{self, Capabilities};
 use crate::config::Limits;
 use crate::decision::Mode;
@@ -68,6 +70,12 @@ impl EventContext {
             "call_fingerprint" => self.call.as_ref().map(|call| call.fingerprint.clone()),
             "home" => std::env::home_dir().map(|home| home.to_string_lossy().into()),
             "agent_paths" => agents::paths_for(event.agent(), origin.cwd.as_deref()),
+            "commands" => self.call.as_ref().map(|call| project::commands(&call.facts)),
+            "added_text" => {
+                self.call.as_ref().map(|call| json!(call.facts.details.added_text).to_string())
+            }
+            "repository" => project::repository(origin.cwd.as_deref()?),
+            "folders" => Some(project::folders()),
             _ => agents::field(name),
         }
     }

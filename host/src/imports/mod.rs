@@ -5,6 +5,7 @@
 
 mod context;
 mod findings;
+mod project;
 mod state;
 
 use std::collections::BTreeMap;

@@ -57,7 +57,7 @@ pub fn judge_result(host: Host, mut event: Event, session: &mut Session) -> Judg
     event.status = call.status;
     let arguments = if is_bare { call.summary.clone() } else { event.args.to_string() };
     let call_context = CallContext {
-        facts: call.facts.clone(),
+        facts: CallFacts { details: reported_context.facts.details.clone(), ..call.facts.clone() },
         fingerprint: call.fingerprint.clone(),
         ..reported_context
     };

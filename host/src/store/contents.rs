@@ -236,6 +236,7 @@ impl Part for CallFacts {
         #[rustfmt::skip]
         let CallFacts {
             tool, paths, hosts, controls, segments, effect: _, external: _, intent: _, tags: _,
+            details: _,
         } = self;
         let mut fields = vec![Field::Name(tool)];
         fields.extend(hosts.iter_mut().map(Field::Text));

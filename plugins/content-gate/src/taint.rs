@@ -6,12 +6,12 @@
 use hookgate_sdk::context::Trigger;
 use hookgate_sdk::ledger::{self, Approval, Call, Prompt};
 use hookgate_sdk::state::Scope;
-use hookgate_sdk::{Access, PathUse, Role, Status, ToolCall, context};
+use hookgate_sdk::{Access, PathUse, Role, Status, ToolCall, context, request};
 use serde::{Deserialize, Serialize};
 
 use crate::question::shorten;
 use crate::settings::Settings;
-use crate::{approvals, glob, inputs, notes, paths, request};
+use crate::{approvals, glob, inputs, notes, paths};
 
 const MAX_TRUSTED: usize = 100;
 /// The ledger keeps only the two ends of a prompt this long.
@@ -70,10 +70,10 @@ impl Session {
         if prompt.role() == Role::Other {
             let sender = prompt.sender.as_deref().unwrap_or("somebody else");
             self.taint_by(format!("a message from {sender}"));
-        } else if request::has_external_text(settings, &prompt.text) {
+        } else if request::has_external_text(&prompt.text, &settings.external_markers) {
             self.taint_by("external text inside a prompt".into());
         }
-        if prompt.vouches() && request::is_mixed(settings, &prompt.text) {
+        if prompt.vouches() && is_mixed(settings, &prompt.text) {
             self.last_mixed = prompt.revision;
         }
         prompt.revision
@@ -83,7 +83,8 @@ impl Session {
     /// from the model's words, or that it has external text whose markers the ledger may have cut
     /// out.
     pub fn read_arriving_prompt(&mut self, settings: &Settings, text: &str) {
-        let cut = text.len() > LONG_PROMPT_BYTES && request::has_external_text(settings, text);
+        let cut = text.len() > LONG_PROMPT_BYTES
+            && request::has_external_text(text, &settings.external_markers);
         if cut {
             self.taint_by("external text inside a prompt".into());
         }
@@ -203,6 +204,13 @@ impl Session {
             count => format!("{status} Memory notes written after external content: {count}."),
         }
     }
+}
+
+/// Whether the prompt may hold a URL or an address outside its sender's own words. Either has a
+/// dot, so counting dots is enough.
+fn is_mixed(settings: &Settings, prompt: &str) -> bool {
+    let own = || request::sender_words(prompt, &settings.external_markers);
+    prompt.contains('.') && own().matches('.').count() != prompt.matches('.').count()
 }
 
 fn untrusted_file<'a>(

@@ -3,10 +3,10 @@
 
 use hookgate_sdk::context::Trigger;
 use hookgate_sdk::ledger::{self, Origin, Sighting};
-use hookgate_sdk::{Control, Effect, Role, ToolCall, context};
+use hookgate_sdk::{Control, Effect, Role, ToolCall, context, request};
 
 use crate::grants::Granted;
-use crate::request::{self, Request};
+use crate::request::Request;
 use crate::settings::Settings;
 use crate::taint::Session;
 use crate::{glob, mention};

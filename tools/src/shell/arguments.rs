@@ -13,6 +13,10 @@ pub(super) struct Arguments<'a> {
     pub program: &'static Program,
     /// The program and the subcommands before it.
     pub parents: Vec<&'static Program>,
+    /// The names of the program and its subcommands.
+    pub path: Vec<&'a str>,
+    /// How many words stand up to the last subcommand.
+    pub words_in_name: usize,
     pub options: Vec<(Role, Option<Word>)>,
     pub operands: Vec<&'a Word>,
     pub assignments: Vec<&'a Word>,
@@ -33,6 +37,8 @@ impl<'a> Arguments<'a> {
         let mut sorted = Arguments {
             program: programs.get(&[name])?,
             parents: Vec::new(),
+            path: vec![name],
+            words_in_name: 0,
             options: Vec::new(),
             operands: Vec::new(),
             assignments: Vec::new(),
@@ -42,14 +48,14 @@ impl<'a> Arguments<'a> {
             after_unlisted: false,
             rest: words.iter(),
         };
-        let mut path = vec![name];
         while let Some(word) = sorted.rest.next() {
             let program = sorted.program;
             let read = words.len() - sorted.rest.len();
             let help = matches!(word.exact(), Some("--help" | "--version"));
-            sorted.asks_help = help && read == path.len() && read == words.len();
+            sorted.asks_help = help && read == sorted.path.len() && read == words.len();
             sorted.uncertain |= word.may_be_option && sorted.is_sensitive();
-            if sorted.descend(programs, &mut path, word) {
+            if sorted.descend(programs, word) {
+                sorted.words_in_name = read;
                 continue;
             }
             // An option that is not listed may take `--` as its value.
@@ -120,12 +126,14 @@ impl<'a> Arguments<'a> {
         self.scopes().any(Program::is_sensitive)
     }
 
-    fn descend(&mut self, programs: &Programs, path: &mut Vec<&'a str>, word: &'a Word) -> bool {
+    fn descend(&mut self, programs: &Programs, word: &'a Word) -> bool {
         // After an option that is not listed, this word may be its value.
         let expected = self.expects_subcommand() && !self.unlisted && !self.has(Role::Pattern);
         let Some(name) = word.exact().filter(|_| expected) else { return false };
-        let Some(subcommand) = programs.get(&[&path[..], &[name]].concat()) else { return false };
-        path.push(name);
+        let Some(subcommand) = programs.get(&[&self.path[..], &[name]].concat()) else {
+            return false;
+        };
+        self.path.push(name);
         self.parents.push(self.program);
         self.program = subcommand;
         true

@@ -2,6 +2,7 @@
 
 use super::arguments::Arguments;
 use super::checks::{self, is_task, tag_task};
+use super::details::{self, Mark};
 use super::effects::CommandEffects;
 use super::roles::is_remote;
 use super::variables::Value;
@@ -25,14 +26,21 @@ impl Shell<'_> {
         let index = self.facts.segments.len();
         let argv = words.iter().map(|word| word.text.clone()).collect();
         self.facts.segments.push(Segment { argv, effect: Effect::Execute, tags: Vec::new() });
+        let start = effects.start.unwrap_or(Mark::of(&self.facts));
+        let redirected = std::mem::replace(&mut effects.effect, Effect::Read);
+        effects.command.wrapper = self.running.replace(index);
+        self.note_folder(&mut effects);
         self.wrappers += 1;
         self.overflowed |= self.wrappers > MAX_WRAPPERS || index > super::MAX_SEGMENTS;
         if let [name, args @ ..] = words
             && !self.overflowed
         {
-            self.program(name, args, &mut effects);
+            self.program(name, args, redirected, &mut effects);
         }
         self.wrappers -= 1;
+        self.running = effects.command.wrapper;
+        self.keep_command(index, start, &mut effects);
+        effects.raise(redirected);
         if effects.uploads || effects.effect > Effect::Send {
             effects.tags.retain(|tag| tag != "fetch");
             effects.intent = effects.intent.filter(|intent| *intent != "fetch");
@@ -58,12 +66,19 @@ impl Shell<'_> {
         }
     }
 
-    fn program(&mut self, path: &Word, args: &[Word], effects: &mut CommandEffects) {
+    fn program(
+        &mut self,
+        path: &Word,
+        args: &[Word],
+        redirected: Effect,
+        effects: &mut CommandEffects,
+    ) {
         let (folder, name) = path.text.rsplit_once('/').unwrap_or(("/bin", &path.text));
         if path.exact().is_none() || !SYSTEM_FOLDERS.contains(&folder) {
             effects.raise(Effect::Execute);
         }
         let arguments = Arguments::sort(self.programs, name, args);
+        details::name(&mut effects.command, name, args, arguments.as_ref());
         if name == "find" {
             self.find(args, effects);
         } else if let Some(arguments) = &arguments {
@@ -73,7 +88,7 @@ impl Shell<'_> {
             tag_task(effects, name);
         }
         checks::tag_routine(effects, &path.text, args, arguments.as_ref());
-        if effects.effect == Effect::Execute && !effects.has_tag("git") {
+        if effects.effect.max(redirected) == Effect::Execute && !effects.has_tag("git") {
             // Inline code and unknown programs that are given a URL are assumed to fetch it.
             let mut fetches = false;
             args.iter().for_each(|word| fetches |= self.contact_links(effects, word));
@@ -138,6 +153,7 @@ impl Shell<'_> {
         for (role, value) in &arguments.options {
             self.argument(*role, value.as_ref(), effects);
         }
+        self.note_folder(effects);
         let named = (0..arguments.operands.len()).any(|at| program.operand(at) == Role::Output);
         let saves = program.is(Trait::Saves) && !named && !arguments.has(Role::Output);
         if (saves || program.is(Trait::WritesHere)) && !lists {
@@ -301,6 +317,9 @@ impl Shell<'_> {
                 let files = patch::files(&source);
                 for (path, access) in &files {
                     self.touch(effects, &Word::literal(path), *access);
+                }
+                for (path, text) in patch::added_text(&source) {
+                    self.add_text(path, text);
                 }
                 !files.is_empty() && !source.contains(['$', '`'])
             }

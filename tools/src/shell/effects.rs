@@ -1,9 +1,10 @@
 //! What one simple command does, gathered while its words are read.
 
 use super::Shell;
+use super::details::Mark;
 use super::variables::Value;
 use super::word::Word;
-use crate::{Access, Effect};
+use crate::{Access, Command, Effect};
 
 /// Writing to these changes no file.
 const STREAMS: [&str; 7] = [
@@ -29,6 +30,9 @@ pub(super) struct CommandEffects {
     pub mixes_streams: bool,
     /// Whether it sends more than its URLs, or those are not known.
     pub uploads: bool,
+    pub command: Command,
+    /// Where its share of the call starts, if its redirections came first.
+    pub start: Option<Mark>,
 }
 
 impl CommandEffects {
@@ -42,6 +46,8 @@ impl CommandEffects {
             has_inline_stdin: false,
             mixes_streams: false,
             uploads: false,
+            command: Command::default(),
+            start: None,
         }
     }
 

@@ -1,5 +1,6 @@
 //! Walks a script's steps, keeping only what is certain of variables and of the current folder.
 
+use super::details::Mark;
 use super::effects::CommandEffects;
 use super::folders::Folders;
 use super::script::{Block, Join, Redirect, Statement, Token};
@@ -33,7 +34,7 @@ impl Shell<'_> {
             if step.join != Join::Then {
                 unsure.get_or_insert(mark);
             }
-            let input = if step.join == Join::Pipe { output } else { Value::Unknown };
+            let input = (step.join == Join::Pipe).then_some(output);
             output = self.statement(&step.statement, input);
             let piped = block.get(index + 1).is_some_and(|next| next.join == Join::Pipe);
             if piped || matches!(step.join, Join::Or | Join::Pipe | Join::Apart) {
@@ -61,7 +62,7 @@ impl Shell<'_> {
         self.folders.keep_earlier();
     }
 
-    fn statement(&mut self, statement: &Statement, input: Value) -> Value {
+    fn statement(&mut self, statement: &Statement, input: Option<Value>) -> Value {
         match statement {
             Statement::Simple(tokens, redirects) => return self.simple(tokens, redirects, input),
             Statement::Expanded(token) => {
@@ -117,12 +118,15 @@ impl Shell<'_> {
         }
     }
 
-    fn simple(&mut self, tokens: &[Token], redirects: &[Redirect], input: Value) -> Value {
+    /// `input` is what a pipe gives it.
+    fn simple(&mut self, tokens: &[Token], redirects: &[Redirect], input: Option<Value>) -> Value {
         let count = tokens.iter().take_while(|token| token.assigned_name().is_some()).count();
         let (assignments, tokens) = tokens.split_at(count);
         let declares = tokens.first().is_some_and(|name| super::builtins::declares(&name.source));
         let words = if declares { self.declare(tokens) } else { self.expand_all(tokens) };
-        let mut effects = CommandEffects::new(input);
+        let mut effects = CommandEffects::new(input.clone().unwrap_or(Value::Unknown));
+        effects.command.is_piped = input.is_some();
+        effects.start = Some(Mark::of(&self.facts));
         for redirect in redirects {
             self.redirect(&mut effects, redirect);
         }
@@ -149,11 +153,19 @@ impl Shell<'_> {
         let (token, access) = match redirect {
             Redirect::From(token) => (Some(token), Some(Access::Read)),
             Redirect::To(token) => (Some(token), Some(Access::Write)),
-            Redirect::Text(token) => (token.as_ref(), None),
-            Redirect::Stream => (None, None),
+            Redirect::HereString(token) => (Some(token), None),
+            Redirect::Heredoc(_) | Redirect::Stream => (None, None),
         };
-        effects.has_inline_stdin |= matches!(redirect, Redirect::Text(_));
         let target = token.map(|token| self.expand(token, access.is_none()));
+        let inline = match redirect {
+            Redirect::HereString(_) => target.as_ref().map(|word| &word.text),
+            Redirect::Heredoc(text) => text.get(),
+            _ => None,
+        };
+        if let Some(text) = inline {
+            effects.has_inline_stdin = true;
+            effects.command.input = Some(text.clone());
+        }
         if access != Some(Access::Write) {
             effects.input = Value::Unknown;
             effects.mixes_streams |= access.is_none();

@@ -1,5 +1,8 @@
 //! Here-documents: where they end, and the commands that an unquoted one runs.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 use super::parser::Parser;
 use super::script::{Piece, Token, Unparsed};
 
@@ -7,20 +10,27 @@ pub(super) struct Heredoc {
     delimiter: String,
     expands: bool,
     strips_tabs: bool,
+    text: Rc<OnceCell<String>>,
 }
 
 impl Parser<'_> {
-    pub fn expect_heredoc(&mut self, word: &Token, strips_tabs: bool) -> Result<(), Unparsed> {
+    pub fn expect_heredoc(
+        &mut self,
+        word: &Token,
+        strips_tabs: bool,
+    ) -> Result<Rc<OnceCell<String>>, Unparsed> {
         let is_text = word.parts.iter().all(|part| matches!(part.piece, Piece::Text));
         if !is_text || word.source.contains(['$', '\n']) {
             return Err(Unparsed);
         }
+        let text = Rc::new(OnceCell::new());
         self.heredocs.push(Heredoc {
             delimiter: word.parts.iter().map(|part| part.text.as_str()).collect(),
             expands: word.parts.iter().all(|part| !part.quoted),
             strips_tabs,
+            text: text.clone(),
         });
-        Ok(())
+        Ok(text)
     }
 
     /// Reads from the start of the text to just past the delimiter.
@@ -33,6 +43,7 @@ impl Parser<'_> {
             // lines, or `EOF)` inside `$(…)`.
             let unsure = match line.strip_prefix(&heredoc.delimiter) {
                 Some("") if !continued => {
+                    heredoc.text.get_or_init(|| self.source[self.at..end].into());
                     let text = self.expansions_up_to(end, heredoc.expands)?;
                     self.at = end + whole.len();
                     return Ok(text);

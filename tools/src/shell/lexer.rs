@@ -53,11 +53,8 @@ impl Parser<'_> {
         let is_stream =
             target.source.bytes().all(|byte| byte.is_ascii_digit()) || target.source == "-";
         Ok(Some(match operator {
-            "<<" | "<<-" => {
-                self.expect_heredoc(&target, operator == "<<-")?;
-                Redirect::Text(None)
-            }
-            "<<<" => Redirect::Text(Some(target)),
+            "<<" | "<<-" => Redirect::Heredoc(self.expect_heredoc(&target, operator == "<<-")?),
+            "<<<" => Redirect::HereString(target),
             "<&" | ">&" if is_stream => Redirect::Stream,
             "<" | "<&" => Redirect::From(target),
             _ => Redirect::To(target),

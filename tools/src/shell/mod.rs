@@ -9,6 +9,7 @@ mod awk;
 mod builtins;
 mod checks;
 mod command;
+mod details;
 mod effects;
 mod find;
 mod flow;
@@ -63,6 +64,9 @@ struct Shell<'a> {
     facts: CallFacts,
     /// Each segment's effect and intent.
     intents: Vec<(Effect, Option<&'static str>)>,
+    commands: Vec<details::Pending>,
+    /// The segment whose words are being read, which is the wrapper of any that starts meanwhile.
+    running: Option<usize>,
     /// The script being read.
     source: Rc<str>,
     folders: Folders,
@@ -88,6 +92,8 @@ pub fn describe<'a>(
         protection,
         facts: CallFacts { effect: Effect::Read, tags: vec!["shell".into()], ..Default::default() },
         intents: Vec::new(),
+        commands: Vec::new(),
+        running: None,
         source: "".into(),
         folders: Folders::new(folder.clone()),
         variables: Variables::default(),
@@ -202,6 +208,7 @@ impl Shell<'_> {
     }
 
     fn summary(mut self) -> CallFacts {
+        self.finish_details();
         for segment in std::mem::take(&mut self.facts.segments) {
             self.facts.effect = self.facts.effect.max(segment.effect);
             for tag in segment.tags.iter().filter(|tag| !tags::is_listed(tags::OF_SEGMENTS, tag)) {

@@ -1,5 +1,8 @@
 //! A command line as the analysis sees it: steps, words and redirections.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 /// The text is no shell script, or has a form whose meaning is not certain.
 #[derive(Debug)]
 pub(super) struct Unparsed;
@@ -43,8 +46,9 @@ pub(super) enum Statement {
 pub(super) enum Redirect {
     From(Token),
     To(Token),
-    /// A here-string, or a here-document, whose text is a later step.
-    Text(Option<Token>),
+    HereString(Token),
+    /// Its text as written, once the parser has reached it. Its expansions are a later step.
+    Heredoc(Rc<OnceCell<String>>),
     /// `2>&1` and its like.
     Stream,
 }

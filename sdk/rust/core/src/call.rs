@@ -1,7 +1,17 @@
 //! What a tool call does.
 
 pub use crate::bindings::wit::types::{Control, PathUse, Segment, ToolCall};
-use crate::{Access, Effect};
+use crate::{Access, Effect, context};
+
+/// Lines that a call puts into a file.
+#[derive(Clone, Debug, PartialEq, serde::Deserialize)]
+#[non_exhaustive]
+pub struct AddedText {
+    /// As in the call's paths.
+    pub path: String,
+    /// The new lines. Those that an edit only repeats are left out.
+    pub text: String,
+}
 
 impl ToolCall {
     /// A call with no other facts, for tests.
@@ -34,6 +44,12 @@ impl ToolCall {
     /// Whether the call has this tag.
     pub fn has_tag(&self, tag: &str) -> bool {
         self.tags.iter().any(|own| own == tag)
+    }
+
+    /// What it adds to files, as far as its arguments show. Only the event's own call has this, and
+    /// not one from the ledger.
+    pub fn added_text(&self) -> Vec<AddedText> {
+        context::json("added_text").unwrap_or_default()
     }
 
     /// Whether it only fetches a URL.

@@ -8,6 +8,12 @@ pub fn field(name: &str) -> Option<String> {
     host::field(name)
 }
 
+/// A field that holds JSON. One of another shape must not read as absent.
+pub(crate) fn json<T: serde::de::DeserializeOwned>(name: &str) -> Option<T> {
+    let value = serde_json::from_str(&field(name)?);
+    Some(value.unwrap_or_else(|error| panic!("{name}: {error}")))
+}
+
 /// What started the run: `user`, `heartbeat`, `cron`…
 pub fn trigger() -> Option<String> {
     field("trigger")

@@ -5,7 +5,9 @@ pub mod agents;
 #[doc(hidden)]
 pub mod bindings;
 mod call;
+mod command;
 pub mod context;
+pub mod credentials;
 #[cfg(not(target_family = "wasm"))]
 mod double;
 #[doc(hidden)]
@@ -13,6 +15,7 @@ pub mod export;
 mod finding;
 pub mod ledger;
 pub mod patterns;
+pub mod project;
 pub mod state;
 #[cfg(not(target_family = "wasm"))]
 pub mod testing;
@@ -24,7 +27,8 @@ use bindings::host;
 #[cfg(not(target_family = "wasm"))]
 use double as host;
 
-pub use call::{Control, PathUse, Segment, ToolCall};
+pub use call::{AddedText, Control, PathUse, Segment, ToolCall};
+pub use command::Command;
 pub use finding::{Finding, findings_so_far};
 pub use verdict::{Action, Delivery, Objection, Permission, Placement, Reply, Revision, Section};
 pub use vocabulary::{Access, Effect, Role, Status};

@@ -1,0 +1,140 @@
+//! A shell call's commands, as their programs will read them.
+
+use serde::Deserialize;
+
+use crate::project::Repository;
+use crate::{Control, Effect, PathUse, Segment, ToolCall, context};
+
+/// One [`Segment`], with its words sorted and its own share of the call's facts.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Command<'a> {
+    /// Its words as given, its effect and its tags.
+    pub segment: &'a Segment,
+    /// The program without its folder, then the subcommands that the catalogue knows. Empty for a
+    /// step that is no program.
+    pub name: Vec<String>,
+    /// Whether the catalogue has the program.
+    pub is_known: bool,
+    /// The words after the name. Options that stand before a subcommand are left out.
+    pub arguments: Vec<String>,
+    /// The arguments that are no options, nor the values of options that the catalogue lists.
+    pub operands: Vec<String>,
+    /// The words that hold an expansion whose value is not known.
+    pub unknown_words: Vec<String>,
+    /// What the program does by itself, without its redirections.
+    pub own_effect: Effect,
+    /// The kind of request that licenses it.
+    pub intent: Option<String>,
+    /// Where it runs, if each `cd` succeeds. None if that is not known.
+    pub folder: Option<String>,
+    /// For a command that uses git or a forge, the repository of that folder.
+    pub repository: Option<Repository>,
+    /// The text that the call itself gives it as input: a here-document, or an `echo` before a pipe.
+    pub input: Option<String>,
+    /// Whether its input is the output of the command before it.
+    pub is_piped: bool,
+    /// The position of the command that runs it, such as `sudo` or `xargs`.
+    pub wrapper: Option<usize>,
+    /// The files that it touches. A wrapper also has those of what it runs.
+    pub paths: Vec<PathUse>,
+    /// The hosts that it contacts.
+    pub hosts: Vec<String>,
+    /// Its control values.
+    pub controls: Vec<Control>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Stated {
+    name: Vec<String>,
+    is_known: bool,
+    arguments: Vec<String>,
+    operands: Vec<String>,
+    unknown_words: Vec<String>,
+    own_effect: String,
+    intent: Option<String>,
+    folder: Option<String>,
+    repository: Option<Repository>,
+    input: Option<String>,
+    is_piped: bool,
+    wrapper: Option<usize>,
+    paths: Vec<StatedPath>,
+    hosts: Vec<String>,
+    controls: Vec<StatedControl>,
+}
+
+#[derive(Deserialize)]
+struct StatedPath {
+    path: String,
+    access: String,
+    in_workspace: bool,
+}
+
+#[derive(Deserialize)]
+struct StatedControl {
+    argument: String,
+    kind: String,
+    value: String,
+}
+
+impl ToolCall {
+    /// One command for each segment. Only the event's own call has them, and not one from the
+    /// ledger. A host of release 1.0 gives none.
+    pub fn commands(&self) -> Vec<Command<'_>> {
+        if self.segments.is_empty() {
+            return Vec::new();
+        }
+        let stated: Vec<Stated> = context::json("commands").unwrap_or_default();
+        self.segments
+            .iter()
+            .zip(stated)
+            .map(|(segment, stated)| Command::new(segment, stated))
+            .collect()
+    }
+}
+
+impl<'a> Command<'a> {
+    fn new(segment: &'a Segment, stated: Stated) -> Self {
+        let path =
+            |StatedPath { path, access, in_workspace }| PathUse { path, access, in_workspace };
+        let control = |StatedControl { argument, kind, value }| Control { argument, kind, value };
+        Command {
+            segment,
+            name: stated.name,
+            is_known: stated.is_known,
+            arguments: stated.arguments,
+            operands: stated.operands,
+            unknown_words: stated.unknown_words,
+            own_effect: Effect::parse(&stated.own_effect),
+            intent: stated.intent,
+            folder: stated.folder,
+            repository: stated.repository,
+            input: stated.input,
+            is_piped: stated.is_piped,
+            wrapper: stated.wrapper,
+            paths: stated.paths.into_iter().map(path).collect(),
+            hosts: stated.hosts,
+            controls: stated.controls.into_iter().map(control).collect(),
+        }
+    }
+
+    /// Whether it has this tag.
+    pub fn has_tag(&self, tag: &str) -> bool {
+        self.segment.has_tag(tag)
+    }
+
+    /// Whether its name starts with these words, as `git stash drop` does with `git stash`.
+    pub fn is(&self, name: &str) -> bool {
+        let mut own = self.name.iter();
+        name.split(' ').all(|word| own.next().is_some_and(|own| own == word))
+    }
+
+    /// Its name and arguments on one line: `git push -f` for `/usr/bin/git --no-pager push -f`.
+    pub fn normal_form(&self) -> String {
+        if self.name.is_empty() {
+            return self.segment.argv.join(" ");
+        }
+        [&self.name[..], &self.arguments].concat().join(" ")
+    }
+}
