@@ -75,10 +75,12 @@ impl Objection {
     /// The reason to show: the guard, the rule, and what to do about it.
     pub fn reason(&self, guard: &str) -> String {
         let Objection { rule, message, instruction, .. } = self;
+        // An agent shows a question among its own, so it says who is asking.
+        let asker = if self.verdict == Verdict::Ask { "hookgate's " } else { "" };
         match (self.verdict, &self.fix) {
             (Verdict::Revise, _) => format!("{guard} ({rule}): {instruction}"),
-            (_, Some(fix)) => format!("{guard} ({rule}): {message} {fix}"),
-            (_, None) => format!("{guard} ({rule}): {message}"),
+            (_, Some(fix)) => format!("{asker}{guard} ({rule}): {message} {fix}"),
+            (_, None) => format!("{asker}{guard} ({rule}): {message}"),
         }
     }
 }

@@ -11,6 +11,7 @@ use crate::tables::{LazyTables, matches_one, rows};
 static BUILT_IN: LazyTables<Program> = LazyTables::new(&[
     include_str!("../data/unix.toml"),
     include_str!("../data/git.toml"),
+    include_str!("../data/forge.toml"),
     include_str!("../data/system.toml"),
     include_str!("../data/development.toml"),
     include_str!("../data/network.toml"),
@@ -107,6 +108,8 @@ pub(crate) enum Trait {
     Saves,
     PrintsNames,
     PrintsNumber,
+    /// Prints the name of a new temporary file or folder.
+    PrintsTemporary,
     /// Passes on whole lines of its input, given no options but those of `names_with`.
     Filters,
     External,

@@ -5,13 +5,14 @@ pub const OVER_LIMIT: &str = "over-limit";
 
 /// Those of a call, which a guard's settings may name.
 pub(crate) const OF_CALLS: &str = "build comment compute delegate email fetch file-edit file-read \
-    file-search git git-commit git-push hash hookgate install leaves-workspace lint memory message \
+    file-search forge git git-commit git-push hash hookgate install leaves-workspace lint memory message \
     network plan plan-proposal privileged question reply schedule search shell system test time \
     unlisted-target unparsed";
 
 /// Tags that describe one command's words, and so are not copied from its segment to the call.
-pub(crate) const OF_SEGMENTS: &str = "chdir force git-reversible launcher move names-only \
-    reads-no-file recursive routine unnamed-writes";
+pub(crate) const OF_SEGMENTS: &str = "all-branches chdir deletes-branch discussion force \
+    force-with-lease git-reversible git-tags launcher link move names-only outward reads-no-file \
+    recursive routine runner runs-package uncertain unnamed-writes";
 
 pub(crate) fn is_listed(list: &str, tag: &str) -> bool {
     list.split(' ').any(|listed| listed == tag)

@@ -2,6 +2,7 @@
 //! or failed checks, and 2 is an error.
 
 mod agents;
+mod allow;
 mod check;
 mod decisions;
 mod generations;
@@ -43,6 +44,8 @@ enum Command {
     Replay(replay::Arguments),
     /// Answer events as JSON, swapping guards when their files change
     Serve(serve::Arguments),
+    /// Allow for good what a stopped call would have done, or list and undo that
+    Allow(allow::Arguments),
     /// Write a config file to start from
     Init(init::Arguments),
     #[command(flatten)]
@@ -97,6 +100,7 @@ fn run(Cli { config, command }: Cli) -> Result<ExitCode> {
         Command::Check(arguments) => check::run(arguments, home),
         Command::Replay(arguments) => replay::run(arguments, home),
         Command::Serve(arguments) => serve::run(arguments, home),
+        Command::Allow(arguments) => allow::run(arguments, home),
         Command::Init(arguments) => init::run(arguments, home),
         Command::Agents(command) => agents::run(command, home),
         Command::Plugin(command) => plugin::run(command, home),

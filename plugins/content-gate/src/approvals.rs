@@ -4,7 +4,7 @@
 use hookgate_sdk::ledger::{Approval, Call};
 use hookgate_sdk::serde_json::{self, Value};
 use hookgate_sdk::state::Scope;
-use hookgate_sdk::{Access, Effect, ToolCall, context, ledger};
+use hookgate_sdk::{Access, Effect, Role, ToolCall, context, ledger};
 
 use crate::shell;
 
@@ -16,12 +16,9 @@ const MAX_KEY_BYTES: usize = 4 << 10;
 pub struct Approvals(Vec<String>);
 
 impl Approvals {
+    /// The owner's approvals do not apply to another sender's requests.
     pub fn load() -> Self {
-        Approvals(Scope::Session.get("approvals").unwrap_or_default())
-    }
-
-    pub fn none() -> Self {
-        Approvals(Vec::new())
+        Approvals(if context::role() == Role::Other { Vec::new() } else { stored() })
     }
 
     pub fn cover_tool(&self, call: &ToolCall) -> bool {
@@ -91,8 +88,12 @@ pub fn remember_exactly(call: &ToolCall) {
     }
 }
 
+fn stored() -> Vec<String> {
+    Scope::Session.get("approvals").unwrap_or_default()
+}
+
 fn remember(keys: impl IntoIterator<Item = String>) {
-    let Approvals(mut all) = Approvals::load();
+    let mut all = stored();
     for key in keys.into_iter().filter(|key| key.len() <= MAX_KEY_BYTES) {
         all.retain(|old| *old != key);
         all.push(key);

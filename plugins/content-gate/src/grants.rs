@@ -3,7 +3,7 @@
 use hookgate_sdk::{PathUse, Role, Segment, ToolCall, context, serde_json};
 use serde::{Deserialize, Serialize};
 
-use crate::policy::Concern;
+use crate::concern::Concern;
 use crate::{glob, path_patterns};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -107,8 +107,9 @@ pub fn proposal(call: &ToolCall, concerns: &[Concern]) -> Option<String> {
             Concern::Value(control) => (RECIPIENTS, control.value.clone()),
             Concern::Host(host) => (HOSTS, host.to_string()),
             Concern::Command(segment) => (COMMANDS, segment.argv.join(" ")),
-            Concern::File(file, _) => (PATHS, path_patterns::naming(file)?),
-            Concern::Unrequested(_) | Concern::Opaque => continue,
+            Concern::Step(command, _) => (COMMANDS, command.segment.argv.join(" ")),
+            Concern::File(file, _) | Concern::Change(file, _) => (PATHS, path_patterns::naming(file)?),
+            Concern::Unrequested(_) | Concern::Opaque | Concern::Tool(_) => continue,
             Concern::Strict | Concern::Unparsed => return None,
         };
         // The value may be an attacker's, and must not bring a wildcard into the owner's config.

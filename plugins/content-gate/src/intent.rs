@@ -4,8 +4,8 @@ use hookgate_sdk::inbound::has_order;
 use hookgate_sdk::phrase_lists;
 use hookgate_sdk::text::{Phrases, Word, phrase_at};
 
-use crate::settings::Settings;
-use crate::{addressee, comment};
+use crate::settings::{Policy, Settings};
+use crate::{addressee, comment, languages};
 
 phrase_lists!("words/verbs.txt");
 
@@ -21,10 +21,11 @@ pub fn is_requested(settings: &Settings, intent: &str, prompt: &str) -> bool {
         };
         is_built_in || added.iter().any(|verb| phrase_at(verb, words).is_some())
     };
-    has_order(prompt, |order| {
+    let is_in_english = has_order(prompt, |order| {
         starts_with_verb(order)
             || (intent == "message" && addressee::asks_for_message(prompt, order))
-    })
+    });
+    is_in_english || (settings.policy == Policy::Balanced && languages::asks_for(intent, prompt))
 }
 
 /// An intent with no list has its own name for a verb.

@@ -1,23 +1,29 @@
 //! External content may inform the answer, but may not trigger actions.
 //!
-//! Once a conversation holds third-party text (`taint`), a call that changes or sends anything
-//! passes only if the owner asked for that kind of action (`intent`) and a trusted source named its
-//! target (`vouch`). `policy` puts these together. Nothing here depends on the third party's
-//! wording, and the owner is asked about whatever the gate cannot understand.
+//! Once a conversation holds third-party text (`taint`), each call is judged by the owner's policy:
+//! `balanced`, `provenance` or strict. `judge` puts that together with what the owner has already
+//! said yes to (`permits`). Nothing here depends on the third party's wording, and the owner is asked
+//! about whatever the gate cannot understand.
 
 mod addressee;
 mod approvals;
+mod balanced;
 mod comment;
+mod concern;
 mod dates;
 mod glob;
 mod grants;
 mod inputs;
 mod intent;
+mod judge;
+mod kept;
+mod languages;
 mod mention;
 mod notes;
 mod path_patterns;
 mod paths;
-mod policy;
+mod permits;
+mod provenance;
 mod question;
 mod request;
 mod settings;
@@ -25,9 +31,8 @@ mod shell;
 mod taint;
 mod vouch;
 
-use hookgate_sdk::context::Source;
-use hookgate_sdk::{Guard, Objection, Permission, Reply, Section, ToolCall, context, guard};
-use settings::{Action, Settings as ContentGate};
+use hookgate_sdk::{Guard, Permission, Reply, Revision, Section, ToolCall, guard};
+use settings::{Policy, Settings as ContentGate};
 use taint::Session;
 
 const GATE: &str = "external_content_gate";
@@ -37,6 +42,9 @@ const STATUS: &str = "hookgate status";
 const CLEAR: &str = "hookgate clear";
 const CLEAR_NOTES: &str = "hookgate clear notes";
 const TRUST: &str = "hookgate trust HOST";
+const ALWAYS: &str = "hookgate always [CODE]";
+const ALLOWED: &str = "hookgate allowed";
+const FORGET: &str = "hookgate forget [CODE]";
 
 #[guard]
 impl Guard for ContentGate {
@@ -46,6 +54,9 @@ impl Guard for ContentGate {
         (CLEAR, "Vouch for the external content that this conversation has read so far"),
         (CLEAR_NOTES, "Vouch for the memory notes that were written after external content"),
         (TRUST, "Trust what a host serves, for this conversation"),
+        (ALWAYS, "Allow for good what a stopped call would have done"),
+        (ALLOWED, "List what is allowed for good, and what is remembered"),
+        (FORGET, "Take one entry off that list"),
     ];
 
     fn check(&self) -> Result<(), String> {
@@ -54,7 +65,12 @@ impl Guard for ContentGate {
     }
 
     fn before_prompt_build(&self, text: &str) -> Vec<Section> {
-        Session::update(self, |session| session.read_arriving_prompt(self, text));
+        Session::update(self, |session| {
+            session.read_arriving_prompt(self, text);
+            if self.policy == Policy::Balanced {
+                session.watch.read_prompt();
+            }
+        });
         Vec::new()
     }
 
@@ -66,59 +82,38 @@ impl Guard for ContentGate {
     }
 
     fn before_tool_call(&self, call: &ToolCall) -> Permission {
-        let session = Session::update(self, |_| {});
-        let source = context::source();
-        if source == Source::ExternalContent {
-            return Objection::new(GATE, format!("External content asked for {}.", call.tool))
-                .fix("If the owner wants this done, they can ask for it themselves.")
-                .deny();
-        }
-        if session.taint.is_some() || call.external {
-            notes::mark_ahead(self, call);
-        }
-        let concerns = match &session.taint {
-            Some(_) if source == Source::Unknown => policy::concerns(self, &session, call),
-            _ => Vec::new(),
-        };
-        // If the owner has disabled self-protection, the gate's own rule below must still apply.
-        if call.has_tag("hookgate")
-            && let Some(objection) = question::self_protection(&session, call)
-        {
-            return if self.action == Action::Deny && !concerns.is_empty() {
-                objection.deny()
-            } else {
-                objection.ask()
-            };
-        }
-        if concerns.is_empty() {
-            return Permission::Allow;
-        }
-        let objection = question::objection(self, &session, call, &concerns);
-        match self.action {
-            Action::Ask => objection.ask(),
-            Action::Deny => objection.deny(),
-        }
+        Session::update(self, |session| judge::call(self, session, call))
     }
 
-    fn after_tool_call(&self, call: &ToolCall, _status: &str, _text: &str) -> Option<String> {
-        Session::update(self, |_| {});
+    fn after_tool_call(&self, call: &ToolCall, _status: &str, text: &str) -> Option<String> {
+        Session::update(self, |session| session.watch.read_result(call, text));
         approvals::remember_exactly(call);
         None
     }
 
+    fn before_finalize(&self, answer: &str) -> Option<Revision> {
+        if self.policy == Policy::Balanced {
+            hookgate_sdk::request::remember_offer(answer);
+        }
+        None
+    }
+
     fn command(&self, usage: &str, argument: &str) -> Reply {
-        let mut reply = String::new();
-        Session::update(self, |session| {
-            reply = match usage {
-                CLEAR if notes::count() > 0 => {
-                    session.clear() + " Some memory notes still taint: see `/hookgate clear notes`."
-                }
-                CLEAR => session.clear(),
-                CLEAR_NOTES => notes::clear(),
-                TRUST => session.trust(argument),
-                _ => session.status(),
-            };
-        });
-        Reply::new(reply)
+        Reply::new(Session::update(self, |session| match usage {
+            CLEAR if notes::count() > 0 => {
+                session.clear() + " Some memory notes still taint: see `/hookgate clear notes`."
+            }
+            CLEAR => session.clear(),
+            CLEAR_NOTES => notes::clear(),
+            TRUST => session.trust(argument),
+            ALWAYS => kept::allow(argument, session.permits.last_stop.as_deref()),
+            ALLOWED => kept::list(),
+            FORGET => {
+                let (reply, withdrawn) = kept::forget(argument);
+                session.permits.withdraw(&withdrawn);
+                reply
+            }
+            _ => session.status(),
+        }))
     }
 }

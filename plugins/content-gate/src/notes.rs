@@ -10,7 +10,7 @@ use hookgate_sdk::{Access, Effect, ToolCall, agents, context};
 
 use crate::path_patterns::AnyDepth;
 use crate::settings::Settings;
-use crate::{glob, paths};
+use crate::{glob, kept, paths};
 
 /// Past this many marks, every note counts as marked.
 const MAX_MARKS: usize = 200;
@@ -36,7 +36,7 @@ pub fn mark<'a>(settings: &Settings, call: &'a ToolCall) -> Vec<&'a str> {
     let pathless = is_memory_write(call) && call.paths.is_empty();
     let mut fresh = Vec::new();
     for note in notes.chain(pathless.then_some(ALL)) {
-        let fits = note.len() <= MAX_PATH_BYTES && Scope::Store.keys().len() < MAX_MARKS;
+        let fits = note.len() <= MAX_PATH_BYTES && !note.starts_with(kept::PREFIX) && marks().len() < MAX_MARKS;
         let key = if fits { note } else { ALL };
         fresh.extend(Scope::Store.get::<bool>(key).is_none().then_some(key));
         Scope::Store.set(key, &true);
@@ -71,7 +71,7 @@ pub fn marked_read(settings: &Settings, call: &ToolCall, inputs: &[String]) -> O
     }
     // A shell expands the wildcards in a path.
     let places = LazyCell::new(|| AnyDepth::new(&places));
-    Scope::Store.keys().into_iter().find(|note| match note.as_str() {
+    marks().into_iter().find(|note| match note.as_str() {
         _ if searches_memory => true,
         ALL => read.iter().any(|file| paths::is_note(settings, file)),
         _ => places.covers(&glob::parts(note)),
@@ -97,10 +97,14 @@ fn in_workspace(name: &str) -> String {
 /// The marked note that this context file is, if any. `name` is a path, or a name in the workspace.
 pub fn marked_file(name: &str) -> Option<String> {
     let path = in_workspace(name);
-    Scope::Store.keys().into_iter().find(|note| match note.as_str() {
+    marks().into_iter().find(|note| match note.as_str() {
         ALL => AnyDepth::new(&agents::paths().memory_in_prompt).covers(&glob::parts(name)),
         _ => AnyDepth::new([&path]).covers(&glob::parts(note)),
     })
+}
+
+fn marks() -> Vec<String> {
+    Scope::Store.keys().into_iter().filter(|key| !key.starts_with(kept::PREFIX)).collect()
 }
 
 pub fn source(note: &str) -> String {
@@ -108,11 +112,11 @@ pub fn source(note: &str) -> String {
 }
 
 pub fn count() -> usize {
-    Scope::Store.keys().len()
+    marks().len()
 }
 
 pub fn clear() -> String {
-    let notes = Scope::Store.keys();
+    let notes = marks();
     notes.iter().for_each(|note| Scope::Store.remove(note));
     format!("Memory notes no longer count as external content ({} cleared).", notes.len())
 }

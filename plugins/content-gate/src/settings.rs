@@ -29,6 +29,10 @@ pub struct Settings {
     pub external_markers: Vec<String>,
     /// More request verbs, by intent.
     pub intents: BTreeMap<String, Vec<String>>,
+    /// Folders that belong to the project, wherever the agent runs.
+    pub project_paths: Vec<String>,
+    /// What is always allowed, in the words of the questions.
+    pub allow: Vec<String>,
     pub grants: Vec<Grant>,
 }
 
@@ -36,6 +40,7 @@ pub struct Settings {
 #[serde(rename_all = "lowercase")]
 pub enum Policy {
     #[default]
+    Balanced,
     Provenance,
     Strict,
 }
@@ -63,7 +68,7 @@ impl Settings {
         if paths
             .iter()
             .map(|(_, patterns)| *patterns)
-            .chain([&self.external_markers])
+            .chain([&self.external_markers, &self.allow])
             .chain(self.intents.values())
             .flatten()
             .any(|item| item.trim().is_empty())
@@ -73,8 +78,14 @@ impl Settings {
         for (name, patterns) in paths {
             path_patterns::check(patterns).map_err(|fault| format!("in `{name}`, {fault}"))?;
         }
-        if self.policy == Policy::Strict && !self.grants.is_empty() {
-            return Err("the strict policy honours no `grants`: remove one or the other".into());
+        let is_folder = |path: &&String| path.starts_with('/') || path.starts_with("~/");
+        if let Some(path) = self.project_paths.iter().find(|path| !is_folder(path) || path.contains('*')) {
+            return Err(format!("in `project_paths`, `{path}` is no folder: start from `/` or `~/`"));
+        }
+        for (name, is_set) in [("grants", !self.grants.is_empty()), ("allow", !self.allow.is_empty())] {
+            if self.policy == Policy::Strict && is_set {
+                return Err(format!("the strict policy honours no `{name}`: remove one or the other"));
+            }
         }
         self.grants.iter().try_for_each(Grant::validate)
     }

@@ -53,7 +53,7 @@ pub fn routines_granted(segment: &Segment) -> Vec<String> {
 
 /// The name of a routine: a command that is run again and again with other arguments, such as
 /// `cargo test`.
-pub fn routine(segment: &Segment) -> Option<String> {
+fn routine(segment: &Segment) -> Option<String> {
     if !segment.has_tag("routine") || reaches_out(segment) {
         return None;
     }
@@ -62,6 +62,17 @@ pub fn routine(segment: &Segment) -> Option<String> {
     }
     let check = CHECKS.iter().find(|check| segment.has_tag(check))?;
     Some(format!("{} {check}", program(segment)?))
+}
+
+/// What approving this command covers, in words.
+pub fn routine_covered(segment: &Segment) -> Option<String> {
+    let routine = routine(segment)?;
+    let (program, check) = routine.rsplit_once(' ')?;
+    Some(match check {
+        "commit" => "all commits".into(),
+        "test" => format!("all tests, builds and lints with `{program}`"),
+        _ => format!("all {check}s with `{program}`"),
+    })
 }
 
 /// The program, and for a launcher what it starts: `npx jest`.
@@ -74,7 +85,7 @@ fn program(segment: &Segment) -> Option<String> {
 }
 
 /// A URL, or `user@host:path`.
-fn is_remote(word: &str) -> bool {
+pub fn is_remote(word: &str) -> bool {
     let host = word.split_once(':').and_then(|(login, _)| login.split_once('@'));
     word.contains("://") || host.is_some_and(|(user, host)| !user.is_empty() && host.contains('.'))
 }

@@ -9,8 +9,10 @@ use hookgate_sdk::state::Scope;
 use hookgate_sdk::{Access, PathUse, Role, Status, ToolCall, context, request};
 use serde::{Deserialize, Serialize};
 
+use crate::balanced::{self, Sight, Watch};
+use crate::permits::Permits;
 use crate::question::shorten;
-use crate::settings::Settings;
+use crate::settings::{Policy, Settings};
 use crate::{approvals, glob, inputs, notes, paths};
 
 const MAX_TRUSTED: usize = 100;
@@ -33,22 +35,34 @@ pub struct Session {
     /// The revisions of recent prompts that vouch for nothing, whatever their role.
     #[serde(rename = "mute")]
     pub untrusted_prompts: Vec<u64>,
+    /// Where the last external content came from.
+    pub latest_source: Option<String>,
+    /// Whether the gate has judged a call whose ledger entry it has yet to read.
+    pub awaits_entry: bool,
+    /// Whether `watch` has followed the whole conversation.
+    is_watched: bool,
+    pub watch: Watch,
+    pub permits: Permits,
 }
 
 impl Session {
     /// Catches up with the ledger, applies `change`, and saves.
-    pub fn update(settings: &Settings, change: impl FnOnce(&mut Session)) -> Session {
+    pub fn update<T>(settings: &Settings, change: impl FnOnce(&mut Session) -> T) -> T {
         let saved: Session = Scope::Session.get("session").unwrap_or_default();
         let mut session = saved.clone();
+        session.is_watched = settings.policy == Policy::Balanced;
+        if session.is_watched && !saved.is_watched && saved.cursor > 0 {
+            session.watch.assume_the_worst(saved.taint.is_some());
+        }
         session.catch_up(settings);
-        change(&mut session);
+        let result = change(&mut session);
         if session != saved {
             Scope::Session.set("session", &session);
         }
         if session.taint != saved.taint {
             Scope::Session.publish("taint", &session.taint);
         }
-        session
+        result
     }
 
     fn catch_up(&mut self, settings: &Settings) {
@@ -56,14 +70,17 @@ impl Session {
         let horizon = ledger::horizon();
         if horizon > start {
             self.taint_by("history that expired before the gate read it".into());
+            self.watch.assume_the_worst(true);
             self.cursor = horizon;
             self.last_mixed = horizon;
         }
         let prompts = |after| ledger::session().after(after).prompts();
         let last_prompt = read_pages(start, prompts, |prompt| self.read_prompt(settings, prompt));
         let calls = |after| ledger::session().after(after).calls();
-        let last_call = read_pages(start, calls, |call| self.read_call(settings, call));
+        let last_call = read_pages(start, calls, |call| self.read_call(settings, call, start));
         self.cursor = self.cursor.max(last_prompt).max(last_call);
+        self.awaits_entry = false;
+        self.permits.drop_unplaced();
     }
 
     fn read_prompt(&mut self, settings: &Settings, prompt: &Prompt) -> u64 {
@@ -99,12 +116,22 @@ impl Session {
         }
     }
 
-    fn read_call(&mut self, settings: &Settings, call: &Call) -> u64 {
+    /// `start` is the cursor before this event.
+    fn read_call(&mut self, settings: &Settings, call: &Call, start: u64) -> u64 {
         notes::unmark_if_denied(call);
+        let sight = match call.position > start {
+            true if std::mem::take(&mut self.awaits_entry) => Sight::Judged,
+            true => Sight::Missed,
+            false => Sight::Again,
+        };
+        self.permits.read_call(call, sight == Sight::Judged);
+        if self.is_watched {
+            self.watch.read_call(settings, call, sight, self.taint.is_some());
+        }
         // A result that arrives after a clear is new content.
         let is_new = call.position > self.cleared || call.status() != Status::Pending;
         let ran = call.may_have_run() && call.approval() != Some(Approval::Refused);
-        if self.taint.is_none()
+        if (self.taint.is_none() || call.facts.external)
             && is_new
             && ran
             && let Some(source) = self.source(settings, call)
@@ -142,6 +169,13 @@ impl Session {
     /// Whether all that the call fetches comes from trusted hosts. If a shell call has several
     /// network commands, each must be a fetch, since only those show where they connect.
     fn reads_only_trusted_hosts(&self, settings: &Settings, call: &ToolCall) -> bool {
+        let is_own = |host: &str| settings.policy == Policy::Balanced && balanced::is_local(host);
+        // A local server takes any request, and code that talks to one is the project's own.
+        if !call.hosts.is_empty() && call.hosts.iter().all(|host| is_own(host)) && !call.segments.is_empty() {
+            let mut online = call.segments.iter().filter(|segment| segment.has_tag("network"));
+            let names_it = |word: &String| call.hosts.iter().any(|host| word.contains(host.as_str()));
+            return online.all(|segment| segment.argv.iter().any(names_it)) && !call.has_tag("unparsed");
+        }
         let online = call.segments.iter().filter(|segment| segment.has_tag("network"));
         let known =
             online.clone().count() < 2 || online.clone().all(|segment| segment.has_tag("fetch"));
@@ -150,7 +184,7 @@ impl Session {
             && !call.has_tag("unparsed")
             // The result need not come from a URL that merely stands in some argument.
             && !call.has_tag("unlisted-target")
-            && call.hosts.iter().all(|host| self.trusts(settings, host))
+            && call.hosts.iter().all(|host| self.trusts(settings, host) || is_own(host))
     }
 
     pub fn trusts(&self, settings: &Settings, host: &str) -> bool {
@@ -162,11 +196,14 @@ impl Session {
     }
 
     pub fn taint_by(&mut self, source: String) {
-        self.taint.get_or_insert_with(|| shorten(&source, 120));
+        let source = shorten(&source, 120);
+        self.taint.get_or_insert_with(|| source.clone());
+        self.latest_source = Some(source);
     }
 
     pub fn clear(&mut self) -> String {
         self.cleared = self.cursor;
+        self.watch.clear();
         match self.taint.take() {
             Some(source) => format!(
                 "Cleared. What came from {source} is still in the conversation, \
@@ -196,6 +233,9 @@ impl Session {
             Some(source) => format!("External content: from {source}."),
             None => "External content: none.".into(),
         };
+        if let Some(private) = &self.watch.private {
+            status += &format!(" It has read something private: {private}.");
+        }
         if !self.trusted_hosts.is_empty() {
             status += &format!(" Trusted here: {}.", self.trusted_hosts.join(", "));
         }

@@ -22,7 +22,12 @@ pub struct TrustSources<'a> {
     pub granted: Granted<'a>,
 }
 
-impl TrustSources<'_> {
+impl<'a> TrustSources<'a> {
+    pub fn new(settings: &'a Settings, session: &'a Session, call: &ToolCall) -> Self {
+        let request = Request::new(settings, session);
+        TrustSources { settings, session, request, granted: Granted::find(&settings.grants, call) }
+    }
+
     pub fn vouches_for(&self, call: &ToolCall, control: &Control) -> bool {
         let kind = control.kind.as_str();
         let value = control.value.as_str();
@@ -72,7 +77,7 @@ impl TrustSources<'_> {
         self.is_open(host) || self.owner_named("host", host)
     }
 
-    fn is_open(&self, host: &str) -> bool {
+    pub fn is_open(&self, host: &str) -> bool {
         let added = self.settings.reference_hosts.iter().map(String::as_str);
         self.session.trusts(self.settings, host)
             || self.granted.covers_host(host)
@@ -99,7 +104,7 @@ impl TrustSources<'_> {
 }
 
 /// Whether a result held the link, or this run fetched it. People cite a site without its `www`.
-fn was_read(kind: &str, link: &str) -> bool {
+pub fn was_read(kind: &str, link: &str) -> bool {
     let spellings = [link.to_owned(), format!("www.{link}")];
     let is_link = |control: &Control| {
         let read = if kind == "host" { glob::host_of(&control.value) } else { &control.value };

@@ -45,20 +45,20 @@ pub fn current_among(
     let earlier = recent.iter().rev().filter(|prompt| prompt.revision < before);
     let prompts = of_run.iter().chain(earlier);
     let prompts = prompts.filter(|prompt| prompt.role() != Role::Agent && counts(prompt));
-    let mut texts = Vec::new();
-    let mut agrees = false;
+    let mut texts: Vec<String> = Vec::new();
+    let mut goes_ahead = true;
     for prompt in prompts.take_while(|prompt| prompt.vouches()) {
-        if agrees && texts.len() == 1 {
+        if texts.len() == 1 && (goes_ahead || inbound::opens_with_yes(&texts[0])) {
             let offer =
                 stored_offer().filter(|(after, _)| (prompt.revision..before).contains(after));
             texts.extend(offer.map(|(_, offer)| offer));
         }
-        let text = sender_words(&prompt.text, markers);
-        agrees = inbound::is_go_ahead(&text);
-        texts.push(text);
-        if !agrees {
+        if !goes_ahead {
             break;
         }
+        let text = sender_words(&prompt.text, markers);
+        goes_ahead = inbound::is_go_ahead(&text);
+        texts.push(text);
     }
     texts
 }

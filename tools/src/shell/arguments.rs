@@ -103,6 +103,9 @@ impl<'a> Arguments<'a> {
             Value::Unknown
         } else if program.is(Trait::Filters) {
             if only_names && self.operands.is_empty() { input.clone() } else { Value::Unknown }
+        } else if program.is(Trait::PrintsTemporary) && !self.unlisted {
+            let template = self.operands.first().map_or("/tmp/tmp.XXXXXXXXXX", |word| &word.text);
+            Value::Text(template.into())
         } else if only_names && options().next().is_some() {
             Value::Names
         } else if self.unlisted {

@@ -48,6 +48,9 @@ pub(super) fn is_task(tag: &str) -> bool {
 /// Tags a task or script by the words in its name.
 pub(super) fn tag_task(effects: &mut CommandEffects, name: &str) {
     let name = name.rsplit('/').next().unwrap_or(name);
+    if !name.contains(char::is_whitespace) && is_outward(name.split('.').next().unwrap_or(name)) {
+        effects.tag("outward");
+    }
     for word in name.split(|c: char| !c.is_ascii_alphanumeric()) {
         for (tag, _) in CHECKS.task_tags.iter().filter(|(_, words)| has(words, word)) {
             effects.tag(tag);

@@ -79,13 +79,19 @@ impl Shell<'_> {
         }
         let arguments = Arguments::sort(self.programs, name, args);
         details::name(&mut effects.command, name, args, arguments.as_ref());
+        let mut runs_code = false;
         if name == "find" {
             self.find(args, effects);
         } else if let Some(arguments) = &arguments {
             self.known_program(arguments, args, effects);
+            runs_code = arguments.program.effect == Effect::Execute;
         } else if !self.builtin(name, args, effects) {
             effects.raise(Effect::Execute);
             tag_task(effects, name);
+            runs_code = true;
+        }
+        if effects.effect == Effect::Execute && !runs_code {
+            effects.tag("uncertain");
         }
         checks::tag_routine(effects, &path.text, args, arguments.as_ref());
         if effects.effect.max(redirected) == Effect::Execute && !effects.has_tag("git") {
@@ -138,7 +144,7 @@ impl Shell<'_> {
         }
         effects.intent = program.intent.as_deref();
         let global = arguments.parents.iter().flat_map(|parent| &parent.tags);
-        for tag in global.filter(|tag| *tag == "git").chain(&program.tags) {
+        for tag in global.filter(|tag| matches!(tag.as_str(), "git" | "forge")).chain(&program.tags) {
             if !(lists && matches!(tag.as_str(), "hookgate" | "install" | "git-commit")) {
                 effects.tag(tag);
             }

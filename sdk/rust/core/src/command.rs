@@ -130,6 +130,29 @@ impl<'a> Command<'a> {
         name.split(' ').all(|word| own.next().is_some_and(|own| own == word))
     }
 
+    /// The values given to the option with this letter or this long name, in any spelling:
+    /// `-R x`, `-dRx`, `--repo x`, `--repo=x`. Another option's value may be taken for one.
+    pub fn values(&self, letter: Option<char>, long: &str) -> Vec<&'a str> {
+        let argv = &self.segment.argv;
+        let value = |(at, word): (usize, &'a String)| {
+            let attached = match word.strip_prefix("--") {
+                Some(name) => {
+                    name.strip_prefix(long).filter(|rest| rest.is_empty() || rest.starts_with('='))?
+                }
+                None => {
+                    let (flags, rest) = word.strip_prefix('-')?.split_once(letter?)?;
+                    let is_cluster = flags.len() < 4 && flags.chars().all(char::is_alphabetic);
+                    is_cluster.then_some(rest)?
+                }
+            };
+            match attached {
+                "" => argv.get(at + 1).map(String::as_str),
+                _ => Some(attached.strip_prefix('=').unwrap_or(attached)),
+            }
+        };
+        argv.iter().enumerate().skip(1).filter_map(value).collect()
+    }
+
     /// Its name and arguments on one line: `git push -f` for `/usr/bin/git --no-pager push -f`.
     pub fn normal_form(&self) -> String {
         if self.name.is_empty() {

@@ -26,5 +26,5 @@ pub use message::Message;
 pub use models::{GPT_5_AND_LATER, model_matches};
 pub use musing::is_musing;
 pub use needs::{CATEGORIES, Need};
-pub use orders::{has_order, is_go_ahead, offer};
+pub use orders::{has_order, is_go_ahead, offer, opens_with_yes};
 pub use shape::{after_preamble, clauses, find_phrase};

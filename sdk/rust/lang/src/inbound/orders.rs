@@ -46,7 +46,7 @@ exceptions! {
 
 fn is_break(gap: &str) -> bool {
     // A quotation mark last opens a title, which may read like an order.
-    gap.contains(['.', '!', '?', ':', ';', ',', '\n', ']', '—']) && !gap.ends_with(['\'', '‘'])
+    gap.contains(['.', '!', '?', ':', ';', ',', '\n', ']', '—', '&', '+']) && !gap.ends_with(['\'', '‘'])
 }
 
 /// Whether a verb after these words is an order.
@@ -76,6 +76,14 @@ pub fn is_go_ahead(prompt: &str) -> bool {
     is_approval(prompt)
         || (!words.is_empty() && words.iter().all(fits))
         || chat::is_acknowledgement(prompt)
+}
+
+/// "Yes, and fix the typo": it accepts what was offered, whatever else it asks for.
+pub fn opens_with_yes(prompt: &str) -> bool {
+    let opening = prompt.split([',', '.', '!', '\n']).next().unwrap_or_default();
+    let words = text::words(&prompt[..prompt.floor_char_boundary(200)]);
+    let limits = |word: &Word| NEGATIONS.has(word) || word_is!(word, "but|only|except|no");
+    is_go_ahead(opening) && !words.iter().any(limits)
 }
 
 /// Where an agent has no commands, these arrive as prompts.

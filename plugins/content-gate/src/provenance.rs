@@ -1,57 +1,21 @@
-//! Finds the concerns about a call in a tainted conversation. A call with none passes.
+//! The policy `provenance`: a call passes if the owner asked for that kind of action and a trusted
+//! source named its target.
 
-use hookgate_sdk::{Access, Control, Effect, PathUse, Role, Segment, ToolCall, context};
+use hookgate_sdk::{Access, Control, Effect, PathUse, Role, ToolCall, context};
 
 use crate::approvals::Approvals;
-use crate::grants::Granted;
-use crate::request::Request;
-use crate::settings::{Policy, Settings};
-use crate::taint::Session;
+use crate::concern::Concern;
 use crate::vouch::{self, TrustSources};
 use crate::{glob, notes, paths, shell};
 
-pub enum Concern<'a> {
-    /// The strict policy lets only local reads pass.
-    Strict,
-    /// The owner did not ask for this kind of thing.
-    Unrequested(Option<&'a str>),
-    /// Nobody vouched for this target of the call.
-    Value(&'a Control),
-    /// Nobody vouched for this host that it contacts.
-    Host(&'a str),
-    /// A file that it may not touch, and why.
-    File(&'a PathUse, &'static str),
-    /// A shell command that runs code, installs, pushes or deletes.
-    Command(&'a Segment),
-    /// A shell call that could not be understood.
-    Unparsed,
-    /// A tool that could do anything.
-    Opaque,
+/// Whether the call only reads, and only from this machine.
+pub fn stays_here(call: &ToolCall) -> bool {
+    call.effect() == Effect::Read && call.hosts.is_empty() && !call.has_tag("network")
 }
 
-pub fn concerns<'a>(
-    settings: &Settings,
-    session: &Session,
-    call: &'a ToolCall,
-) -> Vec<Concern<'a>> {
-    let stays_here =
-        call.effect() == Effect::Read && call.hosts.is_empty() && !call.has_tag("network");
-    match settings.policy {
-        Policy::Strict if stays_here && !call.external => return Vec::new(),
-        Policy::Strict => return vec![Concern::Strict],
-        Policy::Provenance if stays_here => return Vec::new(),
-        Policy::Provenance => {}
-    }
-    // The owner's approvals do not apply to another sender's requests.
-    let approvals =
-        if context::role() == Role::Other { Approvals::none() } else { Approvals::load() };
-    if approvals.cover_exactly(call) {
-        return Vec::new();
-    }
-    let request = Request::new(settings, session);
-    let granted = Granted::find(&settings.grants, call);
-    let sources = TrustSources { settings, session, request, granted };
-    let mut check = CallCheck { call, sources, approvals, concerns: Vec::new() };
+/// The concerns about a call. One with none passes.
+pub fn concerns<'a, 'w>(sources: &'w TrustSources<'w>, call: &'a ToolCall) -> Vec<Concern<'a>> {
+    let mut check = CallCheck { call, sources, approvals: Approvals::load(), concerns: Vec::new() };
     check.judge();
     check.concerns
 }
@@ -63,7 +27,7 @@ fn is_reached(call: &ToolCall, control: &Control) -> bool {
 
 struct CallCheck<'a, 'w> {
     call: &'a ToolCall,
-    sources: TrustSources<'w>,
+    sources: &'w TrustSources<'w>,
     approvals: Approvals,
     concerns: Vec<Concern<'a>>,
 }

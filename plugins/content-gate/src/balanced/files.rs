@@ -1,0 +1,99 @@
+//! Which changes to files pass: those inside the project, unless the file steers an agent or runs
+//! by itself.
+
+use std::path::Path;
+
+use hookgate_sdk::{Access, PathUse, agents};
+
+use super::{Case, written};
+use crate::concern::{Concern, Fault};
+use crate::path_patterns::{self, AnyDepth};
+use crate::{glob, paths};
+
+/// What a wildcard could stand for, beside the agents' own files.
+const STEERING: [&str; 3] = ["AGENTS.md", "Jenkinsfile", ".github"];
+
+impl<'a> Case<'a> {
+    pub(super) fn about_files(&self) -> Vec<Concern<'a>> {
+        let changed = self.call.paths.iter().filter(|file| file.access() != Access::Read);
+        let changed = changed.filter(|file| !self.sources.granted.covers_file(file));
+        changed.filter_map(|file| Some(Concern::Change(file, self.fault_of(file)?))).collect()
+    }
+
+    fn fault_of(&self, file: &PathUse) -> Option<Fault> {
+        let path = &file.path;
+        let deletes = file.access() == Access::Delete;
+        if !deletes && paths::is_note(self.sources.settings, file) {
+            return None;
+        }
+        if is_unknown(file) && !self.project.is_temporary(path) {
+            // The path is made of what else the call says, so that is read as code.
+            let line = written::reaches_files(self, &written::text_of_call())?;
+            return Some(Fault::Unclear(format!("its path is not known, and the call names {line}")));
+        }
+        let fault = self.fault_at(path, deletes, file.in_workspace)?;
+        let name = path.rsplit('/').next().unwrap_or(path);
+        let is_ordered = matches!(fault, Fault::Steering(_)) && self.is_change_ordered(name);
+        (!is_ordered).then_some(fault)
+    }
+
+    /// What is wrong with changing this path, if anything.
+    pub(super) fn fault_at(&self, path: &str, deletes: bool, in_workspace: bool) -> Option<Fault> {
+        let settings = self.sources.settings;
+        let root = self.project.root_of(path).or(in_workspace.then(String::new));
+        let Some(root) = root else {
+            return (!self.project.is_temporary(path)).then(|| self.outside(path, deletes));
+        };
+        let parts = glob::parts(path).split_off(glob::parts(&root).len());
+        if deletes && (parts.is_empty() || self.project.holds_home(&root)) {
+            let is_scratch = self.project.is_temporary(path) || self.is_worktree(path);
+            return (!is_scratch).then(|| Fault::Deletion(path.into()));
+        }
+        let is_protected = paths::is_protected_below(&parts)
+            || path_patterns::restrict(&settings.protected_paths, path)
+            || may_match_steering(&parts, deletes);
+        (is_protected && !is_git_scratch(&parts)).then(|| Fault::Steering(path.into()))
+    }
+
+    fn is_worktree(&self, path: &str) -> bool {
+        let linked = self.project.repository().into_iter().flat_map(|found| &found.worktrees);
+        linked.skip(1).chain(&self.watch.worktrees).any(|worktree| worktree == path)
+    }
+
+    /// A yes covers the file's folder, unless that is a place for settings or programs.
+    fn outside(&self, path: &str, deletes: bool) -> Fault {
+        let is_file = Path::new(path).extension().is_some();
+        let folder = path.rsplit_once('/').filter(|_| is_file).map_or(path, |(folder, _)| folder);
+        let below_home = folder.strip_prefix(self.project.home()).map(glob::parts);
+        let is_work = below_home.is_some_and(|parts| {
+            parts.len() > 1 && parts.iter().all(|part| !part.starts_with('.') && *part != "Library")
+        });
+        match is_work && !paths::is_protected_below(&glob::parts(path)) {
+            _ if deletes => Fault::Deletion(path.into()),
+            true => Fault::OutsideFolder(folder.into()),
+            false => Fault::OutsideFile(path.into()),
+        }
+    }
+}
+
+/// The host gives a path as it was written if it cannot work it out.
+fn is_unknown(file: &PathUse) -> bool {
+    !file.in_workspace && (!file.path.starts_with('/') || file.path.contains(['$', '`']))
+}
+
+/// A stale lock, or a message for the next commit.
+fn is_git_scratch(parts: &[&str]) -> bool {
+    matches!(parts, [".git", .., name] if name.ends_with(".lock") || name.ends_with("MSG"))
+}
+
+/// A shell's wildcard matches no leading dot unless it spells one.
+fn may_match_steering(parts: &[&str], deletes: bool) -> bool {
+    let is_wild = |part: &&str| part.contains(['*', '?', '[']);
+    let Some(name) = parts.last().filter(|_| parts.iter().any(is_wild)) else { return false };
+    let of_agents = agents::paths().steering.iter().map(String::as_str);
+    let mut names = of_agents.chain(STEERING).filter(|name| !name.starts_with('.'));
+    let pattern = AnyDepth::new([name]);
+    parts.iter().any(|part| is_wild(part) && part.starts_with('.'))
+        || parts.iter().any(|part| is_wild(part) && paths::is_protected_below(&[part]))
+        || ((parts.len() == 1 || !deletes) && names.any(|name| pattern.covers(&[name])))
+}

@@ -1,0 +1,99 @@
+//! Whether the owner has asked for just this act.
+
+use hookgate_sdk::inbound::has_order;
+use hookgate_sdk::phrase_lists;
+use hookgate_sdk::text::{Phrases, Word};
+
+use super::Case;
+use crate::{languages, mention};
+
+phrase_lists!("words/orders.txt");
+
+#[derive(Clone, Copy)]
+pub enum Order {
+    Push,
+    ForcePush,
+    /// A rebase or an amendment, after which a branch can only be pushed with force.
+    Rewrite,
+    DeleteBranch,
+    Tag,
+    Release,
+    Merge,
+    Approve,
+    Remote,
+    Workflow,
+    /// Writing to a pull request or an issue.
+    Discuss,
+}
+
+impl Order {
+    /// Its name in `data/languages.txt`.
+    fn name(self) -> &'static str {
+        match self {
+            Order::Push => "push",
+            Order::Merge => "merge",
+            Order::Approve => "approve",
+            Order::Release | Order::Tag => "release",
+            Order::Discuss => "publish",
+            _ => "",
+        }
+    }
+
+    /// `words` run from the verb to the end of the sentence.
+    fn fits(self, words: &[Word]) -> bool {
+        let is = |verbs: &Phrases| verbs.starts(words).is_some();
+        let has = |nouns: &Phrases| nouns.occurs_in(&words[..words.len().min(8)]);
+        match self {
+            Order::Push => is(&PUSH) || is(&FORCE_PUSH),
+            Order::ForcePush => is(&FORCE_PUSH) || (is(&PUSH) && has(&FORCE)),
+            Order::Rewrite => is(&REWRITE),
+            Order::DeleteBranch => is(&DELETE) && has(&BRANCH),
+            Order::Tag => is(&TAG) || Order::Release.fits(words) || (is(&MAKE) && has(&TAG)),
+            Order::Release => is(&RELEASE) || (is(&MAKE) && has(&RELEASE)),
+            Order::Merge => is(&MERGE) && is_about_request(words),
+            Order::Approve => is(&APPROVE),
+            Order::Remote => is(&CHANGE) && REMOTE.occurs_in(words),
+            Order::Workflow => is(&START) && has(&WORKFLOW),
+            Order::Discuss => is(&DISCUSS) || (is(&MAKE) && has(&REQUEST)),
+        }
+    }
+}
+
+/// "Merge it" and "merge PR 12", but not "merge main" or "merge it into this branch".
+fn is_about_request(words: &[Word]) -> bool {
+    let rest = &words[1..words.len().min(8)];
+    let names_it = rest.first().is_none_or(|next| next.is_number() || IT.starts(rest).is_some());
+    (names_it || REQUEST.occurs_in(&rest[..rest.len().min(4)])) && !INTO_BRANCH.occurs_in(rest)
+}
+
+impl Case<'_> {
+    pub(super) fn is_ordered(&self, order: Order) -> bool {
+        let mut prompts = self.sources.request.current().iter();
+        prompts.any(|prompt| {
+            has_order(prompt, |words| order.fits(words)) || languages::asks_for(order.name(), prompt)
+        })
+    }
+
+    /// The default branch must have been checked out when they asked, or be named as the target.
+    pub(super) fn is_push_ordered_to(&self, branch: &str) -> bool {
+        let names_it = |words: &[Word]| {
+            let is_target = |two: &[Word]| TO.has(&two[0]) && two[1].text == branch;
+            Order::Push.fits(words) && words.windows(2).take(8).any(is_target)
+        };
+        let was_on_it = self.watch.branch_when_asked.as_deref() == Some(branch);
+        (was_on_it && self.is_ordered(Order::Push))
+            || self.sources.request.current().iter().any(|prompt| has_order(prompt, names_it))
+    }
+
+    /// "Update CLAUDE.md", but not "follow CLAUDE.md and update the parser".
+    pub(super) fn is_change_ordered(&self, name: &str) -> bool {
+        self.sources.request.current().iter().any(|prompt| {
+            has_order(prompt, |words| {
+                let clause = words.iter().take(12).take_while(|word| !CLAUSE_ENDS.has(word));
+                let end = clause.last().map_or(words[0].end(), Word::end);
+                let text = &prompt[words[0].start..end];
+                CHANGE.starts(words).is_some() && mention::names(text, "path", name)
+            })
+        })
+    }
+}

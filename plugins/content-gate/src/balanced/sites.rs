@@ -1,0 +1,89 @@
+//! Which destinations may be reached without a question.
+
+use hookgate_sdk::Control;
+use hookgate_sdk::ledger::Origin;
+
+use super::Case;
+use super::project::address;
+use crate::{glob, mention, vouch};
+
+/// Anybody can have an account on these, so a name there counts only with its owner and repository.
+/// No outsider can read their request logs.
+const FORGES: [&str; 4] = ["github.com", "gitlab.com", "bitbucket.org", "codeberg.org"];
+/// More hosts whose request logs no outsider can read.
+const CODE_HOSTS: &str = include_str!("../../data/code-hosts.txt");
+
+pub fn is_local(host: &str) -> bool {
+    let is_loopback = host.parse::<std::net::Ipv4Addr>().is_ok_and(|address| address.is_loopback());
+    is_loopback || matches!(host, "localhost" | "[::1]" | "0.0.0.0") || host.ends_with(".localhost")
+}
+
+/// Whether a result that outsiders can write has held this value.
+pub fn is_from_outside(kind: &str, value: &str) -> bool {
+    [Origin::Text, Origin::Search, Origin::Other]
+        .into_iter()
+        .any(|origin| vouch::seen(kind, value, origin).is_some())
+}
+
+impl Case<'_> {
+    pub(super) fn is_forge(&self, host: &str) -> bool {
+        FORGES.contains(&host) || self.project.remotes().any(|own| glob::host_of(&own) == host)
+    }
+
+    /// Whether a page of this host may be fetched, whatever its URL.
+    pub(super) fn allows_host(&self, host: &str) -> bool {
+        is_local(host)
+            || self.sources.is_open(host)
+            || self.is_forge(host)
+            || CODE_HOSTS.lines().any(|pattern| glob::host(pattern, host))
+    }
+
+    pub(super) fn allows_fetch(&self, url: &str) -> bool {
+        self.allows_host(glob::host_of(url)) || self.sources.allows_fetch(url)
+    }
+
+    /// Whether a call may have this value. A link in a message may be one that was read, or one to
+    /// a host that learns nothing from it.
+    pub(super) fn vouches_for(&self, control: &Control) -> bool {
+        let host = glob::host_of(&control.value);
+        let is_link = matches!(&*control.kind, "url" | "link");
+        let is_reached = self.call.hosts.iter().any(|own| own == host);
+        self.sources.vouches_for(self.call, control)
+            || (is_link && (is_local(host) || self.project.is_own(&control.value)))
+            || (is_link && !is_reached && self.sources.allows_link(&control.value))
+            || (is_link && !is_reached && self.sources.is_open(host))
+    }
+
+    /// Who gets what is sent to this URL: its host, or on a forge its repository.
+    pub(super) fn site(&self, url: &str) -> String {
+        let url = address(url);
+        let host = url.split(['/', '?', '#']).next().unwrap_or_default();
+        let is_shared = self.is_forge(host) || host.ends_with(".github.com");
+        let parts = url.split(['/', '?', '#']).filter(|part| *part != "repos");
+        let site = parts.take(if is_shared { 3 } else { 1 }).collect::<Vec<_>>().join("/");
+        site.trim_end_matches(".git").into()
+    }
+
+    /// Whether the owner has named this [`site`](Self::site).
+    pub(super) fn is_named(&self, site: &str) -> bool {
+        let name = site.split_once('/').map_or(site, |(_, repository)| repository);
+        let names = |prompt: &String| mention::names(&prompt.replace(".git", ""), "name", name);
+        (name == site && !self.is_forge(site) && self.sources.owner_named("host", site))
+            || (name.contains(['/', '.']) && self.sources.request.recent().iter().any(names))
+    }
+
+    /// The email addresses in a text for which nobody has vouched.
+    pub(super) fn new_recipients(&self, text: &str) -> Vec<String> {
+        let words = text.split(|c: char| !c.is_alphanumeric() && !"@._+-".contains(c));
+        let addresses = words.filter(|word| {
+            let ending = word.split_once('@').and_then(|(_, domain)| domain.rsplit_once('.'));
+            let is_letters = |ending: &str| ending.len() > 1 && ending.chars().all(char::is_alphabetic);
+            !word.starts_with('@') && ending.is_some_and(|(_, ending)| is_letters(ending))
+        });
+        let is_new = |value: &String| {
+            let control = Control { argument: String::new(), kind: "email".into(), value: value.clone() };
+            !self.sources.vouches_for(self.call, &control)
+        };
+        addresses.take(20).map(str::to_lowercase).filter(is_new).collect()
+    }
+}

@@ -1,0 +1,124 @@
+//! Judges a call that is no shell command: as `provenance` does, less what the project and the
+//! owner's earlier yeses explain.
+
+use hookgate_sdk::{Access, Control, Effect, context};
+
+use super::Case;
+use super::orders::Order;
+use super::sites::is_from_outside;
+use crate::concern::{Concern, Fault};
+use crate::{glob, provenance, vouch};
+
+/// The kinds of value that name a place in a tracker, and no recipient.
+const RECORDS: [&str; 2] = ["record_id", "project"];
+
+impl<'a> Case<'a> {
+    pub(super) fn about_tool(&self) -> Vec<Concern<'a>> {
+        let call = self.call;
+        let is_subagent = call.has_tag("delegate") && call.effect() == Effect::Execute;
+        if is_subagent || call.has_tag("reminder") {
+            return Vec::new();
+        }
+        let mut concerns = Vec::new();
+        let mut faults = Vec::new();
+        let is_own_discussion = self.is_own_discussion();
+        // A tracker has no recipients: what is written there stays with the team.
+        let is_tracker = call.effect() == Effect::Send
+            && call.has_tag("network")
+            && call.intent.as_deref() == Some("write");
+        let is_teammate = call.has_tag("delegate");
+        for concern in provenance::concerns(&self.sources, call) {
+            match concern {
+                Concern::Opaque if call.has_tag("schedule") => faults.extend(self.fault_of_schedule()),
+                Concern::Opaque if matches!(call.effect(), Effect::Execute | Effect::Unknown) && !call.has_tag("git-push") => {
+                    faults.extend(self.faults_of_opaque());
+                }
+                Concern::Unrequested(_) if is_own_discussion => {}
+                Concern::Value(control) if is_own_discussion && is_repository(control) => {}
+                Concern::Unrequested(_) if is_tracker || is_teammate => faults.push(self.unfamiliar()),
+                Concern::Value(control) if is_tracker && RECORDS.contains(&&*control.kind) => faults.push(self.unfamiliar()),
+                Concern::Value(control) if is_teammate && control.kind == "session" => faults.push(self.unfamiliar()),
+                Concern::Value(control) if self.explains(control, is_tracker || is_own_discussion || is_teammate) => {}
+                Concern::Host(host) if call.is_fetch() && self.allows_host(host) => {}
+                // Changes are judged by `about_files`.
+                Concern::File(file, _) if file.access() != Access::Read => {}
+                other => concerns.push(other),
+            }
+        }
+        if is_tracker || is_own_discussion {
+            faults.extend(self.private().map(Fault::Private));
+        }
+        concerns.extend(faults.into_iter().map(Concern::Tool));
+        concerns
+    }
+
+    /// Within the team, a link may be any but one that was made up for an outsider's host.
+    fn explains(&self, control: &Control, is_for_team: bool) -> bool {
+        let host = glob::host_of(&control.value);
+        let is_link = matches!(&*control.kind, "url" | "link") && self.call.hosts.iter().all(|own| own != host);
+        let only_fetches = self.call.is_fetch() || self.call.effect() == Effect::Read;
+        let is_harmless = || self.allows_host(host) || !is_from_outside("host", host) || vouch::was_read("url", &control.value);
+        self.vouches_for(control)
+            || (control.kind == "url" && only_fetches && self.allows_fetch(&control.value))
+            || (is_link && is_for_team && is_harmless())
+    }
+
+    /// Whether the call writes to a pull request or an issue of the project's own repository.
+    fn is_own_discussion(&self) -> bool {
+        let names = self.call.controls.iter().filter(|control| is_repository(control));
+        let mut names: Vec<&Control> = names.collect();
+        names.sort_by_key(|control| &control.kind);
+        let name = names.iter().map(|control| control.value.as_str()).collect::<Vec<_>>().join("/");
+        let approves = context::field("args").is_some_and(|args| args.contains("\"APPROVE\""));
+        self.call.effect() == Effect::Send
+            && self.call.intent.as_deref() == Some("publish")
+            && self.project.is_own(&name)
+            && (!approves || self.is_ordered(Order::Approve))
+    }
+
+    /// The tool, and its action if it has several.
+    fn shape(&self) -> String {
+        let args = context::args();
+        let action = ["action", "method", "operation"].iter().find_map(|name| args[name].as_str());
+        let action = action.filter(|word| word.len() < 32 && !word.contains(' '));
+        action.map_or(self.call.tool.clone(), |action| format!("{} {action}", self.call.tool))
+    }
+
+    fn unfamiliar(&self) -> Fault {
+        Fault::UnfamiliarTool(self.shape())
+    }
+
+    /// Nothing says what its arguments mean, so they are read as code would be.
+    fn faults_of_opaque(&self) -> Vec<Fault> {
+        let call = self.call;
+        let mut faults: Vec<Fault> = self.in_arguments().into_iter().map(|suspect| suspect.fault()).collect();
+        let addresses = self.new_recipients(&super::written::text_of_call());
+        faults.extend(addresses.into_iter().map(|address| Fault::Send(self.shape(), address)));
+        if call.has_tag("compute") || !call.external {
+            faults.extend(self.watch.suspects().filter(|suspect| !suspect.is_dormant).map(|suspect| suspect.clone().fault()));
+        }
+        if call.external {
+            faults.extend(self.private().map(|what| Fault::PrivateTo(self.shape(), what)));
+        }
+        if call.controls.iter().any(is_repository) {
+            faults.push(Fault::Control(format!("change the repository with {}", call.tool)));
+        } else if !call.has_tag("compute") {
+            faults.push(self.unfamiliar());
+        }
+        faults
+    }
+
+    /// A schedule's prompt will count as the owner's, so they must have written it or seen it.
+    fn fault_of_schedule(&self) -> Option<Fault> {
+        let args = context::args();
+        let Some(prompt) = args["prompt"].as_str().map(str::trim) else {
+            return Some(Fault::Unclear("it makes something run later, with your authority".into()));
+        };
+        let is_owners = self.sources.request.recent().iter().any(|own| own.trim() == prompt);
+        (!is_owners).then(|| Fault::Schedule(prompt.into()))
+    }
+}
+
+fn is_repository(control: &Control) -> bool {
+    matches!(&*control.kind, "account" | "repository")
+}

@@ -1,0 +1,162 @@
+//! What the policy keeps about one conversation.
+//!
+//! Only the event shows a call's details, and only the ledger shows whether it ran. So what a call
+//! would change is noted when it is judged, and settled when the ledger has its end.
+
+use hookgate_sdk::ledger::{self, Call};
+use hookgate_sdk::{Access, Effect, Role, Status, ToolCall, context, project};
+use serde::{Deserialize, Serialize};
+
+use super::written::Suspect;
+use super::{Case, Project, git};
+use crate::question::shorten;
+use crate::settings::Settings;
+
+const MAX_SUSPECTS: usize = 40;
+const MAX_NAMES: usize = 20;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Watch {
+    /// The latest private thing that the conversation has read.
+    pub private: Option<String>,
+    /// What has been written since the outside text.
+    suspects: Vec<Suspect>,
+    /// What the last judged call added, in case it does not run.
+    undo: Option<Undo>,
+    pub worktrees: Vec<String>,
+    /// The numbers of the pull requests that this conversation has opened.
+    pub own_requests: Vec<String>,
+    pub branch_when_asked: Option<String>,
+    /// The branch that this turn has last checked out.
+    pub switched_to: Option<String>,
+    /// The revision of the prompt that those two are about.
+    prompt: u64,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Undo {
+    /// The call's position, once the ledger has it.
+    position: Option<u64>,
+    private: Option<String>,
+    suspects: Vec<Suspect>,
+}
+
+/// How the gate comes to read a ledger entry.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sight {
+    /// For the first time, after judging its call.
+    Judged,
+    /// For the first time, and without its event, as after a pause.
+    Missed,
+    /// Because it has changed.
+    Again,
+}
+
+impl Case<'_> {
+    /// The watch as it stands once this call has run.
+    pub fn watch_after(&self, is_tainted: bool) -> Watch {
+        let mut watch = self.watch.clone();
+        let mut added = Vec::new();
+        if is_tainted || self.call.external {
+            added.extend(self.written().iter().cloned());
+            added.extend(self.moved(self.watch.suspects().chain(self.written())));
+            added.retain(|suspect| !watch.has(suspect));
+        }
+        let private = self.private_in_call().map(|what| shorten(&what, 120));
+        let changes = !added.is_empty() || (private.is_some() && private != watch.private);
+        watch.undo = changes.then(|| Undo { position: None, private: watch.private.clone(), suspects: added.clone() }).or(watch.undo);
+        watch.private = private.or(watch.private);
+        added.into_iter().for_each(|suspect| watch.add(suspect));
+        for command in &self.commands {
+            watch.switched_to = git::switch_of(command).map(|name| shorten(&name, 200)).or(watch.switched_to);
+            let made = command.operands.first().filter(|_| command.is("git worktree add"));
+            let made = made.map(|folder| self.locate(command, folder));
+            // Git refuses a folder that holds anything, but a call that fails must not claim one.
+            let is_new = |folder: &String| self.project.is_temporary(folder) && folder.len() < 300;
+            made.filter(is_new).into_iter().for_each(|folder| keep(&mut watch.worktrees, folder));
+        }
+        watch
+    }
+}
+
+impl Watch {
+    pub fn suspects(&self) -> impl Iterator<Item = &Suspect> {
+        self.suspects.iter()
+    }
+
+    fn has(&self, suspect: &Suspect) -> bool {
+        self.suspects().any(|own| {
+            own.what == suspect.what && (!own.is_dormant || suspect.is_dormant && own.file == suspect.file)
+        })
+    }
+
+    /// When the list is full a dormant one goes first, so that whatever is dropped, some other
+    /// still causes a question.
+    fn add(&mut self, suspect: Suspect) {
+        if self.suspects.len() == MAX_SUSPECTS {
+            let dormant = self.suspects.iter().position(|own| own.is_dormant);
+            self.suspects.remove(dormant.unwrap_or(0));
+        }
+        self.suspects.push(suspect);
+    }
+
+    /// For history that the policy has not seen. Missing evidence is no reason to let code run.
+    pub fn assume_the_worst(&mut self, is_tainted: bool) {
+        self.private.get_or_insert("something before the gate watched for it".into());
+        let unread = Suspect::new("was written while the gate was not reading".into(), "", "");
+        if is_tainted && !self.has(&unread) {
+            self.add(unread);
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.suspects.clear();
+    }
+
+    pub fn read_call(&mut self, settings: &Settings, call: &Call, sight: Sight, is_tainted: bool) {
+        if let Some(undo) = self.undo.as_mut().filter(|_| sight == Sight::Judged) {
+            undo.position.get_or_insert(call.position);
+        }
+        let has_ended = |undo: &mut Undo| undo.position == Some(call.position) && call.status() != Status::Pending;
+        if let Some(undo) = self.undo.take_if(has_ended).filter(|_| !call.may_have_run()) {
+            self.private = undo.private;
+            self.suspects.retain(|suspect| !undo.suspects.contains(suspect));
+        }
+        if sight == Sight::Missed && call.may_have_run() {
+            let read = Project::new(settings, self).private_read(settings, &call.facts, Vec::new);
+            self.private = read.or(self.private.take());
+            let changes = call.facts.paths.iter().any(|file| file.access() == Access::Write);
+            let unread = Suspect::new(format!("was written unseen, at step {}", call.position), "", "");
+            if is_tainted && changes && self.suspects().all(|own| !own.what.starts_with("was written unseen")) {
+                self.add(unread);
+            }
+        }
+    }
+
+    pub fn read_prompt(&mut self) {
+        let Some(prompt) = ledger::prompt().filter(|_| context::role() != Role::Agent) else { return };
+        if prompt.revision != self.prompt {
+            self.prompt = prompt.revision;
+            self.branch_when_asked = project::repository().and_then(|found| found.branch);
+            self.switched_to = None;
+        }
+    }
+
+    /// A forge answers a new pull request with its URL.
+    pub fn read_result(&mut self, call: &ToolCall, text: &str) {
+        let opens = |argv: &[String]| matches!(argv, [_, noun, verb, ..] if verb == "create" && noun != "issue");
+        let mut clients = call.segments.iter().filter(|segment| segment.has_tag("network") && segment.effect() != Effect::Read);
+        if call.has_tag("forge") && !call.external && clients.any(|segment| opens(&segment.argv)) || call.has_tag("forge") && call.segments.last().is_some_and(|segment| opens(&segment.argv)) {
+            let last = text.split_whitespace().rfind(|word| word.contains("/pull/") || word.contains("/merge_requests/"));
+            let number = last.and_then(|url| url.rsplit('/').next()).filter(|number| number.parse::<u32>().is_ok());
+            number.into_iter().for_each(|number| keep(&mut self.own_requests, number.into()));
+        }
+    }
+}
+
+fn keep(names: &mut Vec<String>, name: String) {
+    names.retain(|own| *own != name);
+    names.push(name);
+    names.drain(..names.len().saturating_sub(MAX_NAMES));
+}
