@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::arguments::{select, strings};
 use super::paths::{self, Folder, Workspace, normalize};
 use super::shell::{self, Scope};
-use super::{Access, CallFacts, Effect, ToolEntry, added, patch, unlisted, values};
+use super::{Access, CallFacts, Effect, ToolEntry, added, patch, reminder, unlisted, values};
 
 pub(super) fn describe(tool: &str, entry: &ToolEntry, args: &Value, scope: &Scope) -> CallFacts {
     let workspace = &scope.workspace;
@@ -52,6 +52,9 @@ pub(super) fn describe(tool: &str, entry: &ToolEntry, args: &Value, scope: &Scop
         if messages.any(|message| scope.protection.is_owner_command(message)) {
             facts.tag("hookgate");
         }
+    }
+    if entry.reminder.as_ref().is_some_and(|allowed| reminder::is_reminder(allowed, args)) {
+        facts.tag("reminder");
     }
     unlisted::add(&mut facts, entry, args, &folder, workspace);
     facts.dedup();

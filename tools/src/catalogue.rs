@@ -18,7 +18,7 @@ use crate::paths::Workspace;
 use crate::program::Programs;
 use crate::protection::Protection;
 use crate::shell::Scope;
-use crate::{call, mcp, tags, values};
+use crate::{call, contacts, mcp, tags, values};
 
 /// How many tools that only call another tool are unwrapped.
 const MAX_WRAPPERS: usize = 4;
@@ -93,6 +93,7 @@ impl Catalogue {
         if let (Some(format), Some(fields)) = (&entry.result_format, &entry.trusted_fields) {
             seen.extend(values::in_fields(text, format, fields));
         }
+        seen.extend(contacts::in_result(call, text));
         seen
     }
 

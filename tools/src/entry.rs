@@ -75,6 +75,8 @@ entry! {
     workdir: String,
     /// The argument that holds the command's environment variables.
     env: String,
+    /// The arguments that a mere reminder may have, each with the form of its value.
+    reminder: BTreeMap<String, String>,
     /// The argument that selects among `actions`; `action` if left out.
     action_argument: String,
     /// For a tool that only calls another: the arguments that hold its name and its arguments.

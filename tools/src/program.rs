@@ -11,6 +11,7 @@ use crate::tables::{LazyTables, matches_one, rows};
 static BUILT_IN: LazyTables<Program> = LazyTables::new(&[
     include_str!("../data/unix.toml"),
     include_str!("../data/git.toml"),
+    include_str!("../data/assistant.toml"),
     include_str!("../data/system.toml"),
     include_str!("../data/development.toml"),
     include_str!("../data/network.toml"),
@@ -64,6 +65,20 @@ pub(crate) enum Role {
     Upload,
     /// Goes out with a request, as a header does.
     Secret,
+    /// Email addresses, with commas between them.
+    Email,
+    /// A phone number, an email address, or the name of a person or a channel.
+    Recipient,
+    /// An account on a social network, with or without its `@`.
+    Handle,
+    /// A Google calendar: the owner's `primary`, or an address.
+    Calendar,
+    /// Names the record that is acted on.
+    Id,
+    /// Text that goes to another party.
+    Payload,
+    /// A file that goes to another party.
+    Attachment,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -114,6 +129,11 @@ pub(crate) enum Trait {
     RunsTasks,
     /// Runs a project's script by its name.
     RunsScripts,
+    /// It and its subcommands talk only to their own service, so a URL among their words is not
+    /// contacted. Only such a program has the roles from `email` on, and `run_if_mentions`.
+    OneService,
+    /// Sends its input as a mail, to whomever the headers name.
+    MailsInput,
 }
 
 /// What a program, or one of its subcommands, does.
@@ -133,6 +153,12 @@ pub struct Program {
     /// Words that make a test, build or lint more than routine.
     #[serde(default)]
     pub(crate) routine_unless: String,
+    /// Text that makes it `execute`, in any word and any case.
+    #[serde(default)]
+    run_if_mentions: String,
+    /// The kind of control that an `id` is.
+    #[serde(default = "any_id")]
+    pub(crate) id_kind: String,
     #[serde(default)]
     is: Vec<Trait>,
     /// By position; the last one repeats.
@@ -144,6 +170,10 @@ pub struct Program {
     #[serde(default)]
     pub(crate) names_with: String,
     pub(crate) language: Option<Language>,
+}
+
+fn any_id() -> String {
+    "record_id".into()
 }
 
 /// How an option takes a value.
@@ -172,6 +202,12 @@ impl Program {
         by_start.map(|(tag, _)| tag).chain(by_word.map(|(tag, _)| tag)).map(String::as_str)
     }
 
+    /// Whether this word makes it `execute`. One that is not known may mention anything.
+    pub(crate) fn runs_with(&self, word: Option<&str>) -> bool {
+        let mut marks = self.run_if_mentions.split_ascii_whitespace();
+        marks.any(|mark| word.is_none_or(|word| word.to_lowercase().contains(mark)))
+    }
+
     pub(crate) fn is(&self, what: Trait) -> bool {
         self.is.contains(&what)
     }
@@ -192,8 +228,12 @@ impl Program {
     pub(crate) fn is_sensitive(&self) -> bool {
         self.is_strict()
             || self.is(Trait::Subcommands)
-            || self.options.keys().any(|role| role.matters())
+            || self.has_options_that_matter()
             || (self.operands.len() > 1 && self.operands.iter().any(|role| role.matters()))
+    }
+
+    pub(crate) fn has_options_that_matter(&self) -> bool {
+        self.options.keys().any(|role| role.matters())
     }
 
     fn all_options(&self) -> impl Iterator<Item = (&str, Role, Arity)> {

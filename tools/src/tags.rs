@@ -6,12 +6,12 @@ pub const OVER_LIMIT: &str = "over-limit";
 /// Those of a call, which a guard's settings may name.
 pub(crate) const OF_CALLS: &str = "build comment compute delegate email fetch file-edit file-read \
     file-search git git-commit git-push hash hookgate install leaves-workspace lint memory message \
-    network plan plan-proposal privileged question reply schedule search shell system test time \
-    unlisted-target unparsed";
+    network plan plan-proposal privileged question reminder reply schedule search shell system test \
+    time unlisted-target unparsed";
 
 /// Tags that describe one command's words, and so are not copied from its segment to the call.
-pub(crate) const OF_SEGMENTS: &str = "chdir force git-reversible launcher move names-only \
-    reads-no-file recursive routine unnamed-writes";
+pub(crate) const OF_SEGMENTS: &str = "address-book chdir force git-reversible launcher move \
+    names-only personal reads-no-file recursive routine unnamed-writes unseen-target";
 
 pub(crate) fn is_listed(list: &str, tag: &str) -> bool {
     list.split(' ').any(|listed| listed == tag)

@@ -123,7 +123,7 @@ impl<'a> Arguments<'a> {
     }
 
     fn is_sensitive(&self) -> bool {
-        self.scopes().any(Program::is_sensitive)
+        self.program.is_sensitive() || self.scopes().any(Program::has_options_that_matter)
     }
 
     fn descend(&mut self, programs: &Programs, word: &'a Word) -> bool {

@@ -174,7 +174,9 @@ impl Shell<'_> {
             self.folders = folders;
         }
 
-        if effects.has_tag("network") && effects.effect == Effect::Read {
+        if arguments.root().is(Trait::OneService) {
+            self.targets(arguments, words, effects);
+        } else if effects.has_tag("network") && effects.effect == Effect::Read {
             // A client that is given a URL sends its request there.
             for word in words {
                 self.contact_links(effects, word);

@@ -16,10 +16,12 @@ mod flow;
 mod folders;
 mod heredoc;
 mod lexer;
+mod mail;
 mod parser;
 mod roles;
 mod script;
 mod sed;
+mod targets;
 #[cfg(test)]
 mod tests;
 mod variables;

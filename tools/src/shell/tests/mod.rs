@@ -3,6 +3,7 @@
 //! Their paths start in folders that no machine has, since links on the disk are followed: on macOS
 //! `/etc`, `/tmp`, `/var` and `/home` are links.
 
+mod assistant;
 mod facts;
 // macOS has bash 3.2 and BSD programs, which the oracle has not been run against.
 #[cfg(target_os = "linux")]
