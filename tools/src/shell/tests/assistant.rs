@@ -2,7 +2,7 @@ use super::{describe, rows};
 use crate::tests::environment;
 use crate::{Access, Catalogue};
 
-/// The facts of a call's last command, in the words of `assistant.txt`.
+/// The facts of the service's client in a script, in the words of `assistant.txt`.
 fn summary(script: &str) -> String {
     let call = describe(script);
     let is_client = |(segment, _): &(&crate::Segment, _)| segment.tags.contains(&"network".into());
