@@ -160,6 +160,9 @@ pub struct Origin {
     /// The workspace.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cwd: Option<String>,
+    /// The other folders that the user has added to the project in the agent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub folders: Option<Vec<String>>,
 }
 
 impl Origin {
@@ -181,6 +184,9 @@ impl Origin {
             if field.is_none() {
                 field.clone_from(inherited);
             }
+        }
+        if self.folders.is_none() {
+            self.folders.clone_from(&run.folders);
         }
     }
 }

@@ -72,12 +72,15 @@ pub fn environment(own_paths: &[PathBuf], commands: &CommandTable) -> Environmen
         agents: ALL.map(AgentSpec::for_catalogue).into(),
         home: std::env::home_dir().map(|home| home.to_string_lossy().into_owned()),
         own_paths: own_paths.iter().cloned().chain(registrations).collect(),
-        plan_folder: |agent, workspace| {
-            let folder = find(agent)?.adapter?.plan_folder(workspace.map(Path::new))?;
-            folder.into_os_string().into_string().ok()
-        },
+        plan_folder,
         is_owner_command: Box::new(move |text| commands.is_protected(text)),
     }
+}
+
+/// Where the agent writes its plans, if it has such a folder.
+pub fn plan_folder(agent: &str, workspace: Option<&str>) -> Option<String> {
+    let folder = find(agent)?.adapter?.plan_folder(workspace.map(Path::new))?;
+    folder.into_os_string().into_string().ok()
 }
 
 /// The arguments of a shell call that do not change what it does. A model words them anew when it

@@ -40,9 +40,18 @@ pub struct AdapterState {
     pub scheduled: BTreeSet<String>,
     /// How many bytes of each transcript have been looked through for calls that fired no hook.
     pub searched: BTreeMap<String, u64>,
+    /// By transcript, the folders that the user has added.
+    pub folders: BTreeMap<String, AddedFolders>,
     /// Warnings from a hook whose reply the agent ignores, kept for the next hook that can show
     /// them.
     pub warnings: Vec<String>,
+}
+
+/// What the first `read` bytes of a transcript last say of them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct AddedFolders {
+    pub read: u64,
+    pub folders: Option<Vec<String>>,
 }
 
 pub fn digest(text: &str) -> String {

@@ -75,7 +75,7 @@ impl EventContext {
                 self.call.as_ref().map(|call| json!(call.facts.details.added_text).to_string())
             }
             "repository" => project::repository(origin.cwd.as_deref()?),
-            "folders" => Some(project::folders()),
+            "folders" => Some(project::folders(event)),
             _ => agents::field(name),
         }
     }

@@ -189,10 +189,12 @@ impl Part for Event {
             reasoning, hook: _, time: _, source: _, status: _, approval: _, message_kind: _,
             can_ask: _, can_revise: _, awaits_work: _,
         } = self;
-        let Origin { trigger, job, sender, channel, provider, model, cwd, sender_role: _ } = origin;
+        let Origin { trigger, job, sender, channel, provider, model, cwd, folders, sender_role: _ } =
+            origin;
         let names = [agent, session, run, parent_session, name, tool, call_id].into_iter();
         let names = names.chain([trigger, job, sender, channel, provider, model, cwd]);
         (names.flatten().map(Field::Name))
+            .chain(folders.iter_mut().map(Field::Words))
             .chain([text, reasoning].into_iter().flatten().map(Field::Text))
             .chain(id.iter_mut().chain([args]).map(Field::Json))
             .collect()

@@ -55,6 +55,17 @@ pub trait HookAdapter: Sync {
     /// Writes `action` in the agent's reply format.
     fn encode(&self, action: Action, output: &mut Output);
 
+    /// The folders that the user has added to the project, if this row of a transcript lists them.
+    fn added_folders(&self, row: &Value) -> Option<Vec<String>>;
+
+    /// Text that every such row holds.
+    fn folders_marker(&self) -> &'static str;
+
+    /// The added folders, for a session whose transcript does not list them.
+    fn configured_folders(&self, _workspace: &Path) -> Vec<String> {
+        Vec::new()
+    }
+
     /// A call's arguments, as the tool will take them.
     fn arguments(&self, payload: &Payload) -> Value {
         payload.tool_input.clone()

@@ -57,6 +57,20 @@ impl HookAdapter for ClaudeCode {
         settings::plan_folder(workspace)
     }
 
+    /// This list has those of the settings, of `--add-dir` and of `/add-dir`.
+    fn added_folders(&self, row: &Value) -> Option<Vec<String>> {
+        let list = row.pointer("/attachment/snapshot/additionalWorkingDirectories")?;
+        Some(adapter::transcript::texts(list).collect())
+    }
+
+    fn folders_marker(&self) -> &'static str {
+        "\"additionalWorkingDirectories\""
+    }
+
+    fn configured_folders(&self, workspace: &Path) -> Vec<String> {
+        settings::added_folders(workspace)
+    }
+
     fn memory_notes(&self, workspace: Option<&Path>) -> Option<String> {
         Some(match settings::memory_folder(workspace) {
             Some(folder) => format!("{}/*.md", folder_pattern(&folder)),

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::SPEC;
+use crate::agents::adapter::transcript::texts;
 use crate::agents::setup::path_from_env;
 use crate::text;
 
@@ -121,6 +122,13 @@ pub fn plan_folder(project: Option<&Path>) -> Option<PathBuf> {
         (is_inside && name.contains("plan")).then_some(folder)
     });
     chosen.or_else(|| Some(SPEC.folder.path().ok()?.join("plans")))
+}
+
+/// The folders that the user's own settings add. A project's shared ones may be a stranger's.
+pub fn added_folders(project: &Path) -> Vec<String> {
+    let Layers(layers) = Layers::read(files(Some(project), &[LOCAL_SETTINGS]));
+    let lists = layers.iter().map(|(_, all)| &all["permissions"]["additionalDirectories"]);
+    lists.flat_map(texts).collect()
 }
 
 /// The folder that the user has chosen for its memory. A project's shared settings cannot set it.

@@ -43,6 +43,14 @@ impl HookAdapter for Codex {
         arguments
     }
 
+    fn added_folders(&self, row: &Value) -> Option<Vec<String>> {
+        transcript::writable_roots(row)
+    }
+
+    fn folders_marker(&self) -> &'static str {
+        "\"turn_context\""
+    }
+
     fn is_continuation(&self, payload: &Payload) -> bool {
         transcript::turn_trigger(payload).is_some_and(|trigger| trigger == "goal")
     }

@@ -1,13 +1,14 @@
 //! What only Codex's transcripts show.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Seek, SeekFrom};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde_json::Value;
 
 use crate::agents::adapter::Payload;
-use crate::agents::adapter::transcript::{TAIL_BYTES, UnhookedCalls, latest_rows};
+use crate::agents::adapter::transcript::{
+    TAIL_BYTES, UnhookedCalls, latest_rows, rows_from, texts,
+};
 
 /// The exit code of a command that Codex ran.
 pub fn exit_code(payload: &Payload) -> Option<i64> {
@@ -34,20 +35,17 @@ pub fn turn_trigger(payload: &Payload) -> Option<String> {
 /// The web searches that the provider ran, from byte `start` of the transcript on.
 pub fn searches(path: &Path, start: u64) -> std::io::Result<UnhookedCalls> {
     const KIND: &str = "web_search_call";
-    let mut file = BufReader::new(File::open(path)?);
-    let mut end = if start <= file.get_ref().metadata()?.len() { start } else { 0 };
-    file.seek(SeekFrom::Start(end))?;
-    let mut calls = Vec::new();
-    let mut line = String::new();
-    while file.read_line(&mut line)? > 0 && line.ends_with('\n') {
-        if line.contains(KIND)
-            && let Ok(mut row) = serde_json::from_str::<Value>(&line)
-            && row["payload"]["type"] == KIND
-        {
-            calls.push((end, row["payload"]["action"].take()));
-        }
-        end += line.len() as u64;
-        line.clear();
-    }
+    let (rows, end) = rows_from(path, start, KIND)?;
+    let searches = rows.into_iter().filter(|(_, row)| row["payload"]["type"] == KIND);
+    let calls = searches.map(|(at, mut row)| (at, row["payload"]["action"].take())).collect();
     Ok(UnhookedCalls { tool: "web_search", calls, end })
+}
+
+/// The folders beside the workspace in which a turn may write.
+pub fn writable_roots(row: &Value) -> Option<Vec<String>> {
+    let turn = Some(&row["payload"]).filter(|_| row["type"] == "turn_context")?;
+    let roots =
+        texts(&turn["sandbox_policy"]["writable_roots"]).chain(texts(&turn["workspace_roots"]));
+    let roots: BTreeSet<_> = roots.filter(|root| turn["cwd"] != **root).collect();
+    Some(roots.into_iter().collect())
 }

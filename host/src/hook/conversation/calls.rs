@@ -1,18 +1,15 @@
 //! Tool calls and their results.
 
-use super::Conversation;
+use super::{Conversation, REREAD_BYTES};
 use crate::agents::adapter::{Action, Attachment};
 use crate::event::{Approval, Event, Hook, Role};
 use crate::hook::state::digest;
 use crate::outcome::Verdict;
 
-/// The position in a transcript is saved only once it has moved this far. Rereading less is cheaper
-/// than a write.
-const REREAD_BYTES: u64 = 256 << 10;
-
 impl Conversation<'_> {
-    fn tool_event(&self, hook: Hook) -> Event {
+    fn tool_event(&mut self, hook: Hook) -> Event {
         let mut event = self.event(hook);
+        event.origin.folders = self.added_folders();
         event.tool = self.payload.tool_name.clone();
         event.args = self.adapter.arguments(self.payload);
         if self.adapter.tools_with_workdir().contains(&self.payload.tool())

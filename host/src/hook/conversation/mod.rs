@@ -4,6 +4,7 @@
 //! still be resumed with its history.
 
 mod calls;
+mod folders;
 mod session;
 mod turn;
 
@@ -14,6 +15,10 @@ use crate::event::{Event, Hook};
 use crate::home::Home;
 use crate::outcome::{Finding, Outcome};
 use crate::runtime::Runtime;
+
+/// The position in a transcript is saved only once it has moved this far. Rereading less is cheaper
+/// than a write.
+const REREAD_BYTES: u64 = 256 << 10;
 
 pub struct Conversation<'a> {
     agent: &'static str,
