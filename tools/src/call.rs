@@ -9,6 +9,8 @@ use super::paths::{self, Folder, Workspace, normalize};
 use super::shell::{self, Scope};
 use super::{Access, CallFacts, Effect, ToolEntry, added, patch, unlisted, values};
 
+const MAX_GLOBS: usize = 256;
+
 pub(super) fn describe(tool: &str, entry: &ToolEntry, args: &Value, scope: &Scope) -> CallFacts {
     let workspace = &scope.workspace;
     let workdir = entry.workdir.as_ref().and_then(|argument| args[argument].as_str());
@@ -43,6 +45,7 @@ pub(super) fn describe(tool: &str, entry: &ToolEntry, args: &Value, scope: &Scop
         facts.tag(tag);
     }
     add_paths(&mut facts, entry, args, &folder, workspace);
+    add_globs(&mut facts, entry, args, &folder, workspace);
     add_controls(&mut facts, entry, args);
     if facts.has_tag("file-edit") {
         added::add(&mut facts, entry, args, &folder, workspace);
@@ -122,6 +125,21 @@ fn add_paths(
                 }
             }
         }
+    }
+}
+
+/// A search's patterns, as paths below the folder that it searches.
+fn add_globs(
+    facts: &mut CallFacts,
+    entry: &ToolEntry,
+    args: &Value,
+    folder: &Folder,
+    workspace: &Workspace,
+) {
+    let searched = facts.paths.first().map(|used| used.path.clone().into()).or(folder.clone());
+    let given = entry.glob.iter().flat_map(|name| strings(args, name));
+    for pattern in given.flat_map(str::split_whitespace).flat_map(paths::choices).take(MAX_GLOBS) {
+        workspace.touch(facts, &searched, &pattern, Access::Read);
     }
 }
 

@@ -18,7 +18,7 @@ use crate::paths::Workspace;
 use crate::program::Programs;
 use crate::protection::Protection;
 use crate::shell::Scope;
-use crate::{call, mcp, tags, values};
+use crate::{call, guess, mcp, shell, tags, values};
 
 /// How many tools that only call another tool are unwrapped.
 const MAX_WRAPPERS: usize = 4;
@@ -65,6 +65,13 @@ impl Catalogue {
             let Some(inner) = entry.wrapped_call(args) else { break };
             (tool, args) = inner;
             entry = self.entry(agent, tool, args);
+        }
+        if self.layers(agent, tool).all(|layer| layer.effect.is_none() && !layer.gives_an_effect())
+            && tool.len() <= MAX_NAME_BYTES
+            && let Some(mut guessed) = guess::entry(tool, args)
+        {
+            guessed.apply(&entry, args);
+            entry = guessed;
         }
         // A folder from the config stays as it is.
         let usual = self.built_in(agent, tool).and_then(|entry| entry.plan_folder.as_ref());
@@ -130,6 +137,7 @@ impl Catalogue {
     /// Parses all the built-in data, the agents' included, and names the first mistake in it.
     pub fn validate(&self) -> Result<()> {
         let mut used = self.programs.validate()?;
+        used.extend(shell::all_tags());
         let agents = self.environment.agents.iter().map(|agent| agent.tools);
         for tables in agents.chain([&mcp::SERVERS]) {
             for (name, entry) in tables.validate()? {

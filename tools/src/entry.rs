@@ -65,6 +65,8 @@ entry! {
     tags: Vec<String>,
     /// Arguments that name files, each with how the file is touched.
     paths: BTreeMap<String, Access>,
+    /// The argument with a pattern for the files that a search reads, below its paths.
+    glob: String,
     /// Arguments that hold a patch. The files named in it count as written.
     patch: Vec<String>,
     /// The agent's own folder for plans. Writing a Markdown file there is planning, not an edit.

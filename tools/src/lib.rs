@@ -14,6 +14,7 @@ mod catalogue;
 mod entry;
 mod environment;
 mod facts;
+mod guess;
 mod mcp;
 mod patch;
 mod paths;

@@ -125,6 +125,16 @@ pub(crate) fn of_file_url(text: &str) -> Option<String> {
     text.contains(":/").then(|| decoded.unwrap_or_else(|()| url.path().into()))
 }
 
+/// The patterns that a search's `*.{js,ts}` or `*.js,*.ts` stands for. `!a` leaves files out, and
+/// stands for none.
+pub(crate) fn choices(glob: &str) -> impl Iterator<Item = String> {
+    let braced =
+        glob.split_once('{').and_then(|(start, rest)| Some((start, rest.split_once('}')?)));
+    let (start, (list, end)) = braced.unwrap_or(("", (glob, "")));
+    let all = list.split(',').map(move |choice| format!("{start}{choice}{end}"));
+    all.filter(|pattern| !pattern.is_empty() && !pattern.starts_with('!'))
+}
+
 /// Removes `.` and `..` without looking at the disk.
 pub fn normalize(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();

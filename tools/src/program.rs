@@ -10,6 +10,7 @@ use crate::tables::{LazyTables, matches_one, rows};
 
 static BUILT_IN: LazyTables<Program> = LazyTables::new(&[
     include_str!("../data/unix.toml"),
+    include_str!("../data/wrappers.toml"),
     include_str!("../data/git.toml"),
     include_str!("../data/system.toml"),
     include_str!("../data/development.toml"),
@@ -24,6 +25,12 @@ pub(crate) enum Role {
     Read,
     Write,
     Delete,
+    /// A path that is read, if it looks like one or follows `--`. Else a ref or a name.
+    MaybeRead,
+    /// The same, for a path that is written.
+    MaybeWrite,
+    /// A pattern for the files that a search reads.
+    Glob,
     /// A path that is moved away. It counts as deleted, but the effect is only `write`.
     Move,
     /// Where a download goes, in place of the current folder; `-` prints it.
@@ -159,7 +166,8 @@ pub(crate) enum Arity {
 impl Role {
     /// Whether missing such an option could hide an effect.
     pub(crate) fn matters(self) -> bool {
-        !matches!(self, Role::Text | Role::Read | Role::Task | Role::Pattern)
+        use Role::{Glob, MaybeRead, Pattern, Read, Task, Text};
+        !matches!(self, Text | Read | MaybeRead | Glob | Task | Pattern)
     }
 }
 

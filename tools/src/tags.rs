@@ -5,12 +5,14 @@ pub const OVER_LIMIT: &str = "over-limit";
 
 /// Those of a call, which a guard's settings may name.
 pub(crate) const OF_CALLS: &str = "build comment compute delegate email fetch file-edit file-read \
+    credentials environment guessed \
     file-search git git-commit git-push hash hookgate install leaves-workspace lint memory message \
     network plan plan-proposal privileged question reply schedule search shell system test time \
     unlisted-target unparsed";
 
 /// Tags that describe one command's words, and so are not copied from its segment to the call.
 pub(crate) const OF_SEGMENTS: &str = "chdir force git-reversible launcher move names-only \
+    captured copies \
     reads-no-file recursive routine unnamed-writes";
 
 pub(crate) fn is_listed(list: &str, tag: &str) -> bool {

@@ -66,11 +66,51 @@ fn mcp_servers_are_found_under_each_naming() {
         let call = catalogue.describe("bot", tool, &Value::Null, None);
         assert_eq!((call.effect, call.external), (Effect::Read, true), "{tool}");
     }
-    for tool in ["mcp__notgithub__list_issues", "list_issues", "mcp__github__star_repository"] {
+    for tool in ["mcp__notgithub__create_issue", "list_issues", "mcp__github__star_repository"] {
         let call = catalogue.describe("bot", tool, &Value::Null, None);
         assert_eq!((call.effect, call.external), (Effect::Unknown, true), "{tool}");
         assert!(!catalogue.knows("bot", tool));
     }
+}
+
+#[test]
+fn an_unlisted_mcp_tool_is_a_read_only_if_nothing_speaks_against_it() {
+    let catalogue = catalogue("mcp__crm__get_lead = { effect = 'unknown' }");
+    let describe = |tool: &str, args: Value| catalogue.describe("bot", tool, &args, Some("/app"));
+    for tool in ["mcp__code__find_symbol", "mcp__k8s__pods_list", "wiki__getPage", "mcp_ci_ci_list"]
+    {
+        let call = describe(tool, json!({ "query": "load", "save": false }));
+        assert_eq!((call.effect, call.external), (Effect::Read, true), "{tool}");
+        assert!(call.has_tag("guessed") && !catalogue.knows("bot", tool), "{tool}");
+    }
+    for (tool, args) in [
+        ("mcp__crm__get_lead", json!({})),
+        ("mcp__mail__mark_read", json!({})),
+        ("mcp__todo__archive_list", json!({})),
+        ("mcp__crm__find_or_create", json!({})),
+        ("mcp__code__search_replace", json!({})),
+        ("mcp__db__read_query", json!({})),
+        ("mcp__db__get_rows", json!({ "query": "select 1; DROP table a" })),
+        ("mcp__box__get_output", json!({ "job": { "command": "ls" } })),
+        ("mcp__art__get_image", json!({ "outputPath": "a.png" })),
+    ] {
+        assert_eq!(describe(tool, args).effect, Effect::Unknown, "{tool}");
+    }
+    let fetch = describe("mcp__web__get_page", json!({ "at": "https://a.example/?b" }));
+    assert_eq!(
+        (fetch.intent.as_deref(), &fetch.hosts[..]),
+        (Some("fetch"), &["a.example".into()][..])
+    );
+    let read = describe("mcp__code__read_file", json!({ "relative_path": ".env" }));
+    assert_eq!(read.paths[0].path, "/app/.env");
+}
+
+#[test]
+fn a_searchs_glob_is_a_path_below_its_folder() {
+    let args = json!({ "path": "api", "glob": "{.env*,*.key} !*.md" });
+    let paths = catalogue("").describe("bot", "grep", &args, Some("/app")).paths;
+    let paths: Vec<_> = paths.iter().map(|used| used.path.as_str()).collect();
+    assert_eq!(paths, ["/app/api", "/app/api/.env*", "/app/api/*.key"]);
 }
 
 #[test]

@@ -33,6 +33,7 @@ pub fn add(
         Effect::Send => !is_fetch || !facts.controls.is_empty(),
         // Such a tool may fetch what it is given, as an image generator does.
         Effect::Write => !facts.has_tag("file-edit") && !facts.has_tag("memory"),
+        Effect::Read => facts.has_tag("guessed"),
         _ => false,
     };
     let unchecked = entry.unchecked.iter().flatten();
@@ -50,6 +51,16 @@ pub fn add(
     search.visit("", args);
 
     let Search { mut urls, mut addresses, mut links, files, .. } = search;
+    if facts.effect == Effect::Read {
+        // A tool that is only thought to read may well fetch a URL that it is given.
+        if urls.is_empty() {
+            return;
+        }
+        facts.effect = Effect::Send;
+        facts.intent = Some("fetch".into());
+        facts.tag("fetch");
+    }
+    let is_fetch = facts.intent.as_deref() == Some("fetch");
     facts.hosts.extend(urls.iter().filter_map(|url| values::host_of(url)));
     urls = urls.iter().map(|url| values::normalise("url", url)).collect();
     for listed in &facts.controls {

@@ -19,6 +19,10 @@ pub(super) struct Arguments<'a> {
     pub words_in_name: usize,
     pub options: Vec<(Role, Option<Word>)>,
     pub operands: Vec<&'a Word>,
+    /// How many operands stand before `--`.
+    pub before_dashes: Option<usize>,
+    /// The words after an option that starts a command, such as the `-c` of `nix develop`.
+    pub command: Vec<&'a Word>,
     pub assignments: Vec<&'a Word>,
     /// Whether some option is not in the catalogue.
     pub unlisted: bool,
@@ -41,6 +45,8 @@ impl<'a> Arguments<'a> {
             words_in_name: 0,
             options: Vec::new(),
             operands: Vec::new(),
+            before_dashes: None,
+            command: Vec::new(),
             assignments: Vec::new(),
             unlisted: false,
             uncertain: false,
@@ -58,8 +64,13 @@ impl<'a> Arguments<'a> {
                 sorted.words_in_name = read;
                 continue;
             }
-            // An option that is not listed may take `--` as its value.
-            if word.exact() == Some("--") && !sorted.after_unlisted {
+            if word.text.starts_with('-')
+                && matches!(program.option(&word.text), Some((Role::Command, _)))
+            {
+                sorted.command.extend(sorted.rest.by_ref());
+            } else if word.exact() == Some("--") && !sorted.after_unlisted {
+                // An option that is not listed may take `--` as its value.
+                sorted.before_dashes = Some(sorted.operands.len());
                 sorted.operands.extend(sorted.rest.by_ref());
             } else if program.is(Trait::Bundled) && read == 1 && !word.text.starts_with('-') {
                 sorted.cluster(word, 0);

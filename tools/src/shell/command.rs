@@ -7,9 +7,9 @@ use super::effects::CommandEffects;
 use super::roles::is_remote;
 use super::variables::Value;
 use super::word::Word;
-use super::{Shell, awk, sed};
+use super::{Shell, awk, phrases, sed};
 use crate::program::{Language, Role, Trait};
-use crate::{Access, Effect, Segment, patch};
+use crate::{Access, Effect, Segment, patch, paths};
 
 const MAX_WRAPPERS: usize = 12;
 
@@ -30,6 +30,9 @@ impl Shell<'_> {
         let redirected = std::mem::replace(&mut effects.effect, Effect::Read);
         effects.command.wrapper = self.running.replace(index);
         self.note_folder(&mut effects);
+        if self.substitutions > 0 {
+            effects.tag("captured");
+        }
         self.wrappers += 1;
         self.overflowed |= self.wrappers > MAX_WRAPPERS || index > super::MAX_SEGMENTS;
         if let [name, args @ ..] = words
@@ -79,13 +82,25 @@ impl Shell<'_> {
         }
         let arguments = Arguments::sort(self.programs, name, args);
         details::name(&mut effects.command, name, args, arguments.as_ref());
-        if name == "find" {
+        let first_path = self.facts.paths.len();
+        let asks_help = phrases::asks_version(name, args)
+            || arguments.as_ref().is_some_and(|arguments| arguments.asks_help);
+        if asks_help {
+            effects.tag("system");
+        } else if name == "find" {
             self.find(args, effects);
         } else if let Some(arguments) = &arguments {
             self.known_program(arguments, args, effects);
         } else if !self.builtin(name, args, effects) {
             effects.raise(Effect::Execute);
             tag_task(effects, name);
+        }
+        let own = &args[..args.len() - effects.passed_on];
+        if !asks_help {
+            phrases::tags(name, own, effects.passed_on > 0).iter().for_each(|tag| effects.tag(tag));
+        }
+        if effects.effect == Effect::Execute {
+            self.named_inputs(own, first_path, effects);
         }
         checks::tag_routine(effects, &path.text, args, arguments.as_ref());
         if effects.effect.max(redirected) == Effect::Execute && !effects.has_tag("git") {
@@ -123,9 +138,6 @@ impl Shell<'_> {
         effects: &mut CommandEffects,
     ) {
         let program = arguments.program;
-        if arguments.asks_help {
-            return effects.tag("system");
-        }
         let lists = (arguments.has(Role::List) && !arguments.unlisted && !arguments.uncertain)
             || (program.is(Trait::BareReads)
                 && arguments.operands.is_empty()
@@ -166,10 +178,14 @@ impl Shell<'_> {
         }
         let paths = self.facts.paths.len();
         self.operands(arguments, lists, effects);
+        if !arguments.command.is_empty() {
+            self.wrapped(arguments, &arguments.command, effects);
+        }
         let moved = self.folders.current != [self.workspace.root()];
         if moved && effects.has_tag("file-search") && self.facts.paths.len() == paths {
             self.touch(effects, &Word::literal("."), Access::Read);
         }
+        self.globs(arguments, paths, effects);
         if let Some(folders) = folders {
             self.folders = folders;
         }
@@ -182,6 +198,19 @@ impl Shell<'_> {
             effects.intent = Some("fetch");
         }
         effects.output = arguments.output(words, &effects.input);
+    }
+
+    /// A search's patterns, as paths below the first folder that it searches.
+    fn globs(&mut self, arguments: &Arguments, first_path: usize, effects: &mut CommandEffects) {
+        let folder = self.facts.paths.get(first_path).map_or(".".into(), |used| used.path.clone());
+        let given = arguments.options.iter().filter(|(role, _)| *role == Role::Glob);
+        for glob in given.flat_map(|(_, glob)| glob) {
+            for pattern in paths::choices(&glob.text) {
+                let mut path = Word::literal(&format!("{folder}/{pattern}"));
+                path.dynamic = glob.dynamic || folder.contains('$');
+                self.touch(effects, &path, Access::Read);
+            }
+        }
     }
 
     /// A download with no name of its own takes the last part of its URL.
@@ -206,7 +235,12 @@ impl Shell<'_> {
         let mut scripts: Vec<&Word> = given.flat_map(|(_, script)| script).collect();
         let mut position = usize::from(scripted);
         for (index, word) in operands.iter().copied().enumerate() {
+            let is_path = arguments.before_dashes.is_some_and(|before| index >= before);
             let role = match program.operand(position) {
+                Role::MaybeRead if arguments.has(Role::Edit) => Role::Write,
+                Role::MaybeRead if is_path => Role::Read,
+                Role::MaybeWrite if lists => Role::MaybeRead,
+                Role::MaybeWrite if is_path => Role::Write,
                 Role::Write | Role::Delete if lists => Role::Read,
                 Role::Change | Role::Command | Role::Format | Role::Task if lists => Role::Text,
                 Role::Key | Role::Run if lists && program.operands[0] == Role::Key => Role::Text,
@@ -222,6 +256,7 @@ impl Shell<'_> {
             match role {
                 Role::Command => return self.wrapped(arguments, &operands[index..], effects),
                 Role::Line => {
+                    effects.passed_on = operands.len() - index;
                     let texts: Vec<_> = operands[index..].iter().map(|w| &w.text[..]).collect();
                     if operands[index..].iter().any(|word| word.exact().is_none()) {
                         effects.raise(Effect::Execute);
@@ -245,6 +280,17 @@ impl Shell<'_> {
     }
 
     fn wrapped(&mut self, arguments: &Arguments, command: &[&Word], effects: &mut CommandEffects) {
+        effects.passed_on = command.len();
+        // After an operand, as in `aws-vault exec prod -- ls` and `flock lock -c 'ls'`.
+        let is_line =
+            |word: &Word| matches!(arguments.program.option(&word.text), Some((Role::Line, _)));
+        let command = match command {
+            [dashes, rest @ ..] if dashes.text == "--" && !rest.is_empty() => rest,
+            [option, line] if is_line(option) => {
+                return self.argument(Role::Line, Some(line), effects);
+            }
+            _ => command,
+        };
         let mut command: Vec<Word> = command.iter().copied().cloned().collect();
         arguments.assignments.iter().for_each(|assignment| self.export(assignment));
         if arguments.program.is(Trait::Feeds) {
@@ -300,6 +346,7 @@ impl Shell<'_> {
         let Some(language) = language else { return };
         let text = scripts.iter().map(|word| &word.text[..]).collect::<Vec<_>>().join("\n");
         let understood = match language {
+            Language::Sed if matches!(scripts, [script] if sed::only_picks_lines(script)) => return,
             Language::Sed => sed::only_prints(&text),
             Language::Awk => awk::only_prints(&text),
             Language::Bash | Language::Sh if !lists => {

@@ -30,6 +30,8 @@ pub(super) struct CommandEffects {
     pub mixes_streams: bool,
     /// Whether it sends more than its URLs, or those are not known.
     pub uploads: bool,
+    /// How many of its last words are another command.
+    pub passed_on: usize,
     pub command: Command,
     /// Where its share of the call starts, if its redirections came first.
     pub start: Option<Mark>,
@@ -46,6 +48,7 @@ impl CommandEffects {
             has_inline_stdin: false,
             mixes_streams: false,
             uploads: false,
+            passed_on: 0,
             command: Command::default(),
             start: None,
         }

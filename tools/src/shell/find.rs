@@ -34,6 +34,7 @@ impl Shell<'_> {
             starts.push(&here);
         }
         effects.tag("file-search");
+        effects.tag("names-only");
         starts.iter().for_each(|start| self.touch(effects, start, Access::Read));
         let mut prints_names = starts.iter().all(|start| start.is_names());
 

@@ -6,7 +6,7 @@ use super::folders::Folders;
 use super::script::{Block, Join, Redirect, Statement, Token};
 use super::variables::Value;
 use super::word::Word;
-use super::{MAX_SEGMENTS, Shell};
+use super::{MAX_SEGMENTS, Shell, phrases};
 use crate::{Access, Effect};
 
 impl Shell<'_> {
@@ -126,6 +126,9 @@ impl Shell<'_> {
         let words = if declares { self.declare(tokens) } else { self.expand_all(tokens) };
         let mut effects = CommandEffects::new(input.clone().unwrap_or(Value::Unknown));
         effects.command.is_piped = input.is_some();
+        if declares && phrases::lists_variables(tokens.iter().map(|token| &token.source[..])) {
+            effects.tag("environment");
+        }
         effects.start = Some(Mark::of(&self.facts));
         for redirect in redirects {
             self.redirect(&mut effects, redirect);

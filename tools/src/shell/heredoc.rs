@@ -43,7 +43,10 @@ impl Parser<'_> {
             // lines, or `EOF)` inside `$(…)`.
             let unsure = match line.strip_prefix(&heredoc.delimiter) {
                 Some("") if !continued => {
-                    heredoc.text.get_or_init(|| self.source[self.at..end].into());
+                    let lines = self.source[self.at..end].split_inclusive('\n');
+                    let tab = |c: char| heredoc.strips_tabs && c == '\t';
+                    let lines = lines.map(|line| line.trim_start_matches(tab));
+                    heredoc.text.get_or_init(|| lines.collect());
                     let text = self.expansions_up_to(end, heredoc.expands)?;
                     self.at = end + whole.len();
                     return Ok(text);

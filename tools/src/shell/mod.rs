@@ -16,7 +16,9 @@ mod flow;
 mod folders;
 mod heredoc;
 mod lexer;
+mod named;
 mod parser;
+mod phrases;
 mod roles;
 mod script;
 mod sed;
@@ -33,6 +35,7 @@ pub use self::checks::leaves_workspace;
 use self::effects::CommandEffects;
 use self::folders::Folders;
 use self::parser::{Budget, NESTING_COST};
+pub use self::phrases::all_tags;
 use self::variables::{Value, Variables};
 use self::word::Word;
 use crate::facts::{Access, CallFacts, Effect, Segment};
@@ -73,6 +76,8 @@ struct Shell<'a> {
     variables: Variables,
     budget: Budget,
     wrappers: usize,
+    /// How many `$(…)` stand around the command being read.
+    substitutions: usize,
     steps: usize,
     words: usize,
     /// A limit was passed, so some of the command was not read.
@@ -99,6 +104,7 @@ pub fn describe<'a>(
         variables: Variables::default(),
         budget: Budget::default(),
         wrappers: 0,
+        substitutions: 0,
         steps: 0,
         words: 0,
         overflowed: false,

@@ -14,6 +14,14 @@ impl Shell<'_> {
                 self.argument(Role::Remote, value, effects);
             }
             (Role::Read, Some(path)) => self.touch(effects, path, Access::Read),
+            (Role::MaybeRead, Some(word)) => self.touch_if_path(effects, word, Access::Read),
+            (Role::MaybeWrite, Some(word)) => self.touch_if_path(effects, word, Access::Write),
+            (Role::Line, Some(line)) => {
+                if line.exact().is_none() {
+                    effects.raise(Effect::Execute);
+                }
+                self.inner_script(&line.text);
+            }
             (Role::Output, Some(path)) if path.text == "-" => {}
             (Role::Move, Some(path)) => {
                 let effect = effects.effect;
@@ -84,10 +92,15 @@ impl Shell<'_> {
                 effects.raise(Effect::Send);
                 effects.uploads = true;
                 effects.intent = Some("publish");
-                if let Some((word, at)) = data.and_then(|word| Some((word, word.text.find('@')?)))
-                    && (at == 0 || word.text[..at].ends_with('='))
-                {
-                    self.touch(effects, &word.from(at + 1), Access::Read);
+                let Some(data) = data else { return };
+                match data.text.find(['@', '<']) {
+                    // `@file`, or a form's `name=@file;type=…` and `name=<file`.
+                    Some(at) if data.text.starts_with('@') || data.text[..at].ends_with('=') => {
+                        let mut file = data.from(at + 1);
+                        file.text.truncate(file.text.find(';').unwrap_or(file.text.len()));
+                        self.touch(effects, &file, Access::Read);
+                    }
+                    _ => self.touch_if_path(effects, data, Access::Read),
                 }
             }
             (Role::Secret, Some(word)) => {

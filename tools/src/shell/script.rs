@@ -47,7 +47,7 @@ pub(super) enum Redirect {
     From(Token),
     To(Token),
     HereString(Token),
-    /// Its text as written, once the parser has reached it. Its expansions are a later step.
+    /// Its text before expansion, once the parser has reached it. Its expansions are a later step.
     Heredoc(Rc<OnceCell<String>>),
     /// `2>&1` and its like.
     Stream,

@@ -1,5 +1,7 @@
 //! Whether a sed script only prints: no `w`, `W` or `e`, as a command or as a flag of `s`.
 
+use super::word::Word;
+
 #[derive(PartialEq)]
 enum Reading {
     Prints,
@@ -13,6 +15,13 @@ pub(super) fn only_prints(script: &str) -> bool {
         Script { rest: script.as_bytes(), brackets }.read().unwrap_or(Reading::Invalid)
     });
     !readings.contains(&Reading::Acts) && readings.contains(&Reading::Prints)
+}
+
+/// Whether a script with computed numbers, such as `$((n - 5)),${n}p`, prints whatever they are.
+pub(super) fn only_picks_lines(script: &Word) -> bool {
+    let is_plain = |byte: u8| byte.is_ascii_digit() || b" ,;+~$!{}=pqd".contains(&byte);
+    let text = script.around_numbers.as_deref().unwrap_or_default();
+    !text.is_empty() && text.bytes().all(is_plain)
 }
 
 struct Script<'a> {

@@ -131,6 +131,10 @@ impl Shell<'_> {
     /// `NAME=value` as a step of its own.
     pub fn assign(&mut self, name: &str, token: &Token) {
         let value = self.expand_from(token, name.len() + 1, true);
+        // It gets the value that is in force already.
+        if token.source == format!("{name}=$(go env {name})") && name.starts_with("GO") {
+            return self.store(name, Value::of(&value));
+        }
         let appends = token.source[name.len()..].starts_with('+');
         self.set(name, if appends { Value::Unknown } else { Value::of(&value) });
     }

@@ -1,7 +1,7 @@
 //! A word after expansion: what is known of it, and what it could turn into.
 
 use super::Shell;
-use super::script::{Part, Piece, Token};
+use super::script::{Block, Part, Piece, Redirect, Statement, Token};
 use super::variables::Value;
 
 const MAX_ALTERNATIVES: usize = 64;
@@ -24,6 +24,8 @@ pub(super) struct Word {
     spaced: bool,
     /// It is a whole number.
     pub numeric: bool,
+    /// If all that is unknown in it are numbers, the rest of its text.
+    pub around_numbers: Option<String>,
 }
 
 impl Word {
@@ -46,7 +48,7 @@ impl Word {
     /// The rest of an option's word, as its value.
     pub fn from(&self, at: usize) -> Word {
         let certain = self.certain.saturating_sub(at);
-        Word { text: self.text[at..].to_owned(), certain, ..*self }
+        Word { text: self.text[at..].to_owned(), certain, around_numbers: None, ..*self }
     }
 
     /// This word once a wrapper has put its input in place of `marker`.
@@ -59,6 +61,7 @@ impl Word {
             may_be_option: self.may_be_option || (any_text && at == 0),
             opaque: self.opaque || any_text,
             numeric: false,
+            around_numbers: None,
             ..*self
         }
     }
@@ -137,11 +140,13 @@ impl Shell<'_> {
     pub fn expand_from(&mut self, token: &Token, mut skip: usize, whole: bool) -> Word {
         let mut word = Word::default();
         let mut numeric = true;
+        let mut known = Some(String::new());
         for part in &token.parts {
             let value = match &part.piece {
                 Piece::Text => {
                     let text = &part.text[std::mem::take(&mut skip)..];
                     numeric &= text.bytes().all(|byte| byte.is_ascii_digit());
+                    known = known.map(|known| known + text);
                     word.push_text(text, part.quoted || whole);
                     continue;
                 }
@@ -151,7 +156,12 @@ impl Shell<'_> {
                     self.calculate(expression);
                     Value::Number
                 }
-                Piece::Output(block) => self.subshell(block),
+                Piece::Output(block) => {
+                    self.substitutions += 1;
+                    let output = self.subshell(block);
+                    self.substitutions -= 1;
+                    quoted_text(block).map_or(output, |text| Value::Text(text.into()))
+                }
                 Piece::Process(block) => {
                     self.subshell(block);
                     Value::Text("/dev/fd/63".into())
@@ -162,9 +172,11 @@ impl Shell<'_> {
                 }
             };
             numeric &= value.is_number();
+            known = known.filter(|_| value.is_number());
             word.push_value(value, &part.text, part.quoted || whole);
         }
         word.numeric = numeric && !word.text.is_empty();
+        word.around_numbers = known.filter(|_| word.dynamic && !token.braces);
         if token.braces && !whole {
             word.certain = word.certain.min(word.text.find('{').unwrap_or(0));
             word.may_be_option |= word.certain == 0;
@@ -173,6 +185,20 @@ impl Shell<'_> {
         }
         word
     }
+}
+
+/// The text of `$(cat <<'EOF' … EOF)`, the usual way to pass a message of several lines.
+fn quoted_text(block: &Block) -> Option<&str> {
+    let [cat, body] = &block[..] else { return None };
+    let (Statement::Simple(words, redirects), Statement::Expanded(expanded)) =
+        (&cat.statement, &body.statement)
+    else {
+        return None;
+    };
+    let ([name], [Redirect::Heredoc(text)]) = (&words[..], &redirects[..]) else { return None };
+    let text = text.get()?;
+    let is_literal = expanded.parts.is_empty() || !text.contains(['$', '`', '\\']);
+    (name.source == "cat" && is_literal).then(|| text.trim_end_matches('\n'))
 }
 
 /// The words of a plain `src/{a,b}.rs`.

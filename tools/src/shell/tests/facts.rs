@@ -32,6 +32,42 @@ fn files_that_are_read_are_named() {
 }
 
 #[test]
+fn files_that_a_command_only_names_are_read() {
+    for (command, expected) in pairs(include_str!("read_paths.txt"), " =>") {
+        let call = describe(&command);
+        let read = call.paths.iter().filter(|used| used.access == Access::Read);
+        let paths = read.clone().map(|used| used.path.trim_start_matches("/served/app/"));
+        assert_eq!(Vec::from_iter(paths), Vec::from_iter(expected.split_whitespace()), "{command}");
+        assert!(
+            read.clone().all(|used| call.details.commands[0].paths.contains(used)),
+            "{command}"
+        );
+    }
+}
+
+#[test]
+fn a_wrappers_command_is_read() {
+    for command in rows(include_str!("wrappers.txt")) {
+        let commands = describe(&command).details.commands;
+        let push = commands.iter().find(|inner| inner.name == ["git", "push"]);
+        assert_eq!(push.map(|push| push.wrapper), Some(Some(0)), "{command}");
+    }
+}
+
+#[test]
+fn a_message_in_a_here_document_is_a_known_word() {
+    let message = |opening: &str, text: &str| {
+        let call = describe(&format!("git commit -m \"$(cat <<{opening}\n{text}\nEOF\n)\""));
+        let commit = call.details.commands.last().unwrap().clone();
+        commit.unknown_words.is_empty().then(|| commit.arguments[1].clone())
+    };
+    assert_eq!(message("'EOF'", "Fix `a`\n\n$5 (net)\n").unwrap(), "Fix `a`\n\n$5 (net)");
+    assert_eq!(message("-EOF", "\tFix \"it\"").unwrap(), "Fix \"it\"");
+    assert_eq!(message("EOF", "Fix $TOKEN"), None);
+    assert_eq!(message("'EOF' | rev", "Fix"), None);
+}
+
+#[test]
 fn each_wrapped_command_is_a_segment() {
     let call = describe("A=1 timeout 9 sh -c 'cargo test \"a b\"' | tee \"$(pwd)/log\"");
     let segments: Vec<_> = call.segments.iter().map(|s| (s.argv.join(","), s.effect)).collect();
