@@ -116,6 +116,9 @@ impl Catalogue {
             _ if entry.command.is_some() => return "by its command".into(),
             _ if self.layers(agent, tool).any(varies) => "by its arguments",
             _ if entry.intent.as_deref() == Some("fetch") => "fetch",
+            _ if entry.effect.is_none() && guess::entry(tool, &Value::Null).is_some() => {
+                "read (guessed)"
+            }
             effect => effect.as_str(),
         };
         format!("{effect}{}", if entry.external.unwrap_or(true) { ", external" } else { "" })

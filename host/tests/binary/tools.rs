@@ -26,7 +26,7 @@ fn an_unknown_tool_gets_a_proposal_that_works_in_the_config() {
     let mut server = home.serve();
     server.say("command", "", "/plan on");
     let in_app = || json!({ "cwd": "/app" });
-    let lookup = |server: &mut Server| server.call("crm__getDeal", json!({ "id": 1 }), in_app());
+    let lookup = |server: &mut Server| server.call("crm__fetchDeal", json!({ "id": 1 }), in_app());
     assert_eq!(lookup(&mut server)["verdict"], "deny");
     let mail = json!({ "to": "a@b.example", "body": "Hi" });
     for tool in ["send_note", "send_note", "read", "frobnicate", "get*", "get\u{1b}[2J"] {
@@ -44,7 +44,7 @@ fn an_unknown_tool_gets_a_proposal_that_works_in_the_config() {
     let entries: toml::Table = proposed.parse().unwrap();
     let mut names: Vec<_> = entries["tools"].as_table().unwrap().keys().collect();
     names.sort();
-    assert_eq!(names, ["crm__getDeal", "frobnicate", "send_note"]);
+    assert_eq!(names, ["crm__fetchDeal", "frobnicate", "send_note"]);
     home.configure(&format!("{SAFETY}{proposed}"));
     assert_eq!(lookup(&mut home.serve())["verdict"], "allow");
 
