@@ -18,7 +18,7 @@ use crate::paths::Workspace;
 use crate::program::Programs;
 use crate::protection::Protection;
 use crate::shell::Scope;
-use crate::{call, contacts, mcp, tags, values};
+use crate::{call, contacts, guess, mcp, shell, tags, values};
 
 /// How many tools that only call another tool are unwrapped.
 const MAX_WRAPPERS: usize = 4;
@@ -66,6 +66,13 @@ impl Catalogue {
             (tool, args) = inner;
             entry = self.entry(agent, tool, args);
         }
+        if self.layers(agent, tool).all(|layer| layer.effect.is_none() && !layer.gives_an_effect())
+            && tool.len() <= MAX_NAME_BYTES
+            && let Some(mut guessed) = guess::entry(tool, args)
+        {
+            guessed.apply(&entry, args);
+            entry = guessed;
+        }
         // A folder from the config stays as it is.
         let usual = self.built_in(agent, tool).and_then(|entry| entry.plan_folder.as_ref());
         if usual.is_some() && usual == entry.plan_folder.as_ref() {
@@ -110,6 +117,9 @@ impl Catalogue {
             _ if entry.command.is_some() => return "by its command".into(),
             _ if self.layers(agent, tool).any(varies) => "by its arguments",
             _ if entry.intent.as_deref() == Some("fetch") => "fetch",
+            _ if entry.effect.is_none() && guess::entry(tool, &Value::Null).is_some() => {
+                "read (guessed)"
+            }
             effect => effect.as_str(),
         };
         format!("{effect}{}", if entry.external.unwrap_or(true) { ", external" } else { "" })
@@ -131,6 +141,7 @@ impl Catalogue {
     /// Parses all the built-in data, the agents' included, and names the first mistake in it.
     pub fn validate(&self) -> Result<()> {
         let mut used = self.programs.validate()?;
+        used.extend(shell::all_tags());
         let agents = self.environment.agents.iter().map(|agent| agent.tools);
         for tables in agents.chain([&mcp::SERVERS]) {
             for (name, entry) in tables.validate()? {

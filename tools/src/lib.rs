@@ -15,6 +15,7 @@ mod contacts;
 mod entry;
 mod environment;
 mod facts;
+mod guess;
 mod mcp;
 mod patch;
 mod paths;

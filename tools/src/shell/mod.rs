@@ -17,7 +17,9 @@ mod folders;
 mod heredoc;
 mod lexer;
 mod mail;
+mod named;
 mod parser;
+mod phrases;
 mod roles;
 mod script;
 mod sed;
@@ -35,6 +37,7 @@ pub use self::checks::leaves_workspace;
 use self::effects::CommandEffects;
 use self::folders::Folders;
 use self::parser::{Budget, NESTING_COST};
+pub use self::phrases::all_tags;
 use self::variables::{Value, Variables};
 use self::word::Word;
 use crate::facts::{Access, CallFacts, Effect, Segment};
@@ -75,6 +78,8 @@ struct Shell<'a> {
     variables: Variables,
     budget: Budget,
     wrappers: usize,
+    /// How many `$(…)` stand around the command being read.
+    substitutions: usize,
     steps: usize,
     words: usize,
     /// A limit was passed, so some of the command was not read.
@@ -101,6 +106,7 @@ pub fn describe<'a>(
         variables: Variables::default(),
         budget: Budget::default(),
         wrappers: 0,
+        substitutions: 0,
         steps: 0,
         words: 0,
         overflowed: false,
