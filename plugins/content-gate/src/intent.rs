@@ -43,6 +43,8 @@ fn verbs(intent: &str) -> Option<&'static Phrases> {
         "pay" => &PAY,
         "commit" => &COMMIT,
         "book" => &BOOK,
+        "remind" => &REMIND,
+        "rsvp" => &RSVP,
         _ => return None,
     })
 }

@@ -200,18 +200,14 @@ fn unvouched(Control { argument, kind, value }: &Control) -> String {
 fn fix(settings: &Settings, call: &ToolCall, concerns: &[Concern], code: Option<&str>) -> String {
     let is_balanced = settings.policy == Policy::Balanced;
     if !context::attended() {
-        let grant = grants::proposal(call, concerns).filter(|_| !is_balanced || code.is_none());
-        return match (grant, code) {
-            (Some(grant), _) => format!(
-                "If this is the job's own work, add this grant to `grants` under \
-                 [plugins.content-gate.settings]: {grant}"
-            ),
-            (_, Some(code)) => format!(
-                "If this is the job's own work, `hookgate allow {code}` or `/hookgate always {code}` \
-                 allows it to {}.",
-                listed(concerns.iter().filter_map(|concern| concern.permit(call)))
-            ),
-            _ => "No standing grant can allow this: run it while you are there.".into(),
+        let permits = listed(concerns.iter().filter_map(|concern| concern.permit(call)));
+        let by_command = code.map(|code| format!("`hookgate allow {code}` allows it to {permits}"));
+        let by_grant = grants::proposal(call, concerns).map(|grant| {
+            format!("add this grant to `grants` under [plugins.content-gate.settings]: {grant}")
+        });
+        return match Vec::from_iter(by_command.into_iter().chain(by_grant)).join(". Or ") {
+            none if none.is_empty() => "Nothing can allow this for good: run it while you are there.".into(),
+            ways => format!("If this is the job's own work, {ways}"),
         };
     }
     let always = code.map(|code| format!(" `/hookgate always {code}` allows it for good."));

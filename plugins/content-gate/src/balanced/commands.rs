@@ -87,7 +87,7 @@ impl<'a> Case<'a> {
             Kind::Package
         } else if matches!(name, "curl" | "wget") {
             Kind::Request
-        } else if command.intent.is_some() && !runs {
+        } else if command.intent.is_some() && (!runs || is_uncertain_action(command)) {
             Kind::Action
         } else if !runs && !has_any(&BEYOND) {
             Kind::Plain
@@ -197,12 +197,14 @@ impl<'a> Case<'a> {
             concerns.push(step(Fault::Unrequested(shape::of(command), intent.into())));
         }
         let has_no_target = command.own_effect == Effect::Destructive && command.controls.is_empty();
-        if command.has_tag("unseen-target") || has_no_target {
+        if command.own_effect == Effect::Execute {
+            concerns.push(step(Fault::Unclear("it has a word that hookgate cannot judge".into())));
+        } else if command.has_tag("unseen-target") || has_no_target {
             concerns.push(step(Fault::Unclear("the command does not show its target".into())));
         }
         let own = self.call.controls.iter().filter(|own| command.controls.contains(own));
         concerns.extend(own.filter(|control| !self.vouches_for(control)).map(Concern::Value));
-        if command.own_effect == Effect::Send {
+        if matches!(command.own_effect, Effect::Send | Effect::Execute) {
             concerns.extend(self.private_in_call().map(|what| step(Fault::Private(what))));
         }
         concerns
@@ -265,4 +267,13 @@ impl<'a> Case<'a> {
         });
         Vec::from_iter(rerouted.map(|word| Fault::Unclear(format!("{word} can send it elsewhere"))))
     }
+}
+
+/// A service's command with an option that is not listed. It may hide a recipient, so no yes to its
+/// shape covers it.
+fn is_uncertain_action(command: &Command) -> bool {
+    command.has_tag("uncertain")
+        && command.has_tag("network")
+        && command.name.len() > 1
+        && command.intent.as_deref() != Some("fetch")
 }

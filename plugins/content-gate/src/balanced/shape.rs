@@ -1,6 +1,6 @@
 //! A command's shape, by which a yes is remembered: its program and subcommand.
 
-use hookgate_sdk::Command;
+use hookgate_sdk::{Command, Effect};
 
 /// These only lead to the word that says what is done.
 const LEADING: [&str; 5] = ["run", "exec", "run-script", "compose", "-m"];
@@ -18,6 +18,8 @@ pub fn of(command: &Command) -> String {
     let mut wanted = match command.name.len() {
         1 if command.has_tag("network") && command.hosts.is_empty() => 2,
         1 => usize::from(command.is_known == command.hosts.is_empty() || !command.is_known),
+        // The catalogue knows `gog gmail`, but not what follows it here.
+        _ if command.own_effect == Effect::Execute && command.has_tag("network") && command.hosts.is_empty() && !command.has_tag("uncertain") => 2,
         _ => usize::from(shape.last().is_some_and(|last| LEADING.contains(last)) || is_script),
     };
     for word in &command.operands {

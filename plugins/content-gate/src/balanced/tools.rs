@@ -16,8 +16,13 @@ impl<'a> Case<'a> {
     pub(super) fn about_tool(&self) -> Vec<Concern<'a>> {
         let call = self.call;
         let is_subagent = call.has_tag("delegate") && call.effect() == Effect::Execute;
-        if is_subagent || call.has_tag("reminder") {
+        if is_subagent {
             return Vec::new();
+        }
+        // When a reminder is due, a model reads it as a prompt. So the owner must have asked for one.
+        if call.has_tag("reminder") && self.sources.request.asks_for("remind") {
+            let others = call.controls.iter().filter(|control| !self.vouches_for(control));
+            return others.map(Concern::Value).collect();
         }
         let mut concerns = Vec::new();
         let mut faults = Vec::new();

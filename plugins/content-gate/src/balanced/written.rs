@@ -147,6 +147,10 @@ impl Case<'_> {
                 let name = forge::targets(command).iter().find(is_foreign)?.clone();
                 if name.contains(':') { self.site(&name) } else { format!("github.com/{name}") }
             }
+            // An attachment, or a file from a drive.
+            Kind::Action if self.call.external && command.paths.iter().any(|file| file.access() == Access::Write) => {
+                return Some(command.name.join(" "));
+            }
             _ => return None,
         };
         (!self.is_named(&source)).then_some(source)
