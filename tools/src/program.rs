@@ -183,7 +183,7 @@ pub struct Program {
 }
 
 fn any_id() -> String {
-    "record_id".into()
+    "item_id".into()
 }
 
 /// How an option takes a value.
