@@ -1,6 +1,6 @@
 use super::{describe, rows};
 use crate::tests::environment;
-use crate::{Access, Catalogue};
+use crate::{Access, Catalogue, Effect};
 
 /// The facts of the service's client in a script, in the words of `assistant.txt`.
 fn summary(script: &str) -> String {
@@ -16,7 +16,9 @@ fn summary(script: &str) -> String {
     words.extend(command.controls.iter().map(|it| format!("{}={}", it.kind, it.value)));
     words.extend(command.hosts.iter().map(|host| format!("host={host}")));
     let arrow = |access| if access == Access::Read { '<' } else { '>' };
-    words.extend(command.paths.iter().map(|it| format!("{}{}", arrow(it.access), it.path)));
+    // What is not understood has only guessed paths.
+    let paths = command.paths.iter().filter(|_| command.own_effect != Effect::Execute);
+    words.extend(paths.map(|it| format!("{}{}", arrow(it.access), it.path)));
     words.join(" ")
 }
 
