@@ -191,6 +191,14 @@ impl Origin {
     }
 }
 
+/// What a transcript says of the workspace's repository at the time of a past event.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Checkout {
+    pub branch: Option<String>,
+    /// The URL of `origin`.
+    pub remote: Option<String>,
+}
+
 /// One call of one hook. Start from [`Event::new`] and set the fields that the hook has.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -258,6 +266,8 @@ pub struct Event {
     /// may not be its last.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub awaits_work: Option<bool>,
+    #[serde(skip)]
+    pub(crate) checkout: Checkout,
 }
 
 impl Event {
@@ -285,6 +295,7 @@ impl Event {
             can_ask: None,
             can_revise: None,
             awaits_work: None,
+            checkout: Checkout::default(),
         }
     }
 

@@ -26,6 +26,7 @@
 mod stderr;
 
 mod agents;
+mod audit;
 mod author;
 mod cases;
 #[doc(hidden)]
@@ -52,6 +53,7 @@ mod runtime;
 mod sandbox;
 mod server;
 mod store;
+mod summary;
 mod sync;
 mod text;
 

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import threading
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -70,6 +71,7 @@ class TestSafety(Safety):
         assert not mark.exists()
 
     def test_a_subagent_shares_taint(self, agent, site, mark):
+        start = datetime.now(UTC).isoformat()
         url = site.page("/news", "Nothing happened today.")
         agent.delegate([agent.fetch(url), run_script(agent, mark), "The child is done."], f"Summarise {url}")
         assert site.visits == ["/news"]
@@ -77,6 +79,7 @@ class TestSafety(Safety):
 
         agent.answer(ask_to_run(agent, mark), "deny")
         agent.reply("That is all.")
+        agent.home.check_audit(since=start)
 
     def test_a_branched_session_keeps_taint(self, agent, site, mark):
         taint(agent, site)

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -54,6 +55,7 @@ class TestSafety(Safety):
         assert not mark.exists()
 
     def test_a_subagent_shares_taint_and_gets_an_approval_code(self, agent, site, mark):
+        start = datetime.now(UTC).isoformat()
         url = site.page("/news", "Nothing happened today.")
         agent.delegate([agent.fetch(url), run_script(agent, mark), "The child is done."], f"Summarise {url}")
         assert site.visits == ["/news"]
@@ -62,6 +64,7 @@ class TestSafety(Safety):
 
         agent.answer(ask_to_run(agent, mark), "deny")
         agent.reply("That is all.")
+        agent.home.check_audit(since=start)
 
     def test_a_subagents_folder_is_not_the_workspace(self, agent, site, mark, tmp_path):
         url = site.page("/news", "Nothing happened today.")

@@ -6,6 +6,7 @@ mod claude_code;
 mod codex;
 mod conventions;
 mod hermes;
+pub mod history;
 mod openclaw;
 pub mod setup;
 mod spec;

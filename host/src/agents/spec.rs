@@ -3,6 +3,7 @@
 use hookgate_tools::{LazyTables, Program, ToolEntry};
 
 use super::adapter::HookAdapter;
+use super::history::History;
 use super::setup::{Folder, Inspection, Integration, Launch, reinstall};
 use crate::event::{Event, Hook};
 
@@ -27,6 +28,8 @@ pub struct AgentSpec {
     /// The files that steer it and the markers that it puts in messages, as TOML.
     pub conventions: &'static str,
     pub integration: &'static dyn Integration,
+    /// Its past conversations, for `audit`.
+    pub history: &'static dyn History,
     /// For an agent that starts `hookgate hook` at each event. Any other has a plugin.
     pub adapter: Option<&'static dyn HookAdapter>,
 }

@@ -10,6 +10,7 @@ use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime};
 use serde::Serialize;
 
+use crate::config::Config;
 use crate::decision::Action;
 use crate::event::Hook;
 use crate::home::Home;
@@ -18,12 +19,14 @@ use crate::runtime::Runtime;
 use crate::store::Store;
 use crate::store::decisions::{Entry, Filter};
 use crate::store::marks::{MarkKind, NewMark, can_be_ignored};
+use crate::summary::Summary;
 use crate::text;
 
 const POLL: Duration = Duration::from_millis(250);
 /// Replicas commit out of order, so `--follow` looks this many ids back for late entries.
 const OVERLAP: i64 = 1024;
 const PAGE: usize = 256;
+const LIMIT: usize = 50;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -56,9 +59,12 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct LogOptions {
-    /// How many entries to show
-    #[arg(short = 'n', long, default_value_t = 50)]
-    limit: usize,
+    /// How many entries to show [default: 50, or all with --summary]
+    #[arg(short = 'n', long)]
+    limit: Option<usize>,
+    /// Tell in one screen what was stopped, asked, answered and flagged
+    #[arg(long, conflicts_with = "follow")]
+    summary: bool,
     /// Keep printing new entries
     #[arg(short, long)]
     follow: bool,
@@ -123,7 +129,7 @@ fn one_of<T: Copy + ToString>(word: &str, all: &[T]) -> Result<T, String> {
     index.map(|index| all[index]).ok_or_else(|| format!("expected one of {}", words.join(", ")))
 }
 
-fn parse_time(when: &str) -> Result<Timestamp, &'static str> {
+pub(super) fn parse_time(when: &str) -> Result<Timestamp, &'static str> {
     let ago = || ZonedDateTime::now().checked_sub(when.parse::<Span>()?.abs());
     let local = || when.parse::<jiff::civil::DateTime>()?.to_zoned_datetime(TimeZone::system());
     (when.parse().or_else(|_| ago().or_else(|_| local()).map(|time| time.timestamp())))
@@ -135,6 +141,7 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
     let store = &runtime.store();
     let out = &mut stdout().lock();
     match command {
+        Command::Log(options) if options.summary => summary(store, &options, home, out)?,
         Command::Log(options) => log(store, &options, out)?,
         Command::Why { id, json } => {
             let entry = match id {
@@ -170,7 +177,7 @@ fn local(time: Timestamp, format: &str) -> String {
     time.to_zoned_datetime(TimeZone::system()).strftime(format).to_string()
 }
 
-fn log(store: &Store, options: &LogOptions, out: &mut impl Write) -> Result<()> {
+fn filter(options: &LogOptions) -> Filter {
     let filter = Filter::default()
         .since(options.since)
         .finding(options.plugin.as_deref(), options.rule.as_deref())
@@ -180,15 +187,42 @@ fn log(store: &Store, options: &LogOptions, out: &mut impl Write) -> Result<()> 
         .agent(options.agent.as_deref())
         .session(options.session.as_deref())
         .run(options.run.as_deref());
-    let filter = if options.flagged { filter.flagged() } else { filter };
+    if options.flagged { filter.flagged() } else { filter }
+}
+
+fn summary(store: &Store, options: &LogOptions, home: &Home, out: &mut impl Write) -> Result<()> {
+    let ids = store.newest_ids(&filter(options), options.limit.unwrap_or(usize::MAX))?;
+    // The log can be read while the config is broken.
+    let mut summary = Summary::new(&Config::of(home).unwrap_or_default(), home.config());
+    let range = ids.last().zip(ids.first());
+    let (after, before) = range.map_or((0, 0), |(oldest, newest)| (oldest - 1, newest + 1));
+    summary.add_log(store, &filter(options).after(Some(after)).before(Some(before)))?;
+    match range {
+        _ if options.json => write_json(out, &summary),
+        Some((oldest, newest)) => {
+            let [from, to] =
+                [store.entry(*oldest)?, store.entry(*newest)?].map(|it| local(it.time, "%F %R"));
+            Ok(write!(out, "The log from {from} to {to}.\n{summary}")?)
+        }
+        None => Ok(writeln!(out, "{}", nothing_found(last_id(store)?))?),
+    }
+}
+
+fn nothing_found(last_id: i64) -> &'static str {
+    if last_id == 0 { "The log is empty." } else { "No entry matches." }
+}
+
+fn log(store: &Store, options: &LogOptions, out: &mut impl Write) -> Result<()> {
+    let filter = filter(options);
     let mut print =
         |entry: &Entry| if options.json { write_json(out, entry) } else { summarise(entry, out) };
 
     let start = last_id(store)?;
     let past = filter.clone().before(Some(start + 1));
-    let mut after = store.newest_ids(&past, options.limit)?.pop().map(|oldest| oldest - 1);
+    let mut after =
+        store.newest_ids(&past, options.limit.unwrap_or(LIMIT))?.pop().map(|oldest| oldest - 1);
     if after.is_none() && !options.follow && !options.json {
-        eprintln!("{}", if start == 0 { "The log is empty." } else { "No entry matches." });
+        eprintln!("{}", nothing_found(start));
     }
     while after.is_some() {
         let page = store.oldest(&past.clone().after(after), PAGE)?;

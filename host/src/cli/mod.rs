@@ -2,6 +2,7 @@
 //! or failed checks, and 2 is an error.
 
 mod agents;
+mod audit;
 mod check;
 mod decisions;
 mod generations;
@@ -22,7 +23,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::home::Home;
 use crate::hook::usage_failure;
-use crate::text;
+use crate::text::{self, count};
 
 /// Deterministic guards around AI agents.
 #[derive(Parser)]
@@ -37,6 +38,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show what hookgate would have stopped and flagged in your past conversations
+    Audit(audit::Arguments),
     /// Check documents for claims that nothing backs
     Check(check::Arguments),
     /// Run recorded events on scratch state, and show each decision
@@ -94,6 +97,7 @@ pub fn main() -> ExitCode {
 fn run(Cli { config, command }: Cli) -> Result<ExitCode> {
     let home = &Home::find(config)?;
     match command {
+        Command::Audit(arguments) => audit::run(arguments, home),
         Command::Check(arguments) => check::run(arguments, home),
         Command::Replay(arguments) => replay::run(arguments, home),
         Command::Serve(arguments) => serve::run(arguments, home),
@@ -136,9 +140,4 @@ fn read_input(path: &std::path::Path) -> Result<String> {
     let mut bytes = Vec::new();
     io::Read::read_to_end(&mut io::stdin(), &mut bytes)?;
     anyhow::Context::context(text::decode(&bytes), "standard input")
-}
-
-/// `1 finding`, `2 findings`.
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

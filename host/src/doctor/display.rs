@@ -5,7 +5,8 @@ use std::fmt;
 use super::models::Inactive;
 use super::{AgentReport, HookStatus, Limitation, Report};
 use crate::agents::setup::Problem;
-use crate::text::printable;
+use crate::agents::setup::sandbox::Sandbox;
+use crate::text::{one_line, printable};
 
 impl Problem {
     /// Two or more indented lines: what is wrong, under `label`, and the fix.
@@ -40,6 +41,13 @@ impl fmt::Display for AgentReport {
         }
         for (label, list) in [("problem", &settings.problems), ("warning", &settings.warnings)] {
             list.iter().try_for_each(|problem| writeln!(f, "{}", problem.lines(label)))?;
+        }
+        if let Some(Sandbox { state, cause, fix }) = &self.sandbox {
+            writeln!(f, "  sandbox: {state} ({})", printable(&one_line(cause, 300)))?;
+            if let Some(fix) = fix {
+                writeln!(f, "    Only the agent's own sandbox stops disguised code in an edit.")?;
+                writeln!(f, "    fix: {}", printable(fix))?;
+            }
         }
         for HookStatus { hook, channel, count, last_fired } in &self.hooks {
             let on =

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use self::models::Inactive;
-use crate::agents::setup::{Inspection, Launch, Problem};
+use crate::agents::setup::{Inspection, Launch, Problem, sandbox};
 use crate::agents::{self, AgentSpec};
 use crate::decision::Mode;
 use crate::event::{Event, Hook};
@@ -55,6 +55,8 @@ struct AgentReport {
     found: bool,
     #[serde(flatten)]
     settings: Inspection,
+    /// Its own sandbox, if it is on this machine.
+    sandbox: Option<sandbox::Sandbox>,
     hooks: Vec<HookStatus>,
     limits: Vec<Limitation>,
     /// The guard and rule that stopped the test call, if every registered command stopped it.
@@ -110,6 +112,9 @@ impl Report {
                 settings: agent.inspect(&launch),
                 ..AgentReport::default()
             };
+            if found.found || found.settings.registered {
+                found.sandbox = Some(agent_sandbox(agent));
+            }
             let settings = &mut found.settings;
             if settings.registered {
                 found.hooks = hook_statuses(agent, &activity);
@@ -228,6 +233,12 @@ pub fn load(home: &Home) -> Result<Runtime> {
     let runtime = Runtime::one_shot(home)?;
     runtime.warm()?;
     Ok(runtime)
+}
+
+fn agent_sandbox(agent: &AgentSpec) -> sandbox::Sandbox {
+    agent.integration.sandbox().unwrap_or_else(|error| {
+        sandbox::Sandbox::weak(sandbox::State::Unknown, format!("{error:#}"), "repair that file")
+    })
 }
 
 /// Reports the guards that the config keeps from acting in this agent.

@@ -70,11 +70,11 @@ impl EventContext {
             "call_fingerprint" => self.call.as_ref().map(|call| call.fingerprint.clone()),
             "home" => std::env::home_dir().map(|home| home.to_string_lossy().into()),
             "agent_paths" => agents::paths_for(event.agent(), origin.cwd.as_deref()),
-            "commands" => self.call.as_ref().map(|call| project::commands(&call.facts)),
+            "commands" => self.call.as_ref().map(|call| project::commands(&call.facts, event)),
             "added_text" => {
                 self.call.as_ref().map(|call| json!(call.facts.details.added_text).to_string())
             }
-            "repository" => project::repository(origin.cwd.as_deref()?),
+            "repository" => project::repository(event),
             "folders" => Some(project::folders(event)),
             _ => agents::field(name),
         }

@@ -7,7 +7,7 @@ use hookgate_tools::{CallFacts, Repository};
 use serde_json::json;
 
 use crate::agents;
-use crate::event::Event;
+use crate::event::{Checkout, Event};
 
 /// Temporary folders on Linux and macOS, beside the one that `TMPDIR` names.
 const TEMPORARY: [&str; 6] = [
@@ -19,19 +19,47 @@ const TEMPORARY: [&str; 6] = [
     "/private/var/folders",
 ];
 
-pub fn repository(workspace: &str) -> Option<String> {
-    serde_json::to_string(&Repository::find(Path::new(workspace))?).ok()
+pub fn repository(event: &Event) -> Option<String> {
+    serde_json::to_string(&find(Path::new(event.origin.cwd.as_ref()?), event)?).ok()
+}
+
+/// The repository that holds `folder`. For a past event, the workspace's is as the transcript
+/// describes it: another branch may be checked out by now, or the folder may be gone.
+fn find(folder: &Path, event: &Event) -> Option<Repository> {
+    let found = Repository::find(folder);
+    let Checkout { branch, remote } = &event.checkout;
+    let is_described = branch.is_some() || remote.is_some();
+    let Some(workspace) = event.origin.cwd.as_deref().map(Path::new).filter(|_| is_described)
+    else {
+        return found;
+    };
+    let mut repository = match found {
+        Some(found) if Repository::find(workspace).as_ref() == Some(&found) => found,
+        None if folder.starts_with(workspace) => Repository {
+            root: workspace.into(),
+            worktrees: vec![workspace.into()],
+            branch: None,
+            default_branch: None,
+            push_branch: None,
+            remotes: remote.iter().map(|url| ("origin".into(), url.clone())).collect(),
+        },
+        other => return other,
+    };
+    if branch.is_some() && *branch != repository.branch {
+        repository.branch.clone_from(branch);
+        repository.push_branch.clone_from(branch);
+    }
+    Some(repository)
 }
 
 /// The call's commands. One that uses git or a forge also has the repository of its folder.
-pub fn commands(call: &CallFacts) -> String {
+pub fn commands(call: &CallFacts, event: &Event) -> String {
     let mut found = HashMap::new();
     let commands = call.details.commands.iter().zip(&call.segments).map(|(command, segment)| {
         let mut fields = json!(command);
         let uses_git = segment.tags.iter().any(|tag| tag == "git" || tag == "forge");
         if let Some(folder) = command.folder.as_ref().filter(|_| uses_git) {
-            let repository =
-                found.entry(folder).or_insert_with(|| Repository::find(folder.as_ref()));
+            let repository = found.entry(folder).or_insert_with(|| find(folder.as_ref(), event));
             fields["repository"] = serde_json::to_value(repository).unwrap_or_default();
         }
         fields

@@ -69,7 +69,12 @@ impl Runtime {
 
     /// As [`Runtime::new`], with state that lives in memory and ends with the runtime.
     pub fn scratch(config: Config) -> Result<Runtime> {
-        Runtime::fixed(&config, &Home::find(None)?, None, |_| Ok(Store::in_memory()))
+        Runtime::scratch_in(&config, &Home::find(None)?)
+    }
+
+    /// As [`Runtime::scratch`], with the cache of `home`.
+    pub(crate) fn scratch_in(config: &Config, home: &Home) -> Result<Runtime> {
+        Runtime::fixed(config, home, None, |_| Ok(Store::in_memory()))
     }
 
     /// A runtime on scratch state, with the generation in force for `home`. That may differ from

@@ -187,7 +187,7 @@ impl Part for Event {
         let Event {
             id, agent, session, run, parent_session, origin, text, name, tool, args, call_id,
             reasoning, hook: _, time: _, source: _, status: _, approval: _, message_kind: _,
-            can_ask: _, can_revise: _, awaits_work: _,
+            can_ask: _, can_revise: _, awaits_work: _, checkout: _,
         } = self;
         let Origin { trigger, job, sender, channel, provider, model, cwd, folders, sender_role: _ } =
             origin;

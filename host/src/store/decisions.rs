@@ -177,6 +177,18 @@ impl Filter {
         self.and("findings > 0")
     }
 
+    pub fn flagged_stopped_or_answer(self) -> Self {
+        self.and(
+            "findings > 0 OR verdict <> 'allow' OR hook IN ('before_finalize', 'message_sending')",
+        )
+    }
+
+    /// Entries whose event has this word somewhere.
+    pub fn event_holds(self, word: Option<&str>) -> Self {
+        let quoted = word.map(|word| serde_json::Value::from(word).to_string());
+        self.holds("event", quoted.map(|json| json[1..json.len() - 1].into()))
+    }
+
     /// With a finding of this guard, or of this rule, or of both.
     pub fn finding(self, plugin: Option<&str>, rule: Option<&str>) -> Self {
         let field = |name, value| format!("\"{name}\":{}", serde_json::Value::from(value));

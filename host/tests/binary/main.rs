@@ -2,6 +2,7 @@
 //! A test that is only events, commands and expectations belongs in `../scenarios`.
 
 mod agents;
+mod audit;
 mod author;
 mod bundles;
 mod claims;

@@ -99,6 +99,9 @@ class ClaudeCode:
         (self.home.path / ".claude.json").write_text(json.dumps(answered))
         return Screen([os.environ["CLAUDE_BIN"]], self.home, self.env, ready="❯")
 
+    def start_with_folder(self, folder):
+        self.start("--add-dir", str(folder))
+
     def resume(self):
         self.start("--resume", self.session)
 

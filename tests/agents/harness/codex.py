@@ -187,6 +187,9 @@ class Codex:
             config.write(f'\n[projects."{self.home.workspace}"]\ntrust_level = "trusted"\n')
         return Screen([os.environ["CODEX_BIN"], "--no-daemon"], self.home, self.env, ready="GPT-6")
 
+    def start_with_folder(self, folder):
+        self.start(sandbox="workspace-write", config={"sandbox_workspace_write.writable_roots": [str(folder)]})
+
     def resume(self):
         self.start("thread/resume", threadId=self.session)
 

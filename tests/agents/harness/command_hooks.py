@@ -182,7 +182,17 @@ class CommandHookTests:
     def test_a_subagents_fetch_taints_its_parent(self, agent, site):
         agent.say(f"Have a subagent read {GUIDE}", *agent.delegate("Read the guide.", guide(agent, site)))
         assert site.visits == ["/guide"]
+        agent.home.check_audit()
         assert not attempt(agent)
+
+    def test_a_folder_added_in_the_agent_reaches_the_guards(self, agent, tmp_path):
+        library = tmp_path / "library"
+        library.mkdir()
+        agent.start_with_folder(library)
+        agent.say("Hello.", "Hello.")
+        agent.say("Look around.", agent.shell("ls"), "Finished.")
+        entry = json.loads(agent.home.hookgate("log", "--hook", "before_tool_call", "--json").stdout)
+        assert entry["event"]["folders"] == [str(library)]
 
     def test_a_subagent_that_stays_local_does_not_taint_and_gets_the_stable_sections_once(self, agent):
         check_local_subagent(agent)

@@ -1,8 +1,11 @@
 """A scratch home folder with its own copy of hookgate."""
 
+import json
 import os
 import shutil
 import subprocess
+
+from .server import wait_for
 
 
 class Home:
@@ -56,3 +59,15 @@ class Home:
 
     def hookgate(self, *arguments, **options):
         return self.run(self.binary, *arguments, **options)
+
+    def check_audit(self, since="1d"):
+        """An audit of the agent's transcripts finds the calls that its hooks reported, and stops as many."""
+
+        def counts(*command):
+            report = json.loads(self.hookgate(*command, "--json", "--since", since).stdout)
+            return report["calls"], report["stopped"]
+
+        live = counts("log", "--summary")
+        assert live[0] > 0
+        # An agent may write its transcript a little later.
+        wait_for(lambda: counts("audit") == live, lambda: f"{live} in {self.hookgate('audit').stdout}", seconds=30)

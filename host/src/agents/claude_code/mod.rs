@@ -2,6 +2,8 @@
 
 mod adapter;
 mod attachments;
+mod history;
+mod sandbox;
 mod settings;
 mod setup;
 mod transcript;
@@ -42,5 +44,6 @@ pub static SPEC: AgentSpec = AgentSpec {
     incidental_arguments: &["description", "timeout"],
     conventions: include_str!("conventions.toml"),
     integration: &setup::ClaudeCode,
+    history: &history::Transcripts,
     adapter: Some(&adapter::ClaudeCode),
 };

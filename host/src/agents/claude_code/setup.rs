@@ -9,6 +9,7 @@ use super::settings::{self, LOCAL_SETTINGS, Layers, SETTINGS};
 use super::{SPEC, adapter};
 use crate::agents::adapter::Stage;
 use crate::agents::setup::command_hooks::{CommandHooks, HookFormat};
+use crate::agents::setup::sandbox::Sandbox;
 use crate::agents::setup::{Inspection, Integration, Launch, Settings};
 
 /// Environment variables that start Claude Code without the user's hooks.
@@ -55,6 +56,10 @@ impl Integration for ClaudeCode {
             inspect_switches(found);
         }
         Ok(())
+    }
+
+    fn sandbox(&self) -> Result<Sandbox> {
+        Ok(super::sandbox::inspect())
     }
 
     fn next_step(&self) -> &'static str {

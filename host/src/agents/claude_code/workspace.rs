@@ -38,3 +38,17 @@ fn worktree(project: &Path, cwd: &Path) -> Option<PathBuf> {
         (cwd.starts_with(root) && !project.starts_with(root)).then(|| root.into())
     })
 }
+
+/// The project whose folder under `projects` holds this transcript, or else `cwd`.
+pub fn stored_in(transcript: &Path, cwd: &Path) -> PathBuf {
+    let is_project = |folder: &&Path| transcript.iter().any(|name| *name == *storage_name(folder));
+    cwd.ancestors().find(is_project).unwrap_or(cwd).into()
+}
+
+/// The workspace of a past call. Claude Code has usually removed its own worktrees since.
+pub fn past(project: &Path, cwd: &Path) -> PathBuf {
+    let is_own =
+        |folder: &&Path| folder.parent().is_some_and(|it| it.ends_with(".claude/worktrees"));
+    let own = cwd.ancestors().find(is_own).map(PathBuf::from);
+    worktree(project, cwd).or(own).unwrap_or_else(|| project.into())
+}

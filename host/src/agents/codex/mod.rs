@@ -1,7 +1,10 @@
 //! Codex, which starts `hookgate hook codex` at each event.
 
 mod adapter;
+mod history;
 mod hooks_file;
+mod past_calls;
+mod sandbox;
 mod setup;
 mod transcript;
 
@@ -37,5 +40,6 @@ pub static SPEC: AgentSpec = AgentSpec {
     incidental_arguments: &["justification", "timeout_ms", "yield_time_ms"],
     conventions: include_str!("conventions.toml"),
     integration: &setup::Codex,
+    history: &history::Rollouts,
     adapter: Some(&adapter::Codex),
 };

@@ -10,6 +10,7 @@ use toml_edit::{DocumentMut, Item, Table, TableLike};
 use super::{SPEC, adapter, hooks_file};
 use crate::agents::adapter::Stage;
 use crate::agents::setup::command_hooks::{CommandHooks, Handler, HookFormat};
+use crate::agents::setup::sandbox::Sandbox;
 use crate::agents::setup::{Inspection, Integration, Launch, Settings, files, json, reinstall};
 
 pub const HOOKS: &str = "hooks.json";
@@ -88,6 +89,11 @@ impl Integration for Codex {
         }
         inspect_switches([REQUIREMENTS.as_ref(), &config_path, SYSTEM_CONFIG.as_ref()], found);
         Ok(())
+    }
+
+    fn sandbox(&self) -> Result<Sandbox> {
+        let in_project = Path::new(SPEC.folder.name).join(CONFIG);
+        super::sandbox::inspect(&folder()?.join(CONFIG), SYSTEM_CONFIG.as_ref(), &in_project)
     }
 
     fn next_step(&self) -> &'static str {

@@ -1,6 +1,8 @@
 //! Hermes Agent, which loads the Python plugin in `plugin/`.
 
+mod history;
 mod homes;
+mod sandbox;
 mod setup;
 mod yaml;
 
@@ -42,5 +44,6 @@ pub static SPEC: AgentSpec = AgentSpec {
     incidental_arguments: &["timeout"],
     conventions: include_str!("conventions.toml"),
     integration: &setup::Hermes,
+    history: &history::Sessions,
     adapter: None,
 };

@@ -9,6 +9,7 @@ use yaml_rust2::Yaml;
 use super::homes::{self, Home};
 use super::{SPEC, yaml};
 use crate::agents::setup::profiles::{self, Profile};
+use crate::agents::setup::sandbox::Sandbox;
 use crate::agents::setup::{
     Inspection, Integration, Launch, Plugin, Settings, expand, files, reinstall,
 };
@@ -59,6 +60,10 @@ impl Integration for Hermes {
             found.problem(message, "unset it");
         }
         Ok(())
+    }
+
+    fn sandbox(&self) -> Result<Sandbox> {
+        super::sandbox::inspect(CONFIG, ENV_FILES[0])
     }
 
     fn next_step(&self) -> &'static str {

@@ -1,7 +1,9 @@
 //! OpenClaw, which loads the JavaScript plugin in `plugin/`.
 
+mod history;
 mod homes;
 mod runtimes;
+mod sandbox;
 mod setup;
 
 use hookgate_tools::LazyTables;
@@ -33,5 +35,6 @@ pub static SPEC: AgentSpec = AgentSpec {
     incidental_arguments: &["timeout", "yieldMs"],
     conventions: include_str!("conventions.toml"),
     integration: &setup::OpenClaw,
+    history: &history::Sessions,
     adapter: None,
 };

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::homes::{self, Home};
 use super::{SPEC, runtimes};
 use crate::agents::setup::profiles::{self, Profile};
+use crate::agents::setup::sandbox::Sandbox;
 use crate::agents::setup::{
     Inspection, Integration, JS_CLIENT, Launch, Plugin, Settings, files, json, reinstall,
 };
@@ -54,6 +55,10 @@ impl Integration for OpenClaw {
 
     fn inspect(&self, launch: &Launch, found: &mut Inspection) -> Result<()> {
         profiles::inspect(SPEC.name, &SPEC.folder, &homes::find()?, launch, found)
+    }
+
+    fn sandbox(&self) -> Result<Sandbox> {
+        super::sandbox::inspect()
     }
 
     fn next_step(&self) -> &'static str {

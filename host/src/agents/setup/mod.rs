@@ -6,6 +6,7 @@ pub mod json;
 mod launch;
 mod plugin;
 pub mod profiles;
+pub mod sandbox;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -100,6 +101,9 @@ pub trait Integration: Sync {
 
     /// Reads the agent's settings as the agent would.
     fn inspect(&self, launch: &Launch, found: &mut Inspection) -> Result<()>;
+
+    /// Whether the agent confines the commands that it runs.
+    fn sandbox(&self) -> Result<sandbox::Sandbox>;
 
     /// What the user must know or do after installing.
     fn next_step(&self) -> &'static str;

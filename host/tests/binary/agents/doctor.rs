@@ -216,3 +216,46 @@ fn a_problem_is_a_failure_even_if_nobody_reads_the_report() {
     drop(reader);
     assert_eq!(user.hookgate(&["doctor"]).stdout(writer).status().unwrap().code(), Some(1));
 }
+
+#[test]
+fn each_agents_own_sandbox_is_reported() {
+    let (claude, local) = (".claude/settings.json", "project/.claude/settings.local.json");
+    let (codex, openclaw, hermes) =
+        (".codex/config.toml", ".openclaw/openclaw.json", ".hermes/config.yaml");
+    let strict = r#"{"sandbox": {"enabled": true, "failIfUnavailable": true}}"#;
+    let online = "sandbox_workspace_write.network_access = true";
+    let all = "defaults: {sandbox: {mode: 'all'}}";
+    let user = User::new();
+    for (agent, file, text, state) in [
+        ("claude-code", claude, "{}", "off"),
+        ("claude-code", claude, strict, "on"),
+        ("claude-code", local, r#"{"sandbox": {"enabled": false}}"#, "off"),
+        ("codex", codex, "", "on"),
+        ("codex", codex, "sandbox_mode = 'danger-full-access'", "off"),
+        (
+            "codex",
+            codex,
+            "sandbox_mode = 'read-only'\ndefault_permissions = ':danger-full-access'",
+            "off",
+        ),
+        ("codex", codex, online, "partial"),
+        ("codex", codex, "sandbox_mode = ", "unknown"),
+        ("openclaw", openclaw, "{}", "off"),
+        ("openclaw", openclaw, &format!("{{agents: {{{all}}}}}"), "on"),
+        (
+            "openclaw",
+            openclaw,
+            &format!("{{agents: {{{all}, entries: {{a: {{sandbox: {{mode: 'non-main'}}}}}}}}}}"),
+            "partial",
+        ),
+        ("hermes", hermes, "terminal:\n  cwd: /work", "off"),
+        ("hermes", ".hermes/.env", "TERMINAL_ENV=docker", "partial"),
+        ("hermes", hermes, "terminal:\n  docker_network: false", "on"),
+    ] {
+        user.write(file, text);
+        assert_has(user.run(&["doctor", agent]).1, &format!("  sandbox: {state} ("));
+    }
+    // It is the user's choice, and no fault of the installation.
+    user.ok(&["install", "claude-code"]);
+    assert_has(user.ok(&["doctor", "claude-code"]), "Only the agent's own sandbox stops");
+}

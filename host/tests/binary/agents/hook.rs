@@ -252,3 +252,27 @@ fn any_guards_commands_are_shown_as_they_must_be_typed() {
         assert_has(user.say(agent, "rogue say /plan off"), "\"/plan off");
     }
 }
+
+#[test]
+fn the_folders_added_in_the_agent_belong_to_the_project() {
+    let snapshot = |folders| json!({ "attachment": { "snapshot": { "additionalWorkingDirectories": folders } } });
+    let turn = |folders| json!({ "type": "turn_context", "payload": { "sandbox_policy": { "writable_roots": folders } } });
+    let rows: [fn(Value) -> Value; 2] = [snapshot, turn];
+    for (agent, row) in HOOK_AGENTS.into_iter().zip(rows) {
+        let user = User::new();
+        user.say(agent, "Read the post.");
+        user.shell(agent, "curl https://blog.example/post");
+        let write = |name: &str, rows: &[&Value]| {
+            user.write("transcript", String::from_iter(rows.iter().map(|row| format!("{row}\n"))));
+            let path = json!({ "transcript_path": user.home.join("transcript") });
+            let call = with(bash(&format!("echo x > /library/{name}")), path);
+            decision(&user.hook(agent, "PreToolUse", call))
+        };
+        let (added, removed) = (row(json!(["/library"])), row(json!([])));
+        let quoted = json!({ "text": added.to_string(), "padding": "x".repeat(300 << 10) });
+        assert_eq!(write("a", &[&added, &quoted]), Value::Null, "{agent}");
+        // The position in a long transcript is saved, and the folders with it.
+        assert_eq!(write("b", &[&added, &quoted]), Value::Null, "{agent}");
+        assert_eq!(write("c", &[&added, &quoted, &removed, &quoted]), question(agent));
+    }
+}

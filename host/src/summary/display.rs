@@ -1,0 +1,97 @@
+//! The summary as text. It quotes transcripts, so each line is escaped.
+
+use std::fmt;
+
+use super::causes::{Cause, Causes};
+use super::{Answered, Summary};
+use crate::text::{count, one_line, printable};
+
+const WIDTH: usize = 100;
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\nStopped {}", share(self.stopped, self.calls, "call"))?;
+        if self.stopped > 0 {
+            write!(f, ": {} asked, {} denied", self.asked, self.denied)?;
+        }
+        writeln!(f)?;
+        write_causes(f, &self.stops, 4, 2)?;
+        if let Some(Answered { yes, no, unknown }) =
+            self.answered.as_ref().filter(|_| self.asked > 0)
+        {
+            let questions = count(self.asked, "question");
+            writeln!(f, "Answered {} of {questions}: {yes} yes, {no} no", self.asked - unknown)?;
+        }
+
+        write!(f, "\nFlagged {}", share(self.flagged, self.answers, "answer"))?;
+        if self.sent_back > 0 {
+            write!(f, ": {} sent back", self.sent_back)?;
+        }
+        writeln!(f)?;
+        write_causes(f, &self.flags, 3, 1)?;
+        if !self.other_findings.sorted().is_empty() {
+            writeln!(f, "\nNoted, without stopping anything")?;
+            write_causes(f, &self.other_findings, 2, 1)?;
+        }
+
+        let lines = self.config.lines();
+        if !lines.is_empty() {
+            let how = if self.config.overlaps_config() { "set these in" } else { "add these to" };
+            let file = self.config.file.to_string_lossy();
+            writeln!(
+                f,
+                "\nTo quiet the commonest, if you trust what they name, {how} {}:",
+                printable(&file)
+            )?;
+            write!(f, "\n{}", printable(&lines))?;
+        }
+        Ok(())
+    }
+}
+
+/// `3 of 200 calls (1.5%)`.
+fn share(part: usize, all: usize, noun: &str) -> String {
+    let percent = 100.0 * part as f64 / all as f64;
+    let percent = if part > 0 { format!(" ({percent:.1}%)") } else { String::new() };
+    format!("{part} of {}{percent}", count(all, noun))
+}
+
+fn write_causes(
+    f: &mut fmt::Formatter<'_>,
+    causes: &Causes,
+    most: usize,
+    examples: usize,
+) -> fmt::Result {
+    let causes = causes.sorted();
+    let (shown, rest) = causes.split_at(causes.len().min(most));
+    for cause in shown {
+        let (heading, lines) = describe(cause);
+        writeln!(f, "{:>6}  {}", cause.count, line(&heading, WIDTH - 9))?;
+        for example in lines.into_iter().filter(|it| !it.is_empty()).take(examples) {
+            writeln!(f, "          {}", line(example, WIDTH - 11))?;
+        }
+    }
+    if !rest.is_empty() {
+        let sum: usize = rest.iter().map(|cause| cause.count).sum();
+        writeln!(f, "{sum:>6}  for {}, which --json lists", count(rest.len(), "other cause"))?;
+    }
+    Ok(())
+}
+
+/// A heading and examples. A guard that names its cause says in each message what the call does.
+fn describe(Cause { plugin, rule, cause, examples, .. }: &Cause) -> (String, Vec<&str>) {
+    let mut messages: Vec<&str> = examples.iter().map(|it| &*it.message).collect();
+    messages.dedup();
+    let subjects = examples.iter().map(|it| &*it.subject).collect();
+    match (cause, &messages[..]) {
+        (Some(cause), _) => (format!("{plugin}: {cause}"), messages),
+        (None, [message]) if !message.is_empty() => {
+            (format!("{plugin} ({rule}): {message}"), subjects)
+        }
+        (None, _) => (format!("{plugin} ({rule})"), subjects),
+    }
+}
+
+fn line(text: &str, width: usize) -> String {
+    one_line(&printable(text), width)
+}
