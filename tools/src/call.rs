@@ -7,7 +7,9 @@ use serde_json::Value;
 use super::arguments::{select, strings};
 use super::paths::{self, Folder, Workspace, normalize};
 use super::shell::{self, Scope};
-use super::{Access, CallFacts, Effect, ToolEntry, added, patch, unlisted, values};
+use super::{Access, CallFacts, Effect, ToolEntry, added, patch, reminder, unlisted, values};
+
+const MAX_GLOBS: usize = 256;
 
 pub(super) fn describe(tool: &str, entry: &ToolEntry, args: &Value, scope: &Scope) -> CallFacts {
     let workspace = &scope.workspace;
@@ -43,6 +45,7 @@ pub(super) fn describe(tool: &str, entry: &ToolEntry, args: &Value, scope: &Scop
         facts.tag(tag);
     }
     add_paths(&mut facts, entry, args, &folder, workspace);
+    add_globs(&mut facts, entry, args, &folder, workspace);
     add_controls(&mut facts, entry, args);
     if facts.has_tag("file-edit") {
         added::add(&mut facts, entry, args, &folder, workspace);
@@ -52,6 +55,9 @@ pub(super) fn describe(tool: &str, entry: &ToolEntry, args: &Value, scope: &Scop
         if messages.any(|message| scope.protection.is_owner_command(message)) {
             facts.tag("hookgate");
         }
+    }
+    if entry.reminder.as_ref().is_some_and(|allowed| reminder::is_reminder(allowed, args)) {
+        facts.tag("reminder");
     }
     unlisted::add(&mut facts, entry, args, &folder, workspace);
     facts.dedup();
@@ -122,6 +128,21 @@ fn add_paths(
                 }
             }
         }
+    }
+}
+
+/// A search's patterns, as paths below the folder that it searches.
+fn add_globs(
+    facts: &mut CallFacts,
+    entry: &ToolEntry,
+    args: &Value,
+    folder: &Folder,
+    workspace: &Workspace,
+) {
+    let searched = facts.paths.first().map(|used| used.path.clone().into()).or(folder.clone());
+    let given = entry.glob.iter().flat_map(|name| strings(args, name));
+    for pattern in given.flat_map(str::split_whitespace).flat_map(paths::choices).take(MAX_GLOBS) {
+        workspace.touch(facts, &searched, &pattern, Access::Read);
     }
 }
 

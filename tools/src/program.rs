@@ -10,7 +10,10 @@ use crate::tables::{LazyTables, matches_one, rows};
 
 static BUILT_IN: LazyTables<Program> = LazyTables::new(&[
     include_str!("../data/unix.toml"),
+    include_str!("../data/wrappers.toml"),
     include_str!("../data/git.toml"),
+    include_str!("../data/forge.toml"),
+    include_str!("../data/assistant.toml"),
     include_str!("../data/system.toml"),
     include_str!("../data/development.toml"),
     include_str!("../data/network.toml"),
@@ -24,6 +27,12 @@ pub(crate) enum Role {
     Read,
     Write,
     Delete,
+    /// A path that is read, if it looks like one or follows `--`. Else a ref or a name.
+    MaybeRead,
+    /// The same, for a path that is written.
+    MaybeWrite,
+    /// A pattern for the files that a search reads.
+    Glob,
     /// A path that is moved away. It counts as deleted, but the effect is only `write`.
     Move,
     /// Where a download goes, in place of the current folder; `-` prints it.
@@ -64,6 +73,20 @@ pub(crate) enum Role {
     Upload,
     /// Goes out with a request, as a header does.
     Secret,
+    /// Email addresses, with commas between them.
+    Email,
+    /// A phone number, an email address, or the name of a person or a channel.
+    Recipient,
+    /// An account on a social network, with or without its `@`.
+    Handle,
+    /// A Google calendar: the owner's `primary`, or an address.
+    Calendar,
+    /// Names the record that is acted on.
+    Id,
+    /// Text that goes to another party.
+    Payload,
+    /// A file that goes to another party.
+    Attachment,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -107,6 +130,8 @@ pub(crate) enum Trait {
     Saves,
     PrintsNames,
     PrintsNumber,
+    /// Prints the name of a new temporary file or folder.
+    PrintsTemporary,
     /// Passes on whole lines of its input, given no options but those of `names_with`.
     Filters,
     External,
@@ -114,6 +139,11 @@ pub(crate) enum Trait {
     RunsTasks,
     /// Runs a project's script by its name.
     RunsScripts,
+    /// It and its subcommands talk only to their own service, so a URL among their words is not
+    /// contacted. Only such a program has the roles from `email` on, and `run_if_mentions`.
+    OneService,
+    /// Sends its input as a mail, to whomever the headers name.
+    MailsInput,
 }
 
 /// What a program, or one of its subcommands, does.
@@ -133,6 +163,12 @@ pub struct Program {
     /// Words that make a test, build or lint more than routine.
     #[serde(default)]
     pub(crate) routine_unless: String,
+    /// Text that makes it `execute`, in any word and any case.
+    #[serde(default)]
+    run_if_mentions: String,
+    /// The kind of control that an `id` is.
+    #[serde(default = "any_id")]
+    pub(crate) id_kind: String,
     #[serde(default)]
     is: Vec<Trait>,
     /// By position; the last one repeats.
@@ -144,6 +180,10 @@ pub struct Program {
     #[serde(default)]
     pub(crate) names_with: String,
     pub(crate) language: Option<Language>,
+}
+
+fn any_id() -> String {
+    "record_id".into()
 }
 
 /// How an option takes a value.
@@ -159,7 +199,8 @@ pub(crate) enum Arity {
 impl Role {
     /// Whether missing such an option could hide an effect.
     pub(crate) fn matters(self) -> bool {
-        !matches!(self, Role::Text | Role::Read | Role::Task | Role::Pattern)
+        use Role::{Glob, MaybeRead, Pattern, Read, Task, Text};
+        !matches!(self, Text | Read | MaybeRead | Glob | Task | Pattern)
     }
 }
 
@@ -170,6 +211,12 @@ impl Program {
         let by_start = self.tags_if_starts.iter().filter(move |(_, all)| all.iter().any(starts));
         let by_word = self.tags_if_has.iter().filter(|(_, patterns)| has_any(patterns, words));
         by_start.map(|(tag, _)| tag).chain(by_word.map(|(tag, _)| tag)).map(String::as_str)
+    }
+
+    /// Whether this word makes it `execute`. One that is not known may mention anything.
+    pub(crate) fn runs_with(&self, word: Option<&str>) -> bool {
+        let mut marks = self.run_if_mentions.split_ascii_whitespace();
+        marks.any(|mark| word.is_none_or(|word| word.to_lowercase().contains(mark)))
     }
 
     pub(crate) fn is(&self, what: Trait) -> bool {
@@ -192,8 +239,12 @@ impl Program {
     pub(crate) fn is_sensitive(&self) -> bool {
         self.is_strict()
             || self.is(Trait::Subcommands)
-            || self.options.keys().any(|role| role.matters())
+            || self.has_options_that_matter()
             || (self.operands.len() > 1 && self.operands.iter().any(|role| role.matters()))
+    }
+
+    pub(crate) fn has_options_that_matter(&self) -> bool {
+        self.options.keys().any(|role| role.matters())
     }
 
     fn all_options(&self) -> impl Iterator<Item = (&str, Role, Arity)> {

@@ -14,7 +14,7 @@ const MAX_VALUE_BYTES: usize = 512;
 const HARMLESS: &str = "LANG|LANGUAGE|LC_*|TZ|TERM|COLUMNS|LINES|NO_COLOR|FORCE_COLOR|CLICOLOR*|\
     CI|LS_COLORS|GREP_COLORS|TIME_STYLE|BLOCKSIZE|BLOCK_SIZE|GIT_TERMINAL_PROMPT|\
     GIT_OPTIONAL_LOCKS|GIT_AUTHOR_*|GIT_COMMITTER_*|RUST_BACKTRACE|RUST_LOG|CARGO_TERM_COLOR|\
-    PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE|NODE_ENV|CGO_ENABLED|GOOS|GOARCH";
+    PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE|NODE_ENV|CGO_ENABLED|GOOS|GOARCH|GOG_ACCOUNT";
 
 /// Variables for which even a plain assignment can change later programs: the shell reads them
 /// itself, or they are likely to be exported already.
@@ -131,6 +131,10 @@ impl Shell<'_> {
     /// `NAME=value` as a step of its own.
     pub fn assign(&mut self, name: &str, token: &Token) {
         let value = self.expand_from(token, name.len() + 1, true);
+        // It gets the value that is in force already.
+        if token.source == format!("{name}=$(go env {name})") && name.starts_with("GO") {
+            return self.store(name, Value::of(&value));
+        }
         let appends = token.source[name.len()..].starts_with('+');
         self.set(name, if appends { Value::Unknown } else { Value::of(&value) });
     }
