@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use indicatif::ProgressBar;
 use walkdir::WalkDir;
 
@@ -38,6 +38,10 @@ pub fn transcripts(paths: &[PathBuf], bar: &ProgressBar) -> Result<Found> {
     for path in paths {
         found.named(path, bar).with_context(|| format!("cannot audit {}", path.display()))?;
     }
+    // A pattern may match a file among the others whose session never began.
+    if let (Some(cause), []) = (found.unreadable.first(), &found.sources[..]) {
+        bail!("cannot audit {cause}");
+    }
     for agent in agents::ALL.into_iter().filter(|_| paths.is_empty()) {
         let places = agent.history.places().unwrap_or_else(|error| {
             found.unreadable.push(format!("{}: {error:#}", agent.name));
@@ -58,7 +62,10 @@ impl Found {
         }
         ensure!(metadata.is_file(), "it is neither a file nor a folder");
         let names = agents::ALL.map(|agent| agent.name).join(", ");
-        ensure!(self.file(path)?, "it holds no conversation in the format of {names}");
+        if !self.file(path)? {
+            let cause = format!("it holds no conversation in the format of {names}");
+            self.unreadable.push(format!("{}: {cause}", path.display()));
+        }
         // An agent may keep a session's subagents in a folder of the same name.
         let subagents =
             path.with_file_name(path.file_prefix().unwrap_or_default()).join("subagents");

@@ -64,7 +64,7 @@ impl<'a> Replay<'a> {
         if !is_of_call || self.open.iter().any(|it| !it.is_judged && it.transcript != transcript) {
             self.judge_calls(self.open.len());
         }
-        if !matches!(step, Step::Result { .. }) {
+        if !matches!(step, Step::Result { .. } | Step::Reset) {
             self.count(&context);
         }
         match step {
@@ -74,6 +74,11 @@ impl<'a> Replay<'a> {
                     Event { text: Some(text.into()), ..self.event(Hook::Command, &context) };
                 event.origin.sender_role = Some(Role::Owner);
                 self.runtime.dispatch(event);
+            }
+            Step::Reset => {
+                self.end_calls(|call| call.transcript == transcript);
+                self.runtime.dispatch(self.event(Hook::SessionEnd, &context));
+                *self.session(&context.session) = Session::default();
             }
             Step::Call(call) => self.call(transcript, &context, call),
             Step::Result { id, text, status } => self.result(transcript, &id, text, status),

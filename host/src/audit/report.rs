@@ -81,7 +81,7 @@ impl Report {
         let mut caveats = Vec::new();
         if self.missing_workspaces > 0 && self.summary.stopped > 0 {
             caveats.push(format!(
-                "The folder of {} is gone, and with it the git remotes, so this may count too many stops.",
+                "{} ran in a folder that is gone. Without its git remotes, this may count too many stops.",
                 count(self.missing_workspaces, "session")
             ));
         }

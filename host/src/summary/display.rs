@@ -65,9 +65,9 @@ fn write_causes(
     let causes = causes.sorted();
     let (shown, rest) = causes.split_at(causes.len().min(most));
     for cause in shown {
-        let (heading, lines) = describe(cause);
+        let (heading, lines) = describe(cause, examples);
         writeln!(f, "{:>6}  {}", cause.count, line(&heading, WIDTH - 9))?;
-        for example in lines.into_iter().filter(|it| !it.is_empty()).take(examples) {
+        for example in lines.into_iter().filter(|it| !it.is_empty()) {
             writeln!(f, "          {}", line(example, WIDTH - 11))?;
         }
     }
@@ -79,7 +79,11 @@ fn write_causes(
 }
 
 /// A heading and examples. A guard that names its cause says in each message what the call does.
-fn describe(Cause { plugin, rule, cause, examples, .. }: &Cause) -> (String, Vec<&str>) {
+fn describe(
+    Cause { plugin, rule, cause, examples, .. }: &Cause,
+    most: usize,
+) -> (String, Vec<&str>) {
+    let examples = &examples[..examples.len().min(most)];
     let mut messages: Vec<&str> = examples.iter().map(|it| &*it.message).collect();
     messages.dedup();
     let subjects = examples.iter().map(|it| &*it.subject).collect();

@@ -22,7 +22,24 @@ const MIN_FLAGS: usize = 5;
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 pub struct Setting {
     key: String,
-    value: String,
+    value: Values,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(untagged)]
+enum Values {
+    One(String),
+    /// For a call that needs all of them.
+    Several(Vec<String>),
+}
+
+impl Values {
+    fn iter(&self) -> std::slice::Iter<'_, String> {
+        match self {
+            Values::One(value) => std::slice::from_ref(value).iter(),
+            Values::Several(values) => values.iter(),
+        }
+    }
 }
 
 /// By guard and setting, how often it would have helped.
@@ -48,14 +65,15 @@ impl Suggestions {
                 text.contains(MASK) || text.contains(char::is_control) || printable(text) != **text;
             !is_hidden && text.len() <= MAX_VALUE_BYTES
         };
-        if is_plain(&setting.key) && is_plain(&setting.value) {
+        if is_plain(&setting.key) && setting.value.iter().all(is_plain) {
             *self.settings.entry((guard.into(), setting)).or_default() += 1;
         }
     }
 
     pub fn add_rule(&mut self, Finding { plugin, rule, .. }: &Finding) {
         if rule != Finding::PLUGIN_ERROR {
-            let setting = Setting { key: "disabled_rules".into(), value: rule.clone() };
+            let setting =
+                Setting { key: "disabled_rules".into(), value: Values::One(rule.clone()) };
             *self.rules.entry((plugin.clone(), setting)).or_default() += 1;
         }
     }
@@ -74,11 +92,12 @@ impl Suggestions {
         for (guard, Setting { key, value }) in commonest(&self.settings, MAX_SETTINGS, 1) {
             let now = entry(guard).and_then(|it| it.settings.get(key)?.as_array().cloned());
             let table = tables.entry((false, format!("{}.settings", Key::new(guard)))).or_default();
-            table.entry(key).or_insert(now.unwrap_or_default()).push(value.clone().into());
+            let list = table.entry(key).or_insert(now.unwrap_or_default());
+            list.extend(value.iter().cloned().map(Value::from));
         }
         for (guard, Setting { key, value }) in commonest(&self.rules, 1, MIN_FLAGS) {
             let now = entry(guard).into_iter().flat_map(|it| &it.disabled_rules);
-            let rules = now.chain([value]).map(|rule| rule.clone().into()).collect();
+            let rules = now.chain(value.iter()).map(|rule| rule.clone().into()).collect();
             tables.entry((true, Key::new(guard).to_string())).or_default().insert(key, rules);
         }
         let mut lines = String::new();

@@ -57,6 +57,15 @@ struct Session {
 impl Reader for Session {
     fn read(&mut self, row: &Value, steps: &mut Steps) {
         let kind = word(&row["type"]);
+        // Some releases copy a subagent's rows into its parent's file.
+        if row["data"]["type"] == "agent_progress" && row["data"]["message"].is_object() {
+            let mut inner = row["data"]["message"].clone();
+            ["sessionId", "cwd", "gitBranch"]
+                .into_iter()
+                .for_each(|key| inner[key] = row[key].clone());
+            inner["isSidechain"] = true.into();
+            return self.read(&inner, steps);
+        }
         if !matches!(kind, "user" | "assistant" | "attachment") {
             return;
         }
@@ -172,6 +181,8 @@ impl Session {
             {
                 args.insert("workdir".into(), self.cwd.clone().into());
             }
+            // Anthropic's ids are unique, and stay the same where a copied row's own may not.
+            steps.row = if id.starts_with("toolu_") { id } else { word(&row["uuid"]) }.into();
             steps.call(id, tool, args);
         }
     }

@@ -121,6 +121,7 @@ fn typed_text(message: &Value) -> String {
     let kinds = &message["internal_chat_message_metadata_passthrough"]["content_item_kinds"];
     let is_element = |text: &str| {
         let name = text.strip_prefix('<').and_then(|rest| rest.split(['>', ' ']).next());
+        let name = name.filter(|name| name.contains('_') || *name == "skill");
         name.is_some_and(|name| text.ends_with(&format!("</{name}>")))
     };
     let parts = items(&message["content"]).enumerate().filter_map(|(at, part)| {

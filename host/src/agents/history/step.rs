@@ -24,6 +24,8 @@ pub enum Step {
     },
     /// The model's last words in a turn.
     Answer(String),
+    /// The history was discarded, and a new conversation starts under the same id.
+    Reset,
 }
 
 /// A tool call, as the agent would have reported it to a hook.
@@ -101,6 +103,11 @@ impl Steps {
         self.ready.push_back(self.entry(command, Step::Command(command)));
     }
 
+    pub fn reset(&mut self) {
+        self.end_turn();
+        self.ready.push_back(self.entry("", Step::Reset));
+    }
+
     pub fn say(&mut self, text: &str) {
         if !text.trim().is_empty() {
             self.supply_prompt();
@@ -115,7 +122,11 @@ impl Steps {
     pub fn add_call(&mut self, call: Call) {
         self.supply_prompt();
         self.said = None;
-        let content = format!("{} {} {}", call.id, call.tool, call.args);
+        // A reader adds `workdir` from its surroundings, which may differ in a copy.
+        let given =
+            call.args.as_object().into_iter().flatten().filter(|(name, _)| *name != "workdir");
+        let given: String = given.map(|(name, value)| format!(" {name} {value}")).collect();
+        let content = format!("{} {}{given}", call.id, call.tool);
         self.ready.push_back(self.entry(&content, Step::Call(call)));
     }
 

@@ -53,7 +53,7 @@ impl History for Sessions {
         let windows = database.query("SELECT * FROM session_windows ORDER BY created_at", [])?;
         let open = |window: &Value| -> Open {
             // A key outlives its windows, so the parent's is the last to begin before this one.
-            let key = owned(&window["spawned_by"]).or(owned(&window["parent_session_key"]));
+            let key = owned(&window["spawned_by"]);
             let parent = windows.iter().rfind(|other| {
                 other["session_key"].as_str() == key.as_deref()
                     && other["created_at"].as_i64() <= window["created_at"].as_i64()
@@ -89,7 +89,6 @@ struct Window {
     id: String,
     parent: Option<String>,
     is_subagent: bool,
-    resets: usize,
     /// The run of the model's last message, unless a prompt has come since.
     run: Option<String>,
 }
@@ -107,9 +106,8 @@ impl Reader for Window {
                 self.id = owned(&row["id"]).unwrap_or_else(|| self.id.clone());
                 steps.context.origin.cwd = owned(&row["cwd"]);
             }
-            "reset" => {
-                steps.end_turn();
-                self.resets += 1;
+            "reset" if !steps.context.session.is_empty() => {
+                steps.reset();
                 self.parent = None;
             }
             "message" => self.message(&row["message"], steps),
@@ -123,10 +121,7 @@ impl Window {
         let text = text_of(&message["content"]);
         let context = &mut steps.context;
         self.is_subagent |= message["role"] == "user" && text.starts_with("[Subagent Context]");
-        context.session = match self.resets {
-            0 => self.id.clone(),
-            resets => format!("{}/{resets}", self.id),
-        };
+        context.session.clone_from(&self.id);
         context.parent.clone_from(&self.parent);
         context.is_subagent = self.is_subagent;
         match word(&message["role"]) {

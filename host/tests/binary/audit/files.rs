@@ -66,6 +66,11 @@ fn a_path_that_cannot_be_audited_is_an_error_that_names_it() {
         assert_eq!((output.code, &*output.stdout), (2, ""));
         assert_has(output.stderr, &format!("cannot audit {path}: {cause}"));
     }
+    home.write("s.jsonl", lines(&Session::usual("s").rows));
+    assert_has(
+        home.ok(&["audit", "notes.txt", "s.jsonl"]),
+        "Could not read notes.txt: it holds no",
+    );
 }
 
 #[test]

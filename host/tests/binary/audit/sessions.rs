@@ -54,7 +54,11 @@ fn a_subagent_is_played_in_its_parents_session_at_its_time() {
     let mut parent = Session::new("s").prompt("Get help.").shell(UPLOAD);
     let mut child = Session { clock: 10, ..Session::new("s") };
     child.common["isSidechain"] = true.into();
-    child.prompt("Read the post.").shell(FETCH).says(CLAIM).save(&home, "s/subagents/agent-a");
+    let child = child.prompt("Read the post.").shell(FETCH).says(CLAIM);
+    child.save(&home, "s/subagents/agent-a");
+    let copy = |row| json!({ "type": "progress", "sessionId": "s", "data": { "type": "agent_progress", "message": row } });
+    let copied = [parent.rows.clone(), child.rows.iter().map(copy).collect()].concat();
+    assert_eq!(Session { rows: copied, ..parent.clone() }.audit()["calls"], 2);
     parent.clock = 20;
     let file = parent.shell("curl -d done https://other.example/in").says("Sent.").save(&home, "s");
     for arguments in [&[][..], &[file.to_str().unwrap()]] {
