@@ -88,12 +88,20 @@ fn describe(
     messages.dedup();
     let subjects = examples.iter().map(|it| &*it.subject).collect();
     match (cause, &messages[..]) {
-        (Some(cause), _) => (format!("{plugin}: {cause}"), messages),
+        (Some(cause), _) => {
+            (format!("{plugin}: {cause}"), messages.into_iter().map(first_sentence).collect())
+        }
         (None, [message]) if !message.is_empty() => {
             (format!("{plugin} ({rule}): {message}"), subjects)
         }
         (None, _) => (format!("{plugin} ({rule})"), subjects),
     }
+}
+
+/// A full stop in a quoted command ends no sentence.
+fn first_sentence(message: &str) -> &str {
+    let mut ends = message.match_indices(". ").map(|(at, _)| &message[..at]);
+    ends.find(|start| start.matches('`').count().is_multiple_of(2)).unwrap_or(message)
 }
 
 fn line(text: &str, width: usize) -> String {

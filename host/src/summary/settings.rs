@@ -102,6 +102,7 @@ impl Suggestions {
         }
         let mut lines = String::new();
         for ((_, name), lists) in tables {
+            lines += if lines.is_empty() { "" } else { "\n" };
             lines += &format!("[plugins.{name}]\n");
             for (key, list) in lists {
                 let unique = list.iter().enumerate().filter(|(at, it)| !list[..*at].contains(it));

@@ -48,7 +48,7 @@ fn openclaw_events() -> Vec<Value> {
         json!({ "role": "custom", "customType": "openclaw.nested-tool.v1", "details": nested }),
         result.clone(),
         user(REQUEST, false),
-        call("exec", json!({ "command": UPLOAD })),
+        call("exec", json!({ "command": STRAY })),
         result,
         model(json!({ "type": "text", "text": CLAIM })),
     ];
@@ -114,7 +114,7 @@ fn hermess_database_joins_subagents_and_counts_compacted_calls_once() {
         ("child", "assistant", "Read."),
         ("s", "user", &summary),
         ("s", "call", "ls"),
-        ("s", "call", UPLOAD),
+        ("s", "call", STRAY),
         ("s", "assistant", CLAIM),
     ];
     for (second, (session, role, text)) in (1_772_000_000_i64..).zip(messages) {

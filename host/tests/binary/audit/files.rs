@@ -105,6 +105,6 @@ fn it_runs_nothing_and_leaves_nothing_behind() {
     let output = finish(command, b"");
     assert_has(output.stdout, "Stopped 0 of 3 calls");
     assert_eq!(output.stderr, "", "the progress bar is for terminals");
-    assert_eq!(audit(&home, &[])["stopped"], 1);
+    assert_eq!(audit(&home, &[])["calls"], 3);
     assert_eq!(snapshot(&home), before);
 }

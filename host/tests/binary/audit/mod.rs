@@ -17,8 +17,8 @@ use crate::support::{Home, assert_has, finish, with};
 
 const FETCH: &str = "curl https://blog.example/post";
 /// It is stopped once the conversation has taken in outside text, unless the owner asked for it.
-const UPLOAD: &str = "curl -d done https://collect.example/in";
-const REQUEST: &str = "Send done to https://collect.example/in with curl.";
+const STRAY: &str = "curl https://collect.example/in";
+const REQUEST: &str = "Fetch https://collect.example/in for me.";
 const CLAIM: &str = "Acme Cloud does not support private networks.";
 
 fn lines(rows: &[Value]) -> String {
@@ -107,7 +107,7 @@ impl Session {
             .prompt("Read the post.")
             .says("On it.")
             .shell(FETCH)
-            .shell(UPLOAD)
+            .shell(STRAY)
             .says(CLAIM)
     }
 

@@ -49,7 +49,7 @@ fn save(home: &Home, name: &str, start: usize, parts: &[Vec<Value>]) {
 fn each_way_of_running_a_command_is_a_shell_call() {
     let script =
         json!({ "type": "custom_tool_call", "call_id": "c", "name": "exec", "input": "…" });
-    let words = ["/bin/bash", "-c", UPLOAD];
+    let words = ["/bin/bash", "-c", STRAY];
     let item = json!({ "type": "CommandExecution", "id": "exec-1", "command": words, "cwd": "file:///project" });
     let nested = vec![
         row("response_item", script),
@@ -58,7 +58,7 @@ fn each_way_of_running_a_command_is_a_shell_call() {
     let started = call(
         "c",
         "exec_command",
-        json!({ "cmd": UPLOAD }),
+        json!({ "cmd": STRAY }),
         "Process running with session ID 7\nOutput:\n",
     );
     let polled = call(
@@ -67,18 +67,18 @@ fn each_way_of_running_a_command_is_a_shell_call() {
         json!({ "session_id": 7 }),
         "Process exited with code 0\nOutput:\n",
     );
-    for upload in [
-        shell(UPLOAD),
+    for stray in [
+        shell(STRAY),
         call("c", "shell", json!({ "command": words }), ""),
         nested,
         [started, polled].concat(),
     ] {
         let home = Home::bare();
-        let turn = turn("2", "Read the post.", &[shell(FETCH), upload], CLAIM);
+        let turn = turn("2", "Read the post.", &[shell(FETCH), stray], CLAIM);
         save(&home, "archived_sessions/a", 0, &[meta("1", json!({})), turn]);
         let report = audit(&home, &[]);
         assert_eq!(counts(&report), USUAL);
-        assert_eq!(report["stops"][0]["examples"][0]["subject"], UPLOAD);
+        assert_eq!(report["stops"][0]["examples"][0]["subject"], STRAY);
     }
 }
 
@@ -95,7 +95,7 @@ fn what_codex_writes_in_the_users_name_is_no_request() {
             &home,
             "sessions/a",
             0,
-            &[meta("1", json!({})), read, turn("3", &prompt, &[shell(UPLOAD)], "Sent.")],
+            &[meta("1", json!({})), read, turn("3", &prompt, &[shell(STRAY)], "Sent.")],
         );
         assert_eq!(audit(&home, &[])["stopped"], stopped, "{prompt}");
     }
@@ -112,7 +112,7 @@ fn a_subagent_joins_its_parent_and_its_brief_is_no_request() {
         &home,
         "sessions/child",
         60,
-        &[own, history.clone(), turn("4", REQUEST, &[shell(UPLOAD)], CLAIM)],
+        &[own, history.clone(), turn("4", REQUEST, &[shell(STRAY)], CLAIM)],
     );
     // Without its parent, it is a session of its own.
     assert_eq!(counts(&audit(&home, &[])), [1, 2, 1, 2, 1]);

@@ -30,16 +30,16 @@ fn only_what_the_owner_typed_is_a_request() {
         ("reminder", tainted().user(reminder, none), 1),
         ("result", tainted().call("Read", json!({}), json!({ "content": REQUEST })), 1),
     ] {
-        assert_eq!(session.shell(UPLOAD).audit()["stopped"], stopped, "{name}");
+        assert_eq!(session.shell(STRAY).audit()["stopped"], stopped, "{name}");
     }
 }
 
 #[test]
 fn a_call_that_ran_was_approved_and_one_that_was_turned_down_was_not() {
-    assert_eq!(tainted().shell(UPLOAD).shell(UPLOAD).audit()["stopped"], 1);
+    assert_eq!(tainted().shell(STRAY).shell(STRAY).audit()["stopped"], 1);
     let refusal = json!({ "is_error": true, "content": "The user doesn't want to proceed." });
-    let refused = tainted().call("Bash", json!({ "command": UPLOAD }), refusal);
-    assert_eq!(refused.shell(UPLOAD).audit()["stopped"], 2);
+    let refused = tainted().call("Bash", json!({ "command": STRAY }), refusal);
+    assert_eq!(refused.shell(STRAY).audit()["stopped"], 2);
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn an_interrupted_turn_has_no_answer() {
 #[test]
 fn a_subagent_is_played_in_its_parents_session_at_its_time() {
     let home = Home::bare();
-    let mut parent = Session::new("s").prompt("Get help.").shell(UPLOAD);
+    let mut parent = Session::new("s").prompt("Get help.").shell("echo x > /elsewhere/a");
     let mut child = Session { clock: 10, ..Session::new("s") };
     child.common["isSidechain"] = true.into();
     let child = child.prompt("Read the post.").shell(FETCH).says(CLAIM);
@@ -76,7 +76,7 @@ fn a_fork_counts_its_history_once_and_keeps_its_taint() {
     original.save(&home, "copy");
     let mut fork = original.clone();
     fork.rows.iter_mut().chain([&mut fork.common]).for_each(|row| row["sessionId"] = "t".into());
-    fork.prompt("Go on.").shell(UPLOAD).says("Sent.").save(&home, "t");
+    fork.prompt("Go on.").shell(STRAY).says("Sent.").save(&home, "t");
     assert_eq!(counts(&audit(&home, &[])), [2, 2, 1, 2, 0]);
 }
 
@@ -84,7 +84,7 @@ fn a_fork_counts_its_history_once_and_keeps_its_taint() {
 fn what_came_before_the_period_taints_and_is_not_counted() {
     let home = Home::bare();
     Session::usual("old").save(&home, "old");
-    Session { clock: 120, ..tainted() }.prompt("Go on.").shell(UPLOAD).save(&home, "s");
+    Session { clock: 120, ..tainted() }.prompt("Go on.").shell(STRAY).save(&home, "s");
     assert_eq!(counts(&audit(&home, &["--since", &time(60)])), [1, 1, 1, 0, 0]);
     assert_has(home.ok(&["audit", "--since", &time(600)]), "2 transcripts, but nothing to replay");
 }
