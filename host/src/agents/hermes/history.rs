@@ -149,7 +149,10 @@ impl Messages {
 
 fn status(result: &str) -> Status {
     let fields = unquoted(&result.into());
-    if fields["status"] == "blocked" || word(&fields["error"]).starts_with("BLOCKED") {
+    // A call that a plugin or the user has stopped gets nothing but an error.
+    let is_only_error =
+        fields["error"].is_string() && fields.as_object().is_some_and(|it| it.len() == 1);
+    if fields["status"] == "blocked" || is_only_error {
         Status::Blocked
     } else if fields["exit_code"].as_i64().is_some_and(|code| code != 0)
         || fields["error"].is_string()
