@@ -188,7 +188,7 @@ impl Session {
     }
 }
 
-/// A subagent's calls belong to its parent's session and turn. No hook sees its brief or its report.
+/// A subagent's calls belong to its parent's turn. No hook sees its brief or its report.
 fn is_subagents(row: &Value) -> bool {
     row["isSidechain"] == true
 }

@@ -1,4 +1,4 @@
-//! Hermes's past conversations: a database for each profile, or what `hermes sessions export` wrote.
+//! Hermes's past conversations: each profile's database, or what `hermes sessions export` wrote.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;

@@ -1,4 +1,4 @@
-//! The folders that the user has added to the project. No payload has them, but the transcript does.
+//! The folders that the user has added to the project, which only the transcript lists.
 
 use std::path::Path;
 
