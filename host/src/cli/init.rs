@@ -10,7 +10,7 @@ const TEMPLATE: &str = include_str!("../../assets/hookgate.toml");
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
 pub enum Preset {
-    /// The bundles safety, discipline and claims
+    /// The bundles safety, accidents, discipline and claims
     #[default]
     Default,
     /// Those and practitioner, which marks every substantial reply for review

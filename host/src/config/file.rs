@@ -23,7 +23,7 @@ pub struct ConfigFile {
 
 impl Default for ConfigFile {
     fn default() -> Self {
-        let bundles = ["safety", "discipline", "claims", "practitioner"];
+        let bundles = ["safety", "accidents", "discipline", "claims", "practitioner"];
         ConfigFile {
             bundles: bundles.map(|name| Spanned::new(0..0, name.into())).into(),
             plugins: BTreeMap::new(),

@@ -18,7 +18,7 @@ pub use self::sources::Sources;
 use crate::home::Home;
 use crate::text;
 
-/// A parsed config. [`Config::default`] loads the four built-in bundles.
+/// A parsed config. [`Config::default`] loads the five built-in bundles.
 #[derive(Clone, Debug, Default)]
 pub struct Config {
     pub(crate) file: ConfigFile,
