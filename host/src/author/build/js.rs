@@ -20,12 +20,12 @@ console.log("\n" + hooksOf(module.default).join(" "));
 const ENTRY: &str = r#"
 import { exportsOf } from "./src/component.js";
 import guard from "../guard.js";
-import context from "hookgate:guard/context@1.0.0";
-import findings from "hookgate:guard/findings@1.0.0";
-import ledger from "hookgate:guard/ledger@1.0.0";
-import log from "hookgate:guard/log@1.0.0";
-import patterns from "hookgate:guard/patterns@1.0.0";
-import state from "hookgate:guard/state@1.0.0";
+import context from "hookgate:guard/context@1.1.0";
+import findings from "hookgate:guard/findings@1.1.0";
+import ledger from "hookgate:guard/ledger@1.1.0";
+import log from "hookgate:guard/log@1.1.0";
+import patterns from "hookgate:guard/patterns@1.1.0";
+import state from "hookgate:guard/state@1.1.0";
 export const {
   plugin, beforePromptBuild, contextFile, beforeToolCall, afterToolCall, beforeFinalize, messageSending, command,
 } = exportsOf(guard, { ...context, ...findings, ...ledger, ...log, ...patterns, ...state });

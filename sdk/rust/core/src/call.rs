@@ -1,7 +1,25 @@
-//! What a tool call does.
+//! What a tool call does, and what a guard can do about it beside its verdict.
 
 pub use crate::bindings::wit::types::{Control, PathUse, Segment, ToolCall};
-use crate::{Access, Effect, context};
+use crate::{Access, Effect, context, host};
+
+/// Has the call run with these arguments in place of [`context::args`]. Only in `before_tool_call`.
+///
+/// Every guard then judges the changed call afresh, this one too, and only that round's verdicts and
+/// state count. If the agent cannot change a call, it is denied and the model is told what to use.
+pub fn change_arguments(args: &(impl serde::Serialize + ?Sized)) {
+    host::change_arguments(&serde_json::to_string(args).expect("arguments are JSON"));
+}
+
+/// Gives the model a note with the call or its result. Only in the two tool hooks.
+pub fn tell_model(note: &str) {
+    host::tell_model(note);
+}
+
+/// The name of the argument that holds a shell call's command line.
+pub fn command_argument() -> Option<String> {
+    context::field("command_argument")
+}
 
 /// Lines that a call puts into a file.
 #[derive(Clone, Debug, PartialEq, serde::Deserialize)]

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::project::Repository;
+use crate::project::{Kubernetes, Repository};
 use crate::{Control, Effect, PathUse, Segment, ToolCall, context};
 
 /// One [`Segment`], with its words sorted and its own share of the call's facts.
@@ -30,6 +30,8 @@ pub struct Command<'a> {
     pub folder: Option<String>,
     /// For a command that uses git or a forge, the repository of that folder.
     pub repository: Option<Repository>,
+    /// For a command that uses a Kubernetes cluster, its context and namespace.
+    pub kubernetes: Option<Kubernetes>,
     /// The text that the call itself gives it as input: a here-document, or an `echo` before a pipe.
     pub input: Option<String>,
     /// Whether its input is the output of the command before it.
@@ -56,6 +58,7 @@ struct Stated {
     intent: Option<String>,
     folder: Option<String>,
     repository: Option<Repository>,
+    kubernetes: Option<Kubernetes>,
     input: Option<String>,
     is_piped: bool,
     wrapper: Option<usize>,
@@ -110,6 +113,7 @@ impl<'a> Command<'a> {
             intent: stated.intent,
             folder: stated.folder,
             repository: stated.repository,
+            kubernetes: stated.kubernetes,
             input: stated.input,
             is_piped: stated.is_piped,
             wrapper: stated.wrapper,

@@ -22,6 +22,8 @@ pub struct Double {
     pub calls: Vec<Call>,
     pub sightings: Vec<(String, String, Sighting)>,
     pub findings: Vec<Finding>,
+    pub changed_arguments: Option<serde_json::Value>,
+    pub model_notes: Vec<String>,
     pub log: Vec<String>,
 }
 
@@ -38,7 +40,16 @@ pub fn field(name: &str) -> Option<String> {
 }
 
 pub fn holds(condition: &str) -> bool {
-    let usual = ["run-known", "attended", "can-ask", "can-revise", "can-resume", "can-rewrite"];
+    let usual = [
+        "run-known",
+        "attended",
+        "can-ask",
+        "can-revise",
+        "can-resume",
+        "can-rewrite",
+        "can-change-arguments",
+        "can-tell-model",
+    ];
     DOUBLE
         .with_borrow(|d| d.conditions.get(condition).copied())
         .unwrap_or(usual.contains(&condition))
@@ -59,6 +70,18 @@ pub fn mode() -> String {
 pub fn attempt() -> u32 {
     DOUBLE.with_borrow(|d| d.attempt)
 }
+
+pub fn change_arguments(args: &str) {
+    let args = serde_json::from_str(args).ok().filter(serde_json::Value::is_object);
+    assert!(args.is_some(), "a call's arguments are a JSON object");
+    DOUBLE.with_borrow_mut(|d| d.changed_arguments = args);
+}
+
+pub fn tell_model(note: &str) {
+    DOUBLE.with_borrow_mut(|d| d.model_notes.push(note.into()));
+}
+
+pub fn on_error(_policy: &str) {}
 
 pub fn report(finding: &Finding) -> bool {
     DOUBLE.with_borrow_mut(|d| d.findings.push(finding.clone()));

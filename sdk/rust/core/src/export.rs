@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use crate::bindings::{self, plugin};
-use crate::{Delivery, Guard, Mode, Permission, Reply, Revision, Section, ToolCall, host};
+use crate::{Delivery, Guard, Mode, OnError, Permission, Reply, Revision, Section, ToolCall, host};
 
 /// Implements every hook's interface for `G`.
 pub struct Hooks<G>(PhantomData<G>);
@@ -36,6 +36,11 @@ pub fn describe<G: Guard>(name: &str, version: &str, summary: &str) -> plugin::D
         Mode::Annotate => "annotate",
         Mode::Enforce => "enforce",
     };
+    match G::ON_ERROR {
+        OnError::Default => {}
+        OnError::Open => host::on_error("open"),
+        OnError::Closed => host::on_error("closed"),
+    }
     let help = |&(usage, summary): &(&str, &str)| plugin::CommandHelp {
         usage: usage.into(),
         summary: summary.into(),

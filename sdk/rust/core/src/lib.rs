@@ -4,7 +4,7 @@
 pub mod agents;
 #[doc(hidden)]
 pub mod bindings;
-mod call;
+pub mod call;
 mod command;
 pub mod context;
 pub mod credentials;
@@ -46,11 +46,25 @@ pub enum Mode {
     Enforce,
 }
 
+/// What happens to an event when the guard fails on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OnError {
+    /// A tool call is denied, and anything else passes.
+    Default,
+    /// It passes.
+    Open,
+    /// A call is denied, and a text is withheld.
+    Closed,
+}
+
 /// A guard. `Self` holds its settings (see `#[settings]`); define only the hooks that it uses.
 #[allow(unused_variables)]
 pub trait Guard: Default + serde::Serialize + serde::de::DeserializeOwned {
     /// Its mode, unless a bundle or the config gives another.
     const MODE: Mode = Mode::Enforce;
+    /// What happens when it fails, unless a bundle or the config says otherwise.
+    const ON_ERROR: OnError = OnError::Default;
     /// The rules that it reports. If listed, the host can catch a typo in `disabled_rules`.
     const RULES: &'static [&'static str] = &[];
     /// The chat commands that it answers, as `("plan reject [FEEDBACK]", "one line of help")`.

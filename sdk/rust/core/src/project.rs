@@ -37,6 +37,23 @@ pub struct Folders {
     pub added: Vec<String>,
 }
 
+/// Where a command acts in Kubernetes. None is a value that the files and the command do not show.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Kubernetes {
+    /// The name of the context.
+    pub context: Option<String>,
+    /// The namespace; `*` for all of them.
+    pub namespace: Option<String>,
+}
+
+/// Where the call's first command that may change a cluster acts, or else its first that reads one,
+/// or else the current context. Each [`Command`](crate::Command) has its own too.
+pub fn kubernetes() -> Option<Kubernetes> {
+    context::json("kubernetes")
+}
+
 /// The repository that holds the workspace.
 pub fn repository() -> Option<Repository> {
     context::json("repository")

@@ -95,6 +95,16 @@ pub fn findings() -> Vec<Finding> {
     DOUBLE.with_borrow(|d| d.findings.clone())
 }
 
+/// The arguments that the guard last gave the call.
+pub fn changed_arguments() -> Option<serde_json::Value> {
+    DOUBLE.with_borrow(|d| d.changed_arguments.clone())
+}
+
+/// What the guard has told the model.
+pub fn model_notes() -> Vec<String> {
+    DOUBLE.with_borrow(|d| d.model_notes.clone())
+}
+
 /// What the guard has written with [`log`](crate::log).
 pub fn logged() -> Vec<String> {
     DOUBLE.with_borrow(|d| d.log.clone())
