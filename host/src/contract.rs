@@ -101,6 +101,8 @@ pub enum Scope {
     Store,
 }
 
+type DescribeExample = dyn Fn(&str) -> Option<String> + Send + Sync;
+
 /// What a guard can learn about the config that loads it, so that it can refuse settings that could
 /// never match.
 pub struct LoadContext {
@@ -108,6 +110,8 @@ pub struct LoadContext {
     pub guards: Vec<String>,
     pub tags: Vec<String>,
     pub tools: Vec<String>,
+    /// Describes a made-up call, from JSON to JSON.
+    pub example: Box<DescribeExample>,
 }
 
 impl LoadContext {
@@ -116,7 +120,7 @@ impl LoadContext {
             "guards" => &self.guards,
             "tags" => &self.tags,
             "tools" => &self.tools,
-            _ => return None,
+            _ => return (self.example)(name.strip_prefix("example:")?),
         };
         serde_json::to_string(list).ok()
     }

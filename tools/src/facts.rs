@@ -187,6 +187,10 @@ pub struct Command {
     pub input: Option<String>,
     /// Whether its input is the output of the segment before it.
     pub is_piped: bool,
+    /// Whether the program is known to read `-ab` as `-a -b`.
+    pub joins_options: bool,
+    /// The commands after it and before this position run only if it succeeds, as after `&&`.
+    pub required_until: usize,
     /// The position of the segment that runs it, such as `sudo` or `xargs`.
     pub wrapper: Option<usize>,
     /// Its share of the call's paths. A wrapper's share includes that of what it runs.

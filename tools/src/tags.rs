@@ -11,7 +11,7 @@ pub(crate) const OF_CALLS: &str = "build comment compute delegate email fetch fi
 
 /// Tags that describe one command's words, and so are not copied from its segment to the call.
 pub(crate) const OF_SEGMENTS: &str = "chdir force git-reversible launcher move names-only \
-    reads-no-file recursive routine unnamed-writes";
+    reads-no-file recursive routine status-hidden unnamed-writes";
 
 pub(crate) fn is_listed(list: &str, tag: &str) -> bool {
     list.split(' ').any(|listed| listed == tag)

@@ -12,6 +12,7 @@ mod replay;
 mod review;
 mod serve;
 mod tools;
+mod trial;
 
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
@@ -39,6 +40,8 @@ struct Cli {
 enum Command {
     /// Check documents for claims that nothing backs
     Check(check::Arguments),
+    /// Show what your config would do with a command, and why, without running it
+    Test(trial::Arguments),
     /// Run recorded events on scratch state, and show each decision
     Replay(replay::Arguments),
     /// Answer events as JSON, swapping guards when their files change
@@ -79,7 +82,7 @@ pub fn main() -> ExitCode {
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
     }
     // These commands' exit code is a verdict, so a closed pipe must not make it a success.
-    let gives_verdict = matches!(cli.command, Command::Check(_) | Command::Replay(_));
+    let gives_verdict = matches!(cli.command, Command::Check(_) | Command::Test(_) | Command::Replay(_));
     match run(cli) {
         Ok(code) => code,
         Err(error) if is_hook() => usage_failure(&format!("{error:#}")),
@@ -95,6 +98,7 @@ fn run(Cli { config, command }: Cli) -> Result<ExitCode> {
     let home = &Home::find(config)?;
     match command {
         Command::Check(arguments) => check::run(arguments, home),
+        Command::Test(arguments) => trial::run(arguments, home),
         Command::Replay(arguments) => replay::run(arguments, home),
         Command::Serve(arguments) => serve::run(arguments, home),
         Command::Init(arguments) => init::run(arguments, home),

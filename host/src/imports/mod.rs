@@ -4,6 +4,7 @@
 //! What the guard reports and writes is held back, and counts only if the call returns.
 
 mod context;
+mod example;
 mod findings;
 mod project;
 mod state;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 pub use self::context::{CallContext, EventContext, GuardContext};
+pub use self::example::describe_example;
 use self::findings::PendingFindings;
 use self::state::PendingWrites;
 use crate::config::Policy;

@@ -15,7 +15,7 @@ use crate::home::Home;
 use crate::markers::Markers;
 use crate::sandbox::{CompiledGuard, Sandbox};
 use crate::store::Store;
-use crate::{agents, cases, text};
+use crate::{agents, cases, imports, text};
 
 /// `previous` is an earlier generation, whose guards need not pass the same cases again.
 pub fn manifest(
@@ -39,7 +39,7 @@ pub fn manifest(
     let catalogue =
         Catalogue::new(&config.file.tools, agents::environment(&[], &CommandTable::default()))
             .with_context(|| config.location_of("[tools"))?;
-    let load_context = (!config.is_focused).then(|| Arc::new(load_context(&catalogue, &loaded)));
+    let load_context = (!config.is_focused).then(|| Arc::new(load_context(catalogue, &loaded)));
     let mut guards = Vec::new();
     for (candidate, compiled) in loaded {
         let guard = guard(candidate, compiled, load_context.clone(), sandbox, previous);
@@ -64,7 +64,7 @@ fn load(candidate: &Candidate, sandbox: &Sandbox) -> Result<Arc<CompiledGuard>> 
     Ok(Arc::new(sandbox.load(&candidate.bytes).with_context(|| file().display().to_string())?))
 }
 
-fn load_context(catalogue: &Catalogue, loaded: &[(&Candidate, Arc<CompiledGuard>)]) -> LoadContext {
+fn load_context(catalogue: Catalogue, loaded: &[(&Candidate, Arc<CompiledGuard>)]) -> LoadContext {
     let shares_facts =
         |(Candidate { policy, .. }, compiled): &&(&Candidate, Arc<CompiledGuard>)| {
             let default = policy.mode.unwrap_or(compiled.description.default_mode);
@@ -79,6 +79,7 @@ fn load_context(catalogue: &Catalogue, loaded: &[(&Candidate, Arc<CompiledGuard>
         guards: loaded.iter().filter(shares_facts).map(|(guard, _)| guard.name.clone()).collect(),
         tags: catalogue.tags(),
         tools: catalogue.tool_names(),
+        example: Box::new(move |call| imports::describe_example(&catalogue, call)),
     }
 }
 

@@ -1,17 +1,31 @@
 //! Guards without a compiler: each rule in the settings is a hook, a pattern, some conditions, a
 //! verdict and a message.
 
+mod examples;
+mod field;
+mod forms;
+mod history;
 mod matching;
+mod part;
+mod place;
 mod references;
+mod report;
+mod rewrite;
 mod rule;
+mod script;
+mod search;
+mod subject;
+mod template;
 
+use hookgate_sdk::serde_json::Value;
 use hookgate_sdk::{
-    Delivery, Guard, Objection, Permission, Revision, Section, ToolCall, guard, settings,
+    Delivery, Guard, Objection, Permission, Revision, Section, ToolCall, call, guard, settings, state,
 };
 
-use matching::{Fired, fire};
+use matching::Matched;
 use references::Known;
 use rule::{Hook, Rule, Verdict};
+use subject::Subject;
 
 /// As many as the host searches at once.
 const MAX_RULES: usize = 256;
@@ -42,87 +56,108 @@ impl Guard for Rules {
             }
             rule.check()
                 .and_then(|()| known.iter().try_for_each(|known| known.check(rule)))
+                .and_then(|()| examples::check(rule))
                 .map_err(|fault| format!("rule `{}`: {fault}", rule.name))?;
         }
         Ok(())
     }
 
     fn before_prompt_build(&self, text: &str) -> Vec<Section> {
-        let fired = fire(&self.rules, Hook::BeforePromptBuild, text, None);
+        let fired = self.fire(Hook::BeforePromptBuild, &Subject::new(text, None));
         with(&fired, Verdict::Section)
-            .map(|rule| Section::turn(&rule.name, &rule.message))
+            .map(|Matched { rule, .. }| Section::turn(&rule.name, &rule.message))
             .collect()
     }
 
     fn context_file(&self, _name: &str, text: &str) -> Option<String> {
-        rewrite(&fire(&self.rules, Hook::ContextFile, text, None), text)
+        rewrite::text(&self.fire(Hook::ContextFile, &Subject::new(text, None)), text)
     }
 
     fn before_tool_call(&self, call: &ToolCall) -> Permission {
-        let fired = fire(&self.rules, Hook::BeforeToolCall, "", Some(call));
-        let first = |verdict| with(&fired, verdict).next().map(objection);
-        first(Verdict::Deny)
-            .map(Objection::deny)
-            .or_else(|| first(Verdict::Ask).map(Objection::ask))
-            .unwrap_or(Permission::Allow)
+        let subject = Subject::new("", Some(call));
+        let fired = self.fire(Hook::BeforeToolCall, &subject);
+        if let Some(denial) = with(&fired, Verdict::Deny).next() {
+            return objection(denial).deny();
+        }
+        tell_model(&fired, Verdict::Note);
+        // A changed call is judged afresh, which would lose the question.
+        if let Some(question) = with(&fired, Verdict::Ask).next() {
+            return objection(question).ask();
+        }
+        if with(&fired, Verdict::Rewrite).next().is_some() {
+            match rewrite::call(&fired, &subject) {
+                Ok(args) => call::change_arguments(&args),
+                Err(rule) => return cannot_rewrite(rule).deny(),
+            }
+            tell_model(&fired, Verdict::Rewrite);
+        }
+        Permission::Allow
     }
 
     fn after_tool_call(&self, call: &ToolCall, _status: &str, text: &str) -> Option<String> {
-        rewrite(&fire(&self.rules, Hook::AfterToolCall, text, Some(call)), text)
+        let fired = self.fire(Hook::AfterToolCall, &Subject::new(text, Some(call)));
+        tell_model(&fired, Verdict::Note);
+        rewrite::text(&fired, text)
     }
 
     fn before_finalize(&self, text: &str) -> Option<Revision> {
-        let fired = fire(&self.rules, Hook::BeforeFinalize, text, None);
+        let fired = self.fire(Hook::BeforeFinalize, &Subject::new(text, None));
         let first = with(&fired, Verdict::Revise).next()?;
-        let mut instruction = String::new();
-        for rule in with(&fired, Verdict::Revise) {
-            instruction +=
-                [&rule.message, rule.fix.as_deref().unwrap_or_default()].join(" ").trim_end();
-            instruction.push('\n');
-        }
-        Some(
-            objection(first).revise(
-                instruction + "Then give your whole answer again, since it replaces this one.",
-            ),
-        )
+        let advice: String = with(&fired, Verdict::Revise).map(|it| advice(it) + "\n").collect();
+        let ending = "Then give your whole answer again, since it replaces this one.";
+        Some(objection(first).revise(advice + ending))
     }
 
     fn message_sending(&self, text: &str) -> Delivery {
-        let fired = fire(&self.rules, Hook::MessageSending, text, None);
+        let fired = self.fire(Hook::MessageSending, &Subject::new(text, None));
         let delivery = match with(&fired, Verdict::Deny).next() {
-            Some(rule) => objection(rule).withhold(),
-            None => rewrite(&fired, text).map_or_else(Delivery::keep, Delivery::rewrite),
+            Some(denial) => objection(denial).withhold(),
+            None => rewrite::text(&fired, text).map_or_else(Delivery::keep, Delivery::rewrite),
         };
-        with(&fired, Verdict::Note).fold(delivery, |delivery, rule| delivery.note(&rule.message))
+        with(&fired, Verdict::Note).fold(delivery, |delivery, it| delivery.note(&it.rule.message))
     }
 }
 
-fn with<'r>(fired: &[Fired<'r>], verdict: Verdict) -> impl Iterator<Item = &'r Rule> {
-    fired.iter().map(|fired| fired.rule).filter(move |rule| rule.verdict() == verdict)
+impl Rules {
+    /// Reports and returns the rules that fire, in the order of the settings.
+    fn fire<'s>(&self, hook: Hook, subject: &'s Subject<'s>) -> Vec<Matched<'_>> {
+        let holds = |(name, wanted): (&String, &Value)| match state::fact::<Value>(name) {
+            Some(Value::Array(items)) if !wanted.is_array() => items.contains(wanted),
+            fact => fact.as_ref() == Some(wanted),
+        };
+        let applies = |rule: &&Rule| rule.hook == hook && rule.when.iter().all(holds);
+        report::all(matching::find(self.rules.iter().filter(applies).collect(), subject))
+    }
 }
 
-fn objection(rule: &Rule) -> Objection {
-    Objection { fix: rule.fix.clone(), ..Objection::new(&rule.name, &rule.message) }
+fn with<'m, 'r>(fired: &'m [Matched<'r>], verdict: Verdict) -> impl Iterator<Item = &'m Matched<'r>> {
+    fired.iter().filter(move |fired| fired.rule.verdict() == verdict)
 }
 
-/// Replaces every match. Matches that overlap are replaced as one, so no part of either survives.
-fn rewrite(fired: &[Fired], text: &str) -> Option<String> {
-    let mut edits = Vec::new();
-    for Fired { rule, spans } in fired {
-        edits.extend(
-            rule.replacement
-                .iter()
-                .flat_map(|replacement| spans.iter().map(move |span| (span, replacement))),
-        );
+fn tell_model(fired: &[Matched], verdict: Verdict) {
+    // One note holds them all, since the host limits their number.
+    let notes = Vec::from_iter(with(fired, verdict).map(advice));
+    if !notes.is_empty() {
+        call::tell_model(&notes.join("\n"));
     }
-    edits.sort_by_key(|(span, _)| span.start);
-    edits.first()?;
-    let (mut rewritten, mut done) = (String::with_capacity(text.len()), 0);
-    for (span, replacement) in edits {
-        if span.start >= done {
-            rewritten.extend([&text[done..span.start], replacement]);
-        }
-        done = done.max(span.end);
-    }
-    Some(rewritten + &text[done..])
+}
+
+/// The rule's message, with any remark on why it fired.
+fn message(Matched { rule, matches }: &Matched) -> String {
+    let remark = matches.iter().find_map(|found| found.remark);
+    remark.map_or(rule.message.clone(), |remark| format!("{} {remark}", rule.message))
+}
+
+/// The message, and then the way forward.
+fn advice(fired: &Matched) -> String {
+    format!("{} {}", message(fired), fired.rule.fix.as_deref().unwrap_or_default()).trim_end().into()
+}
+
+fn objection(fired: &Matched) -> Objection {
+    Objection { fix: fired.rule.fix.clone(), ..Objection::new(&fired.rule.name, message(fired)) }
+}
+
+fn cannot_rewrite(rule: &Rule) -> Objection {
+    let fix = "The call could not be changed for you, so change it yourself.";
+    Objection::new(&rule.name, &rule.message).fix(rule.fix.as_deref().unwrap_or(fix))
 }

@@ -1,232 +1,138 @@
-//! Which rules fire on an event, and where.
+//! Which rules match a subject, and where.
 
 use std::cell::LazyCell;
-use std::ops::Range;
 
 use hookgate_sdk::patterns::{self, Hit};
-use hookgate_sdk::serde_json::Value;
 use hookgate_sdk::text::Prose;
-use hookgate_sdk::{Access, Finding, ToolCall, context, ledger, state};
 
-use crate::rule::{Field, Hook, Rule};
+use crate::field::{Condition, Field};
+use crate::history::{self, Gap};
+use crate::part::{Kind, Part, Target};
+use crate::rule::{Hook, Rule};
+use crate::search;
+use crate::subject::{Subject, is_kind};
 
-/// How many findings one rule reports on one event. A rewrite still replaces every match.
-const MAX_FINDINGS: usize = 20;
-/// The host ends a search at this many matches.
-const HOST_LIMIT: usize = 10_000;
-const MAX_EXCERPT_BYTES: usize = 200;
+/// One place where a rule applies.
+pub struct Match {
+    /// The position of its command, in a rule about commands.
+    pub command: Option<usize>,
+    /// What `pattern` matched.
+    pub hit: Option<Hit>,
+    /// Why the rule applies, where that is not plain from the call.
+    pub remark: Option<&'static str>,
+}
 
-/// A rule that fired.
-pub struct Fired<'r> {
+/// A rule with its matches.
+pub struct Matched<'r> {
     pub rule: &'r Rule,
-    /// Its matches in the text, in bytes.
-    pub spans: Vec<Range<usize>>,
+    pub matches: Vec<Match>,
 }
 
-/// Reports and returns the rules that fire, in the order of the settings.
-pub fn fire<'r>(
-    rules: &'r [Rule],
-    hook: Hook,
-    text: &str,
-    call: Option<&ToolCall>,
-) -> Vec<Fired<'r>> {
-    let rules: Vec<&Rule> =
-        rules.iter().filter(|rule| rule.hook == hook && applies(rule, call)).collect();
-    let mut text_hits = search_text(&rules, text).into_iter();
-    let prose = LazyCell::new(|| Prose::new(text));
-    let mut fired = Vec::new();
-    for rule in rules {
-        let mut hits = text_hits.next().unwrap_or_default();
-        match (&rule.pattern, call) {
-            (None, _) => {
-                let subject =
-                    if hook == Hook::BeforeToolCall { arguments().join("\n") } else { text.into() };
-                let is_excused = rule
-                    .unless_near
-                    .as_ref()
-                    .is_some_and(|near| patterns::any(&[&near.pattern], &subject));
-                if !is_excused && !has_run(rule) && finding(rule).report() {
-                    fired.push(Fired { rule, spans: Vec::new() });
-                }
-                continue;
-            }
-            (Some(pattern), Some(call)) if rule.field() != Field::Text => {
-                hits = values(rule.field(), call)
-                    .iter()
-                    .flat_map(|value| unexcused(rule, patterns::find(&[pattern], value), value))
-                    .collect();
-            }
-            _ => {
-                hits.retain(|hit| !rule.prose || is_prose(&prose, hit));
-                hits = unexcused(rule, hits, text);
-            }
-        }
-        if hits.is_empty() || has_run(rule) {
+const NOT_KNOWN: &str = "The command does not show which branch or cluster it acts on; name it.";
+
+/// The rules that match, in their order. `when` is left to the caller.
+pub fn find<'r, 's>(mut rules: Vec<&'r Rule>, subject: &'s Subject<'s>) -> Vec<Matched<'r>> {
+    rules.retain(|rule| {
+        rule.tool.as_ref().is_none_or(|kind| subject.call.is_some_and(|call| is_kind(call, kind)))
+    });
+    let prose = LazyCell::new(|| Prose::new(subject.text));
+    let text_hits = search::in_text(&rules, subject.text);
+    let matched = rules.into_iter().zip(text_hits).map(|(rule, mut hits)| {
+        hits.retain(|hit| !rule.prose || search::is_prose(&prose, hit));
+        let hits = search::unexcused(rule, hits, subject.text);
+        Matched { rule, matches: in_subject(rule, subject, hits) }
+    });
+    matched.filter(|matched| !matched.matches.is_empty()).collect()
+}
+
+fn in_subject<'s>(rule: &Rule, subject: &'s Subject<'s>, text_hits: Vec<Hit>) -> Vec<Match> {
+    let on_text = rule.pattern.is_some() && *rule.field() == Field::Text;
+    if (on_text && text_hits.is_empty()) || (rule.pattern.is_none() && is_excused(rule, subject)) {
+        return Vec::new();
+    }
+    let mut matches = Vec::new();
+    for part in Part::all(subject, rule) {
+        let Some((hits, is_guess)) = in_part(rule, part) else { continue };
+        let Some(Gap { remark }) = history::gap(rule, subject, &part.commands_about(rule)) else {
             continue;
+        };
+        let (command, remark) = (part.command, remark.or(is_guess.then_some(NOT_KNOWN)));
+        if on_text {
+            let hits = text_hits.into_iter();
+            return hits.map(|hit| Match { command, hit: Some(hit), remark }).collect();
         }
-        let mut reported = 0;
-        hits.retain(|hit| {
-            let counts = reported == MAX_FINDINGS || report(rule, hit);
-            reported = MAX_FINDINGS.min(reported + usize::from(counts));
-            counts
-        });
-        if !hits.is_empty() {
-            fired.push(Fired { rule, spans: hits.iter().map(span).collect() });
+        if hits.is_empty() && (rule.pattern.is_some() || matches.is_empty()) {
+            matches.push(Match { command, hit: None, remark });
         }
+        matches.extend(hits.into_iter().map(|hit| Match { command, hit: Some(hit), remark }));
     }
-    fired
+    matches
 }
 
-fn applies(rule: &Rule, call: Option<&ToolCall>) -> bool {
-    let holds = |(name, wanted): (&String, &Value)| match state::fact::<Value>(name) {
-        Some(Value::Array(items)) if !wanted.is_array() => items.contains(wanted),
-        fact => fact.as_ref() == Some(wanted),
+/// `unless_near` in a rule with no pattern, which has nothing to be near.
+fn is_excused(rule: &Rule, subject: &Subject) -> bool {
+    rule.unless_near.as_ref().is_some_and(|near| match rule.hook {
+        Hook::BeforeToolCall => patterns::any(&[&near.pattern], &subject.arguments(&[]).join("\n")),
+        _ => patterns::any(&[&near.pattern], subject.text),
+    })
+}
+
+/// If the rule's patterns hold for this part: the matches of `pattern` outside the text, and whether
+/// the rule rests on a value that is not known.
+fn in_part(rule: &Rule, part: Part) -> Option<(Vec<Hit>, bool)> {
+    let (mut hits, mut is_guess) = (Vec::new(), false);
+    let pattern = rule.pattern.as_ref().filter(|_| *rule.field() != Field::Text);
+    for kind in Kind::all(rule) {
+        let mut targets = part.targets(kind, rule);
+        // With nothing of this kind, no `if` holds and no `unless` excuses.
+        if targets.is_empty() {
+            targets.push(Target::new());
+        }
+        targets.retain(|target| meets_conditions(rule, kind, target));
+        if let Some(pattern) = pattern.filter(|_| Kind::of(rule.field(), rule) == kind) {
+            targets.retain(|target| {
+                let own = in_target(rule, pattern, target);
+                let holds = !own.is_empty() || values(target, rule.field()).any(|it| it.is_none());
+                hits.extend(own);
+                holds
+            });
+        }
+        if targets.is_empty() {
+            return None;
+        }
+        is_guess |= targets.iter().all(|target| target.iter().any(|(_, value)| value.is_none()));
+    }
+    Some((hits, is_guess))
+}
+
+/// A value that is not known may be anything, so it meets every `if` and no `unless`.
+fn meets_conditions(rule: &Rule, kind: Kind, target: &Target) -> bool {
+    let is_own = |condition: &&Condition| Kind::of(&condition.field, rule) == kind;
+    let holds = |condition: &Condition, if_unknown: bool| {
+        values(target, &condition.field)
+            .any(|value| value.map_or(if_unknown, |text| patterns::any(&condition.patterns, text)))
     };
-    rule.tool.as_ref().is_none_or(|kind| call.is_some_and(|call| is_kind(call, kind)))
-        && rule.when.iter().all(holds)
+    rule.only_if.0.iter().filter(is_own).all(|condition| holds(condition, true))
+        && !rule.unless.0.iter().filter(is_own).any(|condition| holds(condition, false))
 }
 
-fn is_kind(call: &ToolCall, kind: &str) -> bool {
-    is_named(&call.tool, kind) || call.has_tag(kind)
-}
-
-/// In `name`, one `*` stands for any text.
-pub fn is_named(tool: &str, name: &str) -> bool {
-    match name.split_once('*') {
-        Some((head, tail)) => tool.strip_prefix(head).is_some_and(|rest| rest.ends_with(tail)),
-        None => tool == name,
+fn in_target(rule: &Rule, pattern: &str, target: &Target) -> Vec<Hit> {
+    let hits = |value: &str| patterns::find(&[pattern], value);
+    let mut known = values(target, rule.field()).flatten();
+    if *rule.field() != Field::Command {
+        return known.flat_map(|value| search::unexcused(rule, hits(value), value)).collect();
     }
-}
-
-/// In an unknown run the ledger may lack the call. Assume that it ran when judging a reply, but not
-/// when judging a call, which cannot be undone.
-fn has_run(rule: &Rule) -> bool {
-    let Some(kind) = &rule.unless_ran else { return false };
-    let counts = |call: &ledger::Call| is_kind(&call.facts, kind) && call.may_have_succeeded();
-    (!context::run_known() && rule.hook != Hook::BeforeToolCall)
-        || ledger::run().tagged(kind).calls().iter().any(counts)
-        || ledger::run().calls().iter().any(counts)
-}
-
-/// Each rule's matches in the text, from one search for all of them.
-fn search_text(rules: &[&Rule], text: &str) -> Vec<Vec<Hit>> {
-    let on_text = rules.iter().enumerate().filter(|(_, rule)| rule.field() == Field::Text);
-    let (owners, sources): (Vec<usize>, Vec<&String>) =
-        on_text.filter_map(|(at, rule)| Some((at, rule.pattern.as_ref()?))).unzip();
-    let mut hits = vec![Vec::new(); rules.len()];
-    let found = patterns::find(&sources, text);
-    if found.len() < HOST_LIMIT {
-        found.into_iter().for_each(|hit| hits[owners[hit.pattern as usize]].push(hit));
-    } else {
-        // One rule's flood of matches must not hide another's.
-        owners.iter().zip(sources).for_each(|(&at, source)| hits[at] = find_all(source, text));
+    // The forms of a command are one value. An excuse may stand in what a normal form leaves out.
+    let Some(written) = known.next() else { return Vec::new() };
+    let own = hits(written);
+    if !own.is_empty() {
+        return search::unexcused(rule, own, written);
     }
-    hits
+    let mut others = known.map(|form| search::unexcused(rule, hits(form), form));
+    let own = others.find(|hits| !hits.is_empty()).unwrap_or_default();
+    search::unexcused(rule, own, written)
 }
 
-/// Searches on past the host's limit, so that a rewrite leaves nothing behind.
-fn find_all(pattern: &str, text: &str) -> Vec<Hit> {
-    let (mut hits, mut offset, mut lines) = (Vec::new(), 0, 0);
-    loop {
-        let page = patterns::find(&[pattern], &text[offset..]);
-        let read =
-            page.last().filter(|_| page.len() == HOST_LIMIT).map_or(0, |last| span(last).end);
-        hits.extend(page.into_iter().map(|hit| Hit {
-            start: hit.start + offset as u32,
-            line: hit.line + lines,
-            ..hit
-        }));
-        if read == 0 {
-            return hits;
-        }
-        lines += text[offset..offset + read].matches('\n').count() as u32;
-        offset += read;
-    }
-}
-
-fn unexcused(rule: &Rule, mut hits: Vec<Hit>, text: &str) -> Vec<Hit> {
-    if let Some(near) = rule.unless_near.as_ref().filter(|_| !hits.is_empty()) {
-        let excuses = find_all(&near.pattern, text);
-        hits.retain(|hit| {
-            let next =
-                excuses.partition_point(|excuse| excuse.line < hit.line.saturating_sub(near.lines));
-            excuses.get(next).is_none_or(|excuse| excuse.line > hit.line.saturating_add(near.lines))
-        });
-    }
-    hits
-}
-
-fn span(hit: &Hit) -> Range<usize> {
-    hit.start as usize..hit.start as usize + hit.text.len()
-}
-
-/// Whether the match touches one of the writer's own words.
-fn is_prose(prose: &Prose, hit: &Hit) -> bool {
-    let (words, span) = (prose.words(), span(hit));
-    words
-        .get(words.partition_point(|word| word.end() <= span.start))
-        .is_some_and(|word| word.start < span.end)
-}
-
-/// The values of a field, each matched by itself so that `^` and `$` mean its ends.
-fn values(field: Field, call: &ToolCall) -> Vec<String> {
-    let paths = |all: bool| {
-        call.paths
-            .iter()
-            .filter(|used| all || used.access() != Access::Read)
-            .map(|used| used.path.clone())
-            .collect()
-    };
-    match field {
-        Field::Text | Field::Args => arguments(),
-        Field::Tool => vec![call.tool.clone()],
-        // A command that could not be parsed must not slip past a rule about commands.
-        Field::Command if call.has_tag("unparsed") => {
-            arguments().into_iter().chain(commands(call)).collect()
-        }
-        Field::Command => commands(call).collect(),
-        Field::Path => paths(true),
-        Field::WrittenPath => paths(false),
-        Field::Host => call.hosts.clone(),
-        Field::Control => call.controls.iter().map(|control| control.value.clone()).collect(),
-        Field::Effect => vec![call.effect.clone()],
-        Field::Tag => call.tags.clone(),
-    }
-}
-
-fn commands(call: &ToolCall) -> impl Iterator<Item = String> {
-    call.segments.iter().map(|segment| segment.argv.join(" "))
-}
-
-/// Every value in the call's arguments, free of JSON's escapes.
-fn arguments() -> Vec<String> {
-    let (mut pending, mut leaves) = (vec![context::args()], Vec::new());
-    while let Some(value) = pending.pop() {
-        match value {
-            Value::Null => {}
-            Value::String(text) => leaves.push(text),
-            Value::Array(items) => pending.extend(items.into_iter().rev()),
-            Value::Object(fields) => {
-                pending.extend(fields.into_iter().map(|(_, value)| value).rev())
-            }
-            scalar => leaves.push(scalar.to_string()),
-        }
-    }
-    leaves
-}
-
-fn finding(rule: &Rule) -> Finding {
-    Finding { fix: rule.fix.clone(), ..Finding::new(&rule.name, &rule.message) }
-}
-
-fn report(rule: &Rule, hit: &Hit) -> bool {
-    let mut finding = finding(rule);
-    if rule.field() == Field::Text {
-        finding = finding.line(hit.line);
-    }
-    // What a rule rewrites is often a secret, which a finding would carry on.
-    if rule.replacement.is_none() {
-        finding = finding.excerpt(&hit.text[..hit.text.floor_char_boundary(MAX_EXCERPT_BYTES)]);
-    }
-    finding.report()
+fn values<'t>(target: &'t Target, field: &'t Field) -> impl Iterator<Item = Option<&'t str>> {
+    target.iter().filter(move |(own, _)| own == field).map(|(_, value)| value.as_deref())
 }

@@ -2,8 +2,8 @@
 
 use hookgate_sdk::{context, serde_json};
 
-use crate::matching::is_named;
 use crate::rule::Rule;
+use crate::subject::is_named;
 
 /// What the config that is being loaded has.
 pub struct Known {
@@ -28,7 +28,7 @@ impl Known {
                 ));
             }
         }
-        for kind in rule.tool.iter().chain(&rule.unless_ran) {
+        for kind in rule.kinds() {
             if let Some(meant) = self.misspelt(kind) {
                 return Err(format!(
                     "no tool or tag is named \"{kind}\"; did you mean \"{meant}\"? \

@@ -78,12 +78,9 @@ impl<'a> Proof<'a> {
 
     /// Whether each command of the kind only lists or compiles what it would do.
     fn is_rehearsal(&self, call: &ToolCall) -> bool {
-        const OPTIONS: [&str; 6] =
-            ["--dry-run", "--collect-only", "--co", "--no-run", "--list", "--listTests"];
         let mut own =
             call.segments.iter().filter(|own| self.tags.iter().any(|tag| own.has_tag(tag)));
-        own.clone().next().is_some()
-            && own.all(|own| own.argv.iter().any(|word| OPTIONS.contains(&word.as_str())))
+        own.clone().next().is_some() && own.all(|own| own.is_rehearsal())
     }
 
     /// A shell call has one status. It is this command's only if nothing that can fail follows it.

@@ -37,7 +37,7 @@ fn has(list: &[String], word: &str) -> bool {
     list.iter().any(|listed| listed == word)
 }
 
-fn is_check(tags: &[String]) -> bool {
+pub(super) fn is_check(tags: &[String]) -> bool {
     CHECK_TAGS.iter().any(|check| has(tags, check))
 }
 

@@ -6,6 +6,7 @@ use super::Shell;
 use super::arguments::Arguments;
 use super::effects::CommandEffects;
 use super::word::Word;
+use crate::program::Trait;
 use crate::{Access, AddedText, CallFacts, Command, Segment};
 
 /// How long the call's lists were at some moment.
@@ -43,6 +44,7 @@ pub(super) fn name(
     if let Some(known) = known {
         command.name = known.path.iter().copied().map(String::from).collect();
         command.arguments = words[known.words_in_name..].iter().map(text).collect();
+        command.joins_options = !known.program.is(Trait::Words);
         command.operands = known.operands.iter().copied().map(text).collect();
     } else {
         command.name = vec![program.into()];

@@ -16,6 +16,7 @@ impl Shell<'_> {
         // Where the steps that may have been skipped begin.
         let mut unsure = None;
         let mut output = Value::Unknown;
+        let mut bounds = vec![self.facts.segments.len()];
         for (index, step) in block.iter().enumerate() {
             self.steps += 1;
             if self.steps > 4 * MAX_SEGMENTS || self.facts.segments.len() > MAX_SEGMENTS {
@@ -36,6 +37,7 @@ impl Shell<'_> {
             }
             let input = (step.join == Join::Pipe).then_some(output);
             output = self.statement(&step.statement, input);
+            bounds.push(self.facts.segments.len());
             let piped = block.get(index + 1).is_some_and(|next| next.join == Join::Pipe);
             if piped || matches!(step.join, Join::Or | Join::Pipe | Join::Apart) {
                 self.variables.forget_since(mark);
@@ -45,6 +47,7 @@ impl Shell<'_> {
             }
         }
         self.forget_since(start);
+        self.order.follow(block, &bounds, &self.facts.segments);
         let one_pipeline = block.iter().skip(1).all(|step| step.join == Join::Pipe);
         if one_pipeline { output } else { Value::Unknown }
     }
@@ -120,6 +123,7 @@ impl Shell<'_> {
 
     /// `input` is what a pipe gives it.
     fn simple(&mut self, tokens: &[Token], redirects: &[Redirect], input: Option<Value>) -> Value {
+        let first = self.facts.segments.len();
         let count = tokens.iter().take_while(|token| token.assigned_name().is_some()).count();
         let (assignments, tokens) = tokens.split_at(count);
         let declares = tokens.first().is_some_and(|name| super::builtins::declares(&name.source));
@@ -143,6 +147,8 @@ impl Shell<'_> {
                 }
             }
         }
+        // So far only substitutions have run.
+        self.order.hide(first..self.facts.segments.len());
         if words.is_empty() && effects.effect == Effect::Read {
             return Value::Unknown;
         }

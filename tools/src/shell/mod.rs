@@ -16,6 +16,7 @@ mod flow;
 mod folders;
 mod heredoc;
 mod lexer;
+mod order;
 mod parser;
 mod roles;
 mod script;
@@ -65,6 +66,7 @@ struct Shell<'a> {
     /// Each segment's effect and intent.
     intents: Vec<(Effect, Option<&'static str>)>,
     commands: Vec<details::Pending>,
+    order: order::Order,
     /// The segment whose words are being read, which is the wrapper of any that starts meanwhile.
     running: Option<usize>,
     /// The script being read.
@@ -93,6 +95,7 @@ pub fn describe<'a>(
         facts: CallFacts { effect: Effect::Read, tags: vec!["shell".into()], ..Default::default() },
         intents: Vec::new(),
         commands: Vec::new(),
+        order: order::Order::default(),
         running: None,
         source: "".into(),
         folders: Folders::new(folder.clone()),
@@ -209,6 +212,7 @@ impl Shell<'_> {
 
     fn summary(mut self) -> CallFacts {
         self.finish_details();
+        self.order.state(&mut self.facts);
         for segment in std::mem::take(&mut self.facts.segments) {
             self.facts.effect = self.facts.effect.max(segment.effect);
             for tag in segment.tags.iter().filter(|tag| !tags::is_listed(tags::OF_SEGMENTS, tag)) {

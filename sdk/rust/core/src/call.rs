@@ -99,6 +99,13 @@ impl Segment {
         self.argv.first()?.rsplit('/').next()
     }
 
+    /// Whether its options say to only list or compile what it would do.
+    pub fn is_rehearsal(&self) -> bool {
+        const OPTIONS: [&str; 6] =
+            ["--dry-run", "--collect-only", "--co", "--no-run", "--list", "--listTests"];
+        self.argv.iter().any(|word| OPTIONS.contains(&word.as_str()))
+    }
+
     /// Whether the command has this tag.
     pub fn has_tag(&self, tag: &str) -> bool {
         self.tags.iter().any(|own| own == tag)

@@ -36,6 +36,10 @@ pub struct Command<'a> {
     pub input: Option<String>,
     /// Whether its input is the output of the command before it.
     pub is_piped: bool,
+    /// Whether the program is known to read `-ab` as `-a -b`.
+    pub joins_options: bool,
+    /// The commands after it and before this position run only if it succeeds, as after `&&`.
+    pub required_until: usize,
     /// The position of the command that runs it, such as `sudo` or `xargs`.
     pub wrapper: Option<usize>,
     /// The files that it touches. A wrapper also has those of what it runs.
@@ -48,7 +52,7 @@ pub struct Command<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Stated {
+pub(crate) struct Stated {
     name: Vec<String>,
     is_known: bool,
     arguments: Vec<String>,
@@ -61,6 +65,8 @@ struct Stated {
     kubernetes: Option<Kubernetes>,
     input: Option<String>,
     is_piped: bool,
+    joins_options: bool,
+    required_until: usize,
     wrapper: Option<usize>,
     paths: Vec<StatedPath>,
     hosts: Vec<String>,
@@ -68,17 +74,29 @@ struct Stated {
 }
 
 #[derive(Deserialize)]
-struct StatedPath {
+pub(crate) struct StatedPath {
     path: String,
     access: String,
     in_workspace: bool,
 }
 
 #[derive(Deserialize)]
-struct StatedControl {
+pub(crate) struct StatedControl {
     argument: String,
     kind: String,
     value: String,
+}
+
+impl From<StatedPath> for PathUse {
+    fn from(StatedPath { path, access, in_workspace }: StatedPath) -> Self {
+        PathUse { path, access, in_workspace }
+    }
+}
+
+impl From<StatedControl> for Control {
+    fn from(StatedControl { argument, kind, value }: StatedControl) -> Self {
+        Control { argument, kind, value }
+    }
 }
 
 impl ToolCall {
@@ -98,10 +116,7 @@ impl ToolCall {
 }
 
 impl<'a> Command<'a> {
-    fn new(segment: &'a Segment, stated: Stated) -> Self {
-        let path =
-            |StatedPath { path, access, in_workspace }| PathUse { path, access, in_workspace };
-        let control = |StatedControl { argument, kind, value }| Control { argument, kind, value };
+    pub(crate) fn new(segment: &'a Segment, stated: Stated) -> Self {
         Command {
             segment,
             name: stated.name,
@@ -116,10 +131,12 @@ impl<'a> Command<'a> {
             kubernetes: stated.kubernetes,
             input: stated.input,
             is_piped: stated.is_piped,
+            joins_options: stated.joins_options,
+            required_until: stated.required_until,
             wrapper: stated.wrapper,
-            paths: stated.paths.into_iter().map(path).collect(),
+            paths: stated.paths.into_iter().map(Into::into).collect(),
             hosts: stated.hosts,
-            controls: stated.controls.into_iter().map(control).collect(),
+            controls: stated.controls.into_iter().map(Into::into).collect(),
         }
     }
 

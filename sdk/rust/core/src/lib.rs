@@ -10,6 +10,7 @@ pub mod context;
 pub mod credentials;
 #[cfg(not(target_family = "wasm"))]
 mod double;
+pub mod example;
 #[doc(hidden)]
 pub mod export;
 mod finding;
