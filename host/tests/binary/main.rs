@@ -6,6 +6,7 @@ mod author;
 mod bundles;
 mod claims;
 mod host;
+mod policies;
 mod safety;
 mod service;
 mod support;

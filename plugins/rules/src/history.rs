@@ -37,6 +37,7 @@ enum Step {
 }
 
 const HIDDEN: &str = "The last run does not count, since `|`, `;` or `||` hid its exit status.";
+const UNREPORTED: &str = "The last run has reported no result; join the two commands with `&&`.";
 
 /// `commands` are the positions of those that the rule is about, in a shell call.
 pub fn gap(rule: &Rule, subject: &Subject, commands: &[usize]) -> Option<Gap> {
@@ -73,9 +74,11 @@ pub fn gap(rule: &Rule, subject: &Subject, commands: &[usize]) -> Option<Gap> {
             steps.rev().find(|step| *step != Step::Rehearsed)
         });
         let counts = |step| step == Step::Passed || (step == Step::Unreported && !is_call);
-        if latest.find(|step| !step.is_some_and(counts))? == Some(Step::Hidden) {
-            remark = Some(HIDDEN);
-        }
+        remark = match latest.find(|step| !step.is_some_and(counts))? {
+            Some(Step::Hidden) => Some(HIDDEN),
+            Some(Step::Unreported) => Some(UNREPORTED),
+            _ => None,
+        };
     }
     Some(Gap { remark })
 }
