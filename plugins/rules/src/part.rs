@@ -170,7 +170,8 @@ impl<'s> Part<'s> {
             (Field::Args, _) => subject.arguments(&[]),
             (Field::Argument(names), _) => subject.arguments(names),
             (Field::Command, Some(call)) => {
-                let mut forms = self.own().map(forms::all).unwrap_or_default();
+                let as_written = || call.segments.iter().map(|it| it.argv.join(" ")).collect();
+                let mut forms = self.own().map_or_else(as_written, forms::all);
                 // A command that could not be parsed must not slip past a rule about commands.
                 if self.own().map_or(call.has_tag("unparsed"), |own| own.has_tag("unparsed")) {
                     forms.extend(subject.arguments(&[]));

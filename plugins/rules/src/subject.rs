@@ -36,7 +36,11 @@ impl<'a> Subject<'a> {
     }
 
     pub fn commands(&self) -> &[Command<'a>] {
-        self.commands.get_or_init(|| self.call.map(ToolCall::commands).unwrap_or_default())
+        // An after-event that leaves the arguments out does not describe the call's commands.
+        let described = |call: &'a ToolCall| {
+            Some(call.commands()).filter(|commands| commands.len() == call.segments.len())
+        };
+        self.commands.get_or_init(|| self.call.and_then(described).unwrap_or_default())
     }
 
     pub fn added_text(&self) -> &[AddedText] {
