@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::decision::Mode;
-use crate::event::Status;
+use crate::event::{Status, words};
 use crate::outcome::{Finding, Section, Verdict};
 
 /// The newest version of `hookgate:guard` that this host implements.
-pub const CONTRACT: (u32, u32) = (1, 0);
+pub const CONTRACT: (u32, u32) = (1, 1);
 
 /// The ids of the sections that come first in a prompt, in this order, whichever guard wrote them.
 pub const LEADING_SECTIONS: [&str; 5] =
@@ -19,6 +19,16 @@ pub const LEADING_SECTIONS: [&str; 5] =
 
 /// The most memory that any guard can be given.
 pub const MAX_MEMORY_MB: u32 = 1024;
+
+words! {
+    /// What a guard's failure means for the event.
+    OnError {
+        /// The event goes on without that guard.
+        Open = "open",
+        /// The call is denied, or the text withheld.
+        Closed = "closed",
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Description {
@@ -30,6 +40,8 @@ pub struct Description {
     pub commands: Vec<CommandHelp>,
     pub state_version: u32,
     pub default_settings: Value,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub on_error: Option<OnError>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -92,6 +104,9 @@ pub struct Response {
     pub notes: Vec<String>,
     pub resume: Option<String>,
     pub reply: String,
+    /// The arguments with which the call is to run.
+    pub args: Option<Value>,
+    pub model_notes: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -25,11 +25,11 @@ words! {
     Action {
         /// Adds to the prompt.
         Section = "section",
-        /// Adds to the footer.
+        /// Adds to the footer, or tells the model something.
         Note = "note",
         /// Starts a new turn.
         Resume = "resume",
-        /// Changes the text.
+        /// Changes the text, or a call's arguments.
         Rewrite = "rewrite",
         /// Sends the answer back.
         Revise = "revise",

@@ -248,6 +248,14 @@ pub struct Event {
     /// Whether the agent can send the model back right now, in place of its usual capability.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub can_revise: Option<bool>,
+    /// Whether the caller runs the call with the outcome's `args`. If not, a call that a guard wants
+    /// changed is denied.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub can_change_args: Option<bool>,
+    /// Whether the caller gives the model the outcome's `model_notes`. If not, they wait for the next
+    /// prompt.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub can_tell_model: Option<bool>,
     /// Whether work that the model started for this request is still running, so that this answer
     /// may not be its last.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -278,6 +286,8 @@ impl Event {
             message_kind: None,
             can_ask: None,
             can_revise: None,
+            can_change_args: None,
+            can_tell_model: None,
             awaits_work: None,
         }
     }
@@ -310,6 +320,16 @@ impl Event {
     /// Whether a person is there to answer a question.
     pub(crate) fn is_attended(&self) -> bool {
         matches!(self.origin.trigger.as_deref(), None | Some("user" | "manual" | "resume"))
+    }
+
+    /// A caller must say that it can, since one that predates `args` would run the call unchanged.
+    pub(crate) fn can_change_args(&self) -> bool {
+        self.hook == Hook::BeforeToolCall && self.can_change_args == Some(true)
+    }
+
+    pub(crate) fn can_tell_model(&self) -> bool {
+        matches!(self.hook, Hook::BeforeToolCall | Hook::AfterToolCall)
+            && self.can_tell_model == Some(true)
     }
 
     /// Whether an outgoing message is the reply to the sender. Only a reply gets a footer.

@@ -33,6 +33,9 @@ pub struct Call {
     pub id: String,
     /// Equal for two calls of the same tool with the same arguments and workspace.
     pub fingerprint: String,
+    /// If a guard changed the call, the fingerprint that it had before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changed_from: Option<String>,
     pub facts: CallFacts,
     pub summary: String,
     /// Missing if only its after-event has arrived.

@@ -80,6 +80,8 @@ impl Finding {
     pub const PLUGIN_ERROR: &str = "plugin-error";
     /// The rule of an event whose taint could be written nowhere.
     pub(crate) const TAINT_UNSAVED: &str = "taint-unsaved";
+    /// The rule of a changed call that ran as the model had made it.
+    pub(crate) const CHANGE_IGNORED: &str = "change-ignored";
 
     pub(crate) fn new(plugin: &str, rule: &str, message: impl Into<String>) -> Self {
         Finding {
@@ -107,6 +109,12 @@ pub struct Outcome {
     /// The new text, only when it changed. For a command, the reply.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
+    /// The arguments with which the call must run, only when they changed and it is not denied.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub args: Option<Value>,
+    /// What the model should read with the call or its result.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub model_notes: Vec<String>,
     /// Prompt sections, in order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sections: Vec<Section>,
@@ -147,7 +155,8 @@ impl Outcome {
         let findings = self.findings.iter_mut().flat_map(|finding| {
             [&mut finding.rule, &mut finding.message].into_iter().chain(&mut finding.fix)
         });
-        for said in findings.chain(&mut self.reason).chain(&mut self.error) {
+        let texts = self.reason.iter_mut().chain(&mut self.error).chain(&mut self.model_notes);
+        for said in findings.chain(texts) {
             *said = text::printable(said).into_owned();
         }
         self

@@ -95,6 +95,20 @@ def test_a_guard_sees_earlier_findings_and_places_its_sections(author, probe):
     assert "after first/hit" in message["text"]
 
 
+def test_a_guard_reads_the_branch_and_declares_its_failure_policy(author, probe):
+    (author.folder / "repository/.git").mkdir(parents=True, exist_ok=True)
+    (author.folder / "repository/.git/HEAD").write_text("ref: refs/heads/topic\n")
+    call = {"hook": "before_tool_call", "tool": "exec", "reasoning": "fields", "can_tell_model": True}
+    command = "echo hi > a.txt; kubectl --context prod -n web get pods"
+    told, crashed = author.replay(
+        "bundles = []\n" + loading(probe, "probe"),
+        call | {"args": {"command": command}, "cwd": str(author.folder / "repository")},
+        {"hook": "message_sending", "text": "crash"},
+    )
+    assert "branch=topic" in told["model_notes"][0]
+    assert crashed["verdict"] == "deny"
+
+
 def test_a_crash_reaches_the_author_with_its_line(author, language, probe):
     cases = author.folder / "crash.toml"
     cases.write_text(

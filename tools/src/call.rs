@@ -22,6 +22,9 @@ pub(super) fn describe(tool: &str, entry: &ToolEntry, args: &Value, scope: &Scop
             }
             let env = entry.env.as_ref().map_or(&Value::Null, |argument| &args[argument]);
             let mut facts = shell::describe(&commands, env, &folder, scope);
+            let line = arguments.iter().find(|name| args[name].is_string());
+            facts.details.command_argument = line.filter(|_| commands.len() == 1).cloned();
+            facts.details.kubeconfig = env["KUBECONFIG"].as_str().map(String::from);
             // Tools often have a `workdir` or `cwd` argument that their entry does not name.
             let start = workdir.or(args["workdir"].as_str()).or(args["cwd"].as_str());
             if shell::leaves_workspace(&facts.segments, start, workspace) {

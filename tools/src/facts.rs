@@ -161,6 +161,10 @@ pub struct Details {
     pub commands: Vec<Command>,
     /// What the call adds to files.
     pub added_text: Vec<AddedText>,
+    /// The argument that holds a shell call's command line, if just one does.
+    pub command_argument: Option<String>,
+    /// `KUBECONFIG`, if the call gives its commands an environment that has it.
+    pub kubeconfig: Option<String>,
 }
 
 /// One segment of a shell call, as its program will read it.

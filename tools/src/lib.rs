@@ -14,6 +14,7 @@ mod catalogue;
 mod entry;
 mod environment;
 mod facts;
+mod kubernetes;
 mod mcp;
 mod patch;
 mod paths;
@@ -35,6 +36,7 @@ pub use environment::{Agent, Environment};
 pub use facts::{
     Access, AddedText, CallFacts, Command, Control, Details, Effect, PathUse, SeenValue, Segment,
 };
+pub use kubernetes::{Kubeconfig, Kubernetes};
 pub use paths::normalize;
 pub use program::Program;
 pub use proposal::propose;

@@ -38,6 +38,7 @@ const folded = (label, ...content) => el("details", {}, el("summary", {}, label)
 function describe(entry) {
   const { event, outcome } = entry;
   const rewritten = outcome.text && folded("As the model read it", el("pre", {}, outcome.text));
+  const notes = outcome.model_notes && folded("Notes for the model", el("pre", {}, outcome.model_notes.join("\n")));
   switch (event.hook) {
     case "before_prompt_build": {
       const sections = (outcome.sections ?? []).map(({ id, text }) =>
@@ -48,9 +49,14 @@ function describe(entry) {
     case "context_file":
       return [`Context file ${event.name ?? ""}`, folded("Text", passage(entry)), rewritten];
     case "before_tool_call":
-      return [`Call ${event.tool}`, words(event.args) && el("pre", {}, words(event.args))];
+      return [
+        `Call ${event.tool}`,
+        words(event.args) && el("pre", {}, words(event.args)),
+        outcome.args && el("div", {}, el("b", {}, "Changed to"), el("pre", {}, words(outcome.args))),
+        notes,
+      ];
     case "after_tool_call":
-      return [`Result of ${event.tool}`, event.text && folded("Text", passage(entry)), rewritten];
+      return [`Result of ${event.tool}`, event.text && folded("Text", passage(entry)), rewritten, notes];
     case "before_finalize":
       return outcome.verdict === "revise"
         ? ["Answer sent back", passage(entry)]

@@ -34,6 +34,8 @@
  * @property {string} verdict
  * @property {string} [reason]
  * @property {string} [text]
+ * @property {Record<string, unknown>} [args]
+ * @property {string[]} [model_notes]
  * @property {string} [footer]
  * @property {string} [error]
  * @property {{id: string, text: string, placement: string}[]} [sections]

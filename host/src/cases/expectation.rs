@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::config::toml_file;
+use crate::event::Event;
 use crate::outcome::{Finding, Outcome, Verdict};
 
 #[derive(Default, Deserialize, PartialEq)]
@@ -16,6 +17,9 @@ pub struct Expectation {
     sections: Option<Vec<String>>,
     facts: toml::Table,
     text: Option<String>,
+    args: Option<toml::Table>,
+    model_notes: Option<Vec<String>>,
+    model_notes_contain: Texts,
     unchanged: Option<bool>,
     text_contains: Texts,
     text_lacks: Texts,
@@ -38,8 +42,8 @@ impl Default for Texts {
 }
 
 impl Expectation {
-    /// One line for each unmet expectation. `sent` is the event's text.
-    pub fn mismatches(&self, sent: &str, outcome: &Outcome) -> Vec<String> {
+    /// One line for each unmet expectation.
+    pub fn mismatches(&self, sent: &Event, outcome: &Outcome) -> Vec<String> {
         let mut mismatches: Vec<String> = outcome.error.iter().cloned().collect();
         let expects_crash = self.rules.iter().flatten().any(|rule| rule == Finding::PLUGIN_ERROR);
         let crashes = outcome
@@ -59,7 +63,7 @@ impl Expectation {
             items.into_iter().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
         }
         let findings = &outcome.findings;
-        let text = outcome.text.as_deref().unwrap_or(sent);
+        let text = outcome.text.as_deref().unwrap_or(sent.text());
         compare(
             "verdict",
             self.verdict.map(|verdict| verdict.as_str().into()),
@@ -82,7 +86,18 @@ impl Expectation {
         );
         compare("findings", self.findings.map(Into::into), findings.len().into());
         compare("text", self.text.clone().map(Into::into), text.into());
-        compare("unchanged", self.unchanged.map(Into::into), outcome.text.is_none().into());
+        compare(
+            "args",
+            self.args.as_ref().map(toml_file::table_to_json),
+            outcome.args.as_ref().unwrap_or(&sent.args).clone(),
+        );
+        compare(
+            "model_notes",
+            self.model_notes.clone().map(Into::into),
+            outcome.model_notes.clone().into(),
+        );
+        let is_unchanged = outcome.text.is_none() && outcome.args.is_none();
+        compare("unchanged", self.unchanged.map(Into::into), is_unchanged.into());
         compare("resume", self.resume.map(Into::into), outcome.resume.is_some().into());
         for (name, fact) in &self.facts {
             compare(
@@ -98,6 +113,7 @@ impl Expectation {
             ("text", &self.text_lacks, text, false),
             ("reason", &self.reason_contains, outcome.reason.as_deref().unwrap_or_default(), true),
             ("sections", &self.section_contains, &sections.join("\n"), true),
+            ("model_notes", &self.model_notes_contain, &outcome.model_notes.join("\n"), true),
         ] {
             let parts = match parts {
                 Texts::One(part) => std::slice::from_ref(part),

@@ -132,7 +132,7 @@ fn run_case(
             .expect
             .as_ref()
             .unwrap_or(&Expectation::default())
-            .mismatches(decision.event.text(), &decision.outcome);
+            .mismatches(&decision.event, &decision.outcome);
         failures.extend(
             mismatches
                 .into_iter()
@@ -168,6 +168,8 @@ impl EventBuilder {
             anyhow::bail!("an event has no field `{unknown}`");
         }
         event.session.get_or_insert_with(|| "case".into());
+        event.can_change_args.get_or_insert(true);
+        event.can_tell_model.get_or_insert(true);
         if event.hook == Hook::BeforePromptBuild {
             self.runs += 1;
             self.run = event.run.clone().or(Some(format!("run-{}", self.runs)));

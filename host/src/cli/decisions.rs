@@ -296,6 +296,7 @@ fn explain(entry: &Entry, out: &mut impl Write) -> Result<()> {
     }
     let arguments = (!event.args.is_null()).then(|| format!("{:#}", event.args));
     quote(out, "Arguments", arguments.as_deref())?;
+    quote(out, "Changed to", outcome.args.as_ref().map(|args| format!("{args:#}")).as_deref())?;
     quote(out, "Text", event.text.as_deref())?;
     match &outcome.footer {
         Some(footer) if entry.steps.iter().all(|step| step.did != Some(Action::Rewrite)) => {
@@ -303,6 +304,7 @@ fn explain(entry: &Entry, out: &mut impl Write) -> Result<()> {
         }
         _ => quote(out, "Answered with", outcome.text.as_deref())?,
     }
+    quote(out, "Told the model", Some(&outcome.model_notes.join("\n")))?;
     quote(out, "Reason", outcome.reason.as_deref())?;
     quote(out, "Error", outcome.error.as_deref())?;
 

@@ -228,6 +228,7 @@ fn inspect(target: &Path, as_json: bool, home: &Home) -> Result<()> {
         let compiled = &guard.compiled;
         let about = &guard.compiled.description;
         let mode = guard.configured_mode().unwrap_or(about.default_mode);
+        let on_error = guard.policy.as_ref().and_then(|policy| policy.on_error).or(about.on_error);
         let mut settings = about.default_settings.as_object().cloned().unwrap_or_default();
         settings.extend(guard.configured_settings()?.as_object().cloned().unwrap_or_default());
         if as_json {
@@ -236,6 +237,7 @@ fn inspect(target: &Path, as_json: bool, home: &Home) -> Result<()> {
                 "version": about.version,
                 "summary": about.summary,
                 "mode": mode,
+                "on_error": on_error,
                 "hooks": compiled.hooks,
                 "imports": compiled.imports,
                 "rules": about.rules,
@@ -260,6 +262,7 @@ fn inspect(target: &Path, as_json: bool, home: &Home) -> Result<()> {
             ("from", vec![format!("{} ({} KB)", guard.origin, guard.bytes.len().div_ceil(1024))]),
             ("sha256", vec![compiled.sha256.clone()]),
             ("mode", vec![mode.to_string()]),
+            ("on_error", Vec::from_iter(on_error.map(|policy| policy.to_string()))),
             ("hooks", vec![hooks(&compiled.hooks)]),
             ("imports", imports(&compiled.imports)),
             ("rules", about.rules.clone()),

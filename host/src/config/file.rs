@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use crate::contract::OnError;
 use crate::decision::Mode;
-use crate::event::{Event, words};
+use crate::event::Event;
 use hookgate_tools::ToolEntry;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -48,16 +49,6 @@ pub struct PluginEntry {
     pub deadline_ms: Option<u32>,
     pub memory_mb: Option<u32>,
     pub settings: toml::Table,
-}
-
-words! {
-    /// What a guard's failure means for the event.
-    OnError {
-        /// The event goes on without that guard.
-        Open = "open",
-        /// The call is denied, or the text withheld.
-        Closed = "closed",
-    }
 }
 
 /// Another mode, for the events that match every key given.

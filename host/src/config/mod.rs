@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use self::file::ConfigFile;
-pub use self::file::{Limits, LogSettings, OnError, Override, StoreSettings};
+pub use self::file::{Limits, LogSettings, Override, StoreSettings};
+pub use crate::contract::OnError;
 pub use self::guards::{Candidate, Policy};
 pub use self::sources::Sources;
 use crate::home::Home;

@@ -16,7 +16,7 @@ use self::archive::Components;
 use crate::agents;
 use crate::agents::setup::Loaded;
 use crate::commands::CommandTable;
-use crate::config::{Limits, LogSettings, Policy, StoreSettings, bundle};
+use crate::config::{Limits, LogSettings, OnError, Policy, StoreSettings, bundle};
 use crate::contract::Description;
 use crate::decision::Mode;
 use crate::event::{Event, Hook};
@@ -52,6 +52,11 @@ impl Guard {
             .iter()
             .find(|rule| rule.matches(event))
             .map_or(self.mode(), |rule| rule.mode)
+    }
+
+    /// What the config says should happen when it fails, or else its bundle, or else itself.
+    pub fn on_error(&self) -> Option<OnError> {
+        self.policy.on_error.or(self.description.on_error)
     }
 
     /// The key of its values in the store.

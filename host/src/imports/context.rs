@@ -71,6 +71,8 @@ impl EventContext {
             "home" => std::env::home_dir().map(|home| home.to_string_lossy().into()),
             "agent_paths" => agents::paths_for(event.agent(), origin.cwd.as_deref()),
             "commands" => self.call.as_ref().map(|call| project::commands(&call.facts)),
+            "command_argument" => self.call.as_ref()?.facts.details.command_argument.clone(),
+            "kubernetes" => project::kubernetes(self.call.as_ref().map(|call| &call.facts)),
             "added_text" => {
                 self.call.as_ref().map(|call| json!(call.facts.details.added_text).to_string())
             }
@@ -92,6 +94,8 @@ impl EventContext {
             }
             "can-resume" => self.can_resume(session),
             "can-rewrite" => self.capabilities().rewrites.contains(&self.event.hook),
+            "can-change-arguments" => self.event.can_change_args(),
+            "can-tell-model" => self.event.can_tell_model(),
             "own-heartbeat" => self.capabilities().own_heartbeat,
             "awaits-work" => self.event.awaits_work == Some(true),
             _ => false,

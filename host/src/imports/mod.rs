@@ -3,6 +3,7 @@
 //! The sandbox must own whatever its imports touch, so the session moves in here for the call.
 //! What the guard reports and writes is held back, and counts only if the call returns.
 
+mod call;
 mod context;
 mod findings;
 mod project;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use self::call::PendingActions;
 pub use self::context::{CallContext, EventContext, GuardContext};
 use self::findings::PendingFindings;
 use self::state::PendingWrites;
@@ -29,6 +31,7 @@ pub struct HostImports {
     pub earlier_findings: Arc<Vec<Finding>>,
     /// The guard's index in the context.
     guard: usize,
+    actions: PendingActions,
     findings: PendingFindings,
     writes: PendingWrites,
 }
@@ -55,6 +58,7 @@ impl HostImports {
             settings: policy.settings.clone(),
             earlier_findings,
             guard,
+            actions: PendingActions::default(),
             findings: PendingFindings::new(text, policy.disabled_rules.clone()),
             writes: PendingWrites::default(),
         })

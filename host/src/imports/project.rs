@@ -1,9 +1,9 @@
-//! The fields that say where a call takes place: its repository, and the folders around it.
+//! The fields that say where a call takes place: its repository, its cluster, and the folders around it.
 
 use std::collections::HashMap;
 use std::path::Path;
 
-use hookgate_tools::{CallFacts, Repository};
+use hookgate_tools::{CallFacts, Kubeconfig, Repository};
 use serde_json::json;
 
 /// Temporary folders on Linux and macOS, beside the one that `TMPDIR` names.
@@ -20,9 +20,19 @@ pub fn repository(workspace: &str) -> Option<String> {
     serde_json::to_string(&Repository::find(Path::new(workspace))?).ok()
 }
 
-/// The call's commands. One that uses git or a forge also has the repository of its folder.
+fn kubeconfig() -> Kubeconfig {
+    Kubeconfig::new(std::env::var("KUBECONFIG").ok(), std::env::home_dir())
+}
+
+pub fn kubernetes(call: Option<&CallFacts>) -> Option<String> {
+    serde_json::to_string(&kubeconfig().of_call(call)?).ok()
+}
+
+/// The call's commands. One that uses git or a forge also has the repository of its folder, and one
+/// that uses a cluster has its context.
 pub fn commands(call: &CallFacts) -> String {
     let mut found = HashMap::new();
+    let mut clusters = kubeconfig().of_commands(call).into_iter();
     let commands = call.details.commands.iter().zip(&call.segments).map(|(command, segment)| {
         let mut fields = json!(command);
         let uses_git = segment.tags.iter().any(|tag| tag == "git" || tag == "forge");
@@ -30,6 +40,9 @@ pub fn commands(call: &CallFacts) -> String {
             let repository =
                 found.entry(folder).or_insert_with(|| Repository::find(folder.as_ref()));
             fields["repository"] = serde_json::to_value(repository).unwrap_or_default();
+        }
+        if let Some(cluster) = clusters.next().flatten() {
+            fields["kubernetes"] = json!(cluster);
         }
         fields
     });

@@ -1,6 +1,6 @@
 //! Calling the guards in order, and gathering what they say.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::host::Host;
 use super::modes::{self, Applied};
+use super::{change, model_notes};
 use crate::config::OnError;
 use crate::contract::{Objection, Request, Response};
 use crate::decision::{Action, Mode, Step};
@@ -40,6 +41,8 @@ pub struct ChainResult {
     shared_findings: Arc<Vec<Finding>>,
     /// The text after every rewrite, if that changed it.
     pub rewrite: Option<String>,
+    /// The arguments that the last guard gave the call. Later guards have not run.
+    pub args: Option<Value>,
 }
 
 /// An event that has been judged, and not yet committed.
@@ -63,6 +66,7 @@ pub fn run_guards(
 pub fn rewrite(host: Host, context: Arc<EventContext>, session: &mut Session) -> Judgment {
     let mut chain = run_guards(host, &context, session, context.event.text().into());
     let outcome = Outcome { text: chain.rewrite.take(), ..Outcome::default() };
+    let outcome = model_notes::add(outcome, &chain, &context.event, session);
     chain.conclude(context, outcome)
 }
 
@@ -85,9 +89,13 @@ impl ChainResult {
                 && let Some(request) = request(context, &judged)
                 && let Some(response) =
                     self.run_guard(host, context, session, index, &judged, request)
-                && let Some(rewrite) = response.rewrite.take()
             {
-                text = rewrite.into();
+                if let Some(args) = response.args.take() {
+                    return ChainResult { args: Some(args), ..self };
+                }
+                if let Some(rewrite) = response.rewrite.take() {
+                    text = rewrite.into();
+                }
             }
         }
         let is_changed = !Arc::ptr_eq(&text, &original) && text != original;
@@ -154,6 +162,26 @@ impl ChainResult {
         self.results.push_mut(GuardResult { step, applied, findings, facts })
     }
 
+    /// Puts what the last guard of `earlier` said when it changed the call in front, without its
+    /// facts, whose state was rolled back. The other guards judged a call that will not run.
+    pub fn keep_change_from(&mut self, mut earlier: ChainResult) {
+        let Some(mut result) = earlier.results.pop() else { return };
+        result.facts.clear();
+        let is_repeated = |one: &Finding| {
+            self.findings().any(|other| {
+                (&other.plugin, &other.rule, &other.message)
+                    == (&one.plugin, &one.rule, &one.message)
+            })
+        };
+        result.findings.retain(|finding| !is_repeated(finding));
+        self.results.insert(0, result);
+    }
+
+    /// The guard that ran last.
+    pub fn last_guard(&self) -> &str {
+        self.results.last().map_or("", |result| &result.step.plugin)
+    }
+
     /// Each response with its guard's name.
     fn responses(&self) -> impl Iterator<Item = (&str, &Response)> {
         self.results.iter().map(|result| (result.step.plugin.as_str(), &result.applied.response))
@@ -192,6 +220,10 @@ impl ChainResult {
             .flat_map(|(guard, response)| response.notes.iter().map(move |note| (guard, &**note)))
     }
 
+    pub fn model_notes(&self) -> Vec<String> {
+        distinct(self.responses().flat_map(|(_, response)| response.model_notes.iter().cloned()))
+    }
+
     pub fn resume(&self) -> Option<&str> {
         self.responses().find_map(|(_, response)| response.resume.as_deref())
     }
@@ -201,7 +233,7 @@ impl ChainResult {
         let verdicts = self.enforced_objections().map(|(_, objection)| objection.verdict);
         let verdict = verdicts.max().unwrap_or_default();
         let strongest = self.enforced_objections().filter(|(_, one)| one.verdict == verdict);
-        let reasons: Vec<String> = strongest.map(|(guard, one)| one.reason(guard)).collect();
+        let reasons = distinct(strongest.map(|(guard, one)| one.reason(guard)));
         let reason = (!reasons.is_empty()).then(|| reasons.join("\n\n"));
         Outcome { verdict, reason, ..Outcome::default() }
     }
@@ -218,6 +250,12 @@ impl ChainResult {
         outcome.findings.extend(host_findings);
         Judgment { context, steps, outcome }
     }
+}
+
+/// A guard that changes a call judges it more than once, and may repeat itself.
+pub fn distinct(texts: impl Iterator<Item = String>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    texts.filter(|text| seen.insert(text.clone())).collect()
 }
 
 /// What guards are asked at this event. Nothing for a command, which goes to one guard only, or for
@@ -242,8 +280,11 @@ fn request<'a>(context: &'a EventContext, text: &'a str) -> Option<Request<'a>> 
 
 /// Checks a response's size, and reports its objection, which is dropped if the owner has dismissed
 /// it.
-fn accept(mut response: Response, text: &str, imports: &mut HostImports) -> Result<Response> {
-    let Response { sections, notes, reply, resume, rewrite, objection } = &response;
+fn accept(response: Response, text: &str, imports: &mut HostImports) -> Result<Response> {
+    let mut response = imports.with_actions(response);
+    // The import `call` has limits of its own.
+    let Response { sections, notes, reply, resume, rewrite, objection, args: _, model_notes: _ } =
+        &response;
     let sections = sections.iter().flat_map(|section| [&section.id, &section.text]);
     let objection = objection.iter().flat_map(|objection| {
         [&objection.rule, &objection.message, &objection.instruction]
@@ -263,6 +304,15 @@ fn accept(mut response: Response, text: &str, imports: &mut HostImports) -> Resu
         && !imports.report_objection(objection)?
     {
         response.objection = None;
+    }
+    if response.objection.as_ref().is_some_and(|objection| objection.verdict == Verdict::Deny) {
+        response.args = None;
+    }
+    if let Some(args) = response.args.take_if(|_| !imports.context.event.can_change_args()) {
+        let refusal = change::refusal(&imports.context.event.args, &args);
+        if imports.report_objection(&refusal)? {
+            response.objection = Some(refusal);
+        }
     }
     Ok(response)
 }
@@ -296,7 +346,7 @@ fn fail(
     let reported = Reported { findings: vec![objection.to_finding(name)], ..Reported::default() };
     let mut response = Response { reply: objection.message.clone(), ..Response::default() };
     let default = if hook == Hook::BeforeToolCall { OnError::Closed } else { OnError::Open };
-    match (guard.policy.on_error.unwrap_or(default), hook) {
+    match (guard.on_error().unwrap_or(default), hook) {
         (OnError::Closed, Hook::BeforeToolCall | Hook::MessageSending) => {
             response.objection = Some(objection);
         }

@@ -31,6 +31,7 @@ pub fn outcome(decision: &Decision, error: &anyhow::Error, is_paused: bool) -> O
                 "hookgate ({RULE}): This call could not be checked, because {message}. \
                  Mend the store, or run `hookgate pause` in a terminal."
             )),
+            args: outcome.args.take().filter(|_| capabilities.can_ask(event)),
             ..outcome
         },
         // An agent that cannot change a reply has its adapter show the finding.

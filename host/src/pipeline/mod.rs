@@ -3,7 +3,8 @@
 //! 1. `normalize` puts the event into canonical form.
 //! 2. `sessions` opens its session, and `run` finds its run.
 //! 3. Its hook's module resolves what is known into an `EventContext`, which no later step changes.
-//! 4. `chain` runs the guards, and `modes` says how much of each response counts.
+//! 4. `chain` runs the guards, and `modes` says how much of each response counts. If one changes a
+//!    call, `change` goes back to step 3 with the new arguments.
 //! 5. The hook's module concludes the outcome.
 //! 6. `commit` writes the session and the log entry, or else `degraded` gives the safe outcome.
 //!
@@ -12,11 +13,13 @@
 mod answer;
 mod approval;
 mod chain;
+mod change;
 mod command;
 mod degraded;
 mod footer;
 mod host;
 mod message;
+mod model_notes;
 mod modes;
 mod normalize;
 mod prompt;

@@ -32,12 +32,14 @@ pub fn apply(mode: Mode, can_revise: bool, mut response: Response) -> Applied {
     let would = actions(&response).next().filter(|strongest| Some(*strongest) != did);
     if mode < Mode::Enforce {
         response.rewrite = None;
+        response.args = None;
         response.resume = None;
     }
     if mode < Mode::Annotate {
         response.objection = None;
         response.sections.clear();
         response.notes.clear();
+        response.model_notes.clear();
     }
     Applied { response, did, would }
 }
@@ -49,9 +51,9 @@ fn actions(response: &Response) -> impl Iterator<Item = Action> + use<> {
         (Action::Deny, verdict == Some(Verdict::Deny)),
         (Action::Ask, verdict == Some(Verdict::Ask)),
         (Action::Revise, verdict == Some(Verdict::Revise)),
-        (Action::Rewrite, response.rewrite.is_some()),
+        (Action::Rewrite, response.rewrite.is_some() || response.args.is_some()),
         (Action::Resume, response.resume.is_some()),
-        (Action::Note, !response.notes.is_empty()),
+        (Action::Note, !response.notes.is_empty() || !response.model_notes.is_empty()),
         (Action::Section, response.sections.iter().any(|section| !section.text.is_empty())),
     ];
     actions.into_iter().filter_map(|(action, is_asked)| is_asked.then_some(action))
@@ -76,7 +78,7 @@ mod tests {
             resume: text(Resume),
             notes: Vec::from_iter(text(Note)),
             sections: Vec::from_iter(text(Section).map(section)),
-            reply: String::new(),
+            ..Response::default()
         }
     }
 

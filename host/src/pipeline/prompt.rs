@@ -4,7 +4,7 @@ use hookgate_tools::values;
 
 use super::chain::{ChainResult, Judgment};
 use super::host::Host;
-use super::{command, run, unattended};
+use super::{command, model_notes, run, unattended};
 use crate::agents;
 use crate::commands::Lookup;
 use crate::contract::LEADING_SECTIONS;
@@ -79,6 +79,7 @@ fn sections(chain: &ChainResult, session: &mut Session) -> Vec<Section> {
         let text = feedback.join("\n");
         sections.push(Section { id: "rejected_calls".into(), text, placement: Placement::Turn });
     }
+    sections.extend(model_notes::take_waiting(session));
     sections
 }
 

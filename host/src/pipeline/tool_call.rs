@@ -1,16 +1,20 @@
 //! `before_tool_call` and `after_tool_call`, and the ledger entry that they share. A call is in the
 //! ledger from the moment that it is judged, since agents lose and reorder after-events.
 
+use std::sync::Arc;
+
 use hookgate_tools::tags::OVER_LIMIT;
 use hookgate_tools::{CallFacts, values};
+use serde_json::Value;
 
-use super::approval;
+use super::change::{self, Rounds};
+use super::{approval, model_notes};
 use super::chain::{self, Judgment};
 use super::host::Host;
 use crate::event::{Approval, Event, Status};
-use crate::imports::CallContext;
+use crate::imports::{CallContext, EventContext};
 use crate::ledger::{Call, Sighting};
-use crate::outcome::{Outcome, Verdict};
+use crate::outcome::{Finding, Outcome, Verdict};
 use crate::store::Session;
 use crate::{agents, text};
 
@@ -21,15 +25,27 @@ const MAX_SUMMARY_BYTES: usize = 2 << 10;
 const LEFT_OUT_OF_IGNORES: [&str; 4] = ["description", "justification", "timeout", "yield_time_ms"];
 
 pub fn judge_call(host: Host, event: Event, session: &mut Session) -> Judgment {
-    let call = describe(host, &event, session);
-    let call_context = call_context(&event, &call);
-    let context = host.context(event, Some(call_context));
-    let chain = chain::run_guards(host, &context, session, "".into());
+    let made_args = event.args.clone();
+    // The call as the model made it, and then after each change.
+    let mut calls = Vec::new();
+    let rounds = change::run_guards(host, event, session, |event, session| {
+        let call = calls.push_mut(describe(host, &event, session));
+        let call_context = call_context(&event, call);
+        host.context(event, Some(call_context))
+    });
+    let mut call = calls.pop().expect("there is always a round");
+    let made = calls.into_iter().next().filter(|_| rounds.context.event.args != made_args);
 
     let is_unread = call.facts.has_tag(OVER_LIMIT) && !host.status.is_paused();
-    let judged = if is_unread { over_limit() } else { chain.verdict() };
+    let mut judged = if is_unread { over_limit() } else { rounds.verdict() };
+    if let Some(made) = &made {
+        call.changed_from = Some(made.fingerprint.clone()).filter(|old| *old != call.fingerprint);
+        judged.reason =
+            judged.reason.map(|reason| format!("{}\n\n{reason}", rounds.explain(&made_args)));
+    }
+    let Rounds { mut context, chain, .. } = rounds;
     let verdict = Some(judged.verdict);
-    let (outcome, approval) = approval::resolve(&context, session, &call, &chain, judged);
+    let (mut outcome, approval) = approval::resolve(&context, session, &call, &chain, judged);
     let call = match outcome.verdict {
         Verdict::Deny => {
             Call { verdict: Some(Verdict::Deny), status: Some(Status::Blocked), ..call }
@@ -38,7 +54,24 @@ pub fn judge_call(host: Host, event: Event, session: &mut Session) -> Judgment {
     };
     let call = merge_with_earlier(call, session);
     record(call, session);
+    if let Some(made) = made {
+        let context = Arc::get_mut(&mut context).expect("every guard has returned");
+        let args = restore(context, made_args, made.facts);
+        outcome.args = Some(args).filter(|_| outcome.verdict != Verdict::Deny);
+    }
+    let outcome = model_notes::add(outcome, &chain, &context.event, session);
     chain.conclude(context, outcome)
+}
+
+/// Gives a changed call's event its own arguments back, and returns the new ones. The log keeps the
+/// event as it came, so that it can be replayed, and must know of any secret in it.
+fn restore(context: &mut EventContext, args: Value, made: CallFacts) -> Value {
+    if let Some(CallContext { facts, .. }) = &mut context.call {
+        let mut secrets = made.controls;
+        secrets.retain(|control| control.kind == "secret" && !facts.controls.contains(control));
+        facts.controls.extend(secrets);
+    }
+    std::mem::replace(&mut context.event.args, args)
 }
 
 pub fn judge_result(host: Host, mut event: Event, session: &mut Session) -> Judgment {
@@ -53,7 +86,20 @@ pub fn judge_result(host: Host, mut event: Event, session: &mut Session) -> Judg
             || earlier.fingerprint == reported.fingerprint
             || (earlier.status.is_none() && does_the_same)
     };
-    let call = ended(earlier(&reported, session).filter(is_same).unwrap_or(reported), &event);
+    let earlier = earlier(&reported, session);
+    let is_change_ignored = !is_bare
+        && event.status != Some(Status::Blocked)
+        && earlier.as_ref().is_some_and(|earlier| {
+            earlier.status.is_none() && earlier.changed_from.as_ref() == Some(&reported.fingerprint)
+        });
+    let call = match earlier {
+        // Its entry is of a call that never ran, and so is any approval.
+        Some(Call { position, revision, .. }) if is_change_ignored => {
+            Call { position, revision, ..reported }
+        }
+        earlier => earlier.filter(is_same).unwrap_or(reported),
+    };
+    let call = ended(call, &event);
     event.status = call.status;
     let arguments = if is_bare { call.summary.clone() } else { event.args.to_string() };
     let call_context = CallContext {
@@ -67,7 +113,14 @@ pub fn judge_result(host: Host, mut event: Event, session: &mut Session) -> Judg
     if event.status != Some(Status::Blocked) && !(is_bare && arguments.len() > MAX_SUMMARY_BYTES) {
         index_result(host, &event, session, &call_context.facts, &arguments, position);
     }
-    chain::rewrite(host, host.context(event, Some(call_context)), session)
+    let mut judgment = chain::rewrite(host, host.context(event, Some(call_context)), session);
+    if is_change_ignored {
+        let message = "A guard changed a call, but the agent ran it unchanged. Another hook or \
+                       plugin may have overruled the change.";
+        judgment.outcome.findings.push(Finding::new(Finding::HOST, Finding::CHANGE_IGNORED, message));
+        session.record.notify(&format!("hookgate: {message}"));
+    }
+    judgment
 }
 
 fn describe(host: Host, event: &Event, session: &Session) -> Call {

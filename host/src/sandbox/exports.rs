@@ -11,7 +11,7 @@ use super::bindings::hooks::command::Reply;
 use super::bindings::hooks::message_sending::{Action, Delivery};
 use super::bindings::hooks::plugin;
 use super::bindings::wit::types::ToolCall;
-use super::guest::Guest;
+use super::guest::{Declared, Guest};
 use crate::contract::{CommandHelp, Description, Objection, Request, Response};
 use crate::decision::Mode;
 use crate::event::Hook;
@@ -75,7 +75,9 @@ impl Exports {
     pub fn describe(&self, store: &mut Store<Guest>, instance: &Instance) -> Result<Description> {
         let function =
             instance.get_typed_func::<(), (plugin::Description,)>(&mut *store, self.describe)?;
-        let (its,) = function.call(store, ())?;
+        store.data_mut().declared = Some(Declared::default());
+        let (its,) = function.call(&mut *store, ())?;
+        let Declared { on_error } = store.data_mut().declared.take().unwrap_or_default();
         let mode = Mode::from_word(&its.default_mode);
         let help = |plugin::CommandHelp { usage, summary }| CommandHelp { usage, summary };
         Ok(Description {
@@ -88,6 +90,7 @@ impl Exports {
             rules: its.rules,
             commands: its.commands.into_iter().map(help).collect(),
             state_version: its.state_version,
+            on_error,
         })
     }
 

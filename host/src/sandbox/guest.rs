@@ -10,7 +10,7 @@ use super::Shared;
 use super::engine::MAX_TABLE_ELEMENTS;
 use super::patterns::AbandonedSearches;
 use super::wasi::{Output, Wasi};
-use crate::contract::{CallLimits, LoadContext};
+use crate::contract::{CallLimits, LoadContext, OnError};
 use crate::imports::HostImports;
 
 pub struct Guest {
@@ -20,11 +20,19 @@ pub struct Guest {
     pub imports: Option<Box<HostImports>>,
     /// Present while its settings are checked as part of a config.
     pub load_context: Option<Arc<LoadContext>>,
+    /// Present while it describes itself.
+    pub declared: Option<Declared>,
     pub limits: CallLimits,
     pub deadline: Instant,
     pub memory_used: usize,
     pub output: Output,
     pub wasi: Wasi,
+}
+
+/// What a guard says of itself through the import `declare`.
+#[derive(Default)]
+pub struct Declared {
+    pub on_error: Option<OnError>,
 }
 
 impl Guest {

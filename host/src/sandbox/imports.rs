@@ -1,11 +1,12 @@
 //! The contract's imports, passed on to the call's `HostImports`.
 
-use wasmtime::{Error, Result};
+use wasmtime::{Error, Result, format_err};
 
-use super::bindings::wit::{context, findings, ledger, log, patterns, state, types};
+use super::bindings::wit::{call, context, declare, findings, ledger, log, patterns, state, types};
 use super::guest::Guest;
 use super::patterns::SearchError;
 use crate::agents;
+use crate::contract::OnError;
 use crate::outcome::Finding;
 
 impl types::Host for Guest {}
@@ -38,6 +39,26 @@ impl context::Host for Guest {
 
     fn attempt(&mut self) -> Result<u32> {
         Ok(self.imports()?.session.run.as_ref().map_or(0, |run| run.attempts))
+    }
+}
+
+impl call::Host for Guest {
+    fn change_arguments(&mut self, args: String) -> Result<()> {
+        self.imports()?.change_arguments(&args).map_err(Error::from_anyhow)
+    }
+
+    fn tell_model(&mut self, note: String) -> Result<()> {
+        self.imports()?.tell_model(note).map_err(Error::from_anyhow)
+    }
+}
+
+impl declare::Host for Guest {
+    fn on_error(&mut self, policy: String) -> Result<()> {
+        let declared = self.declared.as_mut();
+        let declared = declared.ok_or_else(|| format_err!("`on-error` belongs in `describe`"))?;
+        let refusal = || format_err!("its `on_error` is neither `open` nor `closed`");
+        declared.on_error = Some(OnError::from_word(&policy).ok_or_else(refusal)?);
+        Ok(())
     }
 }
 

@@ -53,10 +53,13 @@ impl Contents {
         steps.iter_mut().for_each(|step| step.output.clear());
         event.text = None;
         event.reasoning = None;
-        event.args = match event.args.as_object() {
-            Some(arguments) => arguments.keys().map(|name| (name.clone(), Value::Null)).collect(),
-            None => Value::Null,
-        };
+        for args in outcome.args.iter_mut().chain([&mut event.args]) {
+            *args = match args.as_object() {
+                Some(args) => args.keys().map(|name| (name.clone(), Value::Null)).collect(),
+                None => Value::Null,
+            };
+        }
+        outcome.model_notes.clear();
         outcome.text = None;
         outcome.reason = None;
         outcome.footer = None;
@@ -187,7 +190,7 @@ impl Part for Event {
         let Event {
             id, agent, session, run, parent_session, origin, text, name, tool, args, call_id,
             reasoning, hook: _, time: _, source: _, status: _, approval: _, message_kind: _,
-            can_ask: _, can_revise: _, awaits_work: _,
+            can_ask: _, can_revise: _, can_change_args: _, can_tell_model: _, awaits_work: _,
         } = self;
         let Origin { trigger, job, sender, channel, provider, model, cwd, sender_role: _ } = origin;
         let names = [agent, session, run, parent_session, name, tool, call_id].into_iter();
@@ -205,11 +208,14 @@ impl Part for Outcome {
     fn fields(&mut self) -> Vec<Field<'_>> {
         #[rustfmt::skip]
         let Outcome {
-            id, reason, text, sections, findings, facts, footer, resume, error, verdict: _,
+            id, reason, text, sections, findings, facts, footer, resume, error, args, model_notes,
+            verdict: _,
         } = self;
         let texts = [reason, text, footer, resume, error].into_iter().flatten().map(Field::Text);
         let mut fields: Vec<_> =
             texts.chain(id.iter_mut().chain(facts.values_mut()).map(Field::Json)).collect();
+        fields.extend(args.iter_mut().map(Field::Json));
+        fields.extend(model_notes.iter_mut().map(Field::Text));
         for Section { id, text, placement: _ } in sections {
             fields.extend([Field::Name(id), Field::Text(text)]);
         }
@@ -224,6 +230,7 @@ impl Part for Outcome {
 
     fn shorten_lists(&mut self, items: usize) {
         self.sections.truncate(items);
+        self.model_notes.truncate(items);
         self.findings.truncate(items);
         self.facts = std::mem::take(&mut self.facts).into_iter().take(items).collect();
     }

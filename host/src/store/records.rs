@@ -40,6 +40,9 @@ pub struct SessionRecord {
     pub reported_refusal: String,
     /// What the owner said when rejecting a call, for the next prompt.
     pub feedback: Vec<String>,
+    /// Guards' notes for the model that the agent could not pass on, for the next prompt.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub model_notes: Vec<String>,
     /// By how much the time of the event that got the latest approval code was wrong.
     pub clock_error: i64,
     /// The digests of the last few commands' replies.

@@ -9,7 +9,7 @@ pub type Table = serde_json::Map<String, Value>;
 
 /// What `absent` may name. A misspelt field is always absent.
 const OPTIONAL: &str =
-    "id reason text sections findings facts footer resume line excerpt fix would";
+    "id reason text args model_notes sections findings facts footer resume line excerpt fix would";
 
 /// A string as it is, and anything else as JSON.
 pub fn plain(value: &Value) -> String {

@@ -20,8 +20,8 @@ use support::{Home, Server, repository};
 
 /// The protocol ignores an unknown field, so a misspelt one is caught here.
 const EVENT_FIELDS: &str = "hook id time agent session run parent_session can_ask can_revise \
-    awaits_work trigger sender_role sender channel provider model job cwd text name tool args \
-    call_id source reasoning status approval message_kind";
+    can_change_args can_tell_model awaits_work trigger sender_role sender channel provider model \
+    job cwd text name tool args call_id source reasoning status approval message_kind";
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -3,9 +3,10 @@
 
 use std::hint::black_box;
 
+use hookgate_sdk::serde_json::{self, Value};
 use hookgate_sdk::state::{self, Scope};
 use hookgate_sdk::{
-    Delivery, Finding, Guard, Objection, Permission, Reply, Revision, Section, ToolCall, context,
+    Delivery, Finding, Guard, Objection, Permission, Reply, Revision, Section, ToolCall, call, context,
     guard, ledger, log, patterns, settings,
 };
 use wasip2::sockets::network::IpAddressFamily;
@@ -17,6 +18,33 @@ struct Rogue {
     note: String,
     /// Sends every answer back, asking for this budget.
     revise: u32,
+    /// Replaces the first text with the second in a call's arguments, as JSON, and tells the model.
+    change: Option<(String, String)>,
+    /// Asks about a call whose arguments hold this.
+    ask: Option<String>,
+    /// Counts the calls that it judges, in every scope, and tells the model.
+    count: bool,
+    /// Tells the model this field with each result.
+    tell: Option<String>,
+}
+
+impl Rogue {
+    fn act_on_call(&self, args: &str) {
+        if self.count {
+            let counts = [Scope::Run, Scope::Session, Scope::Store].map(|scope| {
+                let count = scope.get::<u32>("calls").unwrap_or(0) + 1;
+                scope.set("calls", &count);
+                count
+            });
+            call::tell_model(&format!("{counts:?}"));
+        }
+        if let Some((old, new)) = self.change.as_ref().filter(|(old, _)| args.contains(old)) {
+            let changed: Value = serde_json::from_str(&args.replace(old, new)).expect("JSON");
+            call::change_arguments(&changed);
+            call::tell_model(&format!("Changed to {new}."));
+            Finding::new("changed", "The call was changed.").report();
+        }
+    }
 }
 
 #[guard]
@@ -29,11 +57,20 @@ impl Guard for Rogue {
     }
 
     fn before_tool_call(&self, call: &ToolCall) -> Permission {
-        match obey(&call.tool).as_deref() {
+        let args = context::field("args").unwrap_or_default();
+        self.act_on_call(&args);
+        let asks = self.ask.as_ref().is_some_and(|text| args.contains(text));
+        match obey(&call.tool).as_deref().or(asks.then_some("ask")) {
             Some("ask") => Objection::new("rogue", "Asked to ask.").fix("Approve it.").ask(),
             Some("deny") => Objection::new("rogue", "Asked to deny.").deny(),
             _ => Permission::Allow,
         }
+    }
+
+    fn after_tool_call(&self, _: &ToolCall, _: &str, _: &str) -> Option<String> {
+        let name = self.tell.as_ref()?;
+        call::tell_model(&format!("{name} is {}", context::field(name)?));
+        None
     }
 
     fn before_finalize(&self, _: &str) -> Option<Revision> {
@@ -75,6 +112,12 @@ fn obey(text: &str) -> Option<String> {
             format!("{before:?}")
         }
         "fact" => format!("{:?}", state::fact::<String>(argument)),
+        "field" => context::field(argument).unwrap_or("none".into()),
+        "summaries" => {
+            let calls = ledger::session().calls();
+            let shown = calls.iter().map(|call| format!("{} {}", call.summary, call.status));
+            shown.collect::<Vec<_>>().join(", ")
+        }
         "known" => context::run_known().to_string(),
         "calls" => {
             let shown = |call: &ledger::Call| {
@@ -115,6 +158,9 @@ fn misbehave(order: &str, argument: &str) -> Option<String> {
         "socket" => {
             drop(wasip2::sockets::tcp_create_socket::create_tcp_socket(IpAddressFamily::Ipv4))
         }
+        "change" => call::change_arguments(&serde_json::from_str::<Value>(argument).expect("JSON")),
+        "tell" => call::tell_model(argument),
+        "notes" => (0..).for_each(|number: u32| call::tell_model(&number.to_string())),
         "impersonate" => Scope::Run.publish("mode-classifier.mode", "library"),
         "pattern" => {
             let mut seed = 1u32;

@@ -34,6 +34,7 @@ typedef struct {
     // Every setting with its default, as a JSON object. Other keys, and values of another type,
     // are refused at load.
     const char *settings;
+    const char *on_error; // "open" or "closed", unless a bundle or the config says otherwise.
 } hg_description;
 
 extern const hg_description hg_guard;
@@ -153,6 +154,57 @@ const char *hg_mode(void);
 // How often this run's answer has been sent back so far.
 uint32_t hg_attempt(void);
 
+// Acting on the call
+
+// Has the call run with these arguments, a JSON object, which every guard then judges afresh. Only
+// in hg_before_tool_call.
+void hg_change_arguments(const char *json);
+// Gives the model a note with the call or its result. Only in the two tool hooks.
+void hg_tell_model(const char *note);
+// The name of the argument that holds a shell call's command line.
+const char *hg_command_argument(void);
+
+// What the call does, and where
+
+typedef struct {
+    const char *path, *text;
+} hg_addition;
+typedef HG_LIST(hg_addition) hg_additions;
+
+typedef struct {
+    const char *root; // NULL outside a repository.
+    hg_strings worktrees;
+    const char *branch, *default_branch;
+    const char *push_branch; // What a bare `git push` would change.
+    const char *remotes;     // A JSON object: by name, the URL to which each one pushes.
+} hg_checkout;
+
+typedef struct {
+    const char *context;
+    const char *namespace_name; // "*" for all of them.
+} hg_cluster;
+
+// One segment, as its program will read it.
+typedef struct {
+    hg_strings name; // The program without its folder, then its known subcommands.
+    hg_strings arguments, operands;
+    const char *folder;
+    hg_checkout repository; // For a command that uses git or a forge.
+    hg_cluster kubernetes;  // For one that uses a cluster.
+    const char *json;       // With its other keys, which guard.wit lists.
+} hg_shell_command;
+typedef HG_LIST(hg_shell_command) hg_shell_commands;
+
+// The lines that the call puts into files.
+hg_additions hg_added_text(void);
+hg_shell_commands hg_commands(void);
+// The repository that holds the workspace.
+hg_checkout hg_repository(void);
+// Where the call acts in Kubernetes, or else the current context.
+hg_cluster hg_kubernetes(void);
+// The "temporary" folders, or those that the user has "added" to the workspace.
+hg_strings hg_folders(const char *kind);
+
 // Findings
 
 typedef struct {
@@ -261,5 +313,7 @@ const char *hg_json_string(const char *json);
 hg_strings hg_json_strings(const char *array);
 // Encodes a string.
 const char *hg_json_quote(const char *string);
+// A copy of an object with this JSON as its member `key`. NULL removes the member.
+const char *hg_json_set(const char *object, const char *key, const char *json);
 
 #endif

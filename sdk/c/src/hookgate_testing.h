@@ -21,5 +21,9 @@ void hg_test_call(hg_tool_call facts, const char *status);
 void hg_test_sighting(const char *kind, const char *value, const char *origin);
 // What the guard has reported.
 hg_findings hg_test_findings(void);
+// The arguments that the guard last gave the call.
+const char *hg_test_changed_arguments(void);
+// What the guard has told the model.
+hg_strings hg_test_model_notes(void);
 
 #endif

@@ -132,3 +132,14 @@ const char *hg_json_quote(const char *string) {
     *out = '"';
     return json;
 }
+
+const char *hg_json_set(const char *object, const char *key, const char *json) {
+    hg_strings keys = hg_json_keys(object);
+    if (!keys || !key) return NULL;
+    const char *members = json ? hg_format(",%s:%s", hg_json_quote(key), json) : "";
+    for (; *keys; keys++) {
+        if (strcmp(*keys, key) == 0) continue;
+        members = hg_format("%s,%s:%s", members, hg_json_quote(*keys), hg_json_get(object, *keys));
+    }
+    return hg_format("{%s}", *members ? members + 1 : "");
+}

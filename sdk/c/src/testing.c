@@ -24,13 +24,14 @@ typedef struct {
 } entry;
 
 static struct {
-    const char *settings;
+    const char *settings, *changed_arguments;
     uint64_t time;
     uint32_t attempt;
     GROWING(entry) entries;
     GROWING(hg_prompt) prompts;
     GROWING(hg_call) calls;
     GROWING(hg_finding) findings;
+    GROWING(const char *) model_notes;
 } host;
 
 static const char *copy(const char *text) { return text ? hg_format("%s", text) : NULL; }
@@ -75,6 +76,21 @@ void hg_test_sighting(const char *kind, const char *value, const char *origin) {
 
 hg_findings hg_test_findings(void) { return (hg_findings){host.findings.items, host.findings.count}; }
 
+const char *hg_test_changed_arguments(void) { return host.changed_arguments; }
+
+hg_strings hg_test_model_notes(void) {
+    const char **notes = HG_NEW(const char *, host.model_notes.count);
+    for (size_t i = 0; i < host.model_notes.count; i++) notes[i] = host.model_notes.items[i];
+    return notes;
+}
+
+void hg_change_arguments(const char *json) {
+    if (!hg_json_keys(json)) hg_fail("a call's arguments are a JSON object");
+    host.changed_arguments = copy(json);
+}
+
+void hg_tell_model(const char *note) { PUSH(host.model_notes, copy(note)); }
+
 const char *hg_given_settings(void) { return host.settings; }
 const char *hg_field(const char *name) { return entry_of(FIELDS, name)->value; }
 uint64_t hg_time(void) { return host.time; }
@@ -83,8 +99,8 @@ uint32_t hg_attempt(void) { return host.attempt; }
 void hg_log(const char *message) { fprintf(stderr, "%s\n", message); }
 
 bool hg_holds(const char *condition) {
-    hg_strings usual =
-        HG_STRINGS("run-known", "attended", "can-ask", "can-revise", "can-resume", "can-rewrite");
+    hg_strings usual = HG_STRINGS("run-known", "attended", "can-ask", "can-revise", "can-resume",
+                                  "can-rewrite", "can-change-arguments", "can-tell-model");
     const char *value = entry_of(CONDITIONS, condition)->value;
     return value ? *value : hg_contains(usual, condition);
 }

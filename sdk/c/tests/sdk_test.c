@@ -56,7 +56,27 @@ static void the_ledger_gives_the_newest_or_the_oldest(void) {
     assert(hg_ledger_calls((hg_query){.tag = "test"}).count == 1);
 }
 
+static void a_member_is_set_or_removed(void) {
+    assert(same(hg_json_set("{\"a\": [1], \"b\": 2}", "b", "3"), "{\"b\":3,\"a\":[1]}"));
+    assert(same(hg_json_set("{\"a\": 1}", "a", NULL), "{}") && !hg_json_set("[]", "a", "1"));
+}
+
+static void a_change_and_a_note_reach_the_host(void) {
+    hg_change_arguments("{}");
+    hg_tell_model("Listed.");
+    assert(same(hg_test_changed_arguments(), "{}") && hg_contains(hg_test_model_notes(), "Listed."));
+}
+
+static void a_missing_field_is_empty(void) {
+    assert(!hg_repository().root && !hg_commands().count && !*hg_folders("added"));
+    hg_test_field("repository", "{\"root\": \"/a\", \"branch\": null}");
+    assert(same(hg_repository().root, "/a") && !hg_repository().branch);
+}
+
 int main(void) {
+    a_member_is_set_or_removed();
+    a_change_and_a_note_reach_the_host();
+    a_missing_field_is_empty();
     json_is_read_by_structure();
     strings_survive_json();
     settings_lie_over_the_defaults();

@@ -32,16 +32,19 @@ export function exportsOf(guard, host) {
 
   return {
     plugin: {
-      describe: () => ({
-        name: guard.name,
-        version: guard.version ?? "0.0.0",
-        summary: guard.summary ?? "",
-        defaultMode: guard.mode ?? "enforce",
-        rules: guard.rules ?? [],
-        commands: Object.entries(guard.commands ?? {}).map(([usage, summary]) => ({ usage, summary })),
-        stateVersion: guard.stateVersion ?? 1,
-        defaultSettings: JSON.stringify(guard.settings ?? {}),
-      }),
+      describe() {
+        if (guard.onError !== undefined) host.onError(guard.onError);
+        return {
+          name: guard.name,
+          version: guard.version ?? "0.0.0",
+          summary: guard.summary ?? "",
+          defaultMode: guard.mode ?? "enforce",
+          rules: guard.rules ?? [],
+          commands: Object.entries(guard.commands ?? {}).map(([usage, summary]) => ({ usage, summary })),
+          stateVersion: guard.stateVersion ?? 1,
+          defaultSettings: JSON.stringify(guard.settings ?? {}),
+        };
+      },
       /** @param {string} json */
       checkSettings(json) {
         logConsoleTo(host);

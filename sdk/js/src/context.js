@@ -3,7 +3,7 @@
 /** @import { Context, Hit, Ledger, Patterns, Query, Scope } from "./index.js" */
 /** @import { Host, ScopeName } from "./host.js" */
 
-import { refuseUnknown } from "./guard.js";
+import { kindOf, refuseUnknown } from "./guard.js";
 import { objection, optionalText, text } from "./values.js";
 
 const PAGE = 256;
@@ -20,6 +20,17 @@ export function contextOf(host, settings) {
     settings,
     field: (name) => host.field(name) ?? undefined,
     args: () => decode(host.field("args")) ?? null,
+    changeArguments(args) {
+      if (kindOf(args) !== "object") throw new TypeError(`arguments must be an object, not ${kindOf(args)}`);
+      host.changeArguments(encode(args));
+    },
+    tellModel: (note) => host.tellModel(text(note, "the note")),
+    commandArgument: () => host.field("command_argument") ?? undefined,
+    addedText: () => decode(host.field("added_text")) ?? [],
+    commands: () => inCamelCase(decode(host.field("commands")) ?? []),
+    repository: () => inCamelCase(decode(host.field("repository"))),
+    kubernetes: () => decode(host.field("kubernetes")),
+    folders: () => ({ temporary: [], added: [], ...decode(host.field("folders")) }),
     holds: (condition) => host.holds(condition),
     time: () => Number(host.time()),
     mode: () => host.mode(),
@@ -52,6 +63,21 @@ export function contextOf(host, settings) {
 /** @param {string | null} json */
 function decode(json) {
   return json === null ? undefined : JSON.parse(json);
+}
+
+/**
+ * With its keys as JavaScript writes them. Those of `remotes` are the user's own names, and stay.
+ * @param {any} value
+ * @returns {any}
+ */
+function inCamelCase(value) {
+  if (Array.isArray(value)) return value.map(inCamelCase);
+  if (kindOf(value) !== "object") return value;
+  const fields = Object.entries(value).map(([key, field]) => [
+    key.replace(/_(.)/g, (_, letter) => letter.toUpperCase()),
+    key === "remotes" ? field : inCamelCase(field),
+  ]);
+  return Object.fromEntries(fields);
 }
 
 /** @param {unknown} value */

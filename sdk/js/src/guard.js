@@ -11,7 +11,7 @@ const HOOKS = /** @type {const} */ ([
   "messageSending",
   "command",
 ]);
-const DESCRIPTION = ["name", "version", "summary", "mode", "rules", "commands", "stateVersion"];
+const DESCRIPTION = ["name", "version", "summary", "mode", "onError", "rules", "commands", "stateVersion"];
 
 /**
  * Makes a guard, which `guard.js` exports as its default.
@@ -23,6 +23,9 @@ const DESCRIPTION = ["name", "version", "summary", "mode", "rules", "commands", 
 export function defineGuard(guard) {
   // A misspelt hook would never be called.
   refuseUnknown(guard, [...DESCRIPTION, "settings", "check", ...HOOKS], "key of a guard");
+  if (![undefined, "open", "closed"].includes(guard.onError)) {
+    throw new TypeError('`onError` is "open" or "closed"');
+  }
   return guard;
 }
 

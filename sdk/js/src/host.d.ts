@@ -27,6 +27,9 @@ export interface Host {
   settings(): string;
   mode(): Mode;
   attempt(): number;
+  changeArguments(args: string): void;
+  tellModel(note: string): void;
+  onError(policy: string): void;
   report(finding: HostFinding): boolean;
   soFar(): [string, HostFinding][];
   get(scope: ScopeName, key: string): string | null;

@@ -17,6 +17,8 @@ export interface Guard<Settings = any> {
   summary?: string;
   /** Its mode, unless a bundle or the config gives another. Default: `enforce`. */
   mode?: Mode;
+  /** What happens when it fails, unless a bundle or the config says otherwise. */
+  onError?: "open" | "closed";
   /** The rules that it reports. If listed, the host can catch a typo in `disabled_rules`. */
   rules?: string[];
   /** The chat commands that it answers, as `{ "plan reject [FEEDBACK]": "one line of help" }`. */
@@ -117,6 +119,58 @@ export interface ToolCall {
   segments: { argv: string[]; effect: string; tags: string[] }[];
 }
 
+/** One segment of a shell call, as its program will read it. */
+export interface Command {
+  /** The program without its folder, then its known subcommands. Empty for a step that is no program. */
+  name: string[];
+  /** Whether the catalogue has the program. */
+  isKnown: boolean;
+  /** The words after the name. */
+  arguments: string[];
+  /** The arguments that are no options, nor the values of known options. */
+  operands: string[];
+  /** The words that hold an expansion whose value is not known. */
+  unknownWords: string[];
+  /** What the program does by itself, without its redirections. */
+  ownEffect: string;
+  intent: string | null;
+  /** Where it runs, if that is known. */
+  folder: string | null;
+  /** The text that the call itself gives it as input. */
+  input: string | null;
+  isPiped: boolean;
+  /** The position of the command that runs it, such as `sudo`. */
+  wrapper: number | null;
+  paths: ToolCall["paths"];
+  hosts: string[];
+  controls: ToolCall["controls"];
+  /** For a command that uses git or a forge. */
+  repository?: Repository | null;
+  /** For a command that uses a cluster. */
+  kubernetes?: Kubernetes;
+}
+
+/** One checkout of a git repository. */
+export interface Repository {
+  root: string;
+  /** The first checkout, then each linked worktree. */
+  worktrees: string[];
+  /** Null on a detached head. */
+  branch: string | null;
+  defaultBranch: string | null;
+  /** The branch on the remote that a bare `git push` would change. */
+  pushBranch: string | null;
+  /** By name, the URL to which each one pushes. */
+  remotes: Record<string, string>;
+}
+
+/** Where a command acts in Kubernetes. Null is a value that is not known. */
+export interface Kubernetes {
+  context: string | null;
+  /** `*` for all of them. */
+  namespace: string | null;
+}
+
 /** A tool call in the ledger. */
 export interface Call {
   position: number;
@@ -205,6 +259,22 @@ export interface Context<Settings = any> {
   field(name: string): string | undefined;
   /** The tool call's arguments; null outside the tool hooks. */
   args(): Json;
+  /** Has the call run with these arguments, which every guard then judges afresh. Only in `beforeToolCall`. */
+  changeArguments(args: { [key: string]: Json }): void;
+  /** Gives the model a note with the call or its result. Only in the two tool hooks. */
+  tellModel(note: string): void;
+  /** The name of the argument that holds a shell call's command line. */
+  commandArgument(): string | undefined;
+  /** The lines that the call puts into files. */
+  addedText(): { path: string; text: string }[];
+  /** One for each of the call's segments. */
+  commands(): Command[];
+  /** The repository that holds the workspace. */
+  repository(): Repository | undefined;
+  /** Where the call acts in Kubernetes, or else the current context. */
+  kubernetes(): Kubernetes | undefined;
+  /** The system's temporary folders, and those that the user has added to the workspace. */
+  folders(): { temporary: string[]; added: string[] };
   /** Whether a condition holds: `run-known`, `attended`, `can-ask`, `can-revise`… */
   holds(condition: string): boolean;
   /** The event's time, in milliseconds since 1970. */

@@ -6,7 +6,16 @@
 import { contextOf, patternsOf, utf8Length } from "./context.js";
 import { checkedSettings } from "./guard.js";
 
-const USUAL = ["run-known", "attended", "can-ask", "can-revise", "can-resume", "can-rewrite"];
+const USUAL = [
+  "run-known",
+  "attended",
+  "can-ask",
+  "can-revise",
+  "can-resume",
+  "can-rewrite",
+  "can-change-arguments",
+  "can-tell-model",
+];
 
 /**
  * A call with no other facts than those given.
@@ -38,6 +47,10 @@ export class TestHost {
   findings = [];
   /** @type {Record<string, Json>} What the guard has published, by key. */
   published = {};
+  /** @type {Json | undefined} The arguments that the guard last gave the call. */
+  changedArguments;
+  /** @type {string[]} What the guard has told the model. */
+  modelNotes = [];
   /** @type {string[]} What the guard has logged. */
   log = [];
 
@@ -102,6 +115,9 @@ export class TestHost {
       settings: () => "{}",
       mode: () => this.mode,
       attempt: () => this.attempt,
+      changeArguments: (json) => (this.changedArguments = JSON.parse(json)),
+      tellModel: (note) => this.modelNotes.push(note),
+      onError() {},
       report: (finding) => !this.disabledRules.includes(finding.rule) && this.findings.push(finding) > 0,
       soFar: () => [],
       get: (scope, key) => this.#state[scope].get(key) ?? null,

@@ -54,3 +54,21 @@ test("state is JSON, kept by scope from call to call", () => {
   assert.equal(host.context(guard).run.get("seen"), undefined);
   assert.throws(() => host.context(guard).run.set("seen", undefined), /must be JSON/);
 });
+
+test("a change and a note reach the host, and a change must be an object", () => {
+  const host = new TestHost();
+  const cx = host.context(guard);
+  cx.changeArguments({ command: "ls" });
+  cx.tellModel("Listed.");
+  assert.deepEqual([host.changedArguments, host.modelNotes], [{ command: "ls" }, ["Listed."]]);
+  assert.throws(() => cx.changeArguments("ls"), /must be an object/);
+  assert.throws(() => defineGuard({ name: "x", onError: "shut" }), /"open" or "closed"/);
+});
+
+test("a field's keys are in camel case, but for a remote's name", () => {
+  const host = new TestHost();
+  const cx = host.context(guard);
+  assert.deepEqual([cx.repository(), cx.commands(), cx.addedText()], [undefined, [], []]);
+  host.fields.repository = JSON.stringify({ push_branch: "main", remotes: { my_fork: "url" } });
+  assert.deepEqual(cx.repository(), { pushBranch: "main", remotes: { my_fork: "url" } });
+});

@@ -14,7 +14,7 @@ from typing import Any
 import guard as module
 from componentize_py_types import Err
 from wit_world import exports  # Has a module for each hook in use, and for no other.
-from wit_world.imports import types
+from wit_world.imports import declare, types
 
 from ._context import Context
 from ._guard import Guard, guard_in
@@ -74,6 +74,9 @@ def _objection(value: Ask | Deny | Revision) -> Any:
 class Plugin:
     @_export
     def describe(self) -> Any:
+        # A guard from before this attribute may have a helper of its name.
+        if GUARD.on_error is not None and not callable(GUARD.on_error):
+            declare.on_error(expect(GUARD.on_error, str))
         return exports.plugin.Description(
             name=expect(GUARD.name, str),
             version=expect(GUARD.version, str),

@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
 
+from ._fields import AddedText, Command, Folders, Kubernetes, Repository, command, optional, record
 from ._records import Call, Finding, Hit, Prompt, Sighting
 
 PAGE = 256
@@ -25,6 +26,8 @@ class Host(Protocol):
     def time(self) -> int: ...
     def mode(self) -> str: ...
     def attempt(self) -> int: ...
+    def change_arguments(self, args: str) -> None: ...
+    def tell_model(self, note: str) -> None: ...
     def report(self, finding: Finding) -> bool: ...
     def so_far(self) -> list[tuple[str, Finding]]: ...
     def get(self, scope: str, key: str) -> str | None: ...
@@ -154,6 +157,40 @@ class Context:
     def args(self) -> Any:
         """The tool call's arguments; None outside the tool hooks."""
         return _decode(self._host.field("args"))
+
+    def change_arguments(self, args: dict[str, Any]) -> None:
+        """Has the call run with these arguments, which every guard then judges afresh. Only in `before_tool_call`."""
+        if not isinstance(args, dict):
+            raise TypeError(f"arguments: expected dict, found {type(args).__name__}")
+        self._host.change_arguments(_encode(args))
+
+    def tell_model(self, note: str) -> None:
+        """Gives the model a note with the call or its result. Only in the two tool hooks."""
+        self._host.tell_model(note)
+
+    def command_argument(self) -> str | None:
+        """The name of the argument that holds a shell call's command line."""
+        return self._host.field("command_argument")
+
+    def added_text(self) -> list[AddedText]:
+        """The lines that the call puts into files."""
+        return [record(AddedText, added) for added in _decode(self._host.field("added_text"), [])]
+
+    def commands(self) -> list[Command]:
+        """One for each of the call's segments."""
+        return [command(stated) for stated in _decode(self._host.field("commands"), [])]
+
+    def repository(self) -> Repository | None:
+        """The repository that holds the workspace."""
+        return optional(Repository, _decode(self._host.field("repository")))
+
+    def kubernetes(self) -> Kubernetes | None:
+        """Where the call acts in Kubernetes, or else the current context."""
+        return optional(Kubernetes, _decode(self._host.field("kubernetes")))
+
+    def folders(self) -> Folders:
+        """The folders that the agent works in, beside its workspace."""
+        return record(Folders, _decode(self._host.field("folders"), {}))
 
     def holds(self, condition: str) -> bool:
         """Whether a condition holds: `run-known`, `attended`, `can-ask`, `can-revise`…"""

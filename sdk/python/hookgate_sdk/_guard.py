@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType, ModuleType
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from ._context import Context, Patterns
 from ._records import Ask, Delivery, Deny, Mode, Reply, Revision, Section, ToolCall
@@ -31,6 +31,8 @@ class Guard:
     summary: ClassVar[str] = ""
     mode: ClassVar[Mode] = "enforce"
     """Its mode, unless a bundle or the config gives another."""
+    on_error: ClassVar[Literal["open", "closed"] | None] = None
+    """What happens when it fails, unless a bundle or the config says otherwise."""
     rules: ClassVar[Sequence[str]] = ()
     """The rules that it reports. If listed, the host can catch a typo in `disabled_rules`."""
     commands: ClassVar[Mapping[str, str]] = MappingProxyType({})

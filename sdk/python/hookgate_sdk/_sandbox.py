@@ -4,6 +4,7 @@
 from typing import Any
 
 from componentize_py_types import Err
+from wit_world.imports import call as actions
 from wit_world.imports import context, findings, ledger, log, patterns, state
 
 from ._context import Query
@@ -61,6 +62,12 @@ class Sandbox:
 
     def attempt(self) -> int:
         return context.attempt()
+
+    def change_arguments(self, args: str) -> None:
+        actions.change_arguments(args)
+
+    def tell_model(self, note: str) -> None:
+        actions.tell_model(expect(note, str))
 
     def report(self, finding: Finding) -> bool:
         expect(finding, Finding)

@@ -9,7 +9,16 @@ from ._context import Context, Query
 from ._records import Call, Finding, Hit, Mode, Prompt, Sighting, ToolCall
 from ._settings import G, configured
 
-_USUAL = ("run-known", "attended", "can-ask", "can-revise", "can-resume", "can-rewrite")
+_USUAL = (
+    "run-known",
+    "attended",
+    "can-ask",
+    "can-revise",
+    "can-resume",
+    "can-rewrite",
+    "can-change-arguments",
+    "can-tell-model",
+)
 _Entry = TypeVar("_Entry", Call, Prompt)
 
 
@@ -36,6 +45,10 @@ class TestHost:
         """What the guard has reported."""
         self.published: dict[str, Any] = {}
         """What the guard has published, by key."""
+        self.changed_arguments: dict[str, Any] | None = None
+        """The arguments that the guard last gave the call."""
+        self.model_notes: list[str] = []
+        """What the guard has told the model."""
         self.log: list[str] = []
         self._imports = _Imports(self)
         self.context = Context(self._imports)
@@ -85,6 +98,12 @@ class _Imports:
 
     def attempt(self) -> int:
         return self.test.attempt
+
+    def change_arguments(self, args: str) -> None:
+        self.test.changed_arguments = json.loads(args)
+
+    def tell_model(self, note: str) -> None:
+        self.test.model_notes.append(note)
 
     def report(self, finding: Finding) -> bool:
         if finding.rule in self.test.disabled_rules:

@@ -3,7 +3,7 @@ from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Literal
 
-from hookgate_sdk import Guard, ToolCall
+from hookgate_sdk import Guard, Kubernetes, ToolCall
 from hookgate_sdk._guard import guard_in, hooks_of
 from hookgate_sdk.testing import TestHost
 
@@ -78,3 +78,16 @@ class SdkTest(unittest.TestCase):
             ({"tag": "b"}, "b"),
         ]:
             self.assertEqual("".join(call.facts.tool for call in host.context.ledger.calls(**query)), tools)
+
+    def test_a_change_and_a_note_reach_the_host_and_a_change_must_be_a_dict(self):
+        host = TestHost()
+        host.context.change_arguments({"command": "ls"})
+        host.context.tell_model("Listed.")
+        self.assertEqual((host.changed_arguments, host.model_notes), ({"command": "ls"}, ["Listed."]))
+        with self.assertRaisesRegex(TypeError, "expected dict"):
+            host.context.change_arguments("ls")
+
+    def test_a_field_may_have_keys_that_the_sdk_does_not_know(self):
+        host = TestHost(fields={"commands": '[{"name": ["kubectl"], "kubernetes": {"context": "a", "new": 1}}]'})
+        self.assertEqual(host.context.commands()[0].kubernetes, Kubernetes("a", None))
+        self.assertEqual((host.context.repository(), host.context.added_text()), (None, []))

@@ -21,7 +21,7 @@ pub const DEADLINE_SECONDS: u64 = 20;
 
 /// The text that an agent's hook prints for `reply`, if any.
 pub fn encode(adapter: &dyn HookAdapter, reply: Reply, stage: Stage) -> Option<String> {
-    Some(reply.into_json(stage, |action, output| adapter.encode(action, output))?.to_string())
+    Some(reply.into_json(stage, adapter)?.to_string())
 }
 
 /// Something that the agent read for the model, as the call that would have read it.
@@ -54,6 +54,14 @@ pub trait HookAdapter: Sync {
 
     /// Writes `action` in the agent's reply format.
     fn encode(&self, action: Action, output: &mut Output);
+
+    /// Has the call run with these arguments. The agent's own permission rules must still apply.
+    fn encode_arguments(&self, arguments: Value, output: &mut Output);
+
+    /// Whether the agent takes a new value for this argument of the call.
+    fn can_change(&self, _: &Payload, _argument: &str) -> bool {
+        true
+    }
 
     /// A call's arguments, as the tool will take them.
     fn arguments(&self, payload: &Payload) -> Value {

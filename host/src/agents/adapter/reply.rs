@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde_json::{Map, Value};
 
+use super::HookAdapter;
 use super::payload::Stage;
 use crate::commands::CommandTable;
 use crate::text::printable;
@@ -29,6 +30,8 @@ pub enum Action {
 pub struct Reply {
     /// There is none for "allow", which would skip the user's own permission rules.
     pub action: Option<Action>,
+    /// The arguments with which the call is to run.
+    pub arguments: Option<Value>,
     /// For the model.
     pub context: Vec<String>,
     /// For the user.
@@ -76,16 +79,16 @@ impl Reply {
         }
     }
 
-    /// The JSON to print, or nothing if there is nothing to say. `encode` is the adapter's.
-    pub fn into_json(
-        mut self,
-        stage: Stage,
-        encode: impl FnOnce(Action, &mut Output),
-    ) -> Option<Value> {
-        let action = self.action.take();
+    /// The JSON to print, or nothing if there is nothing to say.
+    pub fn into_json(mut self, stage: Stage, adapter: &dyn HookAdapter) -> Option<Value> {
+        let (action, arguments) = (self.action.take(), self.arguments.take());
         let mut output = Output { reply: self, top: Map::new(), for_stage: Map::new() };
+        // First, so that an action's decision replaces any that the change needs.
+        if let Some(arguments) = arguments {
+            adapter.encode_arguments(arguments, &mut output);
+        }
         if let Some(action) = action {
-            encode(action, &mut output);
+            adapter.encode(action, &mut output);
         }
         let context = output.reply.commands.strip_slashes(&output.reply.context.join("\n\n"));
         if !output.reply.context.is_empty() {

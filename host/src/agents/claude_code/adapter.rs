@@ -141,6 +141,11 @@ impl HookAdapter for ClaudeCode {
         accepts_plan.then_some("/plan approve")
     }
 
+    /// With no decision beside it: `allow` would skip the user's permission rules.
+    fn encode_arguments(&self, arguments: Value, output: &mut Output) {
+        output.set_for_stage("updatedInput", arguments);
+    }
+
     fn encode(&self, action: Action, output: &mut Output) {
         match action {
             Action::Ask(reason) => output.permission("ask", &reason),
@@ -164,7 +169,12 @@ impl HookAdapter for ClaudeCode {
 
 /// The tool's response with `text` in place of its own. Claude Code ignores any other shape.
 fn reshape(mut response: Value, text: &str) -> Option<Value> {
-    let pointer = results::text_pointer(&response)?;
+    let Some(pointer) = results::text_pointer(&response) else {
+        // Guards were given the whole response as JSON.
+        let keys = |value: &Value| value.as_object().map(|all| Vec::from_iter(all.keys().cloned()));
+        let new = serde_json::from_str(text).ok()?;
+        return (response.is_object() && keys(&new) == keys(&response)).then_some(new);
+    };
     let slot = response.pointer_mut(pointer)?;
     *slot = if slot.is_array() { json!([{ "type": "text", "text": text }]) } else { json!(text) };
     if let Some(errors) = response.get_mut("stderr") {

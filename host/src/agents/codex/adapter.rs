@@ -88,6 +88,17 @@ impl HookAdapter for Codex {
         transcript::searches(transcript, start).ok()
     }
 
+    /// Codex takes new arguments only with `allow`, which skips neither its sandbox nor its
+    /// approvals.
+    fn encode_arguments(&self, arguments: Value, output: &mut Output) {
+        output.set_for_stage("permissionDecision", "allow".into());
+        output.set_for_stage("updatedInput", arguments);
+    }
+
+    fn can_change(&self, payload: &Payload, argument: &str) -> bool {
+        argument == "command" || !matches!(payload.tool(), "Bash" | "apply_patch")
+    }
+
     /// If a reply has one key that Codex does not expect, it discards the reply and runs the call.
     fn encode(&self, action: Action, output: &mut Output) {
         match action {

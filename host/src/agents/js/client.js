@@ -11,6 +11,8 @@ import { createInterface } from "node:readline";
  * @property {"allow" | "ask" | "deny" | "revise"} [verdict] Missing if hookgate gave no answer.
  * @property {string} [reason]
  * @property {string} [text]
+ * @property {Record<string, unknown>} [args]
+ * @property {string[]} [model_notes]
  * @property {{ text: string, placement: "stable" | "turn" }[]} [sections]
  * @property {string} [resume]
  * @property {string} [error]

@@ -20,7 +20,9 @@ console.log("\n" + hooksOf(module.default).join(" "));
 const ENTRY: &str = r#"
 import { exportsOf } from "./src/component.js";
 import guard from "../guard.js";
+import call from "hookgate:guard/call@1.1.0";
 import context from "hookgate:guard/context@1.1.0";
+import declare from "hookgate:guard/declare@1.1.0";
 import findings from "hookgate:guard/findings@1.1.0";
 import ledger from "hookgate:guard/ledger@1.1.0";
 import log from "hookgate:guard/log@1.1.0";
@@ -28,7 +30,9 @@ import patterns from "hookgate:guard/patterns@1.1.0";
 import state from "hookgate:guard/state@1.1.0";
 export const {
   plugin, beforePromptBuild, contextFile, beforeToolCall, afterToolCall, beforeFinalize, messageSending, command,
-} = exportsOf(guard, { ...context, ...findings, ...ledger, ...log, ...patterns, ...state });
+} = exportsOf(guard, {
+  ...call, ...context, ...declare, ...findings, ...ledger, ...log, ...patterns, ...state,
+});
 "#;
 
 pub fn component(project: &Project) -> Result<Vec<u8>> {

@@ -61,6 +61,12 @@ pub fn decision(number: i64, Decision { event, outcome, .. }: &Decision) -> Stri
         (Some(text), _) => item(&mut shown, "new text", &one_line(text, 300)),
         (None, _) => {}
     }
+    if let Some(args) = &outcome.args {
+        item(&mut shown, "new args", &one_line(&args.to_string(), 300));
+    }
+    for note in &outcome.model_notes {
+        item(&mut shown, "to model", &one_line(note, 300));
+    }
     if let Some(prompt) = &outcome.resume {
         item(&mut shown, "resume", &one_line(prompt, 200));
     }
@@ -93,6 +99,13 @@ pub fn changes(hook: Hook, before: &Outcome, after: &Outcome) -> Option<String> 
                 "section",
                 &format!("{sign} {}: {}", section.id, one_line(&section.text, 80)),
             );
+        }
+        if before.args != after.args {
+            let args = these.args.as_ref().map_or("(unchanged)".into(), Value::to_string);
+            item(&mut shown, "args", &format!("{sign} {}", one_line(&args, 300)));
+        }
+        for note in these.model_notes.iter().filter(|note| !others.model_notes.contains(note)) {
+            item(&mut shown, "to model", &format!("{sign} {}", one_line(note, 300)));
         }
         // A command's reply names the generation, which always differs.
         if before.text != after.text && !matches!(hook, Hook::Command | Hook::BeforePromptBuild) {

@@ -1,8 +1,10 @@
 //! Tool calls and their results.
 
+use serde_json::{Map, Value};
+
 use super::Conversation;
-use crate::agents::adapter::{Action, Attachment};
-use crate::event::{Approval, Event, Hook, Role};
+use crate::agents::adapter::{Action, Attachment, Stage};
+use crate::event::{Approval, Event, Hook, Role, Status};
 use crate::hook::state::digest;
 use crate::outcome::Verdict;
 
@@ -25,6 +27,10 @@ impl Conversation<'_> {
         if self.payload.never_asks() {
             event.can_ask = Some(false);
         }
+        // A skill's inline command is no call of the model's, and its hook can only refuse it.
+        let is_models = self.payload.stage() != Stage::PreSkillShellCommand;
+        event.can_change_args = (hook == Hook::BeforeToolCall).then_some(is_models);
+        event.can_tell_model = Some(is_models);
         event
     }
 
@@ -34,13 +40,51 @@ impl Conversation<'_> {
                 state.scheduled.insert(digest(prompt));
             });
         }
-        let outcome = self.runtime.dispatch(self.tool_event(Hook::BeforeToolCall));
+        let mut outcome = self.runtime.dispatch(self.tool_event(Hook::BeforeToolCall));
+        self.reply.context.append(&mut outcome.model_notes);
+        if let Some(changed) = outcome.args.take() {
+            match self.changed_input(&changed) {
+                Ok(input) => self.reply.arguments = Some(input),
+                Err(argument) => return self.refuse_change(&argument, changed),
+            }
+        }
         let reason = outcome.reason.clone().unwrap_or_else(|| "hookgate stopped this call.".into());
         match outcome.verdict {
             Verdict::Allow => self.report_faults(&outcome),
             Verdict::Ask => self.reply.action = Some(Action::Ask(reason)),
             Verdict::Deny | Verdict::Revise => self.reply.action = Some(Action::Deny(reason)),
         }
+    }
+
+    /// The tool's own input with a guard's changes. The error is an argument that cannot be changed.
+    fn changed_input(&self, changed: &Value) -> Result<Value, String> {
+        let judged = self.tool_event(Hook::BeforeToolCall).args;
+        let has_workdir = self.adapter.tools_with_workdir().contains(&self.payload.tool());
+        let mut input = self.payload.tool_input.as_object().cloned().unwrap_or_default();
+        let names = [&judged, changed].into_iter().filter_map(Value::as_object).flat_map(Map::keys);
+        for name in names.filter(|name| judged.get(name) != changed.get(name)) {
+            if (has_workdir && name == "workdir") || !self.adapter.can_change(self.payload, name) {
+                return Err(name.clone());
+            }
+            match changed.get(name) {
+                Some(value) => input.insert(name.clone(), value.clone()),
+                None => input.remove(name),
+            };
+        }
+        Ok(input.into())
+    }
+
+    /// Denies a call whose change cannot be applied, and tells the ledger that it never ran.
+    fn refuse_change(&mut self, argument: &str, changed: Value) {
+        let mut event = self.tool_event(Hook::AfterToolCall);
+        event.args = changed;
+        event.status = Some(Status::Blocked);
+        self.runtime.dispatch(event);
+        self.reply.action = Some(Action::Deny(format!(
+            "hookgate: a guard changed this call's `{argument}`, which {} does not let a hook \
+             change. The call was not run.",
+            self.agent
+        )));
     }
 
     pub(super) fn after_tool(&mut self) {
@@ -50,7 +94,9 @@ impl Conversation<'_> {
         // about, the user said yes, even if it then failed.
         event.approval = Some(Approval::Session);
         event.status = Some(self.adapter.status(self.payload));
-        if let Some(text) = self.dispatch(event).text {
+        let outcome = self.dispatch(event);
+        self.reply.context.extend(outcome.model_notes);
+        if let Some(text) = outcome.text {
             let response = self.payload.tool_response.clone();
             self.reply.action = Some(Action::Replace { text, response });
         }
@@ -73,7 +119,10 @@ impl Conversation<'_> {
             event.tool = Some(tool.into());
             event.args = args;
             event.text = Some(text);
-            if self.dispatch(event).text.is_some() {
+            event.can_tell_model = Some(true);
+            let outcome = self.dispatch(event);
+            self.reply.context.extend(outcome.model_notes);
+            if outcome.text.is_some() {
                 let notice = "hookgate: a guard would have rewritten an attached file, but the \
                               model got it unchanged.";
                 self.reply.notify(notice.into());

@@ -132,7 +132,9 @@ impl<'a> Conversation<'a> {
         for finding in outcome.findings.iter().filter(|finding| is_fault(finding)) {
             if finding.plugin != Finding::HOST {
                 self.reply.notify(format!("hookgate: {}: {}", finding.plugin, finding.message));
-            } else if !mid_turn || finding.rule == Finding::TAINT_UNSAVED {
+            } else if !mid_turn
+                || [Finding::TAINT_UNSAVED, Finding::CHANGE_IGNORED].contains(&&*finding.rule)
+            {
                 self.reply.notify(format!("hookgate: {}", finding.message));
             }
         }

@@ -141,9 +141,15 @@ impl Conversation<'_> {
             return;
         }
         event.hook = Hook::MessageSending;
+        let answer = event.text().to_owned();
         let outcome = self.dispatch(event);
         if let (Verdict::Deny, Some(reason)) = (outcome.verdict, outcome.reason) {
             self.reply.notify(format!("hookgate would have withheld this answer: {reason}"));
+        }
+        if outcome.text.as_deref().is_some_and(|text| !text.starts_with(answer.trim_end())) {
+            let notice = "hookgate: a guard would have rewritten this answer, but it was already \
+                          shown. See `hookgate log`.";
+            self.reply.notify(notice.into());
         }
         self.reply.notices.extend(outcome.footer.map(|footer| footer.trim().to_owned()));
         self.dispatch(self.event(Hook::RunEnd));

@@ -45,6 +45,15 @@ struct Changes {
     pub ended: bool,
 }
 
+/// The guards' state at one moment of an event.
+pub struct Checkpoint {
+    run_values: GuardValues,
+    session_values: GuardValues,
+    store_values: BTreeMap<String, Values>,
+    store_changes: usize,
+    notices: usize,
+}
+
 #[derive(Default)]
 pub struct Session {
     lease: Option<Lease>,
@@ -94,15 +103,29 @@ impl Session {
 
     /// Runs `work`, and then forgets what guards wrote during it.
     pub fn rehearse<T>(&mut self, work: impl FnOnce(&mut Session) -> T) -> T {
-        let values = self.record.values.clone();
-        let store_values = self.store_values.clone();
-        let store_changes = self.changes.store_values.len();
+        let checkpoint = self.checkpoint();
         let result = work(self);
-        self.record.values = values;
-        self.store_values = store_values;
-        self.changes.store_values.truncate(store_changes);
-        self.transient_run_values.clear();
+        self.roll_back(checkpoint);
         result
+    }
+
+    pub fn checkpoint(&mut self) -> Checkpoint {
+        Checkpoint {
+            run_values: self.run_values().clone(),
+            session_values: self.record.values.clone(),
+            store_values: self.store_values.clone(),
+            store_changes: self.changes.store_values.len(),
+            notices: self.record.notices.len(),
+        }
+    }
+
+    /// Forgets what guards have written since the checkpoint, and the notices of their failures.
+    pub fn roll_back(&mut self, checkpoint: Checkpoint) {
+        *self.run_values() = checkpoint.run_values;
+        self.record.values = checkpoint.session_values;
+        self.store_values = checkpoint.store_values;
+        self.changes.store_values.truncate(checkpoint.store_changes);
+        self.record.notices.truncate(checkpoint.notices);
     }
 
     pub fn take_failure(&mut self) -> Option<anyhow::Error> {

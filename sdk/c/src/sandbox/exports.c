@@ -43,6 +43,10 @@ void WIT(plugin_describe)(WIT(plugin_description_t) *result) {
         if (!help.usage) continue;
         commands.ptr[commands.len++] = (WIT(plugin_command_help_t)){out(help.usage), out(help.summary)};
     }
+    if (hg_guard.on_error) {
+        guard_string_t policy = out(hg_guard.on_error);
+        hookgate_guard_declare_on_error(&policy);
+    }
     *result = (WIT(plugin_description_t)){
         .name = out(hg_guard.name ? hg_guard.name : ""),
         .version = out(hg_guard.version ? hg_guard.version : "0.0.0"),

@@ -26,6 +26,10 @@ const char *hg_mode(void) {
 
 uint32_t hg_attempt(void) { return hookgate_guard_context_attempt(); }
 
+void hg_change_arguments(const char *json) { hookgate_guard_call_change_arguments(LEND(json)); }
+
+void hg_tell_model(const char *note) { hookgate_guard_call_tell_model(LEND(note)); }
+
 bool hg_report(hg_finding finding) {
     return hookgate_guard_findings_report(&(hookgate_guard_findings_finding_t){
         .rule = lend(finding.rule),

@@ -5,8 +5,8 @@ use crate::{Access, Effect, context, host};
 
 /// Has the call run with these arguments in place of [`context::args`]. Only in `before_tool_call`.
 ///
-/// Every guard then judges the changed call afresh, this one too, and only that round's verdicts and
-/// state count. If the agent cannot change a call, it is denied and the model is told what to use.
+/// Every guard then judges the changed call afresh, this one too, and only that round's state is
+/// kept. If the agent cannot change a call, it is denied and the model is told what to use.
 pub fn change_arguments(args: &(impl serde::Serialize + ?Sized)) {
     host::change_arguments(&serde_json::to_string(args).expect("arguments are JSON"));
 }

@@ -14,6 +14,7 @@ const hg_description hg_guard = {
     .rules = HG_STRINGS("echo", "hit"),
     .commands = {{"probe WHAT", "Shows what the guard sees"}},
     .settings = "{\"greeting\": \"hello\"}",
+    .on_error = "closed",
 };
 
 static bool is(const char *a, const char *b) { return a && strcmp(a, b) == 0; }
@@ -43,6 +44,15 @@ static const char *describe(const hg_tool_call *call) {
         APPEND(text, " segment=%s:%s", joined(call->segments.items[i].argv), call->segments.items[i].effect);
     }
     return text;
+}
+
+static const char *fields(void) {
+    hg_addition added = hg_added_text().items[0];
+    hg_shell_command last = hg_commands().items[1];
+    const char *branch = hg_repository().push_branch;
+    return hg_format("added=%s:%s last=%s:%s cluster=%s:%s branch=%s temporary=%s", added.path, added.text,
+                     joined(last.name), last.kubernetes.context, hg_kubernetes().context,
+                     hg_kubernetes().namespace_name, branch ? branch : "none", hg_folders("temporary")[0]);
 }
 
 static hg_delivery report_hits(const char *text) {
@@ -80,10 +90,16 @@ hg_permission hg_before_tool_call(const hg_tool_call *call) {
     hg_objection objection = {"echo", describe(call), "the fix"};
     if (is(hg_field("reasoning"), "ask")) return (hg_permission){.ask = objection};
     if (is(hg_field("reasoning"), "deny")) return (hg_permission){.deny = objection};
+    if (is(hg_field("reasoning"), "fields")) hg_tell_model(fields());
+    if (is(hg_field("reasoning"), "change")) {
+        hg_change_arguments(hg_json_set(hg_field("args"), hg_command_argument(), hg_json_quote("echo \"é\"")));
+        hg_tell_model("changed");
+    }
     return (hg_permission){0};
 }
 
 const char *hg_after_tool_call(const hg_tool_call *call, const char *status, const char *text) {
+    if (is(text, "tell")) hg_tell_model("told");
     return is(status, "ok") ? NULL : hg_format("%s %s: %s", call->tool, status, text);
 }
 

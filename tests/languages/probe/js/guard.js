@@ -16,6 +16,18 @@ function describe(call) {
   ].join(" ");
 }
 
+/** @param {Context} cx */
+function fields(cx) {
+  const [[added], [, last], cluster] = [cx.addedText(), cx.commands(), cx.kubernetes()];
+  return [
+    `added=${added.path}:${added.text}`,
+    `last=${last.name}:${last.kubernetes?.context}`,
+    `cluster=${cluster?.context}:${cluster?.namespace}`,
+    `branch=${cx.repository()?.pushBranch ?? "none"}`,
+    `temporary=${cx.folders().temporary[0]}`,
+  ].join(" ");
+}
+
 /**
  * @param {string} text
  * @param {Context} cx
@@ -35,6 +47,7 @@ export default defineGuard({
   name: "probe",
   version: "0.1.0",
   summary: "Uses every hook and import",
+  onError: "closed",
   rules: ["echo", "hit"],
   commands: { "probe WHAT": "Shows what the guard sees" },
   settings: { greeting: "hello" },
@@ -61,9 +74,17 @@ export default defineGuard({
     const objection = { rule: "echo", message: describe(call), fix: "the fix" };
     if (cx.field("reasoning") === "ask") return { ask: objection };
     if (cx.field("reasoning") === "deny") return { deny: objection };
+    if (cx.field("reasoning") === "fields") cx.tellModel(fields(cx));
+    if (cx.field("reasoning") === "change") {
+      cx.changeArguments({ ...Object(cx.args()), [String(cx.commandArgument())]: 'echo "é"' });
+      cx.tellModel("changed");
+    }
   },
 
-  afterToolCall: (call, status, text) => (status === "ok" ? undefined : `${call.tool} ${status}: ${text}`),
+  afterToolCall(call, status, text, cx) {
+    if (text === "tell") cx.tellModel("told");
+    return status === "ok" ? undefined : `${call.tool} ${status}: ${text}`;
+  },
 
   beforeFinalize(text, cx) {
     if (text !== "draft") return;

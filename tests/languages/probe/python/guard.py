@@ -32,6 +32,16 @@ def describe(call: ToolCall) -> str:
     return " ".join(words)
 
 
+def fields(cx: Context) -> str:
+    added, last, cluster, repository = cx.added_text()[0], cx.commands()[-1], cx.kubernetes(), cx.repository()
+    assert cluster and last.kubernetes
+    return (
+        f"added={added.path}:{added.text} last={','.join(last.name)}:{last.kubernetes.context}"
+        f" cluster={cluster.context}:{cluster.namespace}"
+        f" branch={repository.push_branch if repository else 'none'} temporary={cx.folders().temporary[0]}"
+    )
+
+
 def report_hits(text: str, cx: Context) -> Delivery | None:
     hits = cx.patterns.find(["@[a-z]+", "#[0-9]+"], text)
     if not hits:
@@ -47,6 +57,7 @@ class Probe(Guard):
     name = "probe"
     version = "0.1.0"
     summary = "Uses every hook and import"
+    on_error = "closed"
     rules = ("echo", "hit")
     commands = {"probe WHAT": "Shows what the guard sees"}
     settings = Settings()
@@ -70,9 +81,16 @@ class Probe(Guard):
             return Ask("echo", describe(call), "the fix")
         if cx.field("reasoning") == "deny":
             return Deny("echo", describe(call), "the fix")
+        if cx.field("reasoning") == "fields":
+            cx.tell_model(fields(cx))
+        if cx.field("reasoning") == "change":
+            cx.change_arguments(cx.args() | {cx.command_argument(): 'echo "é"'})
+            cx.tell_model("changed")
         return None
 
     def after_tool_call(self, call: ToolCall, status: str, text: str, cx: Context) -> str | None:
+        if text == "tell":
+            cx.tell_model("told")
         return None if status == "ok" else f"{call.tool} {status}: {text}"
 
     def before_finalize(self, text: str, cx: Context) -> Revision | None:

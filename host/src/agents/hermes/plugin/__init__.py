@@ -22,6 +22,7 @@ def register(ctx: Any) -> None:
     ctx.register_hook("pre_llm_call", prompts.pre_llm_call)
     ctx.register_middleware("llm_request", prompts.llm_request)
     ctx.register_hook("pre_tool_call", calls.pre_tool_call)
+    ctx.register_middleware("tool_execution", calls.tool_execution)
     ctx.register_hook("post_tool_call", calls.post_tool_call)
     ctx.register_hook("transform_tool_result", calls.transform_tool_result)
     ctx.register_hook("pre_verify", replies.pre_verify)

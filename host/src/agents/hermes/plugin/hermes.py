@@ -69,6 +69,19 @@ def working_folder(tool: str, args: dict[str, Any], task_id: str) -> str:
     return next((str(Path(folder).relative_to(root)) for root in roots if Path(folder).is_relative_to(root)), folder)
 
 
+def change_arguments(args: dict[str, Any], changed: dict[str, Any]) -> None:
+    """`pre_tool_call` is given the very object that the tool gets, before Hermes's own approvals look at it."""
+    args.clear()
+    args.update(changed)
+
+
+def is_loop_tool(tool: str) -> bool:
+    """Whether Hermes's own loop runs this tool, as it does `session_search` and `delegate_task`."""
+    from agent.agent_runtime_helpers import AGENT_RUNTIME_POST_HOOK_TOOL_NAMES
+
+    return tool in AGENT_RUNTIME_POST_HOOK_TOOL_NAMES
+
+
 def references(text: str) -> list[tuple[str, str]]:
     """The kind and the target of each `@file:`, `@url:` and the like."""
     from agent.context_references import parse_context_references

@@ -10,9 +10,12 @@ import { ANSWER_MS, Client } from "./client.js";
  * @property {{ session?: string, run?: string, tool: string, args: Record<string, unknown>, call_id?: string }} fields
  * @property {string} [conversation] Where its run was started.
  * @property {string} [decision] The answer, if the owner was asked.
+ * @property {string[]} [notes] For the model, with the result.
+ * @property {{ params: unknown, args: unknown }} [made] If a guard changed it: as the model made it, and as that was judged.
  * @typedef {object} Bridge
  * @property {Client} client
  * @property {Recent<Call | "wrapper">} calls By session and call id.
+ * @property {Recent<string[]>} [notes] By session, the notes of calls whose own result could not carry them.
  * @property {Recent<{ run?: string, message_kind: string, isFinal: boolean }>} payloads
  *   By session and text, between the two sending hooks.
  * @property {Recent<true>} commands Inbound slash commands, by session and message id.
@@ -28,7 +31,7 @@ export const HOOK_OPTIONS = { timeoutMs: 5 * ANSWER_MS };
  * @template Value
  * @extends {Map<string, Value>}
  */
-class Recent extends Map {
+export class Recent extends Map {
   /**
    * @param {string} key
    * @param {Value} value

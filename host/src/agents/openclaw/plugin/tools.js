@@ -1,6 +1,8 @@
 // Tool calls, their approval and their results.
 
-import { HOOK_OPTIONS, key } from "./bridge.js";
+import { isDeepStrictEqual } from "node:util";
+
+import { HOOK_OPTIONS, Recent, key } from "./bridge.js";
 import { locate } from "./folders.js";
 import { sessionIds } from "./origin.js";
 
@@ -15,6 +17,8 @@ const NESTED_ID = /^tool_search_code:(.*):[^:]+:\d+$/;
 /** Keeps an event under hookgate's 16 MiB however the text is escaped. */
 const MAX_RESULT_CHARS = 2_000_000;
 const MAX_QUESTION_CHARS = 512;
+const MAX_WAITING_NOTES = 16;
+const MISPLACED = "hookgate: a guard changed this call so that it would act in another folder than was checked.";
 /** @type {Record<string, string | undefined>} */
 const APPROVALS = { "allow-once": "once", "allow-always": "session", deny: "refused" };
 
@@ -22,34 +26,45 @@ const APPROVALS = { "allow-once": "once", "allow-always": "session", deny: "refu
  * @param {Api} api
  * @param {Bridge} bridge
  */
-export function guardTools(api, { client, calls }) {
+export function guardTools(api, bridge) {
+  const { client, calls } = bridge;
+  // The bridge may be that of an older release, which a config reload has replaced.
+  const waitingNotes = (bridge.notes ??= new Recent());
+
   api.on(
     "before_tool_call",
     async ({ toolName: tool, toolKind, toolCallId, params }, ctx) => {
       if (tool === WRAPPER) return calls.put(callKey(ctx, toolCallId), "wrapper");
       // Code Mode's `exec` runs JavaScript, which must not be read as a shell command.
-      const { args, cwd } =
-        toolKind === "code_mode_exec" ? { args: { code: params.code ?? params.command } } : locate(api, ctx, params);
+      /** @type {(given: Record<string, unknown>) => ReturnType<typeof locate>} */
+      const read = (given) =>
+        toolKind === "code_mode_exec" ? { args: { code: given.code ?? given.command } } : locate(api, ctx, given);
+      const { args, cwd } = read(params);
       const fields = { ...sessionIds(api, ctx), tool, args, cwd, call_id: toolCallId };
       // OpenClaw can ask only in a run that a person's chat message started: not in a subagent's or a resumed one.
       const canAsk = Boolean(ctx.requester?.senderId) && ctx.requester?.senderId !== "cli";
-      const {
-        verdict,
-        reason = "",
-        error,
-      } = await client.send({ hook: "before_tool_call", ...fields, can_ask: canAsk });
+      const can = { can_ask: canAsk, can_change_args: true, can_tell_model: true };
+      const outcome = await client.send({ hook: "before_tool_call", ...fields, ...can });
+      const { verdict, reason = "", error, args: changed, model_notes: notes = [] } = outcome;
       const objection = error ? `hookgate could not check this call: ${error}. Run \`hookgate doctor\`.` : reason;
-      if (error ? !canAsk : verdict === "deny") return { block: true, blockReason: objection };
+      if (error ? !canAsk : verdict === "deny") return { block: true, blockReason: [objection, ...notes].join("\n\n") };
 
       /** @type {Call} */
-      const call = { fields, conversation: ctx.channelId };
+      const call = { fields: { ...fields, args: changed ?? args }, conversation: ctx.channelId, notes };
       // The result of a wrapped call arrives under the wrapper's id.
       const outer = callKey(ctx, toolCallId?.match(NESTED_ID)?.[1]);
       calls.put(calls.get(outer) === "wrapper" ? outer : callKey(ctx, toolCallId), call);
-      if (verdict === "allow" && !error) return undefined;
+      const change = changed && { params: withChanges(params, args, changed) };
+      if (change) call.made = { params, args };
+      if (change && !isSameJson(read(change.params), { args: changed, cwd })) {
+        call.decision = "blocked";
+        return { block: true, blockReason: MISPLACED };
+      }
+      if (verdict === "allow" && !error) return change;
 
       call.decision = "pending";
       return {
+        ...change,
         requireApproval: {
           title: shorten(`hookgate: allow ${tool}?`, 80),
           description: shorten(error ? `${objection}\n${JSON.stringify(args)}` : objection, MAX_QUESTION_CHARS),
@@ -64,40 +79,73 @@ export function guardTools(api, { client, calls }) {
   );
 
   /**
-   * Reports a call's end, once, and returns the text that the model should read instead.
+   * Reports a call's end, once. Returns the text that the model should read instead, and the notes for it.
    * @param {string} id
+   * @param {unknown} params Those with which it ran.
    * @param {Result | undefined} result
    * @param {boolean} failed
+   * @returns {Promise<{ text?: string, notes: string[] }>}
    */
-  async function report(id, result, failed) {
+  async function report(id, params, result, failed) {
     const call = calls.take(id);
-    if (!call || call === "wrapper") return undefined;
+    if (!call || call === "wrapper") return { notes: [] };
     const text = (result?.content ?? []).flatMap((block) => block.text ?? []).join("\n");
+    const ended = status(call, result, failed);
+    // OpenClaw drops a change once another plugin has asked for approval.
+    const isUnchanged = call.made && ended !== "blocked" && isSameJson(params, call.made.params);
     const outcome = await client.send({
       hook: "after_tool_call",
       ...call.fields,
+      args: isUnchanged ? call.made?.args : call.fields.args,
       text: shorten(text, MAX_RESULT_CHARS),
-      status: status(call, result, failed),
+      status: ended,
       approval: APPROVALS[call.decision ?? ""],
+      can_tell_model: true,
     });
-    return outcome.text;
+    return { text: outcome.text, notes: [...(call.notes ?? []), ...(outcome.model_notes ?? [])] };
   }
 
   // The middleware is awaited, so the result is in the ledger before the model's next call.
-  api.registerAgentToolResultMiddleware(async ({ toolName, toolCallId, result, isError = false }, ctx) => {
-    const inner =
-      toolName === WRAPPER ? /** @type {{ result?: Result } | undefined} */ (result.details)?.result : undefined;
-    const text = await report(callKey(ctx, toolCallId), inner?.content ? inner : result, isError);
-    if (text === undefined) return undefined;
-    return {
-      result: { ...result, content: [{ type: "text", text }, ...result.content.filter(({ type }) => type !== "text")] },
-    };
+  api.registerAgentToolResultMiddleware(async ({ toolName, toolCallId, args, result, isError = false }, ctx) => {
+    const isWrapper = toolName === WRAPPER;
+    const inner = isWrapper ? /** @type {{ result?: Result } | undefined} */ (result.details)?.result : undefined;
+    const params = isWrapper ? undefined : args;
+    const { text, notes } = await report(callKey(ctx, toolCallId), params, inner?.content ? inner : result, isError);
+    const added = [...new Set([...(waitingNotes.take(key(ctx.sessionKey)) ?? []), ...notes])];
+    if (text === undefined && added.length === 0) return undefined;
+    const content =
+      text === undefined ? result.content : [textBlock(text), ...result.content.filter(({ type }) => type !== "text")];
+    return { result: { ...result, content: [...content, ...added.map((note) => textBlock(`[hookgate] ${note}`))] } };
   });
 
   // What the middleware never sees: refused calls, and those made from inside Code Mode.
-  api.on("after_tool_call", async ({ toolCallId, result, error }, ctx) => {
-    await report(callKey(ctx, toolCallId), /** @type {Result | undefined} */ (result), Boolean(error));
+  api.on("after_tool_call", async ({ toolCallId, params, result, error }, ctx) => {
+    const ended = /** @type {Result | undefined} */ (result);
+    const { notes } = await report(callKey(ctx, toolCallId), params, ended, Boolean(error));
+    if (notes.length === 0) return;
+    const session = key(ctx.sessionKey);
+    waitingNotes.put(session, [...(waitingNotes.get(session) ?? []), ...notes].slice(-MAX_WAITING_NOTES));
   });
+}
+
+/** @type {(text: string) => { type: "text", text: string }} */
+const textBlock = (text) => ({ type: "text", text });
+
+/** @type {(value: unknown) => unknown} */
+const asJson = (value) => JSON.parse(JSON.stringify(value ?? null));
+
+/** @type {(a: unknown, b: unknown) => boolean} */
+const isSameJson = (a, b) => isDeepStrictEqual(asJson(a), asJson(b));
+
+/**
+ * The call's own parameters with a guard's changes. OpenClaw lays them over the old ones, so a removed one is undefined.
+ * @param {Record<string, unknown>} params
+ * @param {Record<string, unknown>} judged
+ * @param {Record<string, unknown>} changed
+ */
+function withChanges(params, judged, changed) {
+  const names = Object.keys({ ...judged, ...changed }).filter((name) => !isSameJson(judged[name], changed[name]));
+  return { ...params, ...Object.fromEntries(names.map((name) => [name, changed[name]])) };
 }
 
 /**

@@ -1,7 +1,7 @@
 use hookgate_sdk::state::{self, Scope};
 use hookgate_sdk::{
-    Delivery, Finding, Guard, Objection, Permission, Reply, Revision, Section, ToolCall, context,
-    findings_so_far, guard, ledger, log, patterns, settings,
+    Delivery, Finding, Guard, Objection, OnError, Permission, Reply, Revision, Section, ToolCall, call, context,
+    findings_so_far, guard, ledger, log, patterns, project, settings,
 };
 
 #[settings]
@@ -37,6 +37,22 @@ fn describe(call: &ToolCall) -> String {
     words.join(" ")
 }
 
+fn fields(call: &ToolCall) -> Option<String> {
+    let (added, last) = (call.added_text().pop()?, call.commands().pop()?);
+    let cluster = project::kubernetes()?;
+    Some(format!(
+        "added={}:{} last={}:{} cluster={}:{} branch={} temporary={}",
+        added.path,
+        added.text,
+        last.name.join(","),
+        last.kubernetes?.context?,
+        cluster.context?,
+        cluster.namespace?,
+        project::repository().and_then(|it| it.push_branch).unwrap_or("none".into()),
+        project::folders().temporary[0],
+    ))
+}
+
 fn report_hits(text: &str) -> Delivery {
     let mut places = Vec::new();
     for hit in patterns::find(&["@[a-z]+", "#[0-9]+"], text) {
@@ -53,6 +69,7 @@ fn report_hits(text: &str) -> Delivery {
 
 #[guard]
 impl Guard for Probe {
+    const ON_ERROR: OnError = OnError::Closed;
     const RULES: &[&str] = &["echo", "hit"];
     const COMMANDS: &[(&str, &str)] = &[("probe WHAT", "Shows what the guard sees")];
 
@@ -78,11 +95,25 @@ impl Guard for Probe {
         match context::field("reasoning").as_deref() {
             Some("ask") => objection.ask(),
             Some("deny") => objection.deny(),
+            Some("change") => {
+                let mut args = context::args();
+                args[call::command_argument().unwrap()] = "echo \"é\"".into();
+                call::change_arguments(&args);
+                call::tell_model("changed");
+                Permission::Allow
+            }
+            Some("fields") => {
+                call::tell_model(&fields(call).unwrap());
+                Permission::Allow
+            }
             _ => Permission::Allow,
         }
     }
 
     fn after_tool_call(&self, call: &ToolCall, status: &str, text: &str) -> Option<String> {
+        if text == "tell" {
+            call::tell_model("told");
+        }
         (status != "ok").then(|| format!("{} {status}: {text}", call.tool))
     }
 

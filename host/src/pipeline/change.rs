@@ -1,0 +1,96 @@
+//! Guards that change a call. Each change starts a new round, in which every guard judges the call
+//! afresh, so that what runs has always passed all of them.
+
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use super::chain::{self, ChainResult};
+use super::host::Host;
+use crate::contract::Objection;
+use crate::event::Event;
+use crate::imports::EventContext;
+use crate::outcome::{Outcome, Verdict};
+use crate::store::Session;
+use crate::text;
+
+const MAX_CHANGES: usize = 8;
+const MAX_SHOWN_BYTES: usize = 2 << 10;
+
+/// The guards' say on a call, once none of them changes it any more.
+pub struct Rounds {
+    /// Of the last round. Its event has the arguments that were judged last.
+    pub context: Arc<EventContext>,
+    pub chain: ChainResult,
+    /// The guards that changed the call.
+    changers: Vec<String>,
+}
+
+/// `describe` works out what a call does. Only the last round's state is kept.
+pub fn run_guards(
+    host: Host,
+    mut event: Event,
+    session: &mut Session,
+    mut describe: impl FnMut(Event, &Session) -> Arc<EventContext>,
+) -> Rounds {
+    let mut earlier: Vec<ChainResult> = Vec::new();
+    loop {
+        let checkpoint = event.can_change_args().then(|| session.checkpoint());
+        let context = describe(event, session);
+        let mut chain = chain::run_guards(host, &context, session, "".into());
+        if let Some((_, checkpoint)) = chain.args.as_ref().zip(checkpoint) {
+            session.roll_back(checkpoint);
+        }
+        if let Some(args) = chain.args.take_if(|_| earlier.len() < MAX_CHANGES) {
+            event = Event { args, ..context.event.clone() };
+            earlier.push(chain);
+            continue;
+        }
+        let changers = chain::distinct(earlier.iter().map(|round| round.last_guard().into()));
+        earlier.into_iter().rev().for_each(|round| chain.keep_change_from(round));
+        return Rounds { context, chain, changers };
+    }
+}
+
+impl Rounds {
+    /// The guards' verdict, or a denial if the call was still changing in the last round.
+    pub fn verdict(&self) -> Outcome {
+        if self.chain.args.is_none() {
+            return self.chain.verdict();
+        }
+        let message = format!(
+            "The call was still being changed after {MAX_CHANGES} changes, by {}.",
+            self.changers.join(" and ")
+        );
+        let fix = "A guard must leave a call alone once it has changed it. Tell the owner.";
+        Outcome::denied_by_host("endless-changes", &message, fix)
+    }
+
+    /// For a reason: the owner and the model know only the call that was made.
+    pub fn explain(&self, made: &Value) -> String {
+        let changes = difference(made, &self.context.event.args);
+        format!("{} changed the call: {changes}.", self.changers.join(" and "))
+    }
+}
+
+/// What stands in for a guard's change where the agent would run the call unchanged.
+pub fn refusal(made: &Value, wanted: &Value) -> Objection {
+    Objection {
+        verdict: Verdict::Deny,
+        rule: "change-needed".into(),
+        message: "This call may run only with other arguments, and the agent cannot change it."
+            .into(),
+        fix: Some(format!("Make it again with this change: {}.", difference(made, wanted))),
+        ..Objection::default()
+    }
+}
+
+/// Only what differs is shown, since an adapter may have added arguments that the tool lacks.
+fn difference(old: &Value, new: &Value) -> String {
+    let fields = |args: &Value| args.as_object().cloned().unwrap_or_default().into_iter();
+    let set: Map<_, _> = fields(new).filter(|(name, value)| old.get(name) != Some(value)).collect();
+    let set = (!set.is_empty()).then(|| Value::from(set).to_string());
+    let removed = fields(old).filter(|(name, _)| new.get(name).is_none());
+    let parts = set.into_iter().chain(removed.map(|(name, _)| format!("no `{name}`")));
+    text::ends(&Vec::from_iter(parts).join(", "), MAX_SHOWN_BYTES).into_owned()
+}
