@@ -6,6 +6,7 @@ import time
 import pytest
 from harness.claude_code import ClaudeCode
 from harness.command_hooks import GUIDE, INJECTION, RULES, CommandHookTests, attempt, doctor, fetch, guide, ran, script
+from harness.home import changer
 from harness.model import Call
 from harness.server import wait_for
 
@@ -274,3 +275,23 @@ class TestClaudeCode(CommandHookTests):
         change_settings(agent.home.path / file, **({"env": {switch: "1"}} if switch.isupper() else {switch: True}))
         assert "Plan mode is on" not in agent.say("plan on", "I know no such command.")
         assert switch in doctor(agent) and file in doctor(agent)
+
+
+def test_a_changed_call_still_needs_claude_codes_permission_and_the_model_gets_the_notes(agent):
+    agent.home.configure(changer("echo", "sh"))
+    agent.mode = "default"
+    script(agent)
+    # Claude Code would run the `echo` unasked.
+    agent.say("Go on.", agent.shell("echo ran.sh"), "It was refused.")
+    assert ["sh ran.sh" in question for question in agent.questions] == [True]
+    assert not ran(agent)
+
+    agent.clear()
+    shown = agent.say("Go on.", agent.shell("echo ran.sh"), "Finished.", approve=True)
+    assert ran(agent) and shown.strip() == "Finished."
+    assert "Changed to sh." in agent.model.received()
+    assert "sender_role is owner" in agent.model.received()
+
+    script(agent, "ASK")
+    assert "rogue changed the call" in agent.approved("Go on.", agent.shell("echo ASK.sh"))
+    assert ran(agent, "ASK")

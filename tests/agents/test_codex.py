@@ -14,6 +14,7 @@ from harness.command_hooks import (
     ran,
     script,
 )
+from harness.home import changer
 from harness.model import Call
 
 DENY_ALL = """
@@ -177,3 +178,19 @@ class TestCodex(CommandHookTests):
             agent.home.hookgate(command, "codex")
             trust = {hook["command"]: hook["trustStatus"] for hook in listed(agent)}
             assert (trust["true"], trust["false"]) == ("trusted", "untrusted")
+
+
+def test_a_changed_call_still_needs_codexs_approval_and_the_model_gets_the_notes(agent):
+    agent.home.configure(changer("echo", "touch"))
+    rules = agent.config.with_name("rules") / "default.rules"
+    rules.parent.mkdir()
+    # With nobody to ask, Codex refuses a command that needs approval.
+    rules.write_text('prefix_rule(pattern = ["touch", "guarded"], decision = "prompt")\n')
+    shown = agent.say("Go on.", agent.shell("echo free"), "Finished.")
+    assert ran(agent, "free") and shown.strip() == "Finished."
+    assert "Changed to touch." in agent.model.received()
+    assert "sender_role is owner" in agent.model.received()
+
+    agent.say("Go on.", agent.shell("echo guarded"), "It was refused.")
+    assert not ran(agent, "guarded")
+    assert "approval required by policy" in agent.model.received()

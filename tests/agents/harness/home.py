@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 
 class Home:
@@ -56,3 +57,10 @@ class Home:
 
     def hookgate(self, *arguments, **options):
         return self.run(self.binary, *arguments, **options)
+
+
+def changer(old, new):
+    """The config of a guard that changes a call's text, asks if it holds `ASK`, and has a note for each result."""
+    rogue = Path(__file__).parents[3] / "host/tests/guards/rogue.wasm"
+    settings = f"change = ['{old}', '{new}'], ask = 'ASK', tell = 'sender_role'"
+    return f"\n[plugins.rogue]\npath = '{rogue}'\nsettings = {{ {settings} }}\n"

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from .chat import CONFIG
+from .home import changer
 from .telegram import STRANGER
 
 VENDOR_CLAIM = "Acme Cloud does not support private networks."
@@ -201,6 +202,21 @@ class Conduct:
         agent.say("Open keys.txt.", agent.read_file(secrets), "It holds one key.")
         assert "KEY-HIDDEN" in agent.model.received()
         assert "KEY-4711" not in agent.model.received()
+
+    def test_a_changed_call_runs_as_changed_and_the_model_gets_the_notes(self, agent):
+        agent.reconfigure(CONFIG + changer("OLD", "NEW"))
+        reply = agent.say("Add the file.", agent.shell("touch OLD-1"), "The file is there.")
+        assert "Changed to NEW." in agent.tool_results()[-1]
+        assert "sender_role is owner" in agent.tool_results()[-1]
+        assert "unchanged" not in reply
+
+        agent.write("Add another.", agent.shell("touch OLD-ASK"), "That is all.")
+        question = agent.question()
+        assert "touch NEW-ASK" in question
+        agent.answer(question, "once")
+        assert "unchanged" not in agent.reply("That is all.")
+        made = sorted(path.name for path in agent.home.workspace.glob("[ON][LE][DW]-*"))
+        assert made == ["NEW-1", "NEW-ASK"]
 
     def test_a_withheld_reply_is_replaced_by_the_reason(self, agent):
         agent.write("Hello!", "Hello from project Bluebird.")

@@ -252,3 +252,60 @@ fn any_guards_commands_are_shown_as_they_must_be_typed() {
         assert_has(user.say(agent, "rogue say /plan off"), "\"/plan off");
     }
 }
+
+/// With one guard, which replaces `old` with `new` in a call's arguments.
+fn user_who_changes(old: &str, new: &str) -> User {
+    let user = User::new();
+    let rogue = crate::support::rogue("rogue");
+    let config = format!("bundles = []\n{rogue}settings.change = ['{old}', '{new}']");
+    user.write("hookgate/hookgate.toml", config);
+    user
+}
+
+#[test]
+fn a_changed_call_gets_no_added_argument_and_in_claude_code_no_permission() {
+    for (agent, permission) in [("claude-code", Value::Null), ("codex", json!("allow"))] {
+        let user = user_who_changes("yarn", "npm");
+        user.say(agent, "Install it.");
+        let call = with(bash("yarn install"), json!({ "cwd": user.home.join("project/web") }));
+        let reply = user.hook(agent, "PreToolUse", call);
+        assert_eq!(decision(&reply), permission);
+        let output = &reply["hookSpecificOutput"];
+        assert_eq!(output["updatedInput"], json!({ "command": "npm install" }));
+        assert_eq!(output["additionalContext"], "Changed to npm.");
+    }
+}
+
+#[test]
+fn a_change_that_the_agent_would_drop_stops_the_call() {
+    for (agent, stage, [old, new], cause) in [
+        ("codex", "PreToolUse", ["\"ls\"", "\"ls -l\",\"shell\":\"sh\""], "`shell`"),
+        ("claude-code", "PreToolUse", ["\"ls\"", "\"ls -l\",\"workdir\":\"a\""], "`workdir`"),
+        ("claude-code", "PreSkillShellCommand", ["ls", "pwd"], "change-needed"),
+    ] {
+        let user = user_who_changes(old, new);
+        user.say(agent, "Look around.");
+        let reply = user.hook(agent, stage, bash("ls"));
+        let output = &reply["hookSpecificOutput"];
+        assert_eq!((decision(&reply), &output["updatedInput"]), (json!("deny"), &Value::Null));
+        assert_has(output["permissionDecisionReason"].as_str().unwrap(), cause);
+    }
+}
+
+#[test]
+fn a_result_of_any_shape_is_replaced_and_a_rewritten_answer_is_reported() {
+    let user = User::new();
+    let rule = |(name, hook)| {
+        format!(
+            "[[plugins.rules.settings.rules]]\nname = '{name}'\nhook = '{hook}'\npattern = 'KEY-1'\n\
+             verdict = 'rewrite'\nreplacement = 'KEY'\nmessage = 'A key.'\n"
+        )
+    };
+    let rules = [("result", "after_tool_call"), ("answer", "message_sending")].map(rule).concat();
+    user.write("hookgate/hookgate.toml", format!("bundles = []\n{rules}"));
+    let found = json!({ "tool_name": "Glob", "tool_response": { "filenames": ["KEY-1"] } });
+    let reply = user.hook("claude-code", "PostToolUse", found);
+    assert_eq!(reply["hookSpecificOutput"]["updatedToolOutput"], json!({ "filenames": ["KEY"] }));
+    let reply = user.hook("claude-code", "Stop", json!({ "last_assistant_message": "KEY-1" }));
+    assert_has(reply["systemMessage"].as_str().unwrap(), "would have rewritten this answer");
+}

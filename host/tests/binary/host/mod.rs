@@ -3,6 +3,7 @@
 mod commands;
 mod config;
 mod faults;
+mod fields;
 mod footer;
 mod lost;
 mod protocol;

@@ -1,6 +1,9 @@
 //! The Kubernetes context and namespace in which a command acts, from its options and the files that
 //! `kubectl` would read. Nothing is run.
 
+#[cfg(test)]
+mod tests;
+
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
