@@ -15,7 +15,8 @@ fn with_policy(name: &str) -> Home {
 
 fn try_call(home: &Home, arguments: &[&str]) -> Value {
     let folder = home.path("app");
-    let ran = home.run(&[&["test", "--json", "--folder", folder.to_str().unwrap()], arguments].concat());
+    let ran =
+        home.run(&[&["test", "--json", "--folder", folder.to_str().unwrap()], arguments].concat());
     serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("{}", ran.stderr))
 }
 
@@ -37,7 +38,11 @@ fn secret_files_are_not_read() {
 fn nothing_is_pushed_to_main() {
     let home = with_policy("no-push-to-main");
     home.write("other/.git/HEAD", "ref: refs/heads/fix\n");
-    assert_verdicts(&home, "deny", &["git push", "git push origin HEAD", "git switch -c a; git push"]);
+    assert_verdicts(
+        &home,
+        "deny",
+        &["git push", "git push origin HEAD", "git switch -c a; git push"],
+    );
     let commit = "git checkout -b a && git commit -m \"$(cat <<'EOF'\nFix\nEOF\n)\" && git push -u origin HEAD";
     assert_verdicts(&home, "allow", &["git -C ../other push", "cd ../other && git push", commit]);
 }
@@ -47,7 +52,11 @@ fn production_is_asked_about() {
     let home = with_policy("ask-before-production");
     home.write(".kube/config", "current-context: prod-eu\n");
     assert_verdicts(&home, "ask", &["kubectl delete pod x", "timeout 60 terraform apply"]);
-    assert_verdicts(&home, "allow", &["kubectl --context dev delete pod x", "kubectl -n a get pods"]);
+    assert_verdicts(
+        &home,
+        "allow",
+        &["kubectl --context dev delete pod x", "kubectl -n a get pods"],
+    );
     home.write(".kube/config", "current-context: dev\n");
     assert_verdicts(&home, "allow", &["kubectl delete pod x"]);
 }

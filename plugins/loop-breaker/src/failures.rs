@@ -29,7 +29,8 @@ impl Failures {
     pub fn load() -> Failures {
         let stored: Vec<Failure> = Scope::Run.get(KEY).unwrap_or_default();
         // Subagents share the run, and each may try the same call once.
-        let call = ["session", "call_fingerprint"].map(|name| context::field(name).unwrap_or_default());
+        let call =
+            ["session", "call_fingerprint"].map(|name| context::field(name).unwrap_or_default());
         Failures { all: stored.clone(), stored, call: call.join(" ") }
     }
 
@@ -52,7 +53,13 @@ impl Failures {
         let count = self.own().filter(|own| own.result == result).map_or(0, |own| own.count) + 1;
         let is_edit = call.has_tag("file-edit") && call.segments.is_empty();
         self.remove_this_call();
-        self.all.push(Failure { call: self.call.clone(), result, count, time: context::time(), is_edit });
+        self.all.push(Failure {
+            call: self.call.clone(),
+            result,
+            count,
+            time: context::time(),
+            is_edit,
+        });
         self.all.drain(..self.all.len().saturating_sub(MAX_CALLS));
         count
     }

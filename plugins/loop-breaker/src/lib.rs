@@ -4,7 +4,9 @@ mod failures;
 mod result;
 
 use hookgate_sdk::call::tell_model;
-use hookgate_sdk::{Finding, Guard, Objection, OnError, Permission, Status, ToolCall, guard, settings};
+use hookgate_sdk::{
+    Finding, Guard, Objection, OnError, Permission, Status, ToolCall, guard, settings,
+};
 
 use failures::Failures;
 
@@ -67,7 +69,8 @@ impl Guard for LoopBreaker {
                     failures.restart();
                 }
                 let count = failures.add(call, result::digest(text));
-                if count >= self.tell_after && Finding::new(RULE, message(count)).fix(FIX).report() {
+                if count >= self.tell_after && Finding::new(RULE, message(count)).fix(FIX).report()
+                {
                     tell_model(&format!("{} {FIX}", message(count)));
                 }
             }
@@ -87,7 +90,9 @@ impl Guard for LoopBreaker {
 }
 
 fn message(count: u32) -> String {
-    format!("This call has failed {count} times in the same way, and nothing has changed in between.")
+    format!(
+        "This call has failed {count} times in the same way, and nothing has changed in between."
+    )
 }
 
 /// Whether other calls may go differently after this one.

@@ -11,8 +11,11 @@ pub fn digest(text: &str) -> u64 {
     let is_in_word = |it: char| it.is_alphanumeric() || ".:%".contains(it);
     let words = [head, tail].into_iter().flat_map(|end| end.split(|it| !is_in_word(it)));
     // FNV-1a: the standard hasher may change between releases, and this value is stored.
-    let bytes = words.filter(|word| !word.is_empty() && !varies(word)).flat_map(|it| it.bytes().chain([0]));
-    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+    let bytes =
+        words.filter(|word| !word.is_empty() && !varies(word)).flat_map(|it| it.bytes().chain([0]));
+    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+    })
 }
 
 fn varies(word: &str) -> bool {
@@ -20,7 +23,8 @@ fn varies(word: &str) -> bool {
     let digits = word.bytes().filter(u8::is_ascii_digit).count();
     let is_count = digits == word.len() && digits <= 3;
     let is_number = word.starts_with(|it: char| it.is_ascii_digit());
-    let is_id = digits >= 4 || (digits > 0 && word.len() >= 6 && word.bytes().all(|it| it.is_ascii_hexdigit()));
+    let is_id = digits >= 4
+        || (digits > 0 && word.len() >= 6 && word.bytes().all(|it| it.is_ascii_hexdigit()));
     (is_number || is_id) && !is_count && !word.ends_with('%')
 }
 

@@ -52,12 +52,24 @@ impl Example {
         let has_call = command.is_some() || tool.is_some();
         let faults = [
             (has_call && !rule.hook.has_call(), "has a call, and this hook has none"),
-            (text.is_some() && rule.hook == Hook::BeforeToolCall, "has a `text`, and a call has none before it runs"),
+            (
+                text.is_some() && rule.hook == Hook::BeforeToolCall,
+                "has a `text`, and a call has none before it runs",
+            ),
             (!has_call && is_command, "needs a `command`, or a `tool` with its `args`"),
-            (args.is_some() && (tool.is_none() || command.is_some()), "has `args`, which go with a `tool` and no `command`"),
-            (becomes.is_some() && rule.verdict() != Verdict::Rewrite, "has `becomes`, and the rule rewrites nothing"),
+            (
+                args.is_some() && (tool.is_none() || command.is_some()),
+                "has `args`, which go with a `tool` and no `command`",
+            ),
+            (
+                becomes.is_some() && rule.verdict() != Verdict::Rewrite,
+                "has `becomes`, and the rule rewrites nothing",
+            ),
         ];
-        faults.into_iter().find(|(is_fault, _)| *is_fault).map_or(Ok(example), |(_, fault)| Err(fault.into()))
+        faults
+            .into_iter()
+            .find(|(is_fault, _)| *is_fault)
+            .map_or(Ok(example), |(_, fault)| Err(fault.into()))
     }
 
     fn check(&self, rule: &Rule, must_match: bool) -> Result<(), String> {
@@ -69,7 +81,9 @@ impl Example {
             Some(_) if !must_match => return Err("must not match, and does".into()),
             Some(rewritten) => rewritten,
         };
-        let (Some(call), true) = (&calls.own, rule.hook == Hook::BeforeToolCall && !rewritten.is_null()) else {
+        let (Some(call), true) =
+            (&calls.own, rule.hook == Hook::BeforeToolCall && !rewritten.is_null())
+        else {
             return self.compare(&rewritten);
         };
         let line = call.command_argument.as_ref().filter(|_| self.command.is_some());

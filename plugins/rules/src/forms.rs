@@ -8,8 +8,8 @@ pub fn all(command: &Command) -> Vec<String> {
     if command.name.is_empty() {
         return forms;
     }
-    // Of an unknown program, only an option with its value attached is sure to end with its word.
-    let is_leading = |word: &&String| !command.is_known && is_option_with_value(word);
+    // Where no subcommand is known, only an option with its value attached is sure to end there.
+    let is_leading = |word: &&String| command.name.len() == 1 && is_option_with_value(word);
     let arguments = command.arguments.iter().skip_while(is_leading);
     let normal = Vec::from_iter(command.name.iter().chain(arguments).cloned());
     let split = Vec::from_iter(normal.iter().flat_map(|word| options_in(word, command)));

@@ -19,7 +19,8 @@ mod template;
 
 use hookgate_sdk::serde_json::Value;
 use hookgate_sdk::{
-    Delivery, Guard, Objection, Permission, Revision, Section, ToolCall, call, guard, settings, state,
+    Delivery, Guard, Objection, Permission, Revision, Section, ToolCall, call, guard, settings,
+    state,
 };
 
 use matching::Matched;
@@ -130,7 +131,10 @@ impl Rules {
     }
 }
 
-fn with<'m, 'r>(fired: &'m [Matched<'r>], verdict: Verdict) -> impl Iterator<Item = &'m Matched<'r>> {
+fn with<'m, 'r>(
+    fired: &'m [Matched<'r>],
+    verdict: Verdict,
+) -> impl Iterator<Item = &'m Matched<'r>> {
     fired.iter().filter(move |fired| fired.rule.verdict() == verdict)
 }
 
@@ -150,7 +154,9 @@ fn message(Matched { rule, matches }: &Matched) -> String {
 
 /// The message, and then the way forward.
 fn advice(fired: &Matched) -> String {
-    format!("{} {}", message(fired), fired.rule.fix.as_deref().unwrap_or_default()).trim_end().into()
+    format!("{} {}", message(fired), fired.rule.fix.as_deref().unwrap_or_default())
+        .trim_end()
+        .into()
 }
 
 fn objection(fired: &Matched) -> Objection {

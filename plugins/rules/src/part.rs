@@ -53,7 +53,11 @@ impl Kind {
             }
             Field::Path if rule.reads(&Field::ReadPath) => Kind::ReadFile,
             Field::Path => Kind::File,
-            Field::Host | Field::Control | Field::Argument(_) | Field::Branch | Field::PushBranch => {
+            Field::Host
+            | Field::Control
+            | Field::Argument(_)
+            | Field::Branch
+            | Field::PushBranch => {
                 Kind::Value(rule.fields().position(|own| own == field).unwrap_or_default())
             }
             _ => Kind::Whole,

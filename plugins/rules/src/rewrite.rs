@@ -31,12 +31,17 @@ pub fn call<'r>(matched: &[Matched<'r>], subject: &Subject) -> Result<Value, &'r
     let Some(Value::String(line)) = line else { return Err(rule) };
     let commands = subject.commands();
     let mut script = Script::new(line, commands);
-    for Matched { rule, matches } in rewriting(matched).filter(|it| *it.rule.field() == Field::Command) {
+    for Matched { rule, matches } in
+        rewriting(matched).filter(|it| *it.rule.field() == Field::Command)
+    {
         let chosen = Vec::from_iter(matches.iter().filter_map(|found| found.command));
         // A wrapper holds the words of what it runs, so the change is made there.
         let wraps = |at: usize| chosen.iter().any(|inner| commands[*inner].wrapper == Some(at));
         for &at in chosen.iter().filter(|at| !wraps(**at)) {
-            let forms = [commands[at].segment.argv.join(" "), forms::without_folder(&commands[at]).join(" ")];
+            let forms = [
+                commands[at].segment.argv.join(" "),
+                forms::without_folder(&commands[at]).join(" "),
+            ];
             let new = forms.iter().find_map(|form| in_value(rule, form)).ok_or(*rule)?;
             script.change(at, new);
         }

@@ -35,12 +35,14 @@ impl<'s> Script<'s> {
         let old = &self.commands[command].segment.argv;
         let (mut words, mut text) = (0..old.len(), new.as_str());
         while words.len() > 1
-            && let Some(rest) = text.strip_suffix(&old[words.end - 1]).and_then(|it| it.strip_suffix(' '))
+            && let Some(rest) =
+                text.strip_suffix(&old[words.end - 1]).and_then(|it| it.strip_suffix(' '))
         {
             (words.end, text) = (words.end - 1, rest);
         }
         while !words.is_empty()
-            && let Some(rest) = text.strip_prefix(&old[words.start]).and_then(|it| it.strip_prefix(' '))
+            && let Some(rest) =
+                text.strip_prefix(&old[words.start]).and_then(|it| it.strip_prefix(' '))
         {
             (words.start, text) = (words.start + 1, rest);
         }
@@ -59,7 +61,9 @@ impl<'s> Script<'s> {
             for spans in lengths.find_map(|length| self.locate(&words[..length], change))? {
                 let (span, text) = match (&spans[change.words.clone()], change.words.start) {
                     ([], 0) => (spans[0].start..spans[0].start, format!("{} ", change.text)),
-                    ([], next) => (spans[next - 1].end..spans[next - 1].end, format!(" {}", change.text)),
+                    ([], next) => {
+                        (spans[next - 1].end..spans[next - 1].end, format!(" {}", change.text))
+                    }
                     (own, _) => (own[0].start..own[own.len() - 1].end, change.text.clone()),
                 };
                 edits.insert(span.start, (span.end, text));
@@ -86,7 +90,8 @@ impl<'s> Script<'s> {
         let is_inner_script = command.wrapper.is_some_and(|wrapper| {
             !self.commands[wrapper].segment.argv.ends_with(&command.segment.argv)
         });
-        !(moves_quoted_word || (is_inner_script && change.text.contains(['\'', '"', '$', '`', '\\'])))
+        !(moves_quoted_word
+            || (is_inner_script && change.text.contains(['\'', '"', '$', '`', '\\'])))
     }
 
     /// Each place where these words stand, provided that each is a command that gets this change.

@@ -22,8 +22,10 @@ use crate::runtime::Runtime;
 use crate::text::printable;
 
 #[derive(clap::Args)]
-#[command(after_help = "Exits with 0 if the call would run, 1 if it would be asked about or denied, \
-                        and 2 on an error.")]
+#[command(
+    after_help = "Exits with 0 if the call would run, 1 if it would be asked about or denied, \
+                        and 2 on an error."
+)]
 pub struct Arguments {
     /// A shell command, in quotes; with --tool, the call's arguments as JSON; - is standard input
     command: String,
@@ -62,7 +64,11 @@ pub fn run(arguments: Arguments, home: &Home) -> Result<ExitCode> {
     };
     let folder = workspace(folder)?;
     let runtime = runtime(home)?;
-    let turn = Turn { agent: agent.unwrap_or_else(|| usual_agent(&runtime, tool.as_deref())), folder, runtime };
+    let turn = Turn {
+        agent: agent.unwrap_or_else(|| usual_agent(&runtime, tool.as_deref())),
+        folder,
+        runtime,
+    };
 
     turn.send(Hook::BeforePromptBuild, |event| event.text = Some(prompt))?;
     for (number, earlier) in after.iter().enumerate() {

@@ -17,7 +17,8 @@ pub fn decision(decision: &Decision, generation: &Generation) -> String {
     lines.extend(outcome.reason.iter().map(|reason| item("reason", reason)));
     if let Some(args) = &outcome.args {
         let name = call.as_ref().and_then(|call| call.details.command_argument.as_ref());
-        let line = name.filter(|name| args[name] != event.args[name]).and_then(|it| args[it].as_str());
+        let line =
+            name.filter(|name| args[name] != event.args[name]).and_then(|it| args[it].as_str());
         lines.push(item("runs as", &line.map_or(args.to_string(), String::from)));
     }
     lines.extend(outcome.model_notes.iter().map(|note| item("model reads", note)));
@@ -47,8 +48,11 @@ fn item(label: &str, text: &str) -> String {
 fn facts(call: &CallFacts) -> Vec<String> {
     let mut lines = vec![item("tool", &call.tool), item("effect", call.effect.as_str())];
     lines.extend((!call.tags.is_empty()).then(|| item("tags", &call.tags.join(", "))));
-    lines.extend(call.segments.iter().map(|it| item("command", &one_line(&it.argv.join(" "), 200))));
-    lines.extend(call.paths.iter().map(|file| item(file.access.as_str(), &one_line(&file.path, 200))));
+    lines
+        .extend(call.segments.iter().map(|it| item("command", &one_line(&it.argv.join(" "), 200))));
+    lines.extend(
+        call.paths.iter().map(|file| item(file.access.as_str(), &one_line(&file.path, 200))),
+    );
     lines.extend(call.hosts.iter().map(|host| item("host", host)));
     lines
 }
