@@ -139,6 +139,10 @@ export interface Command {
   /** The text that the call itself gives it as input. */
   input: string | null;
   isPiped: boolean;
+  /** Whether the program is known to read `-ab` as `-a -b`. */
+  joinsOptions: boolean;
+  /** The commands after it and before this position run only if it succeeds. */
+  requiredUntil: number;
   /** The position of the command that runs it, such as `sudo`. */
   wrapper: number | null;
   paths: ToolCall["paths"];

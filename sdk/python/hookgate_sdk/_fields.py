@@ -67,6 +67,10 @@ class Command:
     input: str | None = None
     """The text that the call itself gives it as input."""
     is_piped: bool = False
+    joins_options: bool = False
+    """Whether the program is known to read `-ab` as `-a -b`."""
+    required_until: int = 0
+    """The commands after it and before this position run only if it succeeds."""
     wrapper: int | None = None
     """The position of the command that runs it, such as `sudo`."""
     paths: list[PathUse] = field(default_factory=list)
