@@ -13,9 +13,9 @@ use anyhow::{Result, ensure};
 
 use self::file::ConfigFile;
 pub use self::file::{Limits, LogSettings, Override, StoreSettings};
-pub use crate::contract::OnError;
 pub use self::guards::{Candidate, Policy};
 pub use self::sources::Sources;
+pub use crate::contract::OnError;
 use crate::home::Home;
 use crate::text;
 

@@ -7,10 +7,10 @@ use hookgate_tools::tags::OVER_LIMIT;
 use hookgate_tools::{CallFacts, values};
 use serde_json::Value;
 
-use super::change::{self, Rounds};
-use super::{approval, model_notes};
 use super::chain::{self, Judgment};
+use super::change::{self, Rounds};
 use super::host::Host;
+use super::{approval, model_notes};
 use crate::event::{Approval, Event, Status};
 use crate::imports::{CallContext, EventContext};
 use crate::ledger::{Call, Sighting};
@@ -117,7 +117,11 @@ pub fn judge_result(host: Host, mut event: Event, session: &mut Session) -> Judg
     if is_change_ignored {
         let message = "A guard changed a call, but the agent ran it unchanged. Another hook or \
                        plugin may have overruled the change.";
-        judgment.outcome.findings.push(Finding::new(Finding::HOST, Finding::CHANGE_IGNORED, message));
+        judgment.outcome.findings.push(Finding::new(
+            Finding::HOST,
+            Finding::CHANGE_IGNORED,
+            message,
+        ));
         session.record.notify(&format!("hookgate: {message}"));
     }
     judgment

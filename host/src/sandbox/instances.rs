@@ -56,7 +56,7 @@ impl InstanceFactory {
             abandoned: self.abandoned.clone(),
             imports: None,
             load_context: None,
-declared: None,
+            declared: None,
             limits,
             deadline: Instant::now() + limits.deadline,
             memory_used: 0,

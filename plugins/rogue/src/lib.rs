@@ -6,8 +6,8 @@ use std::hint::black_box;
 use hookgate_sdk::serde_json::{self, Value};
 use hookgate_sdk::state::{self, Scope};
 use hookgate_sdk::{
-    Delivery, Finding, Guard, Objection, Permission, Reply, Revision, Section, ToolCall, call, context,
-    guard, ledger, log, patterns, settings,
+    Delivery, Finding, Guard, Objection, Permission, Reply, Revision, Section, ToolCall, call,
+    context, guard, ledger, log, patterns, settings,
 };
 use wasip2::sockets::network::IpAddressFamily;
 

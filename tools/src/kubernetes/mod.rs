@@ -16,7 +16,16 @@ use crate::{CallFacts, Command, Effect};
 
 /// Programs that find their cluster as `kubectl` does.
 const CLIENTS: [&str; 10] = [
-    "kubectl", "oc", "kubecolor", "helm", "helmfile", "flux", "istioctl", "skaffold", "stern", "k9s",
+    "kubectl",
+    "oc",
+    "kubecolor",
+    "helm",
+    "helmfile",
+    "flux",
+    "istioctl",
+    "skaffold",
+    "stern",
+    "k9s",
 ];
 const MAX_FILE_BYTES: u64 = 4 << 20;
 const MAX_DEPTH: usize = 32;
@@ -132,7 +141,12 @@ impl Kubeconfig {
     }
 
     /// Among several files, the first that has a value wins.
-    fn resolve(&mut self, given: &Options, variable: Variable, folder: Option<&Path>) -> Kubernetes {
+    fn resolve(
+        &mut self,
+        given: &Options,
+        variable: Variable,
+        folder: Option<&Path>,
+    ) -> Kubernetes {
         let paths: Vec<PathBuf> = match (&given.file, variable) {
             (Some(file), _) => file.iter().filter_map(|file| self.locate(file, folder)).collect(),
             (None, Variable::Paths(paths)) => {

@@ -23,7 +23,8 @@ fn cluster(config: &str, variable: Option<&str>, command: &str) -> String {
     let mut environment = environment("/own.toml");
     environment.home = home.path().to_str().map(String::from);
     let catalogue = Catalogue::new(&Default::default(), environment).unwrap();
-    let call = catalogue.describe("bot", "exec", &json!({ "command": command }), home.path().to_str());
+    let call =
+        catalogue.describe("bot", "exec", &json!({ "command": command }), home.path().to_str());
     let kubeconfig = Kubeconfig::new(variable.map(String::from), Some(home.path().into()));
     let Some(Kubernetes { context, namespace }) = kubeconfig.of_call(Some(&call)) else {
         return "none".into();

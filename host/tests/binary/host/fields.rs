@@ -23,7 +23,8 @@ fn telling(name: &str) -> Home {
 fn added_text_leaves_out_what_an_edit_keeps_or_removes() {
     let home = telling("added_text");
     let added = |text| json!([{ "path": home.path("project/a.js"), "text": text }]);
-    let edit = json!({ "path": "a.js", "edits": [{ "oldText": "kept\nold", "newText": "kept\nnew" }] });
+    let edit =
+        json!({ "path": "a.js", "edits": [{ "oldText": "kept\nold", "newText": "kept\nnew" }] });
     let patch = "*** Begin Patch\n*** Update File: a.js\n@@\n kept\n-old\n+new\n*** End Patch";
     for (tool, args) in [
         ("write", json!({ "path": "a.js", "content": "new" })),

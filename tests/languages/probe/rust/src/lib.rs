@@ -1,7 +1,7 @@
 use hookgate_sdk::state::{self, Scope};
 use hookgate_sdk::{
-    Delivery, Finding, Guard, Objection, OnError, Permission, Reply, Revision, Section, ToolCall, call, context,
-    findings_so_far, guard, ledger, log, patterns, project, settings,
+    Delivery, Finding, Guard, Objection, OnError, Permission, Reply, Revision, Section, ToolCall,
+    call, context, findings_so_far, guard, ledger, log, patterns, project, settings,
 };
 
 #[settings]
