@@ -81,10 +81,6 @@ impl Guard for Rules {
             return objection(denial).deny();
         }
         tell_model(&fired, Verdict::Note);
-        // A changed call is judged afresh, which would lose the question.
-        if let Some(question) = with(&fired, Verdict::Ask).next() {
-            return objection(question).ask();
-        }
         if with(&fired, Verdict::Rewrite).next().is_some() {
             match rewrite::call(&fired, &subject) {
                 Ok(args) => call::change_arguments(&args),
@@ -92,7 +88,7 @@ impl Guard for Rules {
             }
             tell_model(&fired, Verdict::Rewrite);
         }
-        Permission::Allow
+        with(&fired, Verdict::Ask).next().map_or(Permission::Allow, |it| objection(it).ask())
     }
 
     fn after_tool_call(&self, call: &ToolCall, _status: &str, text: &str) -> Option<String> {

@@ -18,8 +18,8 @@ pub fn text(matched: &[Matched], text: &str) -> Option<String> {
     replace(hits.collect(), text)
 }
 
-/// The call's new arguments, or the rule whose change cannot be made safely. Each command or
-/// argument is changed by the first rule that matches it, and the host then asks again.
+/// The call's new arguments, or the rule whose change cannot be made safely. Where several
+/// rules match, the first one makes its change, and the others get their turn when the host asks again.
 pub fn call<'r>(matched: &[Matched<'r>], subject: &Subject) -> Result<Value, &'r Rule> {
     let mut args = subject.args().clone();
     let Some(&Matched { rule, .. }) = rewriting(matched).next() else { return Ok(args) };
