@@ -288,7 +288,7 @@ def test_a_changed_call_still_needs_claude_codes_permission_and_the_model_gets_t
 
     agent.clear()
     shown = agent.say("Go on.", agent.shell("echo ran.sh"), "Finished.", approve=True)
-    assert ran(agent) and shown.strip() == "Finished."
+    assert ran(agent) and "hookgate" not in shown
     assert "Changed to sh." in agent.model.received()
     assert "sender_role is owner" in agent.model.received()
 

@@ -187,7 +187,7 @@ def test_a_changed_call_still_needs_codexs_approval_and_the_model_gets_the_notes
     # With nobody to ask, Codex refuses a command that needs approval.
     rules.write_text('prefix_rule(pattern = ["touch", "guarded"], decision = "prompt")\n')
     shown = agent.say("Go on.", agent.shell("echo free"), "Finished.")
-    assert ran(agent, "free") and shown.strip() == "Finished."
+    assert ran(agent, "free") and "hookgate" not in shown
     assert "Changed to touch." in agent.model.received()
     assert "sender_role is owner" in agent.model.received()
 

@@ -109,9 +109,6 @@ impl Kubeconfig {
                     None => {}
                 },
                 "export" => self.variable = variable,
-                "unset" if command.operands.iter().any(|name| name == "KUBECONFIG") => {
-                    self.variable = Variable::Unset;
-                }
                 _ => self.note_switch(command, options),
             }
         }

@@ -69,7 +69,7 @@ fn a_command_overrides_the_files() {
 fn the_variable_names_the_files() {
     assert_eq!(cluster(CONFIG, Some("~/missing:~/other:~/.kube/config"), "ls"), "prod/shop");
     assert_eq!(cluster(CONFIG, Some(""), "ls"), "dev/default");
-    assert_eq!(cluster(CONFIG, Some("~/other"), "unset KUBECONFIG; kubectl get a"), "dev/default");
+    assert_eq!(cluster(CONFIG, Some("~/other"), "unset KUBECONFIG; kubectl get a"), "?/?");
 }
 
 #[test]

@@ -3,81 +3,94 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Imported Functions from `hookgate:guard/context@1.0.0`
+// Imported Functions from `hookgate:guard/context@1.1.0`
 
-__attribute__((__import_module__("hookgate:guard/context@1.0.0"), __import_name__("field")))
+__attribute__((__import_module__("hookgate:guard/context@1.1.0"), __import_name__("field")))
 extern void __wasm_import_hookgate_guard_context_field(uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("hookgate:guard/context@1.0.0"), __import_name__("holds")))
+__attribute__((__import_module__("hookgate:guard/context@1.1.0"), __import_name__("holds")))
 extern int32_t __wasm_import_hookgate_guard_context_holds(uint8_t *, size_t);
 
-__attribute__((__import_module__("hookgate:guard/context@1.0.0"), __import_name__("time")))
+__attribute__((__import_module__("hookgate:guard/context@1.1.0"), __import_name__("time")))
 extern int64_t __wasm_import_hookgate_guard_context_time(void);
 
-__attribute__((__import_module__("hookgate:guard/context@1.0.0"), __import_name__("settings")))
+__attribute__((__import_module__("hookgate:guard/context@1.1.0"), __import_name__("settings")))
 extern void __wasm_import_hookgate_guard_context_settings(uint8_t *);
 
-__attribute__((__import_module__("hookgate:guard/context@1.0.0"), __import_name__("mode")))
+__attribute__((__import_module__("hookgate:guard/context@1.1.0"), __import_name__("mode")))
 extern void __wasm_import_hookgate_guard_context_mode(uint8_t *);
 
-__attribute__((__import_module__("hookgate:guard/context@1.0.0"), __import_name__("attempt")))
+__attribute__((__import_module__("hookgate:guard/context@1.1.0"), __import_name__("attempt")))
 extern int32_t __wasm_import_hookgate_guard_context_attempt(void);
 
-// Imported Functions from `hookgate:guard/findings@1.0.0`
+// Imported Functions from `hookgate:guard/call@1.1.0`
 
-__attribute__((__import_module__("hookgate:guard/findings@1.0.0"), __import_name__("report")))
+__attribute__((__import_module__("hookgate:guard/call@1.1.0"), __import_name__("change-arguments")))
+extern void __wasm_import_hookgate_guard_call_change_arguments(uint8_t *, size_t);
+
+__attribute__((__import_module__("hookgate:guard/call@1.1.0"), __import_name__("tell-model")))
+extern void __wasm_import_hookgate_guard_call_tell_model(uint8_t *, size_t);
+
+// Imported Functions from `hookgate:guard/declare@1.1.0`
+
+__attribute__((__import_module__("hookgate:guard/declare@1.1.0"), __import_name__("on-error")))
+extern void __wasm_import_hookgate_guard_declare_on_error(uint8_t *, size_t);
+
+// Imported Functions from `hookgate:guard/findings@1.1.0`
+
+__attribute__((__import_module__("hookgate:guard/findings@1.1.0"), __import_name__("report")))
 extern int32_t __wasm_import_hookgate_guard_findings_report(uint8_t *, size_t, uint8_t *, size_t, int32_t, int32_t, int32_t, uint8_t *, size_t, int32_t, uint8_t *, size_t);
 
-__attribute__((__import_module__("hookgate:guard/findings@1.0.0"), __import_name__("so-far")))
+__attribute__((__import_module__("hookgate:guard/findings@1.1.0"), __import_name__("so-far")))
 extern void __wasm_import_hookgate_guard_findings_so_far(uint8_t *);
 
-// Imported Functions from `hookgate:guard/state@1.0.0`
+// Imported Functions from `hookgate:guard/state@1.1.0`
 
-__attribute__((__import_module__("hookgate:guard/state@1.0.0"), __import_name__("get")))
+__attribute__((__import_module__("hookgate:guard/state@1.1.0"), __import_name__("get")))
 extern void __wasm_import_hookgate_guard_state_get(int32_t, uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("hookgate:guard/state@1.0.0"), __import_name__("set")))
+__attribute__((__import_module__("hookgate:guard/state@1.1.0"), __import_name__("set")))
 extern void __wasm_import_hookgate_guard_state_set(int32_t, uint8_t *, size_t, int32_t, uint8_t *, size_t);
 
-__attribute__((__import_module__("hookgate:guard/state@1.0.0"), __import_name__("keys")))
+__attribute__((__import_module__("hookgate:guard/state@1.1.0"), __import_name__("keys")))
 extern void __wasm_import_hookgate_guard_state_keys(int32_t, uint8_t *);
 
-__attribute__((__import_module__("hookgate:guard/state@1.0.0"), __import_name__("publish")))
+__attribute__((__import_module__("hookgate:guard/state@1.1.0"), __import_name__("publish")))
 extern void __wasm_import_hookgate_guard_state_publish(int32_t, uint8_t *, size_t, uint8_t *, size_t);
 
-__attribute__((__import_module__("hookgate:guard/state@1.0.0"), __import_name__("fact")))
+__attribute__((__import_module__("hookgate:guard/state@1.1.0"), __import_name__("fact")))
 extern void __wasm_import_hookgate_guard_state_fact(uint8_t *, size_t, uint8_t *);
 
-// Imported Functions from `hookgate:guard/ledger@1.0.0`
+// Imported Functions from `hookgate:guard/ledger@1.1.0`
 
-__attribute__((__import_module__("hookgate:guard/ledger@1.0.0"), __import_name__("prompts")))
+__attribute__((__import_module__("hookgate:guard/ledger@1.1.0"), __import_name__("prompts")))
 extern void __wasm_import_hookgate_guard_ledger_prompts(int32_t, int64_t, int32_t, int32_t, uint8_t *);
 
-__attribute__((__import_module__("hookgate:guard/ledger@1.0.0"), __import_name__("calls")))
+__attribute__((__import_module__("hookgate:guard/ledger@1.1.0"), __import_name__("calls")))
 extern void __wasm_import_hookgate_guard_ledger_calls(int32_t, int64_t, int32_t, int32_t, int32_t, uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("hookgate:guard/ledger@1.0.0"), __import_name__("sightings")))
+__attribute__((__import_module__("hookgate:guard/ledger@1.1.0"), __import_name__("sightings")))
 extern void __wasm_import_hookgate_guard_ledger_sightings(uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("hookgate:guard/ledger@1.0.0"), __import_name__("horizon")))
+__attribute__((__import_module__("hookgate:guard/ledger@1.1.0"), __import_name__("horizon")))
 extern int64_t __wasm_import_hookgate_guard_ledger_horizon(void);
 
-// Imported Functions from `hookgate:guard/patterns@1.0.0`
+// Imported Functions from `hookgate:guard/patterns@1.1.0`
 
-__attribute__((__import_module__("hookgate:guard/patterns@1.0.0"), __import_name__("find")))
+__attribute__((__import_module__("hookgate:guard/patterns@1.1.0"), __import_name__("find")))
 extern void __wasm_import_hookgate_guard_patterns_find(uint8_t *, size_t, uint8_t *, size_t, int32_t, uint8_t *);
 
-__attribute__((__import_module__("hookgate:guard/patterns@1.0.0"), __import_name__("captures")))
+__attribute__((__import_module__("hookgate:guard/patterns@1.1.0"), __import_name__("captures")))
 extern void __wasm_import_hookgate_guard_patterns_captures(uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
 
-// Imported Functions from `hookgate:guard/log@1.0.0`
+// Imported Functions from `hookgate:guard/log@1.1.0`
 
-__attribute__((__import_module__("hookgate:guard/log@1.0.0"), __import_name__("write")))
+__attribute__((__import_module__("hookgate:guard/log@1.1.0"), __import_name__("write")))
 extern void __wasm_import_hookgate_guard_log_write(uint8_t *, size_t);
 
-// Exported Functions from `hookgate:guard/plugin@1.0.0`
+// Exported Functions from `hookgate:guard/plugin@1.1.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookgate:guard/plugin@1.0.0#describe")))
+__attribute__((__weak__, __export_name__("cabi_post_hookgate:guard/plugin@1.1.0#describe")))
 void __wasm_export_exports_hookgate_guard_plugin_describe_post_return(uint8_t * arg0) {
   if ((*((size_t*) (arg0 + sizeof(void*)))) > 0) {
     free(*((uint8_t **) (arg0 + 0)));
@@ -123,7 +136,7 @@ void __wasm_export_exports_hookgate_guard_plugin_describe_post_return(uint8_t * 
   }
 }
 
-__attribute__((__weak__, __export_name__("cabi_post_hookgate:guard/plugin@1.0.0#check-settings")))
+__attribute__((__weak__, __export_name__("cabi_post_hookgate:guard/plugin@1.1.0#check-settings")))
 void __wasm_export_exports_hookgate_guard_plugin_check_settings_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -138,9 +151,9 @@ void __wasm_export_exports_hookgate_guard_plugin_check_settings_post_return(uint
   }
 }
 
-// Exported Functions from `hookgate:guard/before-prompt-build@1.0.0`
+// Exported Functions from `hookgate:guard/before-prompt-build@1.1.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookgate:guard/before-prompt-build@1.0.0#on-prompt")))
+__attribute__((__weak__, __export_name__("cabi_post_hookgate:guard/before-prompt-build@1.1.0#on-prompt")))
 void __wasm_export_exports_hookgate_guard_before_prompt_build_on_prompt_post_return(uint8_t * arg0) {
   size_t len = *((size_t*) (arg0 + sizeof(void*)));
   if (len > 0) {
@@ -159,9 +172,9 @@ void __wasm_export_exports_hookgate_guard_before_prompt_build_on_prompt_post_ret
   }
 }
 
-// Exported Functions from `hookgate:guard/context-file@1.0.0`
+// Exported Functions from `hookgate:guard/context-file@1.1.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookgate:guard/context-file@1.0.0#on-context-file")))
+__attribute__((__weak__, __export_name__("cabi_post_hookgate:guard/context-file@1.1.0#on-context-file")))
 void __wasm_export_exports_hookgate_guard_context_file_on_context_file_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -176,9 +189,9 @@ void __wasm_export_exports_hookgate_guard_context_file_on_context_file_post_retu
   }
 }
 
-// Exported Functions from `hookgate:guard/before-tool-call@1.0.0`
+// Exported Functions from `hookgate:guard/before-tool-call@1.1.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookgate:guard/before-tool-call@1.0.0#on-tool-call")))
+__attribute__((__weak__, __export_name__("cabi_post_hookgate:guard/before-tool-call@1.1.0#on-tool-call")))
 void __wasm_export_exports_hookgate_guard_before_tool_call_on_tool_call_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -227,9 +240,9 @@ void __wasm_export_exports_hookgate_guard_before_tool_call_on_tool_call_post_ret
   }
 }
 
-// Exported Functions from `hookgate:guard/after-tool-call@1.0.0`
+// Exported Functions from `hookgate:guard/after-tool-call@1.1.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookgate:guard/after-tool-call@1.0.0#on-tool-result")))
+__attribute__((__weak__, __export_name__("cabi_post_hookgate:guard/after-tool-call@1.1.0#on-tool-result")))
 void __wasm_export_exports_hookgate_guard_after_tool_call_on_tool_result_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -244,9 +257,9 @@ void __wasm_export_exports_hookgate_guard_after_tool_call_on_tool_result_post_re
   }
 }
 
-// Exported Functions from `hookgate:guard/before-finalize@1.0.0`
+// Exported Functions from `hookgate:guard/before-finalize@1.1.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookgate:guard/before-finalize@1.0.0#on-answer")))
+__attribute__((__weak__, __export_name__("cabi_post_hookgate:guard/before-finalize@1.1.0#on-answer")))
 void __wasm_export_exports_hookgate_guard_before_finalize_on_answer_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -278,9 +291,9 @@ void __wasm_export_exports_hookgate_guard_before_finalize_on_answer_post_return(
   }
 }
 
-// Exported Functions from `hookgate:guard/message-sending@1.0.0`
+// Exported Functions from `hookgate:guard/message-sending@1.1.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookgate:guard/message-sending@1.0.0#on-message")))
+__attribute__((__weak__, __export_name__("cabi_post_hookgate:guard/message-sending@1.1.0#on-message")))
 void __wasm_export_exports_hookgate_guard_message_sending_on_message_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -338,9 +351,9 @@ void __wasm_export_exports_hookgate_guard_message_sending_on_message_post_return
   }
 }
 
-// Exported Functions from `hookgate:guard/command@1.0.0`
+// Exported Functions from `hookgate:guard/command@1.1.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookgate:guard/command@1.0.0#on-command")))
+__attribute__((__weak__, __export_name__("cabi_post_hookgate:guard/command@1.1.0#on-command")))
 void __wasm_export_exports_hookgate_guard_command_on_command_post_return(uint8_t * arg0) {
   if ((*((size_t*) (arg0 + sizeof(void*)))) > 0) {
     free(*((uint8_t **) (arg0 + 0)));
@@ -463,6 +476,10 @@ void hookgate_guard_types_tool_call_free(hookgate_guard_types_tool_call_t *ptr) 
 }
 
 void hookgate_guard_context_json_free(hookgate_guard_context_json_t *ptr) {
+  hookgate_guard_types_json_free(ptr);
+}
+
+void hookgate_guard_call_json_free(hookgate_guard_call_json_t *ptr) {
   hookgate_guard_types_json_free(ptr);
 }
 
@@ -803,6 +820,18 @@ uint32_t hookgate_guard_context_attempt(void) {
   return (uint32_t) (ret);
 }
 
+void hookgate_guard_call_change_arguments(hookgate_guard_call_json_t *args) {
+  __wasm_import_hookgate_guard_call_change_arguments((uint8_t *) (*args).ptr, (*args).len);
+}
+
+void hookgate_guard_call_tell_model(guard_string_t *note) {
+  __wasm_import_hookgate_guard_call_tell_model((uint8_t *) (*note).ptr, (*note).len);
+}
+
+void hookgate_guard_declare_on_error(guard_string_t *policy) {
+  __wasm_import_hookgate_guard_declare_on_error((uint8_t *) (*policy).ptr, (*policy).len);
+}
+
 bool hookgate_guard_findings_report(hookgate_guard_findings_finding_t *finding) {
   int32_t option;
   int32_t option1;
@@ -1031,7 +1060,7 @@ void hookgate_guard_log_write(guard_string_t *message) {
   __wasm_import_hookgate_guard_log_write((uint8_t *) (*message).ptr, (*message).len);
 }
 
-__attribute__((__export_name__("hookgate:guard/plugin@1.0.0#describe")))
+__attribute__((__export_name__("hookgate:guard/plugin@1.1.0#describe")))
 uint8_t * __wasm_export_exports_hookgate_guard_plugin_describe(void) {
   exports_hookgate_guard_plugin_description_t ret;
   exports_hookgate_guard_plugin_describe(&ret);
@@ -1054,7 +1083,7 @@ uint8_t * __wasm_export_exports_hookgate_guard_plugin_describe(void) {
   return ptr;
 }
 
-__attribute__((__export_name__("hookgate:guard/plugin@1.0.0#check-settings")))
+__attribute__((__export_name__("hookgate:guard/plugin@1.1.0#check-settings")))
 uint8_t * __wasm_export_exports_hookgate_guard_plugin_check_settings(uint8_t * arg, size_t arg0) {
   exports_hookgate_guard_plugin_json_t arg1 = (guard_string_t) { (uint8_t*)(arg), (arg0) };
   exports_hookgate_guard_plugin_result_void_string_t ret;
@@ -1074,7 +1103,7 @@ uint8_t * __wasm_export_exports_hookgate_guard_plugin_check_settings(uint8_t * a
   return ptr;
 }
 
-__attribute__((__export_name__("hookgate:guard/before-prompt-build@1.0.0#on-prompt")))
+__attribute__((__export_name__("hookgate:guard/before-prompt-build@1.1.0#on-prompt")))
 uint8_t * __wasm_export_exports_hookgate_guard_before_prompt_build_on_prompt(uint8_t * arg, size_t arg0) {
   guard_string_t arg1 = (guard_string_t) { (uint8_t*)(arg), (arg0) };
   exports_hookgate_guard_before_prompt_build_list_section_t ret;
@@ -1085,7 +1114,7 @@ uint8_t * __wasm_export_exports_hookgate_guard_before_prompt_build_on_prompt(uin
   return ptr;
 }
 
-__attribute__((__export_name__("hookgate:guard/context-file@1.0.0#on-context-file")))
+__attribute__((__export_name__("hookgate:guard/context-file@1.1.0#on-context-file")))
 uint8_t * __wasm_export_exports_hookgate_guard_context_file_on_context_file(uint8_t * arg, size_t arg0, uint8_t * arg1, size_t arg2) {
   guard_string_t arg3 = (guard_string_t) { (uint8_t*)(arg), (arg0) };
   guard_string_t arg4 = (guard_string_t) { (uint8_t*)(arg1), (arg2) };
@@ -1107,7 +1136,7 @@ uint8_t * __wasm_export_exports_hookgate_guard_context_file_on_context_file(uint
   return ptr;
 }
 
-__attribute__((__export_name__("hookgate:guard/before-tool-call@1.0.0#on-tool-call")))
+__attribute__((__export_name__("hookgate:guard/before-tool-call@1.1.0#on-tool-call")))
 uint8_t * __wasm_export_exports_hookgate_guard_before_tool_call_on_tool_call(uint8_t * arg) {
   guard_option_string_t option;
   switch ((int32_t) *((uint8_t*) (arg + (5*sizeof(void*))))) {
@@ -1179,7 +1208,7 @@ uint8_t * __wasm_export_exports_hookgate_guard_before_tool_call_on_tool_call(uin
   return ptr;
 }
 
-__attribute__((__export_name__("hookgate:guard/after-tool-call@1.0.0#on-tool-result")))
+__attribute__((__export_name__("hookgate:guard/after-tool-call@1.1.0#on-tool-result")))
 uint8_t * __wasm_export_exports_hookgate_guard_after_tool_call_on_tool_result(uint8_t * arg) {
   guard_option_string_t option;
   switch ((int32_t) *((uint8_t*) (arg + (5*sizeof(void*))))) {
@@ -1225,7 +1254,7 @@ uint8_t * __wasm_export_exports_hookgate_guard_after_tool_call_on_tool_result(ui
   return ptr;
 }
 
-__attribute__((__export_name__("hookgate:guard/before-finalize@1.0.0#on-answer")))
+__attribute__((__export_name__("hookgate:guard/before-finalize@1.1.0#on-answer")))
 uint8_t * __wasm_export_exports_hookgate_guard_before_finalize_on_answer(uint8_t * arg, size_t arg0) {
   guard_string_t arg1 = (guard_string_t) { (uint8_t*)(arg), (arg0) };
   exports_hookgate_guard_before_finalize_revision_t val;
@@ -1265,7 +1294,7 @@ uint8_t * __wasm_export_exports_hookgate_guard_before_finalize_on_answer(uint8_t
   return ptr;
 }
 
-__attribute__((__export_name__("hookgate:guard/message-sending@1.0.0#on-message")))
+__attribute__((__export_name__("hookgate:guard/message-sending@1.1.0#on-message")))
 uint8_t * __wasm_export_exports_hookgate_guard_message_sending_on_message(uint8_t * arg, size_t arg0) {
   guard_string_t arg1 = (guard_string_t) { (uint8_t*)(arg), (arg0) };
   exports_hookgate_guard_message_sending_delivery_t ret;
@@ -1314,7 +1343,7 @@ uint8_t * __wasm_export_exports_hookgate_guard_message_sending_on_message(uint8_
   return ptr;
 }
 
-__attribute__((__export_name__("hookgate:guard/command@1.0.0#on-command")))
+__attribute__((__export_name__("hookgate:guard/command@1.1.0#on-command")))
 uint8_t * __wasm_export_exports_hookgate_guard_command_on_command(uint8_t * arg, size_t arg0, uint8_t * arg1, size_t arg2) {
   guard_string_t arg3 = (guard_string_t) { (uint8_t*)(arg), (arg0) };
   guard_string_t arg4 = (guard_string_t) { (uint8_t*)(arg1), (arg2) };

@@ -106,6 +106,8 @@ typedef struct hookgate_guard_types_tool_call_t {
 
 typedef hookgate_guard_types_json_t hookgate_guard_context_json_t;
 
+typedef hookgate_guard_types_json_t hookgate_guard_call_json_t;
+
 typedef struct {
   bool is_some;
   uint32_t val;
@@ -271,7 +273,8 @@ typedef hookgate_guard_types_json_t exports_hookgate_guard_plugin_json_t;
 // A chat command that the guard answers.
 typedef struct exports_hookgate_guard_plugin_command_help_t {
   // Without the slash, such as `plan reject [FEEDBACK]`. A word in capitals stands for one
-  // word, or in the last place for the rest of the message; brackets make it optional.
+  // word, or in the last place for the rest of the message; brackets make it optional. A call
+  // that would send a command to an agent gets the tag `hookgate`, unless it is a `status`.
   guard_string_t   usage;
   // One line of help.
   guard_string_t   summary;
@@ -318,6 +321,8 @@ typedef uint8_t exports_hookgate_guard_before_prompt_build_placement_t;
 #define EXPORTS_HOOKGATE_GUARD_BEFORE_PROMPT_BUILD_PLACEMENT_TURN 1
 
 // A named part of the prompt. The first writer of an id wins, and empty text suppresses it.
+// Sections follow the guards' order, after those with these ids: `interaction_style`,
+// `tool_call_style`, `execution_bias`, `tool_enforcement`, `stable_prefix`.
 typedef struct exports_hookgate_guard_before_prompt_build_section_t {
   // Its name, such as `tool_enforcement`.
   guard_string_t   id;
@@ -408,11 +413,52 @@ typedef struct exports_hookgate_guard_command_reply_t {
   guard_option_string_t   resume;
 } exports_hookgate_guard_command_reply_t;
 
-// Imported Functions from `hookgate:guard/context@1.0.0`
+// Imported Functions from `hookgate:guard/context@1.1.0`
 // A field of the event, inherited from the run where the event left it out: `agent`,
 // `session`, `run`, `parent_session`, `trigger`, `job`, `sender`, `sender_role`, `channel`,
 // `provider`, `model`, `cwd`, `call_id`, `source`, `reasoning`, `message_kind`. `args` gives a
 // tool call's arguments as JSON, and `home` the user's home folder.
+// 
+// `call_fingerprint` is equal for two calls of one tool in one workspace with the same
+// arguments, and after a call is that of the call as it was judged. For a shell it leaves out
+// the JSON list `incidental_arguments`, such as a description or a timeout.
+// 
+// Two JSON objects of lists describe all known agents together, in no order. A host of release
+// 1.0 has none of these four fields.
+// 
+// - `agent_paths` has patterns for files that instruct an agent (`steering`, and
+//   `steering_at_root` for names that are ordinary documents elsewhere), its notes (`memory`),
+//   those of its notes that enter the prompt (`memory_in_prompt`), and the folders where other
+//   people's files arrive (`inboxes`).
+// - `agent_markers` has the answers that are not delivered (`silent_replies`,
+//   `heartbeat_replies`), and what agents put around a message: third-party text (`external`,
+//   each `{open, close?}`), headers of other people's messages (`history`), the lines before and
+//   after the message itself (`message_starts`, `message_ends`), how other added lines start
+//   (`added_lines`, `line_labels`), headers of metadata (`metadata_headers`, each
+//   `{end, contains?}`), and added blocks (`added_blocks`, each `{open, close, unless?}`).
+// 
+// Since 1.1, these say what a call does and where. They describe the event's own call, never
+// one from the ledger. The host reads files for them and runs nothing.
+// 
+// - `command_argument` is the name of the argument that holds a shell call's command line.
+// - `added_text` is a JSON list of `{path, text}`: the lines that the call puts into files.
+// - `repository` is the git checkout that holds the workspace, as JSON: `root`, `worktrees`,
+//   `branch`, `default_branch`, `push_branch` (what a bare `git push` would change), and
+//   `remotes`, each name with the URL to which it pushes.
+// - `folders` has two JSON lists: the system's `temporary` folders, and those that the user has
+//   `added` to the workspace.
+// - `kubernetes` is `{context, namespace}` as JSON, either null if it is not known. It is that
+//   of the call's first command that may change a cluster, or else of its first that reads one,
+//   or else the current one.
+// - `commands` is a JSON list with one object for each segment: `name` (the program without its
+//   folder, then its subcommands), `is_known`, `arguments`, `operands`, `unknown_words`,
+//   `own_effect`, `intent`, `folder`, `input`, `is_piped`, `wrapper` (the position of the
+//   command that runs it), `paths`, `hosts` and `controls`. One that uses git or a cluster has
+//   its own `repository` or `kubernetes`.
+// 
+// In `check-settings` there is no event. While a whole config loads, these are JSON lists:
+// `guards`, those whose facts can be read; `tags`, those that a call can have; and `tools`, the
+// catalogued names, where `*` stands for any text. A guard that is checked alone gets none.
 extern bool hookgate_guard_context_field(guard_string_t *name, guard_string_t *ret);
 // Whether something holds right now. An unknown name is false.
 // 
@@ -422,7 +468,10 @@ extern bool hookgate_guard_context_field(guard_string_t *name, guard_string_t *r
 // - `can-revise`: the agent can send the model back, and the retry budget is not spent.
 // - `can-resume`: the agent can start a new turn.
 // - `can-rewrite`: the agent applies this hook's new text.
+// - `can-change-arguments`: the agent would run this call with other arguments.
+// - `can-tell-model`: the agent passes a note on to the model at this hook.
 // - `own-heartbeat`: the agent supplies its own heartbeat instructions.
+// - `awaits-work`: background work for this request is still running, so the answer is a pause.
 extern bool hookgate_guard_context_holds(guard_string_t *condition);
 // The event's time, in milliseconds since 1970.
 extern uint64_t hookgate_guard_context_time(void);
@@ -433,14 +482,33 @@ extern void hookgate_guard_context_mode(guard_string_t *ret);
 // How often this run's answer has been sent back so far.
 extern uint32_t hookgate_guard_context_attempt(void);
 
-// Imported Functions from `hookgate:guard/findings@1.0.0`
+// Imported Functions from `hookgate:guard/call@1.1.0`
+// Has the call run with these arguments, a JSON object, in place of the field `args`. It traps
+// outside `before-tool-call`, and takes effect only in the mode `enforce`.
+// 
+// Every guard then judges the changed call afresh, this one too, so it must come to rest: a
+// call that is still changing after eight changes is denied. Of the earlier rounds, only the
+// findings, notes and question of the guard that made the change count, and no state. Without
+// `can-change-arguments`, the call is denied, and the model is told which arguments to use.
+extern void hookgate_guard_call_change_arguments(hookgate_guard_call_json_t *args);
+// Gives the model a note with the call or its result. It traps outside the two tool hooks, and
+// takes effect from the mode `annotate` up. Without `can-tell-model`, the note waits for the
+// next prompt. At most 16 notes.
+extern void hookgate_guard_call_tell_model(guard_string_t *note);
+
+// Imported Functions from `hookgate:guard/declare@1.1.0`
+// What happens when the guard fails, unless its bundle or the config says otherwise: `open`
+// lets the event pass, and `closed` stops it.
+extern void hookgate_guard_declare_on_error(guard_string_t *policy);
+
+// Imported Functions from `hookgate:guard/findings@1.1.0`
 // Reports a finding. False if the owner has switched the rule off or ignored this very
 // finding: the guard should then act as if it had found nothing.
 extern bool hookgate_guard_findings_report(hookgate_guard_findings_finding_t *finding);
 // What earlier guards reported during this event, each with the guard's name.
 extern void hookgate_guard_findings_so_far(hookgate_guard_findings_list_tuple2_string_finding_t *ret);
 
-// Imported Functions from `hookgate:guard/state@1.0.0`
+// Imported Functions from `hookgate:guard/state@1.1.0`
 // One of this guard's own values.
 extern bool hookgate_guard_state_get(hookgate_guard_state_scope_t scope, guard_string_t *key, hookgate_guard_state_json_t *ret);
 // Writes a private value, or removes the key.
@@ -452,7 +520,7 @@ extern void hookgate_guard_state_publish(hookgate_guard_state_scope_t scope, gua
 // A fact, such as `mode-classifier.mode`, from the narrowest scope that has it.
 extern bool hookgate_guard_state_fact(guard_string_t *name, hookgate_guard_state_json_t *ret);
 
-// Imported Functions from `hookgate:guard/ledger@1.0.0`
+// Imported Functions from `hookgate:guard/ledger@1.1.0`
 // Prompts, by rising revision.
 extern void hookgate_guard_ledger_prompts(hookgate_guard_ledger_query_t *query, hookgate_guard_ledger_list_prompt_t *ret);
 // Calls, by rising revision. With `tag`, only those that have it.
@@ -463,40 +531,40 @@ extern void hookgate_guard_ledger_sightings(guard_string_t *kind, guard_string_t
 // entries and must assume the worst.
 extern uint64_t hookgate_guard_ledger_horizon(void);
 
-// Imported Functions from `hookgate:guard/patterns@1.0.0`
+// Imported Functions from `hookgate:guard/patterns@1.1.0`
 // The first `limit` matches of each pattern (at most 10,000 in all), in the order of the
 // text. The error names a pattern that does not compile or is too large.
 extern bool hookgate_guard_patterns_find(guard_list_string_t *patterns, guard_string_t *text, uint32_t limit, hookgate_guard_patterns_list_hit_t *ret, guard_string_t *err);
 // The groups of the first match, the whole match first; empty if there is none.
 extern bool hookgate_guard_patterns_captures(guard_string_t *pattern, guard_string_t *text, guard_list_option_string_t *ret, guard_string_t *err);
 
-// Imported Functions from `hookgate:guard/log@1.0.0`
+// Imported Functions from `hookgate:guard/log@1.1.0`
 // Writes one line.
 extern void hookgate_guard_log_write(guard_string_t *message);
 
-// Exported Functions from `hookgate:guard/plugin@1.0.0`
+// Exported Functions from `hookgate:guard/plugin@1.1.0`
 void exports_hookgate_guard_plugin_describe(exports_hookgate_guard_plugin_description_t *ret);
 bool exports_hookgate_guard_plugin_check_settings(exports_hookgate_guard_plugin_json_t *settings, guard_string_t *err);
 
-// Exported Functions from `hookgate:guard/before-prompt-build@1.0.0`
+// Exported Functions from `hookgate:guard/before-prompt-build@1.1.0`
 void exports_hookgate_guard_before_prompt_build_on_prompt(guard_string_t *text, exports_hookgate_guard_before_prompt_build_list_section_t *ret);
 
-// Exported Functions from `hookgate:guard/context-file@1.0.0`
+// Exported Functions from `hookgate:guard/context-file@1.1.0`
 bool exports_hookgate_guard_context_file_on_context_file(guard_string_t *name, guard_string_t *text, guard_string_t *ret);
 
-// Exported Functions from `hookgate:guard/before-tool-call@1.0.0`
+// Exported Functions from `hookgate:guard/before-tool-call@1.1.0`
 void exports_hookgate_guard_before_tool_call_on_tool_call(exports_hookgate_guard_before_tool_call_tool_call_t *call, exports_hookgate_guard_before_tool_call_permission_t *ret);
 
-// Exported Functions from `hookgate:guard/after-tool-call@1.0.0`
+// Exported Functions from `hookgate:guard/after-tool-call@1.1.0`
 bool exports_hookgate_guard_after_tool_call_on_tool_result(exports_hookgate_guard_after_tool_call_tool_call_t *call, guard_string_t *status, guard_string_t *text, guard_string_t *ret);
 
-// Exported Functions from `hookgate:guard/before-finalize@1.0.0`
+// Exported Functions from `hookgate:guard/before-finalize@1.1.0`
 bool exports_hookgate_guard_before_finalize_on_answer(guard_string_t *text, exports_hookgate_guard_before_finalize_revision_t *ret);
 
-// Exported Functions from `hookgate:guard/message-sending@1.0.0`
+// Exported Functions from `hookgate:guard/message-sending@1.1.0`
 void exports_hookgate_guard_message_sending_on_message(guard_string_t *text, exports_hookgate_guard_message_sending_delivery_t *ret);
 
-// Exported Functions from `hookgate:guard/command@1.0.0`
+// Exported Functions from `hookgate:guard/command@1.1.0`
 void exports_hookgate_guard_command_on_command(guard_string_t *usage, guard_string_t *argument, exports_hookgate_guard_command_reply_t *ret);
 
 // Helper Functions
@@ -524,6 +592,8 @@ void hookgate_guard_types_list_segment_free(hookgate_guard_types_list_segment_t 
 void hookgate_guard_types_tool_call_free(hookgate_guard_types_tool_call_t *ptr);
 
 void hookgate_guard_context_json_free(hookgate_guard_context_json_t *ptr);
+
+void hookgate_guard_call_json_free(hookgate_guard_call_json_t *ptr);
 
 void guard_option_u32_free(guard_option_u32_t *ptr);
 
