@@ -161,6 +161,10 @@ pub struct Details {
     pub commands: Vec<Command>,
     /// What the call adds to files.
     pub added_text: Vec<AddedText>,
+    /// The argument that holds a shell call's command line, if just one does.
+    pub command_argument: Option<String>,
+    /// `KUBECONFIG`, if the call gives its commands an environment that has it.
+    pub kubeconfig: Option<String>,
 }
 
 /// One segment of a shell call, as its program will read it.
@@ -187,6 +191,10 @@ pub struct Command {
     pub input: Option<String>,
     /// Whether its input is the output of the segment before it.
     pub is_piped: bool,
+    /// Whether the program is known to read `-ab` as `-a -b`.
+    pub joins_options: bool,
+    /// The commands after it and before this position run only if it succeeds, as after `&&`.
+    pub required_until: usize,
     /// The position of the segment that runs it, such as `sudo` or `xargs`.
     pub wrapper: Option<usize>,
     /// Its share of the call's paths. A wrapper's share includes that of what it runs.

@@ -16,6 +16,7 @@ mod entry;
 mod environment;
 mod facts;
 mod guess;
+mod kubernetes;
 mod mcp;
 mod patch;
 mod paths;
@@ -38,6 +39,7 @@ pub use environment::{Agent, Environment};
 pub use facts::{
     Access, AddedText, CallFacts, Command, Control, Details, Effect, PathUse, SeenValue, Segment,
 };
+pub use kubernetes::{Kubeconfig, Kubernetes};
 pub use paths::normalize;
 pub use program::Program;
 pub use proposal::propose;

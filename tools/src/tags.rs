@@ -12,7 +12,7 @@ pub(crate) const OF_CALLS: &str = "build comment compute delegate email fetch fi
 /// Tags that describe one command's words, and so are not copied from its segment to the call.
 pub(crate) const OF_SEGMENTS: &str = "address-book all-branches captured chdir copies deletes-branch discussion \
     force force-with-lease git-reversible git-tags launcher link move names-only outward personal \
-    reads-no-file recursive routine runner runs-package uncertain unnamed-writes unseen-target";
+    reads-no-file recursive routine runner runs-package status-hidden uncertain unnamed-writes unseen-target";
 
 pub(crate) fn is_listed(list: &str, tag: &str) -> bool {
     list.split(' ').any(|listed| listed == tag)

@@ -12,13 +12,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use self::file::ConfigFile;
-pub use self::file::{Limits, LogSettings, OnError, Override, StoreSettings};
+pub use self::file::{Limits, LogSettings, Override, StoreSettings};
 pub use self::guards::{Candidate, Policy};
 pub use self::sources::Sources;
+pub use crate::contract::OnError;
 use crate::home::Home;
 use crate::text;
 
-/// A parsed config. [`Config::default`] loads the four built-in bundles.
+/// A parsed config. [`Config::default`] loads the five built-in bundles.
 #[derive(Clone, Debug, Default)]
 pub struct Config {
     pub(crate) file: ConfigFile,

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 from .server import wait_for
 
@@ -71,3 +72,10 @@ class Home:
         assert live[0] > 0
         # An agent may write its transcript a little later.
         wait_for(lambda: counts("audit") == live, lambda: f"{live} in {self.hookgate('audit').stdout}", seconds=30)
+
+
+def changer(old, new):
+    """The config of a guard that changes a call's text, asks if it holds `ASK`, and has a note for each result."""
+    rogue = Path(__file__).parents[3] / "host/tests/guards/rogue.wasm"
+    settings = f"change = ['{old}', '{new}'], ask = 'ASK', tell = 'sender_role'"
+    return f"\n[plugins.rogue]\npath = '{rogue}'\nsettings = {{ {settings} }}\n"

@@ -18,6 +18,7 @@ mod heredoc;
 mod lexer;
 mod mail;
 mod named;
+mod order;
 mod parser;
 mod phrases;
 mod roles;
@@ -70,6 +71,7 @@ struct Shell<'a> {
     /// Each segment's effect and intent.
     intents: Vec<(Effect, Option<&'static str>)>,
     commands: Vec<details::Pending>,
+    order: order::Order,
     /// The segment whose words are being read, which is the wrapper of any that starts meanwhile.
     running: Option<usize>,
     /// The script being read.
@@ -100,6 +102,7 @@ pub fn describe<'a>(
         facts: CallFacts { effect: Effect::Read, tags: vec!["shell".into()], ..Default::default() },
         intents: Vec::new(),
         commands: Vec::new(),
+        order: order::Order::default(),
         running: None,
         source: "".into(),
         folders: Folders::new(folder.clone()),
@@ -217,6 +220,7 @@ impl Shell<'_> {
 
     fn summary(mut self) -> CallFacts {
         self.finish_details();
+        self.order.state(&mut self.facts);
         for segment in std::mem::take(&mut self.facts.segments) {
             self.facts.effect = self.facts.effect.max(segment.effect);
             for tag in segment.tags.iter().filter(|tag| !tags::is_listed(tags::OF_SEGMENTS, tag)) {
