@@ -86,7 +86,8 @@ class Calls:
         return {"action": "approve", "message": reason, "rule_key": rule_key}
 
     def post_tool_call(self, **call: Any) -> None:
-        if vars(self._thread).pop("reported", None) != call["tool_call_id"]:
+        reported = vars(self._thread).pop("reported", None)
+        if not reported or reported != call["tool_call_id"]:
             self._report(**call)
 
     def _report(self, tool_name: str, args: Any, result: Any, status: str, **call: Any) -> None:
