@@ -7,6 +7,22 @@ use crate::{Access, Effect, context, host};
 ///
 /// Every guard then judges the changed call afresh, this one too, and only that round's state is
 /// kept. If the agent cannot change a call, it is denied and the model is told what to use.
+///
+/// ```
+/// # extern crate hookgate_sdk_core as hookgate_sdk;
+/// use hookgate_sdk::{call, context, testing};
+///
+/// testing::set_field("args", r#"{"command": "npm install"}"#);
+/// testing::set_field("command_argument", "command");
+///
+/// let mut args = context::args();
+/// args[call::command_argument().unwrap()] = "pnpm install".into();
+/// call::change_arguments(&args);
+/// call::tell_model("This project uses pnpm.");
+///
+/// assert_eq!(testing::changed_arguments().unwrap()["command"], "pnpm install");
+/// assert_eq!(testing::model_notes(), ["This project uses pnpm."]);
+/// ```
 pub fn change_arguments(args: &(impl serde::Serialize + ?Sized)) {
     host::change_arguments(&serde_json::to_string(args).expect("arguments are JSON"));
 }
