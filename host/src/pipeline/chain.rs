@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::host::Host;
 use super::modes::{self, Applied};
-use super::{change, model_notes};
+use super::{difference, model_notes};
 use crate::config::OnError;
 use crate::contract::{Objection, Request, Response};
 use crate::decision::{Action, Mode, Step};
@@ -66,7 +66,7 @@ pub fn run_guards(
 pub fn rewrite(host: Host, context: Arc<EventContext>, session: &mut Session) -> Judgment {
     let mut chain = run_guards(host, &context, session, context.event.text().into());
     let outcome = Outcome { text: chain.rewrite.take(), ..Outcome::default() };
-    let outcome = model_notes::add(outcome, &chain, &context.event, session);
+    let outcome = model_notes::add(outcome, chain.model_notes(), &context.event, session);
     chain.conclude(context, outcome)
 }
 
@@ -309,7 +309,7 @@ fn accept(response: Response, text: &str, imports: &mut HostImports) -> Result<R
         response.args = None;
     }
     if let Some(args) = response.args.take_if(|_| !imports.context.event.can_change_args()) {
-        let refusal = change::refusal(&imports.context.event.args, &args);
+        let refusal = difference::refusal(&imports.context.event.args, &args);
         if imports.report_objection(&refusal)? {
             response.objection = Some(refusal);
         }

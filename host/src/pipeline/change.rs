@@ -3,19 +3,17 @@
 
 use std::sync::Arc;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::chain::{self, ChainResult};
+use super::difference;
 use super::host::Host;
-use crate::contract::Objection;
 use crate::event::Event;
 use crate::imports::EventContext;
-use crate::outcome::{Outcome, Verdict};
+use crate::outcome::Outcome;
 use crate::store::Session;
-use crate::text;
 
 const MAX_CHANGES: usize = 8;
-const MAX_SHOWN_BYTES: usize = 2 << 10;
 
 /// The guards' say on a call, once none of them changes it any more.
 pub struct Rounds {
@@ -68,29 +66,7 @@ impl Rounds {
 
     /// For a reason: the owner and the model know only the call that was made.
     pub fn explain(&self, made: &Value) -> String {
-        let changes = difference(made, &self.context.event.args);
+        let changes = difference::describe(made, &self.context.event.args);
         format!("{} changed the call: {changes}.", self.changers.join(" and "))
     }
-}
-
-/// What stands in for a guard's change where the agent would run the call unchanged.
-pub fn refusal(made: &Value, wanted: &Value) -> Objection {
-    Objection {
-        verdict: Verdict::Deny,
-        rule: "change-needed".into(),
-        message: "This call may run only with other arguments, and the agent cannot change it."
-            .into(),
-        fix: Some(format!("Make it again with this change: {}.", difference(made, wanted))),
-        ..Objection::default()
-    }
-}
-
-/// Only what differs is shown, since an adapter may have added arguments that the tool lacks.
-fn difference(old: &Value, new: &Value) -> String {
-    let fields = |args: &Value| args.as_object().cloned().unwrap_or_default().into_iter();
-    let set: Map<_, _> = fields(new).filter(|(name, value)| old.get(name) != Some(value)).collect();
-    let set = (!set.is_empty()).then(|| Value::from(set).to_string());
-    let removed = fields(old).filter(|(name, _)| new.get(name).is_none());
-    let parts = set.into_iter().chain(removed.map(|(name, _)| format!("no `{name}`")));
-    text::ends(&Vec::from_iter(parts).join(", "), MAX_SHOWN_BYTES).into_owned()
 }

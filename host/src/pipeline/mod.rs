@@ -16,6 +16,7 @@ mod chain;
 mod change;
 mod command;
 mod degraded;
+mod difference;
 mod footer;
 mod host;
 mod message;

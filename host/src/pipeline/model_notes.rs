@@ -1,6 +1,5 @@
 //! Guards' notes for the model. Where the agent cannot pass one on, it waits for the next prompt.
 
-use super::chain::ChainResult;
 use crate::event::Event;
 use crate::outcome::{Finding, Outcome, Placement, Section};
 use crate::store::Session;
@@ -11,11 +10,10 @@ const MAX_WAITING: usize = 16;
 /// Puts the notes into the outcome, or keeps them and says so there.
 pub fn add(
     mut outcome: Outcome,
-    chain: &ChainResult,
+    notes: Vec<String>,
     event: &Event,
     session: &mut Session,
 ) -> Outcome {
-    let notes = chain.model_notes();
     if notes.is_empty() || event.can_tell_model() {
         return Outcome { model_notes: notes, ..outcome };
     }

@@ -59,7 +59,7 @@ pub fn judge_call(host: Host, event: Event, session: &mut Session) -> Judgment {
         let args = restore(context, made_args, made.facts);
         outcome.args = Some(args).filter(|_| outcome.verdict != Verdict::Deny);
     }
-    let outcome = model_notes::add(outcome, &chain, &context.event, session);
+    let outcome = model_notes::add(outcome, chain.model_notes(), &context.event, session);
     chain.conclude(context, outcome)
 }
 
