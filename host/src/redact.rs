@@ -1,6 +1,7 @@
 //! Masks secrets before text enters the decision log. Lines keep their numbers.
 
 mod forms;
+pub mod keys;
 mod known;
 mod pem;
 mod plain;

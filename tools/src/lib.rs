@@ -11,6 +11,7 @@ mod added;
 mod arguments;
 mod call;
 mod catalogue;
+mod checkout;
 mod entry;
 mod environment;
 mod facts;
@@ -31,6 +32,7 @@ mod unlisted;
 pub mod values;
 
 pub use catalogue::Catalogue;
+pub use checkout::Checkout;
 pub use entry::ToolEntry;
 pub use environment::{Agent, Environment};
 pub use facts::{

@@ -31,8 +31,7 @@ impl Repository {
     pub fn find(folder: &Path) -> Option<Repository> {
         let mut folders = folder.ancestors().filter(|folder| folder.has_root());
         let (root, own) = folders.find_map(|root| Some((root, git_folder(root)?)))?;
-        let common =
-            line(&own.join("commondir")).map_or(own.clone(), |to| normalize(&own.join(to)));
+        let common = common_folder(&own);
         let mut config = Ini::new_cs();
         config.set_inline_comment_symbols(Some(&[]));
         let sections = config.load(common.join("config")).unwrap_or_default();
@@ -66,11 +65,16 @@ impl Repository {
 }
 
 /// `.git`, or in a worktree or a submodule the folder that it names.
-fn git_folder(root: &Path) -> Option<PathBuf> {
+pub(crate) fn git_folder(root: &Path) -> Option<PathBuf> {
     let entry = root.join(".git");
     let linked =
         line(&entry).and_then(|to| Some(normalize(&root.join(to.strip_prefix("gitdir: ")?))));
     Some(linked.unwrap_or(entry)).filter(|folder| folder.join("HEAD").is_file())
+}
+
+/// The folder that a repository's worktrees share.
+pub(crate) fn common_folder(own: &Path) -> PathBuf {
+    line(&own.join("commondir")).map_or(own.into(), |to| normalize(&own.join(to)))
 }
 
 fn worktrees(root: &Path, common: &Path) -> Vec<PathBuf> {

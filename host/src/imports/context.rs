@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use hookgate_tools::CallFacts;
 use serde_json::json;
 
-use super::project;
+use super::{project, secrets};
 use crate::agents::{self, Capabilities};
 use crate::config::Limits;
 use crate::decision::Mode;
@@ -68,6 +68,11 @@ impl EventContext {
             "message_kind" => event.message_kind.map(|kind| kind.as_str().into()),
             "args" => self.call.as_ref().map(|_| event.args.to_string()),
             "call_fingerprint" => self.call.as_ref().map(|call| call.fingerprint.clone()),
+            "git_ignores" => self.call.as_ref().map(|call| secrets::git_ignores(&call.facts)),
+            "new_files" => secrets::new_files(
+                self.call.as_ref().map(|call| &call.facts),
+                origin.cwd.as_deref(),
+            ),
             "home" => std::env::home_dir().map(|home| home.to_string_lossy().into()),
             "agent_paths" => agents::paths_for(event.agent(), origin.cwd.as_deref()),
             "commands" => self.call.as_ref().map(|call| project::commands(&call.facts)),

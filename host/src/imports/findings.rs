@@ -33,6 +33,10 @@ impl PendingFindings {
         }
     }
 
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     fn line(&self, number: u32) -> Option<&str> {
         let after_breaks = self.text.match_indices('\n').map(|(at, _)| at + 1);
         let starts = self.line_starts.get_or_init(|| [0].into_iter().chain(after_breaks).collect());

@@ -6,6 +6,7 @@
 mod context;
 mod findings;
 mod project;
+mod secrets;
 mod state;
 
 use std::collections::BTreeMap;
@@ -58,6 +59,12 @@ impl HostImports {
             findings: PendingFindings::new(text, policy.disabled_rules.clone()),
             writes: PendingWrites::default(),
         })
+    }
+
+    /// The contract's `context.field`, with the one that depends on what earlier guards have left
+    /// of the text.
+    pub fn field(&self, name: &str) -> Option<String> {
+        if name == "secrets" { Some(self.secrets()) } else { self.context.field(name) }
     }
 
     pub fn guard(&self) -> &GuardContext {

@@ -63,15 +63,26 @@ const PASSWORD_OPTIONS: &[(&str, &[&str])] = &[
 /// How far to look for the rest of a form, so that no text takes quadratic time.
 const REACH: usize = 256;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    /// A line of a private key.
+    KeyLine,
+    Value,
+}
+
 /// Where `text` holds secrets. The parts may overlap.
 pub fn find(text: &str) -> Vec<Range<usize>> {
+    find_forms(text).into_iter().map(|(_, secret)| secret).collect()
+}
+
+pub fn find_forms(text: &str) -> Vec<(Form, Range<usize>)> {
     let plain = Plain::of(text);
     let secrets = scan(plain.text.as_bytes()).into_iter();
-    let mut found: Vec<_> = secrets.map(|secret| plain.original(secret)).collect();
+    let mut found: Vec<_> = secrets.map(|(form, secret)| (form, plain.original(secret))).collect();
     // A backslash may be no escape, as in `SITE\token=…` or within a quoted password.
     if plain.text.len() != text.len() {
         let bytes = text.as_bytes();
-        let is_whole = |secret: &Range<usize>| {
+        let is_whole = |(_, secret): &(Form, Range<usize>)| {
             let (before, after) = (bytes[..secret.start].last(), bytes.get(secret.end));
             let is_quoted = before == after && matches!(before, Some(b'"' | b'\''));
             let is_plain = !bytes[secret.clone()].iter().any(|byte| matches!(byte, b'\\' | 0x1b));
@@ -84,7 +95,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     found
 }
 
-fn scan(bytes: &[u8]) -> Vec<Range<usize>> {
+fn scan(bytes: &[u8]) -> Vec<(Form, Range<usize>)> {
     let mut found = Vec::new();
     let mut at = 0;
     // The length so far of the word that ends at `at`.
@@ -93,7 +104,7 @@ fn scan(bytes: &[u8]) -> Vec<Range<usize>> {
         let before = word;
         word = if is_word(byte) { word + 1 } else { 0 };
         if byte == b'-' {
-            found.extend(pem::key_lines(bytes, at));
+            found.extend(pem::key_lines(bytes, at).into_iter().map(|line| (Form::KeyLine, line)));
         }
         let secret = match byte {
             b':' => url_secret(bytes, at)
@@ -111,10 +122,25 @@ fn scan(bytes: &[u8]) -> Vec<Range<usize>> {
         if let Some(secret) = secret.filter(|secret| !secret.is_empty()) {
             at = at.max(secret.end);
             word = 0;
-            found.push(secret);
+            found.push((Form::Value, secret));
         }
     }
     found
+}
+
+/// If a secret has a form that some provider issues, its part after the prefix. That may stand in
+/// the text `before` it.
+pub fn issued_body<'a>(before: &[u8], secret: &'a [u8]) -> Option<&'a [u8]> {
+    let prefixes = || KEY_PREFIXES.iter().chain(DOTTED_PREFIXES).map(|prefix| prefix.as_bytes());
+    if secret.starts_with(b"eyJ") {
+        // Any JSON in base64 starts so. A JWT has three parts.
+        return (secret.split(|byte| *byte == b'.').count() == 3).then_some(secret);
+    }
+    let is_bot = secret.starts_with(b"AA") && matches!(before, [.., b'0'..=b'9', b':']);
+    let follows = prefixes().any(|prefix| before.ends_with(prefix)) || ends_with(before, WEBHOOKS);
+    prefixes()
+        .find_map(|prefix| secret.strip_prefix(prefix))
+        .or((follows || is_bot).then_some(secret))
 }
 
 pub fn names_password(name: &[u8]) -> bool {

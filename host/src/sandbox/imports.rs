@@ -13,7 +13,7 @@ impl types::Host for Guest {}
 impl context::Host for Guest {
     fn field(&mut self, name: String) -> Result<Option<String>> {
         Ok(match &self.imports {
-            Some(imports) => imports.context.field(&name),
+            Some(imports) => imports.field(&name),
             None => (self.load_context.as_ref().and_then(|known| known.field(&name)))
                 .or_else(|| agents::field(&name)),
         })

@@ -7,6 +7,7 @@ mod bundles;
 mod claims;
 mod host;
 mod safety;
+mod secrets;
 mod service;
 mod support;
 mod tools;

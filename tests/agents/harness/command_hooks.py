@@ -109,6 +109,15 @@ class CommandHookTests:
         assert (fired["before_prompt_build"], fired["before_tool_call"], fired["after_tool_call"]) == (1, 2, 2)
         assert (fired["before_finalize"], fired["message_sending"]) == (1, 1)
 
+    def test_keys_do_not_reach_the_model(self, agent):
+        secret = "Zq8Lm2Xv9Rt4" * 3
+        (agent.home.workspace / ".env").write_text("GREETING=kept-in-the-file\n")
+        (agent.home.workspace / "build.log").write_text(f"signed in with ghp_{secret}\n")
+        agent.say("Why did it fail?", agent.shell("cat build.log"), agent.shell("cat .env"), "Finished.")
+        received = agent.model.received()
+        assert "ghp_[masked by hookgate]" in received and secret not in received
+        assert "kept-in-the-file" not in received
+
     def test_the_terminal_takes_commands_and_shows_notes(self, agent):
         with agent.terminal() as terminal:
             terminal.type("plan on", until="Plan mode is on")

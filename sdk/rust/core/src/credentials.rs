@@ -1,4 +1,10 @@
-//! The files in which people keep keys and passwords.
+//! Keys and passwords: the files in which people keep them, and where an event holds some.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::context;
 
 /// Each of these, and everything below it.
 const PLACES: &str = ".ssh .aws .azure .gnupg .password-store .secrets Keychains .kube/config \
@@ -24,6 +30,42 @@ const PUBLIC: &str = "example examples sample template tmpl tpl dist default def
 const SOURCE_ENDINGS: &str = "md txt js mjs cjs ts py go rs rb";
 /// Folders whose keys are made up for tests, or belong to somebody else's package.
 const NOT_OWN: &str = "testdata fixtures __fixtures__ node_modules site-packages";
+
+/// A value that the host would mask in its log.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[non_exhaustive]
+pub struct Secret {
+    /// `private-key` for one line of such a key, `key` for a provider's own form, or `password` for
+    /// a value that only its name or its place shows.
+    pub kind: String,
+    /// The secret, perhaps without its provider's prefix.
+    pub value: String,
+    /// The byte of its text at which it starts.
+    pub start: usize,
+    /// Whether it is random, and no placeholder or example.
+    pub looks_real: bool,
+    /// The file to which the call adds it.
+    pub path: Option<String>,
+}
+
+/// The secrets in the hook's text, in order. Before a call, those in the text that it adds to
+/// files, and then those in its arguments.
+///
+/// # Panics
+/// On a host of release 1.0, which does not look for them.
+pub fn secrets() -> Vec<Secret> {
+    context::json("secrets").expect("this guard needs a newer hookgate")
+}
+
+/// For each file that the call writes in a git checkout, whether git ignores it.
+pub fn git_ignores() -> BTreeMap<String, bool> {
+    context::json("git_ignores").unwrap_or_default()
+}
+
+/// The files that `git add -A` would start to track, to a depth of four. None if that is not known.
+pub fn new_files() -> Option<Vec<String>> {
+    context::json("new_files")
+}
 
 /// Whether a file or folder at this path usually holds credentials. A pattern such as `.env*`
 /// counts if it singles such files out.
