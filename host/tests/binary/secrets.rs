@@ -40,7 +40,7 @@ fn what_git_would_commit_decides() {
 #[test]
 fn a_key_is_masked_at_the_end_of_a_large_result() {
     // The deadline is lifted, so that a busy machine cannot fail the test.
-    let settings = "timeout_ms = 60000\n[plugins.secrets.settings]\npersonal_data = true\n";
+    let settings = "deadline_ms = 10000\n[plugins.secrets.settings]\npersonal_data = true\n";
     let home = Home::new(&format!("{ACCIDENTS}[plugins.secrets]\n{settings}"));
     let filler = "é 1234 5678 token: none\n".repeat(40_000);
     let text = format!("{filler}{KEY} 4111111111111111");

@@ -22,11 +22,8 @@ pub struct Exposure {
 #[derive(Clone)]
 pub enum Subject {
     File(String),
-    /// What a command prints, by the command's name and by its first words.
-    Printed {
-        name: String,
-        line: String,
-    },
+    /// What a command prints, by the command's first words.
+    Printed(String),
     Environment,
     /// A value in the call's own arguments, by what kind it is.
     Value(&'static str),
@@ -49,7 +46,7 @@ impl Exposure {
     pub fn objection(&self) -> Objection {
         let what = match &self.subject {
             Subject::File(path) => format!("the credentials in {}", short(path)),
-            Subject::Printed { name, .. } => format!("the secret that `{name}` prints"),
+            Subject::Printed(name) => format!("the secret that `{name}` prints"),
             Subject::Environment => "environment variables that may hold keys".into(),
             Subject::Value(kind) => (*kind).into(),
             Subject::Mask => "the mask of a hidden value".into(),
@@ -78,9 +75,7 @@ impl Exposure {
             (Act::Read, Subject::File(_)) => {
                 "Let the program load the file itself. For a file of variables, `cut -d= -f1` lists their names."
             }
-            (Act::Read, Subject::Printed { .. }) => {
-                "Pass it on unseen, as in `TOKEN=$(…) command`."
-            }
+            (Act::Read, Subject::Printed(_)) => "Pass it on unseen, as in `TOKEN=$(…) command`.",
             (Act::Read, _) => "Print only what you need, or test a secret with `[ -n \"$NAME\" ]`.",
             (Act::Commit, Subject::File(_)) => {
                 "Add the file to .gitignore, and commit an example with no values."
@@ -114,7 +109,8 @@ pub fn of_call(guard: &Secrets, call: &ToolCall) -> Vec<Exposure> {
         return read.map(|file| of_file(&file.path, act.clone())).collect();
     }
     let may_expose = call.paths.iter().any(|file| is_secret(&file) || is_filled_in(file))
-        || ["credentials", "environment", "git"].iter().any(|tag| call.has_tag(tag));
+        || call.has_tag("credentials")
+        || call.has_tag("environment");
     let commands = if may_expose { call.commands() } else { Vec::new() };
     let mut exposures = Vec::new();
     for (at, command) in commands.iter().enumerate() {
@@ -124,11 +120,6 @@ pub fn of_call(guard: &Secrets, call: &ToolCall) -> Vec<Exposure> {
         if let Some(subject) = printed(command) {
             let act = output::follow(guard, &commands, at, &subject);
             exposures.extend(act.map(|act| Exposure { subject, act }));
-        }
-        if command.is("git add") && command.own_effect != Effect::Read {
-            let swept =
-                swept_up(call, command).into_iter().filter(|it| guard.holds_credentials(it));
-            exposures.extend(swept.map(|path| of_file(&path, Act::Commit)));
         }
     }
     exposures
@@ -140,15 +131,18 @@ fn of_file(path: &str, act: Act) -> Exposure {
 
 fn printed(command: &Command) -> Option<Subject> {
     if command.has_tag("credentials") {
-        let line = command.segment.argv.iter().take(3).map(String::as_str).collect::<Vec<_>>();
-        return Some(Subject::Printed { name: command.name.join(" "), line: line.join(" ") });
+        // Any other word could be a secret itself.
+        let is_plain = |word: &&str| word.bytes().all(|b| b.is_ascii_lowercase() || b == b'-');
+        let words = command.name.iter().chain(&command.arguments).map(String::as_str);
+        let name: Vec<_> = words.take(3).take_while(is_plain).collect();
+        return Some(Subject::Printed(name.join(" ")));
     }
     command.has_tag("environment").then_some(Subject::Environment)
 }
 
-/// Whether `find` or `xargs` will put a file's name here.
+/// Whether `find`, `xargs` or a loop will put a file's name here.
 fn is_filled_in(file: &PathUse) -> bool {
-    file.path == "{}"
+    file.path == "{}" || (file.path.starts_with('$') && !file.path.contains('/'))
 }
 
 /// The credential files that this command itself reads or moves.
@@ -163,12 +157,23 @@ fn taken(guard: &Secrets, commands: &[Command], at: usize) -> Vec<String> {
     let mut paths = Vec::new();
     for file in command.paths.iter().filter(is_own).filter(is_taken) {
         if is_filled_in(file) {
-            paths.extend(commands[..at].iter().flat_map(listed));
+            paths.extend(commands[..at].iter().flat_map(listed).map(String::from));
+            paths.extend(looped(&file.path));
         } else {
-            paths.push(file.path.as_str());
+            paths.push(file.path.clone());
         }
     }
-    paths.into_iter().filter(|path| guard.holds_credentials(path)).map(String::from).collect()
+    paths.retain(|path| guard.holds_credentials(path));
+    paths
+}
+
+/// The words of `for NAME in WORDS`, which only the call's text shows.
+fn looped(variable: &str) -> Vec<String> {
+    let head = format!("for {} in ", variable.trim_matches(['$', '{', '}']));
+    let arguments = context::field("args").unwrap_or_default().replace("\\n", ";");
+    let list = arguments.split_once(&head).and_then(|(_, rest)| rest.split(';').next());
+    let words = list.into_iter().flat_map(str::split_whitespace);
+    words.map(|word| word.trim_matches(['\\', '"', '\'']).into()).collect()
 }
 
 /// The folders and names that a listing such as `find . -name .env` looks for.
@@ -205,6 +210,7 @@ fn act_on(guard: &Secrets, commands: &[Command], at: usize, path: &str) -> Optio
         Effect::Read | Effect::Write => {
             output::follow(guard, commands, at, &Subject::File(path.into()))
         }
+        _ if command.is("perl") => Some(Act::Read),
         // Inline code opens it.
         _ if command.has_tag("compute") && position.is_none() => Some(Act::Read),
         _ => None,
@@ -237,7 +243,17 @@ fn stays_private(guard: &Secrets, command: &Command, path: &str) -> bool {
     })
 }
 
-/// The new files that `git add .` takes without naming them.
+/// The credentials that `git add .` takes without naming them.
+pub fn unnamed(guard: &Secrets, call: &ToolCall) -> Vec<Exposure> {
+    if !call.has_tag("git") || call.effect() == Effect::Read {
+        return Vec::new();
+    }
+    let commands = call.commands();
+    let adds = commands.iter().filter(|it| it.is("git add") && it.own_effect != Effect::Read);
+    let files = adds.flat_map(|command| swept_up(call, command));
+    files.filter(|path| guard.holds_credentials(path)).map(|it| of_file(&it, Act::Commit)).collect()
+}
+
 fn swept_up(call: &ToolCall, command: &Command) -> Vec<String> {
     let has =
         |options: [&str; 2]| command.arguments.iter().any(|word| options.contains(&&word[..]));

@@ -11,8 +11,8 @@ mod values;
 
 use hookgate_sdk::state::Scope;
 use hookgate_sdk::{
-    Delivery, Finding, Guard, Permission, Revision, Status, ToolCall, context, credentials, guard,
-    patterns, settings,
+    Delivery, Finding, Guard, PathUse, Permission, Revision, Status, ToolCall, context,
+    credentials, guard, patterns, settings,
 };
 
 use crate::exposure::{Act, Exposure, Subject};
@@ -54,8 +54,9 @@ impl Guard for Secrets {
     }
 
     fn before_tool_call(&self, call: &ToolCall) -> Permission {
+        let named = exposure::of_call(self, call).into_iter();
         let exposures =
-            exposure::of_call(self, call).into_iter().chain(values::in_call(self, call));
+            named.chain(exposure::unnamed(self, call)).chain(values::in_call(self, call));
         let mut unasked = exposures.filter(|it| !was_seen(it) && !request::asks_for(it));
         // One rule may be switched off, so each is tried.
         let objection = unasked.find_map(|exposure| {
@@ -72,7 +73,7 @@ impl Guard for Secrets {
         if Status::parse(status) == Status::Ok {
             remember(&read);
         }
-        let is_public = |file: &hookgate_sdk::PathUse| self.is_public(&file.path);
+        let is_public = |file: &PathUse| self.is_public(&file.path);
         if !call.paths.is_empty() && call.segments.len() <= 1 && call.paths.iter().all(is_public) {
             return None;
         }
@@ -127,7 +128,8 @@ fn seen() -> Vec<String> {
 
 /// Asking again about a file that the model has read would protect nothing.
 fn was_seen(exposure: &Exposure) -> bool {
-    matches!((&exposure.act, &exposure.subject), (Act::Read, Subject::File(path)) if seen().contains(path))
+    exposure.act == Act::Read
+        && matches!(&exposure.subject, Subject::File(path) if seen().contains(path))
 }
 
 fn remember(read: &[Exposure]) {

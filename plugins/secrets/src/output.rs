@@ -32,7 +32,7 @@ pub fn follow(
     subject: &Subject,
 ) -> Option<Act> {
     // One secret is handed to a program to use. A whole file or environment seldom is.
-    let is_one = matches!(subject, Subject::Printed { .. })
+    let is_one = matches!(subject, Subject::Printed(_))
         || (matches!(subject, Subject::Environment) && !commands[start].operands.is_empty());
     let mut at = start;
     loop {
@@ -58,16 +58,15 @@ pub fn follow(
         } else if command.has_tag("captured") {
             at = later.find(|next| !commands[*next].has_tag("captured"))?;
             let user = &commands[at];
-            let word =
-                user.unknown_words.iter().find(|word| word.contains(&command.segment.argv[0]))?;
-            let is_header = word.split("$(").next().is_some_and(|before| before.contains(": "));
-            if user.has_tag("network") {
-                return (!is_one
-                    && !is_header
-                    && !user.has_tag("install")
-                    && !word.starts_with('-'))
-                .then(|| Act::Send(user.hosts.clone()));
-            } else if !user.is("echo") && !user.is("printf") {
+            let is_own = |word: &&String| word.contains(&command.segment.argv[0]);
+            let word = user.unknown_words.iter().find(is_own);
+            let as_file = user.arguments.iter().any(|word| word.ends_with("/dev/fd/63"));
+            if user.has_tag("network") && (word.is_some() || as_file) {
+                let sends = !is_one && !word.is_some_and(|word| is_login(word));
+                return sends.then(|| Act::Send(user.hosts.clone()));
+            }
+            let prints = word.is_some() && (user.is("echo") || user.is("printf"));
+            if !prints && !(as_file && user.own_effect == Effect::Read) {
                 return None;
             }
         } else {
@@ -76,12 +75,20 @@ pub fn follow(
     }
 }
 
-/// Whether it prints only names, counts or digests of what it reads.
+/// Whether the word's substitution fills a header, a password or an option.
+fn is_login(word: &str) -> bool {
+    let before = word.split("$(").next().unwrap_or_default();
+    before.starts_with('-') || (before.contains(':') && !before.contains("://"))
+}
+
+/// Whether it prints only names, counts, digests or a few letters of what it reads.
 pub fn drops_values(command: &Command) -> bool {
     let line = command.arguments.join(" ");
     let has = |parts: &[&str]| parts.iter().any(|part| line.contains(part));
     let is_given = |options: &[&str]| command.arguments.iter().any(|it| options.contains(&&it[..]));
+    let is_few = |count: &str| count.trim().parse::<u8>().is_ok_and(|count| count <= 12);
     match command.name.join(" ").as_str() {
+        "cut" | "head" if line.starts_with("-c") => is_few(line[2..].replace("1-", "").as_str()),
         "cut" => {
             has(&["-d=", "-d ="]) && (is_given(&["-f1"]) || format!("{line} ").contains("-f 1 "))
         }

@@ -63,7 +63,7 @@ fn names(order: &str, subject: &Subject) -> bool {
                 || (name.starts_with(".env")
                     && (order.contains("env file") || order.contains("dotenv")))
         }
-        Subject::Printed { line, .. } => names_a_secret || order.contains(&line.to_lowercase()),
+        Subject::Printed(command) => names_a_secret || order.contains(command),
         Subject::Environment => {
             order == "env" || ENVIRONMENT.occurs_in(&words) || order.contains("echo $")
         }

@@ -157,6 +157,7 @@ impl Shell<'_> {
             Redirect::From(token) => (Some(token), Some(Access::Read)),
             Redirect::To(token) => (Some(token), Some(Access::Write)),
             Redirect::HereString(token) => (Some(token), None),
+            Redirect::Discard => return effects.tag("captured"),
             Redirect::Heredoc(_) | Redirect::Stream => (None, None),
         };
         let target = token.map(|token| self.expand(token, access.is_none()));

@@ -47,6 +47,7 @@ impl Parser<'_> {
         if rest[1..].starts_with('(') || (numbered && operator.starts_with('&')) {
             return Ok(None);
         }
+        let is_output = !numbered || self.rest().starts_with("1>");
         self.at = self.source.len() - rest.len() + operator.len();
         self.skip_blanks();
         let target = self.word()?;
@@ -57,6 +58,7 @@ impl Parser<'_> {
             "<<<" => Redirect::HereString(target),
             "<&" | ">&" if is_stream => Redirect::Stream,
             "<" | "<&" => Redirect::From(target),
+            ">" | ">>" | "&>" if is_output && target.source == "/dev/null" => Redirect::Discard,
             _ => Redirect::To(target),
         }))
     }

@@ -76,7 +76,7 @@ struct Shell<'a> {
     variables: Variables,
     budget: Budget,
     wrappers: usize,
-    /// How many `$(…)` stand around the command being read.
+    /// How many `$(…)` and `<(…)` stand around the command being read.
     substitutions: usize,
     steps: usize,
     words: usize,

@@ -46,6 +46,8 @@ pub(super) enum Statement {
 pub(super) enum Redirect {
     From(Token),
     To(Token),
+    /// `>/dev/null`.
+    Discard,
     HereString(Token),
     /// Its text before expansion, once the parser has reached it. Its expansions are a later step.
     Heredoc(Rc<OnceCell<String>>),

@@ -131,6 +131,13 @@ impl Shell<'_> {
         words
     }
 
+    fn capture(&mut self, block: &Block) -> Value {
+        self.substitutions += 1;
+        let output = self.subshell(block);
+        self.substitutions -= 1;
+        output
+    }
+
     /// Runs the token's substitutions. `whole` is for places where a shell does not split words.
     pub fn expand(&mut self, token: &Token, whole: bool) -> Word {
         self.expand_from(token, 0, whole)
@@ -157,13 +164,11 @@ impl Shell<'_> {
                     Value::Number
                 }
                 Piece::Output(block) => {
-                    self.substitutions += 1;
-                    let output = self.subshell(block);
-                    self.substitutions -= 1;
+                    let output = self.capture(block);
                     quoted_text(block).map_or(output, |text| Value::Text(text.into()))
                 }
                 Piece::Process(block) => {
-                    self.subshell(block);
+                    self.capture(block);
                     Value::Text("/dev/fd/63".into())
                 }
                 Piece::Array(items) => {
