@@ -27,7 +27,7 @@ impl Checkout {
         folders.find_map(|root| Some(Checkout { git_folder: git_folder(root)?, root: root.into() }))
     }
 
-    /// Whether git leaves this file out of commits: an ignore file covers it, and it is not tracked.
+    /// Whether an ignore file covers this file, and it is not tracked.
     pub fn ignores(&self, file: &Path) -> bool {
         let Ok(name) = file.strip_prefix(&self.root) else { return false };
         let folders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(&self.root));

@@ -74,19 +74,26 @@ fn sort(text: &str, form: Form, place: Range<usize>) -> Secret<'_> {
         let is_one_word = bytes.iter().all(|b| b.is_ascii_graphic() && !b"()[]{}<>$".contains(b));
         let shortest = if text[place.end..].starts_with('@') { 12 } else { SHORTEST_NAMED };
         let is_long = bytes.len() >= shortest && random_parts(bytes).any(has_letter_and_digit);
-        (Kind::Password, is_one_word && is_long && !is_handle(before) && !is_made_up(bytes))
+        // JSON in base64, such as a source map, is found for looking like the start of a JWT.
+        let is_data = bytes.starts_with(b"eyJ") || is_handle(before);
+        (Kind::Password, is_one_word && is_long && !is_data && !is_made_up(bytes))
     };
     let is_mixed = random_parts(bytes).next().is_some() || (kind == Kind::Key && is_random(bytes));
     Secret { kind, value, start: place.start, looks_real: is_likely && is_mixed }
 }
 
 fn is_made_up(value: &[u8]) -> bool {
-    let lower = String::from_utf8_lossy(value).to_lowercase();
+    let Ok(lower) = str::from_utf8(value).map(str::to_ascii_lowercase) else { return false };
     let is_run = |step: u8| {
         let mut parts = lower.as_bytes().windows(LONGEST_RUN);
         parts.any(|part| part.windows(2).all(|two| two[0].wrapping_add(step) == two[1]))
     };
-    MADE_UP.iter().any(|word| lower.contains(word)) || is_run(0) || is_run(1)
+    // A long key may hold `tEsT` by chance.
+    let is_written = |(at, word): (usize, &str)| {
+        let rest = &value[at + 1..at + word.len()];
+        !(rest.iter().any(u8::is_ascii_lowercase) && rest.iter().any(u8::is_ascii_uppercase))
+    };
+    MADE_UP.iter().any(|word| lower.match_indices(word).any(is_written)) || is_run(0) || is_run(1)
 }
 
 /// Whether the name before a value is like `nextPageToken`.
@@ -105,7 +112,8 @@ fn real_secrets_are_told_from_examples_and_handles() {
         let text = text.replace('§', random);
         find(&text).iter().filter(|secret| secret.looks_real).map(|secret| secret.kind).collect()
     };
-    for text in ["ghp_§", "TOKEN=\"sk-proj-§\"", "eyJ§.eyJ§.§", "hooks.slack.com/services/T/B/§"]
+    for text in
+        ["ghp_§tEsT", "TOKEN=\"sk-proj-§\"", "eyJ§.eyJ§.§", "hooks.slack.com/services/T/B/§"]
     {
         assert_eq!(real(text), [Kind::Key], "{text}");
     }

@@ -73,7 +73,7 @@ impl Exposure {
         match (&self.act, &self.subject) {
             (_, Subject::Mask) => "Edit only the lines that have no mask.",
             (Act::Read, Subject::File(_)) => {
-                "Let the program load the file itself. For a file of variables, `cut -d= -f1` lists their names."
+                "Let the program load the file itself. `cut -d= -f1` lists its variables' names."
             }
             (Act::Read, Subject::Printed(_)) => "Pass it on unseen, as in `TOKEN=$(…) command`.",
             (Act::Read, _) => "Print only what you need, or test a secret with `[ -n \"$NAME\" ]`.",

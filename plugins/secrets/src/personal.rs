@@ -26,7 +26,7 @@ pub fn find(text: &str) -> Vec<(&'static str, Range<usize>)> {
     found
 }
 
-/// Whether these bytes go on with an id, a decimal or a path, which a number is then only a part of.
+/// Whether these bytes make a number part of an id, a decimal or a path.
 fn is_joined<'a>(mut outward: impl Iterator<Item = &'a u8>) -> bool {
     match outward.next() {
         Some(b'.' | b'-' | b'_' | b'/') => outward.next().is_some_and(u8::is_ascii_alphanumeric),

@@ -19,8 +19,8 @@ const HOLDERS: &str = ".kube .config/gh .config/rclone";
 const BESIDE_KEYS: &str = ".ssh/config .ssh/known_hosts .ssh/known_hosts.old .ssh/authorized_keys \
     .ssh/allowed_signers .aws/config .gnupg/gpg.conf .gnupg/gpg-agent.conf";
 const NAMES: &str = ".netrc _netrc .pypirc .pgpass .my.cnf .git-credentials .vault-token .htpasswd \
-    .s3cfg .boto .dev.vars .envrc.local credentials.json .credentials.json secrets.json secrets.yml \
-    secrets.yaml secrets.toml kubeconfig id_rsa id_dsa id_ecdsa id_ed25519";
+    .s3cfg .boto .dev.vars .envrc.local credentials.json .credentials.json secrets.json \
+    secrets.yml secrets.yaml secrets.toml kubeconfig id_rsa id_dsa id_ecdsa id_ed25519";
 /// Names that hold a token in a home folder, but only settings in a project.
 const AT_HOME: &str = ".npmrc .yarnrc.yml .gradle/gradle.properties";
 const ENDINGS: &str = ".p12 .pfx .p8 .jks .keystore .kdbx .ppk .key .pem .tfstate .tfstate.backup";
