@@ -11,6 +11,7 @@ mod added;
 mod arguments;
 mod call;
 mod catalogue;
+mod checkout;
 mod contacts;
 mod entry;
 mod environment;
@@ -34,6 +35,7 @@ mod unlisted;
 pub mod values;
 
 pub use catalogue::Catalogue;
+pub use checkout::Checkout;
 pub use entry::ToolEntry;
 pub use environment::{Agent, Environment};
 pub use facts::{

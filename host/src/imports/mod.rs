@@ -8,6 +8,7 @@ mod context;
 mod example;
 mod findings;
 mod project;
+mod secrets;
 mod state;
 
 use std::collections::BTreeMap;
@@ -64,6 +65,12 @@ impl HostImports {
             findings: PendingFindings::new(text, policy.disabled_rules.clone()),
             writes: PendingWrites::default(),
         })
+    }
+
+    /// The contract's `context.field`, with the one that depends on what earlier guards have left
+    /// of the text.
+    pub fn field(&self, name: &str) -> Option<String> {
+        if name == "secrets" { Some(self.secrets()) } else { self.context.field(name) }
     }
 
     pub fn guard(&self) -> &GuardContext {

@@ -9,6 +9,7 @@ mod claims;
 mod host;
 mod policies;
 mod safety;
+mod secrets;
 mod service;
 mod support;
 mod tools;
