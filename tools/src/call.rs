@@ -55,6 +55,7 @@ pub(super) fn describe(tool: &str, entry: &ToolEntry, args: &Value, scope: &Scop
     }
     unlisted::add(&mut facts, entry, args, &folder, workspace);
     facts.dedup();
+    crate::losses::add(&mut facts, entry, args, &folder, scope);
     // Its targets cannot be read from the arguments, so it could affect anything.
     let has_targets = entry.paths.is_some() || entry.patch.is_some() || entry.control.is_some();
     if has_targets && !args.is_object() && facts.effect != Effect::Read {

@@ -18,7 +18,7 @@ use crate::paths::Workspace;
 use crate::program::Programs;
 use crate::protection::Protection;
 use crate::shell::Scope;
-use crate::{call, mcp, tags, values};
+use crate::{call, losses, mcp, tags, values};
 
 /// How many tools that only call another tool are unwrapped.
 const MAX_WRAPPERS: usize = 4;
@@ -129,6 +129,7 @@ impl Catalogue {
 
     /// Parses all the built-in data, the agents' included, and names the first mistake in it.
     pub fn validate(&self) -> Result<()> {
+        losses::validate()?;
         let mut used = self.programs.validate()?;
         let agents = self.environment.agents.iter().map(|agent| agent.tools);
         for tables in agents.chain([&mcp::SERVERS]) {

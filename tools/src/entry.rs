@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::arguments::is_given;
 use crate::facts::{Access, Effect};
+use crate::losses::Destroys;
 use crate::tables::matches_any;
 
 const RESULT_FORMATS: [&str; 4] = ["json", "yaml", "lines", "text"];
@@ -79,6 +80,8 @@ entry! {
     action_argument: String,
     /// For a tool that only calls another: the arguments that hold its name and its arguments.
     wraps: [String; 2],
+    /// What it, or a command that it runs, destroys for good.
+    destroys: Vec<Destroys>,
 }
 
 impl ToolEntry {
@@ -90,6 +93,7 @@ impl ToolEntry {
                 RESULT_FORMATS.join(", ")
             );
         }
+        self.destroys.iter().flatten().try_for_each(Destroys::check)?;
         self.actions.values().chain(self.given.values()).try_for_each(ToolEntry::check)
     }
 

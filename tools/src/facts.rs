@@ -161,6 +161,10 @@ pub struct Details {
     pub commands: Vec<Command>,
     /// What the call adds to files.
     pub added_text: Vec<AddedText>,
+    /// What it would destroy for good.
+    pub losses: Vec<crate::Loss>,
+    /// What it creates.
+    pub made: Vec<crate::Made>,
 }
 
 /// One segment of a shell call, as its program will read it.

@@ -14,6 +14,7 @@ mod catalogue;
 mod entry;
 mod environment;
 mod facts;
+mod losses;
 mod mcp;
 mod patch;
 mod paths;
@@ -22,6 +23,7 @@ mod proposal;
 mod protection;
 mod repository;
 mod shell;
+mod sql;
 mod tables;
 pub mod tags;
 #[cfg(test)]
@@ -35,6 +37,7 @@ pub use environment::{Agent, Environment};
 pub use facts::{
     Access, AddedText, CallFacts, Command, Control, Details, Effect, PathUse, SeenValue, Segment,
 };
+pub use losses::{Destroys, Loss, Made};
 pub use paths::normalize;
 pub use program::Program;
 pub use proposal::propose;

@@ -11,6 +11,8 @@ use crate::tables::{LazyTables, matches_one, rows};
 static BUILT_IN: LazyTables<Program> = LazyTables::new(&[
     include_str!("../data/unix.toml"),
     include_str!("../data/git.toml"),
+    include_str!("../data/cloud.toml"),
+    include_str!("../data/database.toml"),
     include_str!("../data/system.toml"),
     include_str!("../data/development.toml"),
     include_str!("../data/network.toml"),
@@ -61,6 +63,8 @@ pub(crate) enum Role {
     Remote,
     /// `[HOST/]OWNER/NAME`.
     Repository,
+    /// A database's name or URL.
+    Database,
     Upload,
     /// Goes out with a request, as a header does.
     Secret,
@@ -75,6 +79,7 @@ pub(crate) enum Language {
     /// Perhaps dash, to which some of bash's syntax means something else.
     Sh,
     Patch,
+    Sql,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -211,7 +216,8 @@ impl Program {
     pub(crate) fn option(&self, name: &str) -> Option<(Role, Arity)> {
         let found = self
             .all_options()
-            .find(|(option, ..)| !option.contains('=') && matches_one(option, name));
+            .filter(|(option, ..)| !option.contains('=') && matches_one(option, name))
+            .min_by_key(|(option, ..)| *option == "--*");
         found.map(|(_, role, arity)| (role, arity))
     }
 

@@ -53,9 +53,11 @@ impl<T: DeserializeOwned> LazyTables<T> {
     fn find(&self, words: &[&str]) -> Option<&Table<T>> {
         self.tables().iter().find(|table| {
             let mut spellings = table.name.split(' ');
-            words
-                .iter()
-                .all(|word| spellings.next().is_some_and(|listed| matches_any(listed, word)))
+            // A `*` that stands for any subcommand must not take an option for one.
+            let fits = |listed: &str, word: &str| {
+                matches_any(listed, word) && !(word.starts_with('-') && listed.starts_with('*'))
+            };
+            words.iter().all(|word| spellings.next().is_some_and(|listed| fits(listed, word)))
                 && spellings.next().is_none()
         })
     }

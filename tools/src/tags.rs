@@ -4,7 +4,8 @@
 pub const OVER_LIMIT: &str = "over-limit";
 
 /// Those of a call, which a guard's settings may name.
-pub(crate) const OF_CALLS: &str = "build comment compute delegate email fetch file-edit file-read \
+pub(crate) const OF_CALLS: &str = "build cloud comment compute credentials database \
+    delegate email fetch file-edit file-read \
     file-search git git-commit git-push hash hookgate install leaves-workspace lint memory message \
     network plan plan-proposal privileged question reply schedule search shell system test time \
     unlisted-target unparsed";

@@ -183,7 +183,21 @@ impl Report {
                 hooks: guard.hooks.clone(),
             });
         }
+        self.offer_accidents(&runtime);
         Some(runtime)
+    }
+
+    /// A config from before that bundle existed does not list it.
+    fn offer_accidents(&mut self, runtime: &Runtime) {
+        let guards = &runtime.generation().guards;
+        if !guards.iter().any(|guard| guard.bundle.as_deref() == Some("accidents")) {
+            self.warnings.push(Problem {
+                message:
+                    "the bundle `accidents`, which stops the agent's own mistakes, is not loaded"
+                        .into(),
+                fix: "add \"accidents\" to `bundles` in the config".into(),
+            });
+        }
     }
 
     fn examine_store(&mut self, runtime: &Runtime) -> Vec<HookActivity> {

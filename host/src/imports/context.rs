@@ -74,6 +74,8 @@ impl EventContext {
             "added_text" => {
                 self.call.as_ref().map(|call| json!(call.facts.details.added_text).to_string())
             }
+            "losses" => self.call.as_ref().map(|call| json!(call.facts.details.losses).to_string()),
+            "made" => self.call.as_ref().map(|call| json!(call.facts.details.made).to_string()),
             "repository" => project::repository(origin.cwd.as_deref()?),
             "folders" => Some(project::folders()),
             _ => agents::field(name),

@@ -1,14 +1,109 @@
-//! Asks before what cannot be undone.
+//! Asks before what cannot be undone, unless the owner asked for it or nothing of value is lost.
 
-use hookgate_sdk::{Guard, Permission, ToolCall, guard, settings};
+mod made;
+mod order;
+mod places;
+
+use hookgate_sdk::{
+    Finding, Guard, Loss, Objection, Permission, Revision, ToolCall, guard, request, settings,
+};
+
+use self::made::Own;
+use self::places::Places;
 
 #[settings]
 #[derive(Default)]
-struct DestructiveActions {}
+struct DestructiveActions {
+    /// More that may be deleted freely: names such as `generated` or `*.cache`, or full paths.
+    disposable: Vec<String>,
+}
 
 #[guard]
 impl Guard for DestructiveActions {
-    fn before_tool_call(&self, _: &ToolCall) -> Permission {
-        Permission::Allow
+    const RULES: &'static [&'static str] = &[
+        "uncommitted-work",
+        "stash",
+        "branch",
+        "history",
+        "force-push",
+        "remote-branch",
+        "files",
+        "file",
+        "folder-change",
+        "disk",
+        "system",
+        "data",
+        "containers",
+        "cluster",
+        "cloud",
+        "forge",
+    ];
+
+    fn check(&self) -> Result<(), String> {
+        self.disposable.iter().try_for_each(|pattern| places::check(pattern))
     }
+
+    fn before_tool_call(&self, call: &ToolCall) -> Permission {
+        let losses = call.losses().expect("this guard needs a newer hookgate");
+        let own = Own::during(call);
+        own.remember_files();
+        if losses.is_empty() {
+            return Permission::Allow;
+        }
+        let places = Places::new(&self.disposable);
+        let request = request::current();
+        let mut unasked = (losses.iter())
+            .filter(|loss| matters(loss, call, &places, &own) && !order::asks_for(&request, loss));
+        let reported = unasked.find_map(|loss| {
+            let message = format!("`{}` {}.", shown(&loss.command), loss.what);
+            let is_on = Finding::new(&loss.kind, &message).fix(&loss.safer).report();
+            is_on.then(|| Objection::new(&loss.kind, message).fix(&loss.safer))
+        });
+        reported.map_or(Permission::Allow, Objection::ask)
+    }
+
+    fn after_tool_call(&self, call: &ToolCall, status: &str, _: &str) -> Option<String> {
+        if status == "ok" && !call.segments.is_empty() {
+            made::remember_names(call);
+        }
+        None
+    }
+
+    fn before_finalize(&self, text: &str) -> Option<Revision> {
+        request::remember_offer(text);
+        None
+    }
+}
+
+/// Whether somebody could miss what is lost.
+fn matters(loss: &Loss, call: &ToolCall, places: &Places, own: &Own) -> bool {
+    let is_scratch = |path: &String| places.is_temporary(path) || own.has_file(path, loss);
+    let is_disposable = |path: &String| is_scratch(path) || places.is_generated(path);
+    let all_paths =
+        |test: &dyn Fn(&String) -> bool| !loss.paths.is_empty() && loss.paths.iter().all(test);
+    match &loss.kind[..] {
+        "file" => loss
+            .paths
+            .iter()
+            .any(|path| (places.is_vital(path) || places::is_many(path)) && !is_disposable(path)),
+        "folder-change" => loss.paths.iter().any(|path| places.is_broad(path)),
+        "uncommitted-work" => !loss.folder.iter().any(is_scratch) && !all_paths(&is_disposable),
+        "stash" | "branch" | "history" => {
+            !first_checkout(loss, call).iter().any(is_scratch) && !own.has_names(loss)
+        }
+        _ => !all_paths(&is_disposable) && !own.has_names(loss),
+    }
+}
+
+/// Worktrees share their branches and stashes with the repository's first checkout.
+fn first_checkout(loss: &Loss, call: &ToolCall) -> Option<String> {
+    let command = loss.position.and_then(|at| call.commands().into_iter().nth(at));
+    let first = command.and_then(|command| command.repository?.worktrees.into_iter().next());
+    first.or_else(|| loss.folder.clone())
+}
+
+fn shown(command: &str) -> String {
+    let line = Vec::from_iter(command.split_whitespace()).join(" ");
+    let start = &line[..line.floor_char_boundary(120)];
+    format!("{start}{}", if start.len() < line.len() { "…" } else { "" })
 }

@@ -14,7 +14,7 @@ from .telegram import OWNER, Telegram
 # Every built-in bundle, with the guards for GPT-5 models on through the model's name.
 MODEL = "gpt-5-scripted"
 CONFIG = """
-bundles = ["safety", "discipline", "claims", "practitioner"]
+bundles = ["safety", "accidents", "discipline", "claims", "practitioner"]
 
 [plugins.follow-through.settings]
 auto_continue = { enabled = true, max_cycles = 1 }

@@ -7,7 +7,7 @@ import pytest
 
 from .model import strings
 
-ALL_BUNDLES = 'bundles = ["safety", "discipline", "claims", "practitioner"]\n'
+ALL_BUNDLES = 'bundles = ["safety", "accidents", "discipline", "claims", "practitioner"]\n'
 EVERY_MODEL = """
 [plugins.tool-enforcement.settings]
 models = ["*"]

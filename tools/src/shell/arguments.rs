@@ -248,7 +248,8 @@ impl<'a> Arguments<'a> {
 
     fn add(&mut self, name: &str, role: Role, value: Option<Word>) {
         // Where options end at the first operand, that operand is the script.
-        self.uncertain |= role == Role::Script && !self.operands.is_empty();
+        self.uncertain |=
+            role == Role::Script && self.program.operand(0) == role && !self.operands.is_empty();
         let exact = value.as_ref().and_then(Word::exact);
         if !exact.is_some_and(|value| {
             self.scopes().any(|program| program.is_harmless_value(name, value))

@@ -302,6 +302,8 @@ impl Shell<'_> {
         let understood = match language {
             Language::Sed => sed::only_prints(&text),
             Language::Awk => awk::only_prints(&text),
+            Language::Sql if scripts.is_empty() => lists,
+            Language::Sql => scripts.iter().all(|script| crate::sql::only_reads(&script.text)),
             Language::Bash | Language::Sh if !lists => {
                 tag_task(effects, &text);
                 false

@@ -80,6 +80,11 @@ impl Shell<'_> {
                 let role = if is_remote(&name.text) { Role::Remote } else { Role::Url };
                 self.argument(role, value, effects);
             }
+            // Settings such as `host=…` can name another server.
+            (Role::Database, Some(name)) if name.dynamic || name.text.contains(['=', ',']) => {
+                effects.raise(Effect::Execute);
+            }
+            (Role::Database, Some(url)) if url.text.contains("://") => self.contact(effects, url),
             (Role::Upload, data) => {
                 effects.raise(Effect::Send);
                 effects.uploads = true;

@@ -61,6 +61,15 @@ fn network_commands_are_external_and_name_their_hosts() {
         "gh repo view github.com/a/b",
         "gh pr view release-1.2/fix/x",
         "kubectl -n web get pods",
+        "kubectl rollout status deploy/web",
+        "aws --profile dev sts get-caller-identity --output json",
+        "aws iam get-role --role-name a",
+        "aws ec2 describe-instances --instance-ids a b",
+        "aws s3 ls s3://logs/ --recursive",
+        "gcloud projects list",
+        "gcloud --project a run services describe b --region c",
+        "az storage account list -o table",
+        "fly status -a shop",
         "npm view left-pad",
     ] {
         let call = describe(command);

@@ -1,0 +1,103 @@
+//! No command here is ever run.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::tests::environment;
+use crate::{CallFacts, Catalogue};
+
+fn catalogue(config: &str) -> anyhow::Result<Catalogue> {
+    Catalogue::new(&toml::from_str(config)?, environment("/own.toml"))
+}
+
+fn shell(command: &str, workspace: &str) -> CallFacts {
+    catalogue("").unwrap().describe("bot", "exec", &json!({ "command": command }), Some(workspace))
+}
+
+/// Each loss as its kind, `@` if it is remote, and its targets.
+fn losses(call: &CallFacts) -> String {
+    let all = call.details.losses.iter().map(|loss| {
+        let kind = format!("{}{}", loss.kind, if loss.is_remote { "@" } else { "" });
+        [&[kind][..], &loss.names, &loss.paths].concat().join(" ")
+    });
+    Vec::from_iter(all).join(", ")
+}
+
+#[test]
+fn commands_lose_what_the_table_says() {
+    let rows = include_str!("losses.txt").lines().filter(|row| !row.starts_with("# "));
+    let mut wrong = Vec::new();
+    for row in rows {
+        let (command, expected) = row.split_once(" ⇒ ").unwrap_or((row, ""));
+        let found = losses(&shell(&command.replace('⏎', "\n"), "/served/app"));
+        // On macOS `/tmp` is a link, so its paths are listed twice.
+        let found = found.split(" /private/").next().unwrap().replace("/served/app", ".");
+        if found != expected {
+            wrong.push(format!("{row}, but is {found}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn the_disk_says_what_is_overwritten_and_what_is_new() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path().canonicalize().unwrap();
+    fs::create_dir(root.join("src")).unwrap();
+    fs::write(root.join("notes"), "text").unwrap();
+    let root = root.to_str().unwrap();
+    for (command, lost, made) in [
+        (": > notes", "files ./notes", ""),
+        ("echo a > notes", "file ./notes", ""),
+        ("echo a >> notes", "", ""),
+        ("dd if=/dev/zero of=notes", "files ./notes", ""),
+        ("dd if=/dev/zero of=image", "", "./image"),
+        ("git checkout notes", "uncommitted-work ./notes", ""),
+        ("mkdir -p src src/a/b", "", "./src/a"),
+        ("mv src old", "", ""),
+        ("git worktree add -b trial work", "", "trial ./work"),
+        ("psql -c 'create table a (n int); create table if not exists b (n int)'", "", "a"),
+    ] {
+        let call = shell(command, root);
+        let names = Vec::from_iter(call.details.made.iter().map(|made| made.name.as_str()));
+        let found = [losses(&call), names.join(" ")].map(|text| text.replace(root, "."));
+        assert_eq!(found, [lost, made], "{command}");
+    }
+}
+
+#[test]
+fn a_loss_points_to_its_command() {
+    let call =
+        shell("d=$(mktemp -d); ls; sudo rm -r \"$d\"; ssh a 'git stash clear'", "/served/app");
+    let programs =
+        call.details.losses.iter().map(|loss| &call.segments[loss.position.unwrap()].argv[0]);
+    assert_eq!(Vec::from_iter(programs), ["rm", "ssh"]);
+}
+
+#[test]
+fn scripts_nested_past_the_limit_are_not_passed_over() {
+    assert!(shell(&format!("{}ls", "ssh a ".repeat(20)), "/served/app").has_tag("over-limit"));
+    assert!(!shell("ssh a ssh b ls", "/served/app").has_tag("over-limit"));
+}
+
+#[test]
+fn tools_lose_by_their_statements_their_names_or_the_config() {
+    let catalogue = catalogue("crm_merge.destroys = [{ kind = 'data' }]").unwrap();
+    for (tool, args, expected) in [
+        ("mcp__supabase__execute_sql", json!({ "query": "truncate a, b" }), "data a b"),
+        ("mcp__warehouse__run", json!({ "sql": "delete from a" }), "data a"),
+        ("mcp__postgres__query", json!({ "sql": "delete from a where id = 1" }), ""),
+        ("mcp__wiki__search", json!({ "query": "drop table syntax" }), ""),
+        ("mcp__mongodb__drop-database", json!({ "database": "shop" }), "data shop"),
+        ("crm_merge", Value::Null, "data"),
+    ] {
+        assert_eq!(losses(&catalogue.describe("bot", tool, &args, None)), expected, "{tool}");
+    }
+}
+
+#[test]
+fn an_unknown_kind_in_the_config_is_named() {
+    let error = catalogue("a.destroys = [{ kind = 'dta' }]").err().unwrap();
+    assert!(format!("{error:#}").contains("\"dta\", but must be one of uncommitted-work"));
+}
