@@ -88,9 +88,7 @@ impl<'a> Object<'a> {
         // "… and update the docs" is another order.
         let opens_order = |at: usize| {
             let is_joined = word_is!(rest[at], "and")
-                || at.checked_sub(1).is_some_and(|last| {
-                    prompt[rest[last].end()..rest[at].start].contains([',', ';'])
-                });
+                || prompt[..rest[at].start].trim_end().ends_with([',', ';']);
             let next = at + usize::from(word_is!(rest[at], "and"));
             is_joined && rest.get(next).is_some_and(|word| OTHER_VERBS.has(word))
         };
@@ -112,7 +110,7 @@ impl<'a> Object<'a> {
     /// Whether it is one of `nouns`, and not only some of that: "my changes", not "your changes to
     /// the parser".
     fn is_all(&self, nouns: &Phrases) -> bool {
-        nouns.occurs_in(self.head)
+        self.ends_with(nouns)
             && !self.head.iter().any(|word| word_is!(word, "your|last|those|these"))
             && !self.words.get(self.head.len()).is_some_and(|place| word_is!(place, "to|in|from"))
     }

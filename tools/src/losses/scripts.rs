@@ -139,6 +139,7 @@ impl Search<'_> {
             }
             Language::Code | Language::Mongo => {
                 let is_mongo = language == Language::Mongo;
+                let given = if rule.from.is_empty() { found.operands() } else { given };
                 let reads_input = is_mongo || matches!(found.operands()[..], [] | ["-", ..]);
                 let input = input.filter(|_| given.is_empty() && reads_input);
                 for call in given.into_iter().chain(input).flat_map(code::calls) {

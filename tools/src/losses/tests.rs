@@ -55,7 +55,7 @@ fn the_disk_says_what_is_overwritten_and_what_is_new() {
         ("dd if=/dev/zero of=image", "", "./image"),
         ("git checkout notes", "uncommitted-work ./notes", ""),
         ("mkdir -p src src/a/b", "", "./src/a"),
-        ("mv src old", "", ""),
+        ("mv src old", "folder-change ./src", ""),
         ("git worktree add -b trial work", "", "trial ./work"),
         ("psql -c 'create table a (n int); create table if not exists b (n int)'", "", "a"),
     ] {

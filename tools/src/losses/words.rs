@@ -58,7 +58,7 @@ impl<'a> Words<'a> {
             } else {
                 // Either one option, as `-destroy` is, or a cluster of letters.
                 words.options.push((name.into(), value));
-                for (at, letter) in text.char_indices().skip(1) {
+                for (at, letter) in name.char_indices().skip(1) {
                     let name = format!("-{letter}");
                     if takes_value(&name) {
                         let attached = Some(&text[at + letter.len_utf8()..]);

@@ -71,6 +71,15 @@ fn registered_is_told_apart_from_running() {
 }
 
 #[test]
+fn a_config_without_accidents_is_offered_that_bundle() {
+    let user = User::new();
+    user.ok(&["install", "codex"]);
+    assert!(!user.ok(&["doctor"]).contains("`accidents`"));
+    user.write("hookgate/hookgate.toml", "bundles = ['safety']\n");
+    assert_has(user.ok(&["doctor"]), "add \"accidents\" to `bundles`");
+}
+
+#[test]
 fn a_pause_and_a_broken_config_are_problems() {
     let user = User::new();
     user.ok(&["install", "hermes"]);
