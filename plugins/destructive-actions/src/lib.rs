@@ -37,6 +37,7 @@ impl Guard for DestructiveActions {
         "cluster",
         "cloud",
         "forge",
+        "unread",
     ];
 
     fn check(&self) -> Result<(), String> {

@@ -10,6 +10,8 @@ use crate::{Access, CallFacts, Command, Effect, PathUse, Segment};
 const DISKS: &str = "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* \
     /dev/rdisk* /dev/md* /dev/dm-* /dev/mapper/* /dev/loop*";
 
+const MAX_PATTERNS: usize = 256;
+
 impl Search<'_> {
     /// The paths that are the rule's targets.
     pub(super) fn paths(&self, rule: &Rule, matched: &Match, place: &Place) -> Vec<String> {
@@ -26,10 +28,10 @@ impl Search<'_> {
             Targets::LastPath => words.next_back().into_iter().collect(),
             Targets::Found => found(matched.all()),
         };
-        let filled = words.iter().flat_map(|word| match &place.fed {
-            Some((markers, paths)) if markers.contains(word) && !word.contains('$') => &paths[..],
-            _ => std::slice::from_ref(word),
-        });
+        let (markers, fed) = place.fed.clone().unwrap_or_default();
+        let is_marker = |word: &String| markers.contains(word) && !word.contains('$');
+        let fed = if words.iter().any(is_marker) { &fed[..] } else { &[] };
+        let filled = words.iter().filter(|word| !is_marker(word)).chain(fed);
         let mut paths: Vec<_> = filled.flat_map(|word| self.resolve(word, place)).collect();
         if rule.targets == Targets::ExistingPaths {
             paths.retain(|path| !place.is_remote && Path::new(path).has_root() && exists(path));
@@ -90,7 +92,10 @@ impl Search<'_> {
     }
 
     pub(super) fn new_files(&mut self, paths: &[PathUse], place: &Place) {
-        written(paths).for_each(|path| self.new_file(path, place));
+        // Where the workspace is not on this disk, a missing file may well exist.
+        if self.scope.workspace.root().is_some_and(|root| root.is_dir()) {
+            written(paths).for_each(|path| self.new_file(path, place));
+        }
     }
 
     /// Records the path if it does not exist, with the folders that must be created for it.
@@ -98,7 +103,6 @@ impl Search<'_> {
         let path = Path::new(path);
         let root = self.scope.workspace.root().unwrap_or_default();
         let is_new = |path: &&Path| path.has_root() && !exists(path) && !root.starts_with(path);
-        // Where the workspace is not on this disk, a missing folder proves nothing.
         let levels = if root.is_dir() { usize::MAX } else { 1 };
         if let Some(top) = path.ancestors().take(levels).take_while(is_new).last() {
             self.make("files", top.to_string_lossy().into(), place);
@@ -126,15 +130,11 @@ pub(super) fn found(arguments: &[String]) -> Vec<String> {
     // Each alternative must go by a name, or else anything may be found.
     let alternatives = tests.next().unwrap_or_default().split(|word| matches!(*word, "-o" | "-or"));
     let names: Option<Vec<&str>> = alternatives.map(name_tested).collect();
-    let ends = match names {
+    let ends = match names.filter(|names| names.len() * starts.len() <= MAX_PATTERNS) {
         Some(names) => names.iter().map(|name| format!("**/{name}")).collect(),
         None => vec!["**".to_owned()],
     };
-    starts
-        .iter()
-        .flat_map(|start| ends.iter().map(move |end| format!("{start}/{end}")))
-        .take(1024)
-        .collect()
+    starts.iter().flat_map(|start| ends.iter().map(move |end| format!("{start}/{end}"))).collect()
 }
 
 fn name_tested<'a>(tests: &[&'a str]) -> Option<&'a str> {

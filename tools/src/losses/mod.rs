@@ -22,7 +22,7 @@ use self::words::{Match, Words};
 use crate::arguments::{select, snake_case, strings};
 use crate::paths::Folder;
 use crate::shell::Scope;
-use crate::{CallFacts, Effect, ToolEntry, sql, tags};
+use crate::{CallFacts, Effect, ToolEntry, sql};
 
 const MAX_COMMAND_BYTES: usize = 400;
 
@@ -108,8 +108,10 @@ pub(crate) fn add(
         None => search.tool_call(facts, args, &place),
     }
     if search.overflowed {
-        facts.tag(tags::OVER_LIMIT);
+        let rule = Rule::losing("unread");
+        search.losses.extend(loss(&rule, &facts.tool, Vec::new(), Vec::new(), &place));
     }
+    search.made.dedup();
     facts.details.losses = search.losses;
     facts.details.made = search.made;
 }
@@ -250,8 +252,10 @@ fn cut(text: &str) -> String {
     text[..text.floor_char_boundary(MAX_COMMAND_BYTES)].into()
 }
 
-/// `prisma` for `./bin/prisma` and for `prisma@latest`.
+/// `prisma` for `./bin/prisma`, `prisma@latest` and `$(which prisma)`.
 fn program_name(word: &str) -> String {
+    let looked_up = ["$(which ", "$(command -v "].iter().find_map(|start| word.strip_prefix(start));
+    let word = looked_up.map_or(word, |rest| rest.trim_end_matches(')'));
     let name = word.rsplit('/').next().unwrap_or(word);
     name.split('@').next().unwrap_or(name).trim_end_matches(".exe").to_ascii_lowercase()
 }

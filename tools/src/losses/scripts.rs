@@ -63,7 +63,10 @@ impl Search<'_> {
                 );
                 continue;
             }
-            let is_followed = commands.iter().any(|inner| inner.wrapper == Some(at));
+            // A program's name with a blank in it is a script that was not recognised as one.
+            let is_followed = commands.iter().any(|inner| {
+                inner.wrapper == Some(at) && !inner.name.iter().any(|name| name.contains(' '))
+            });
             let language = self.command(&segment.argv, is_followed, &place);
             is_handed_on[at] = language.is_some_and(Language::is_remote);
             if !is_followed {
@@ -86,11 +89,16 @@ impl Search<'_> {
         }
     }
 
+    fn may_read(&mut self, bytes: usize) -> bool {
+        self.bytes += bytes;
+        self.overflowed |= self.bytes > MAX_BYTES;
+        !self.overflowed
+    }
+
     fn inner(&mut self, script: &Value, is_remote: bool, outer: &Place) {
         let source = script.to_string();
-        self.bytes += source.len().max(MIN_SCRIPT_BYTES);
-        self.overflowed |= outer.depth >= MAX_DEPTH || self.bytes > MAX_BYTES;
-        if self.overflowed {
+        self.overflowed |= outer.depth >= MAX_DEPTH;
+        if !self.may_read(source.len().max(MIN_SCRIPT_BYTES)) {
             return;
         }
         let place = Place {
@@ -109,6 +117,9 @@ impl Search<'_> {
         let Some(language) = rule.runs else { return };
         let given = found.values(&rule.from);
         let input = place.input.as_deref();
+        if !self.may_read(input.map_or(0, str::len)) {
+            return;
+        }
         let without_input = Place { input: None, ..place.clone() };
         match language {
             Language::Command | Language::RemoteCommand => match found.command(&rule.from) {

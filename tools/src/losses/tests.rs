@@ -67,6 +67,31 @@ fn the_disk_says_what_is_overwritten_and_what_is_new() {
 }
 
 #[test]
+fn in_a_workspace_on_another_disk_only_what_is_made_outright_is_new() {
+    let made = shell("chmod -R u+w src; mkdir a/b", "/served/app").details.made;
+    assert_eq!(Vec::from_iter(made.iter().map(|made| &made.name)), ["/served/app/a/b"]);
+}
+
+#[test]
+fn any_text_can_be_searched() {
+    let rows = Vec::from_iter(include_str!("losses.txt").lines());
+    let catalogue = catalogue("").unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..2000 {
+        let mut text = Vec::from_iter(rows[random.usize(..rows.len())].replace('⏎', "\n").chars());
+        let at = random.usize(..text.len());
+        match random.choice("é'\"`$(),;=- \\\0".chars().collect::<Vec<_>>()).unwrap() {
+            '\0' => text.truncate(at),
+            sign => text.insert(at, sign),
+        }
+        let args = json!({ "command": String::from_iter(text) });
+        let call = catalogue.describe("bot", "exec", &args, Some("/served/app"));
+        let mut positions = call.details.losses.iter().filter_map(|loss| loss.position);
+        assert!(positions.all(|at| at < call.segments.len()), "{args}");
+    }
+}
+
+#[test]
 fn a_loss_points_to_its_command() {
     let call =
         shell("d=$(mktemp -d); ls; sudo rm -r \"$d\"; ssh a 'git stash clear'", "/served/app");
@@ -77,8 +102,8 @@ fn a_loss_points_to_its_command() {
 
 #[test]
 fn scripts_nested_past_the_limit_are_not_passed_over() {
-    assert!(shell(&format!("{}ls", "ssh a ".repeat(20)), "/served/app").has_tag("over-limit"));
-    assert!(!shell("ssh a ssh b ls", "/served/app").has_tag("over-limit"));
+    assert_eq!(losses(&shell(&format!("{}ls", "ssh a ".repeat(20)), "/served/app")), "unread");
+    assert_eq!(losses(&shell("ssh a ssh b ls", "/served/app")), "");
 }
 
 #[test]
