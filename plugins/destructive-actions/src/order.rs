@@ -56,7 +56,17 @@ fn describes(prompt: &str, order: &[Word], loss: &Loss) -> bool {
                     .is_some_and(|object| object.is_all(&UNCOMMITTED) || object.names(loss))
         }
         "folder-change" => false,
-        _ => object(&DELETE).is_some_and(|object| object.names(loss) || object.is_kind_of(loss)),
+        kind => {
+            let verbs: &[&Phrases] = match kind {
+                "files" | "file" => &[&DELETE],
+                "branch" | "remote-branch" | "stash" | "containers" => {
+                    &[&DELETE, &TEAR_DOWN, &TIDY]
+                }
+                _ => &[&DELETE, &TEAR_DOWN],
+            };
+            let mut objects = verbs.iter().filter_map(|verbs| object(verbs));
+            objects.any(|object| object.names(loss) || object.is_kind_of(loss))
+        }
     }
 }
 
@@ -117,13 +127,12 @@ impl<'a> Object<'a> {
 
     /// Whether one of `nouns` is the thing itself: "the dev database", not "the database logging".
     fn ends_with(&self, nouns: &Phrases) -> bool {
-        let is_last = |end: usize| {
-            self.head.get(end).is_none_or(|next| FILLERS.has(next) || word_is!(next, "and"))
-        };
+        let is_last = |end: usize| self.head.get(end).is_none_or(|next| AFTER_NOUN.has(next));
         nouns.find_all(self.head).any(|noun| is_last(noun.end))
     }
 
-    /// Whether it names each of the loss's targets. A vague object stands for what the prompt names.
+    /// Whether it names each of the loss's targets. A vague object stands for what the prompt
+    /// names.
     fn names(&self, loss: &Loss) -> bool {
         let text = match self.head {
             _ if self.is_vague() && !self.head.is_empty() => self.prompt,
@@ -141,18 +150,21 @@ impl<'a> Object<'a> {
         } else {
             Vec::from_iter(loss.names.iter().map(String::as_str))
         };
-        let is_project = |target: &str| loss.names.is_empty() && is_workspace(target);
+        let words = Vec::from_iter(text.split_whitespace());
+        let is_named = |target: &str, at: usize| {
+            let is_path = loss.names.is_empty();
+            // "Remove the app" does not mean the project's folder, whatever that is called.
+            is_name_of(words[at], target)
+                && (words[at].contains('/')
+                    || (stands_for_itself(&words, at, is_path)
+                        && !(is_path && is_workspace(target))))
+        };
         !targets.is_empty()
-            && targets.iter().all(|target| {
-                text.split_whitespace().any(|word| {
-                    // "Remove the app" does not mean the project's folder, whatever that is called.
-                    is_name_of(word, target) && (word.contains('/') || !is_project(target))
-                })
-            })
+            && targets.iter().all(|target| (0..words.len()).any(|at| is_named(target, at)))
     }
 
-    /// Whether it says what kind of thing is to go, and names no other one: "the stash", "the merged
-    /// branches".
+    /// Whether it says what kind of thing is to go, and names no other one: "the stash", "the
+    /// merged branches".
     fn is_kind_of(&self, loss: &Loss) -> bool {
         if matches!(&loss.kind[..], "files" | "file") {
             return false;
@@ -180,6 +192,21 @@ impl<'a> Object<'a> {
             [] => false,
         }
     }
+}
+
+/// Whether a word is used as a name. `docs` is not in "the docs link", nor for a folder in "the
+/// outdated docs".
+fn stands_for_itself(words: &[&str], at: usize, is_path: bool) -> bool {
+    let is_among = |word: &str, lists: &[&Phrases]| {
+        text::words(word).first().is_none_or(|word| lists.iter().any(|list| list.has(word)))
+    };
+    let ends_phrase = |word: &str| word.ends_with([',', '.', ';', ':', '!', '?']);
+    let is_last = ends_phrase(words[at])
+        || words.get(at + 1).is_none_or(|next| is_among(next, &[&AFTER_NOUN, &THINGS]));
+    let is_first = words[..at].last().is_none_or(|before| {
+        ends_phrase(before) || is_among(before, &[&FILLERS, &PLACES, &AFTER_NOUN, &THINGS])
+    });
+    words[at].trim_end_matches('.').contains(['.', '-', '_']) || (is_last && (is_first || !is_path))
 }
 
 /// Whether a word of the prompt is the target, or its last parts: `docs/old` of `/app/docs/old`.

@@ -5,11 +5,11 @@ use hookgate_sdk::project::{self, Folders, is_within};
 
 /// What tools write, and write again. A `*` stands at one end.
 const GENERATED: &str = "node_modules bower_components __pycache__ .venv venv .tox .nox .eggs \
-    *.egg-info .cache *_cache *-cache .gradle .next .nuxt .output .svelte-kit .turbo .vite .angular \
-    .astro .docusaurus .expo .dart_tool .terraform .serverless .build .nyc_output .coverage htmlcov \
-    _build _site DerivedData Pods CMakeFiles cmake-build-* storybook-static playwright-report \
-    test-results zig-out .stack-work .tmp .DS_Store Thumbs.db *.pyc *.pyo *.o *.class *.tmp *.log \
-    *.orig *.rej *.swp *.bak *~ *.tsbuildinfo";
+    *.egg-info .cache *_cache *-cache .gradle .next .nuxt .output .svelte-kit .turbo .vite \
+    .angular .astro .docusaurus .expo .dart_tool .terraform .serverless .build .nyc_output \
+    .coverage htmlcov _build _site DerivedData Pods CMakeFiles cmake-build-* storybook-static \
+    playwright-report test-results zig-out .stack-work .tmp .DS_Store Thumbs.db *.pyc *.pyo *.o \
+    *.class *.tmp *.log *.orig *.rej *.swp *.bak *~ *.tsbuildinfo";
 
 /// These are output too, unless they lie among the sources.
 const USUALLY_GENERATED: &str = "build dist out target obj coverage vendor tmp temp scratch";
@@ -31,8 +31,8 @@ pub fn check(pattern: &str) -> Result<(), String> {
     let is_name = !plain.is_empty() && !plain.contains('/') && pattern.matches('*').count() < 2;
     if plain.contains('*') || !(is_path || is_name) {
         return Err(format!(
-            "`disposable` has {pattern:?}, but takes a full path, or one name with a `*` at most at \
-             one end"
+            "`disposable` has {pattern:?}, but takes a full path, or a name that may start \
+             or end with `*`"
         ));
     }
     Ok(())

@@ -1,5 +1,5 @@
-//! The function calls in a piece of Python, JavaScript, Ruby, Perl or PHP. Their strings and comments
-//! are alike enough to be told from code.
+//! The function calls in a piece of Python, JavaScript, Ruby, Perl or PHP. Their strings and
+//! comments are alike enough to be told from code.
 
 /// How far a call's arguments are read.
 const MAX_TOKENS: usize = 64;

@@ -1,8 +1,8 @@
 //! What a call would destroy for good, and what it makes. `data/destroys.toml` says what each
 //! program can do. Whether a loss matters is for guards to judge.
 //!
-//! This reads the commands that the shell analysis has found, and those that they hand on to another
-//! machine, a database or an interpreter.
+//! This reads the commands that the shell analysis has found, and those that they hand on to
+//! another machine, a database or an interpreter.
 
 mod code;
 mod files;

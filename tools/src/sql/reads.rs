@@ -23,8 +23,9 @@ const PRAGMAS: &str = "table_info table_xinfo table_list index_list index_info f
     foreign_key_check database_list integrity_check quick_check";
 
 /// The commands of psql and of sqlite3 that only show something.
-const CLIENT_COMMANDS: &str = "\\d \\dt \\di \\dv \\dm \\ds \\df \\dn \\du \\dx \\dp \\l \\list \\x \
-    \\conninfo .tables .schema .fullschema .indexes .indices .databases .dump .headers .mode";
+const CLIENT_COMMANDS: &str = "\\d \\dt \\di \\dv \\dm \\ds \\df \\dn \\du \\dx \\dp \\l \
+    \\list \\x \\conninfo .tables .schema .fullschema .indexes .indices .databases .dump .headers \
+    .mode";
 
 pub(crate) fn only_reads(text: &str) -> bool {
     let text = text.trim().to_lowercase();
