@@ -165,6 +165,10 @@ pub struct Details {
     pub command_argument: Option<String>,
     /// `KUBECONFIG`, if the call gives its commands an environment that has it.
     pub kubeconfig: Option<String>,
+    /// What it would destroy for good.
+    pub losses: Vec<crate::Loss>,
+    /// What it creates.
+    pub made: Vec<crate::Made>,
 }
 
 /// One segment of a shell call, as its program will read it.

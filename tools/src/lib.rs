@@ -18,6 +18,7 @@ mod environment;
 mod facts;
 mod guess;
 mod kubernetes;
+mod losses;
 mod mcp;
 mod patch;
 mod paths;
@@ -27,6 +28,7 @@ mod protection;
 mod reminder;
 mod repository;
 mod shell;
+mod sql;
 mod tables;
 pub mod tags;
 #[cfg(test)]
@@ -42,6 +44,7 @@ pub use facts::{
     Access, AddedText, CallFacts, Command, Control, Details, Effect, PathUse, SeenValue, Segment,
 };
 pub use kubernetes::{Kubeconfig, Kubernetes};
+pub use losses::{Destroys, Loss, Made};
 pub use paths::normalize;
 pub use program::Program;
 pub use proposal::propose;

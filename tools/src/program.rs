@@ -14,6 +14,8 @@ static BUILT_IN: LazyTables<Program> = LazyTables::new(&[
     include_str!("../data/git.toml"),
     include_str!("../data/forge.toml"),
     include_str!("../data/assistant.toml"),
+    include_str!("../data/cloud.toml"),
+    include_str!("../data/database.toml"),
     include_str!("../data/system.toml"),
     include_str!("../data/development.toml"),
     include_str!("../data/network.toml"),
@@ -70,6 +72,8 @@ pub(crate) enum Role {
     Remote,
     /// `[HOST/]OWNER/NAME`.
     Repository,
+    /// A database's name or URL.
+    Database,
     Upload,
     /// Goes out with a request, as a header does.
     Secret,
@@ -98,6 +102,7 @@ pub(crate) enum Language {
     /// Perhaps dash, to which some of bash's syntax means something else.
     Sh,
     Patch,
+    Sql,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -262,7 +267,8 @@ impl Program {
     pub(crate) fn option(&self, name: &str) -> Option<(Role, Arity)> {
         let found = self
             .all_options()
-            .find(|(option, ..)| !option.contains('=') && matches_one(option, name));
+            .filter(|(option, ..)| !option.contains('=') && matches_one(option, name))
+            .min_by_key(|(option, ..)| *option == "--*");
         found.map(|(_, role, arity)| (role, arity))
     }
 
