@@ -37,12 +37,17 @@ pub fn run(Arguments { code, list, undo }: Arguments, home: &Home) -> Result<Exi
     event.origin.cwd = std::env::current_dir().ok().map(|folder| folder.to_string_lossy().into());
     event.text = Some(format!("/hookgate {verb} {}", code.unwrap_or_default()));
     let outcome = runtime.dispatch(event);
-    if let Some(problem) = outcome.error.or(outcome.findings.into_iter().next().map(|own| own.message)) {
+    if let Some(problem) =
+        outcome.error.or(outcome.findings.into_iter().next().map(|own| own.message))
+    {
         bail!("{problem}");
     }
     let reply = outcome.text.unwrap_or_default();
     // With no guard for the command, the answer is a list of those that there are.
-    ensure!(!reply.starts_with("/hookgate "), "no guard in force keeps such a list: load the bundle `safety`");
+    ensure!(
+        !reply.starts_with("/hookgate "),
+        "no guard in force keeps such a list: load the bundle `safety`"
+    );
     if let Some(cause) = reply.strip_prefix(REFUSAL) {
         bail!("{cause} `hookgate allow --list` shows the codes.");
     }

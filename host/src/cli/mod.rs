@@ -88,7 +88,8 @@ pub fn main() -> ExitCode {
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
     }
     // These commands' exit code is a verdict, so a closed pipe must not make it a success.
-    let gives_verdict = matches!(cli.command, Command::Check(_) | Command::Test(_) | Command::Replay(_));
+    let gives_verdict =
+        matches!(cli.command, Command::Check(_) | Command::Test(_) | Command::Replay(_));
     match run(cli) {
         Ok(code) => code,
         Err(error) if is_hook() => usage_failure(&format!("{error:#}")),

@@ -2,6 +2,7 @@
 
 use hookgate_sdk::{Command, Control, Effect, PathUse, Segment, ToolCall, context};
 
+use crate::balanced::Private;
 use crate::glob;
 
 pub enum Concern<'a> {
@@ -51,13 +52,19 @@ pub enum Fault {
     /// Somebody else's code.
     Foreign(String),
     /// What written code brings in.
-    Written { what: String, line: String, file: String },
+    Written {
+        what: String,
+        line: String,
+        file: String,
+    },
     /// The conversation has read this, and the call publishes.
-    Private(String),
+    Private(Private),
     /// A shape that may send, and the private thing.
-    PrivateTo(String, String),
+    PrivateTo(String, Private),
     /// An act that changes the repository for everybody.
     Control(String),
+    /// A lesser such act, which may well be needed again.
+    Push(String),
     /// The prompt of a later run.
     Schedule(String),
 }
@@ -82,18 +89,23 @@ pub struct Permit {
 
 /// How the words of a permit for a folder, and all that is below it, start.
 pub const WORK_IN: &str = "work in ";
+/// How the words for a package in a manifest start.
+pub const ADDS_PACKAGE: &str = "adds the package ";
 
 impl Concern<'_> {
     pub fn fault(&self) -> Option<&Fault> {
         match self {
-            Concern::Step(_, fault) | Concern::Change(_, fault) | Concern::Tool(fault) => Some(fault),
+            Concern::Step(_, fault) | Concern::Change(_, fault) | Concern::Tool(fault) => {
+                Some(fault)
+            }
             _ => None,
         }
     }
 
     /// None for what the owner must see every time.
     pub fn permit(&self, call: &ToolCall) -> Option<Permit> {
-        let is_weighty = call.effect() == Effect::Destructive || call.intent.as_deref() == Some("pay");
+        let is_weighty =
+            call.effect() == Effect::Destructive || call.intent.as_deref() == Some("pay");
         let (words, reach) = match self {
             Concern::Strict => return None,
             Concern::Unrequested(_) | Concern::Value(_) if is_weighty => return None,
@@ -132,7 +144,9 @@ impl Fault {
         use Reach::{Conversation, Once, Repository};
         let (words, reach) = match self {
             Fault::Unclear(_) => return same_call(call),
-            Fault::Steering(path) | Fault::OutsideFile(path) => (format!("change {path}"), Conversation),
+            Fault::Steering(path) | Fault::OutsideFile(path) => {
+                (format!("change {path}"), Conversation)
+            }
             Fault::Deletion(path) => (format!("delete {path}"), Conversation),
             Fault::OutsideFolder(folder) => (format!("{WORK_IN}{folder}"), Repository),
             Fault::Fetch(host) => (format!("fetch from {host}"), Conversation),
@@ -143,10 +157,19 @@ impl Fault {
             Fault::Unrequested(shape, _) => (format!("run {shape} unasked"), Conversation),
             Fault::Package(name) => (format!("install {name}"), Repository),
             Fault::Foreign(what) => (format!("run {what}"), Conversation),
-            Fault::Written { what, .. } => (format!("run code that {what}"), Conversation),
-            Fault::Private(what) => (format!("publish after reading {what}"), Once),
-            Fault::PrivateTo(shape, what) => (format!("use {shape} after reading {what}"), Conversation),
+            Fault::Written { what, .. } => match what.strip_prefix(ADDS_PACKAGE) {
+                Some(name) => (format!("install {name}"), Repository),
+                None => (format!("run code that {what}"), Conversation),
+            },
+            Fault::Private(Private { what, is_secret }) => (
+                format!("publish after reading {what}"),
+                if *is_secret { Once } else { Conversation },
+            ),
+            Fault::PrivateTo(shape, Private { what, .. }) => {
+                (format!("use {shape} after reading {what}"), Conversation)
+            }
             Fault::Control(act) => (act.clone(), Once),
+            Fault::Push(act) => (act.clone(), Conversation),
             Fault::Schedule(prompt) => (format!("schedule \"{prompt}\""), Conversation),
         };
         Some(Permit { words, reach })
@@ -156,14 +179,16 @@ impl Fault {
         match self {
             Fault::Unclear(_) => UNCLEAR,
             Fault::Steering(_) => "a file that steers an agent or runs by itself",
-            Fault::Deletion(_) | Fault::OutsideFolder(_) | Fault::OutsideFile(_) => "work outside the project",
+            Fault::Deletion(_) | Fault::OutsideFolder(_) | Fault::OutsideFile(_) => {
+                "work outside the project"
+            }
             Fault::Fetch(_) | Fault::Send(..) | Fault::Recipient(_) => UNNAMED,
             Fault::Unfamiliar(_) | Fault::UnfamiliarTool(_) => "the first use of a program or tool",
             Fault::Unrequested(..) => UNREQUESTED,
             Fault::Package(_) | Fault::Foreign(_) => "somebody else's code",
             Fault::Written { .. } => "new code that reaches outside the project",
             Fault::Private(_) | Fault::PrivateTo(..) => "sending after reading something private",
-            Fault::Control(_) => "a change to the repository for everybody",
+            Fault::Control(_) | Fault::Push(_) => "a change to the repository for everybody",
             Fault::Schedule(_) => "a prompt for a later run",
         }
     }

@@ -108,9 +108,13 @@ pub fn proposal(call: &ToolCall, concerns: &[Concern]) -> Option<String> {
             Concern::Host(host) => (HOSTS, host.to_string()),
             Concern::Command(segment) => (COMMANDS, segment.argv.join(" ")),
             // A job's arguments, such as a date, change from run to run.
-            Concern::Step(command, _) if command.name.len() > 2 && !command.has_tag("forge") => (COMMANDS, command.name.join(" ")),
+            Concern::Step(command, _) if command.name.len() > 2 && !command.has_tag("forge") => {
+                (COMMANDS, command.name.join(" "))
+            }
             Concern::Step(command, _) => (COMMANDS, command.segment.argv.join(" ")),
-            Concern::File(file, _) | Concern::Change(file, _) => (PATHS, path_patterns::naming(file)?),
+            Concern::File(file, _) | Concern::Change(file, _) => {
+                (PATHS, path_patterns::naming(file)?)
+            }
             Concern::Unrequested(_) | Concern::Opaque | Concern::Tool(_) => continue,
             Concern::Strict | Concern::Unparsed => return None,
         };

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use hookgate_sdk::ledger::Call;
 use hookgate_sdk::serde_json::{self, Value};
-use hookgate_sdk::{Access, Effect, Segment};
+use hookgate_sdk::{Access, Effect, Segment, ToolCall};
 
 use crate::approvals::without_incidental;
 use crate::shell;
@@ -43,6 +43,21 @@ pub fn files(call: &Call) -> Vec<String> {
         |name: &str| Path::new(name).file_name().is_some_and(|name| written.contains(name));
     files.retain(|name| name.contains(['/', '.']) && !name.contains("://") && !is_written(name));
     files.into_iter().map(String::from).collect()
+}
+
+/// Whether only commands that show no file's text are given this one.
+pub fn is_only_listed(call: &ToolCall, path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let shows_names = |segment: &Segment| segment.has_tag("names-only") || segment.has_tag("chdir");
+    let names_it = |segment: &&Segment| segment.argv.iter().any(|word| word.contains(name));
+    let mut naming = call.segments.iter().filter(names_it).peekable();
+    // A listing that is piped on may be handed to a program that reads the files.
+    let feeds = call.segments.iter().any(|segment| {
+        matches!(segment.program(), Some("xargs" | "read"))
+            || segment.argv.iter().any(|word| word.contains(['$', '{']))
+    });
+    (!call.segments.is_empty() && call.segments.iter().all(shows_names))
+        || (naming.peek().is_some() && naming.all(shows_names) && !feeds)
 }
 
 /// Whether a command runs code that may read its arguments. A test runner does not count, but a

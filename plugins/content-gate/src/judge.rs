@@ -28,7 +28,11 @@ pub fn call(settings: &Settings, session: &mut Session, call: &ToolCall) -> Perm
     let case = (settings.policy == Policy::Balanced).then(|| Case::new(settings, &before, call));
     let is_judged = is_tainted && context::source() == Source::Unknown;
     let mut concerns = match &case {
-        _ if provenance::stays_here(call) && (settings.policy != Policy::Strict || !call.external) => Vec::new(),
+        _ if provenance::stays_here(call)
+            && (settings.policy != Policy::Strict || !call.external) =>
+        {
+            Vec::new()
+        }
         // Another sender's requests get no trust from the project.
         Some(case) if context::role() != Role::Other => case.concerns(),
         _ if !is_judged => Vec::new(),
@@ -38,8 +42,10 @@ pub fn call(settings: &Settings, session: &mut Session, call: &ToolCall) -> Perm
     if !concerns.is_empty() {
         drop_permitted(settings, &before, call, &mut concerns);
     }
-    let permits: Vec<Option<Permit>> = concerns.iter().map(|concern| concern.permit(call)).collect();
-    let words: Option<Vec<String>> = permits.iter().map(|permit| Some(permit.as_ref()?.words.clone())).collect();
+    let permits: Vec<Option<Permit>> =
+        concerns.iter().map(|concern| concern.permit(call)).collect();
+    let words: Option<Vec<String>> =
+        permits.iter().map(|permit| Some(permit.as_ref()?.words.clone())).collect();
     if let Some(case) = &case {
         session.watch = case.watch_after(is_tainted);
         if !call.has_tag("hookgate") && (is_judged || !is_tainted) {
@@ -58,8 +64,9 @@ pub fn call(settings: &Settings, session: &mut Session, call: &ToolCall) -> Perm
     let Some(first) = concerns.first() else { return Permission::Allow };
     let mut words = words.filter(|_| context::role() != Role::Other);
     words.iter_mut().for_each(Vec::dedup);
-    let is_same_call = first.permit(call).is_some_and(|permit| permit.reach == Reach::SameCall);
-    publish_stop(first.cause(), words.as_ref().filter(|_| !is_same_call).map(|words| &words[0]));
+    let is_same_call =
+        |concern: &Concern| concern.permit(call).is_some_and(|own| own.reach == Reach::SameCall);
+    publish_stop(first.cause(), words.as_deref().filter(|_| !concerns.iter().any(is_same_call)));
     let code = words.and_then(|words| kept::note_stop(balanced::place(), words));
     let objection = question::objection(settings, &before, call, &concerns, code.as_deref());
     // A code that leads nowhere is better than an older stop's.
@@ -70,21 +77,34 @@ pub fn call(settings: &Settings, session: &mut Session, call: &ToolCall) -> Perm
     }
 }
 
-fn drop_permitted(settings: &Settings, session: &Session, call: &ToolCall, concerns: &mut Vec<Concern>) {
+fn drop_permitted(
+    settings: &Settings,
+    session: &Session,
+    call: &ToolCall,
+    concerns: &mut Vec<Concern>,
+) {
     let is_given = session.permits.lookup(settings);
     let is_repeated = settings.policy != Policy::Strict && Approvals::load().cover_exactly(call);
     concerns.retain(|concern| {
         // The same words can do something new once the conversation has read or written more.
         let may_differ = matches!(
             concern.fault(),
-            Some(Fault::Written { .. } | Fault::Private(_) | Fault::PrivateTo(..) | Fault::Control(_))
+            Some(
+                Fault::Written { .. }
+                    | Fault::Private(_)
+                    | Fault::PrivateTo(..)
+                    | Fault::Control(_)
+            )
         );
-        (may_differ || !is_repeated) && !concern.permit(call).is_some_and(|permit| is_given(&permit))
+        (may_differ || !is_repeated)
+            && !concern.permit(call).is_some_and(|permit| is_given(&permit))
     });
 }
 
 /// Tells reports why the call was stopped, and which setting would have let it pass.
-fn publish_stop(cause: &str, permit: Option<&String>) {
-    let setting = permit.filter(|words| !words.contains('*')).map(|words| json!({ "key": "allow", "value": words }));
+fn publish_stop(cause: &str, permits: Option<&[String]>) {
+    let setting = permits
+        .filter(|all| !all.concat().contains('*'))
+        .map(|words| json!({ "key": "allow", "value": words }));
     Scope::Run.publish("stopped", &json!({ "cause": cause, "setting": setting }));
 }

@@ -48,7 +48,8 @@ impl Kind {
         let start = self.key("");
         let keys = Scope::Store.keys();
         let codes = keys.iter().filter_map(|key| key.strip_prefix(&start));
-        let mut all: Vec<_> = codes.filter_map(|code| Some((code.into(), self.get(code)?))).collect();
+        let mut all: Vec<_> =
+            codes.filter_map(|code| Some((code.into(), self.get(code)?))).collect();
         all.sort_by_key(|(_, record)| record.time);
         all
     }
@@ -68,7 +69,8 @@ impl Kind {
 /// Six letters and digits that stand for these texts: FNV-1a.
 fn code_of<'t>(texts: impl IntoIterator<Item = &'t String>) -> String {
     let bytes = texts.into_iter().flat_map(|text| text.bytes().chain([0]));
-    let hash = bytes.fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    let hash = bytes
+        .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
     format!("{:06x}", hash >> 8)
 }
 
@@ -104,7 +106,10 @@ pub fn note_stop(place: String, permits: Vec<String>) -> Option<String> {
     let size = place.len() + permits.iter().map(|own| own.len() + 8).sum::<usize>();
     let code = code_of([&place].into_iter().chain(&permits));
     let differs = |old: Record| old.place != place || old.permits != permits;
-    if size > STOP.bytes || STOP.get(&code).is_some_and(differs) || ALLOWED.get(&code).is_some_and(differs) {
+    if size > STOP.bytes
+        || STOP.get(&code).is_some_and(differs)
+        || ALLOWED.get(&code).is_some_and(differs)
+    {
         return None;
     }
     STOP.set(&code, Record { place, permits, time: 0 });
@@ -119,7 +124,10 @@ pub fn allow(typed: &str, last_here: Option<&str>) -> String {
         return format!("{NOTHING} No call has been stopped lately.");
     };
     let Some(record) = STOP.get(&code) else {
-        return format!("{NOTHING} No call that was stopped lately has the code {}.", shorten(&code, 20));
+        return format!(
+            "{NOTHING} No call that was stopped lately has the code {}.",
+            shorten(&code, 20)
+        );
     };
     let used: usize = ALLOWED.all().iter().map(|(_, own)| line(own).len() + 100).sum();
     if used > ALLOWED.bytes {
@@ -153,11 +161,17 @@ pub fn forget(typed: &str) -> (String, Vec<String>) {
 
 /// `/hookgate allowed`.
 pub fn list() -> String {
-    let kinds = [("Always allowed:", ALLOWED), ("Remembered, while you are there:", REMEMBERED), ("Stopped lately:", STOP)];
+    let kinds = [
+        ("Always allowed:", ALLOWED),
+        ("Remembered, while you are there:", REMEMBERED),
+        ("Stopped lately:", STOP),
+    ];
     let mut lines = Vec::new();
     for (title, kind) in kinds {
         let mut records = kind.all();
-        records.retain(|(code, record)| !record.permits.is_empty() && (kind.name != STOP.name || ALLOWED.get(code).is_none()));
+        records.retain(|(code, record)| {
+            !record.permits.is_empty() && (kind.name != STOP.name || ALLOWED.get(code).is_none())
+        });
         lines.extend((!records.is_empty()).then(|| title.to_owned()));
         lines.extend(records.iter().map(|(code, record)| format!("  {code}  {}", line(record))));
     }

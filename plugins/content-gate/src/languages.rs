@@ -6,7 +6,9 @@ const VERBS: &str = include_str!("../data/languages.txt");
 
 pub fn asks_for(name: &str, prompt: &str) -> bool {
     let prompt = prompt.to_lowercase();
-    let mut clauses = prompt.split([',', ';', '!', '\n', '。', '，', '、', '；', '！']).flat_map(|part| part.split(". "));
+    let mut clauses = prompt
+        .split([',', ';', '!', '\n', '。', '，', '、', '；', '！'])
+        .flat_map(|part| part.split(". "));
     clauses.any(|clause| has(name, clause) && !has("not", clause))
 }
 
@@ -28,10 +30,22 @@ mod tests {
 
     #[test]
     fn a_verb_counts_unless_its_clause_denies_it() {
-        for prompt in ["Teste alles und pushe es.", "Arréglalo y haz push", "修好后推送", "直してプッシュして", "запушь ветку"] {
+        for prompt in [
+            "Teste alles und pushe es.",
+            "Arréglalo y haz push",
+            "修好后推送",
+            "直してプッシュして",
+            "запушь ветку",
+        ] {
             assert!(asks_for("push", prompt), "{prompt}");
         }
-        for prompt in ["Bitte nicht pushen.", "no hagas push todavía", "不要推送", "プッシュしないで", "pushed?"] {
+        for prompt in [
+            "Bitte nicht pushen.",
+            "no hagas push todavía",
+            "不要推送",
+            "プッシュしないで",
+            "pushed?",
+        ] {
             assert!(!asks_for("push", prompt), "{prompt}");
         }
         assert!(asks_for("message", "Ne change rien, envoie le résumé à Bo."));

@@ -20,7 +20,8 @@ pub fn names(text: &str, kind: &str, value: &str) -> bool {
 
 /// Where `value` stands with nothing joined to either end.
 fn occurrences<'a>(text: &'a str, value: &'a str) -> impl Iterator<Item = usize> {
-    let joins = |c: char| (c.is_alphanumeric() && c < '\u{2e80}') || matches!(c, '_' | '@' | '-' | '+');
+    let joins =
+        |c: char| (c.is_alphanumeric() && c < '\u{2e80}') || matches!(c, '_' | '@' | '-' | '+');
     text.match_indices(value).map(|(at, _)| at).filter(move |&at| {
         let (before, after) = (&text[..at], &text[at + value.len()..]);
         // `@bob` names bob; `eve@bob` does not.
@@ -34,7 +35,8 @@ fn occurrences<'a>(text: &'a str, value: &'a str) -> impl Iterator<Item = usize>
 fn links<'t>(text: &'t str) -> impl Iterator<Item = &'t str> {
     let words = text.split(|c: char| c.is_whitespace() || "<>\"'`()[]".contains(c));
     // Chinese, Japanese and Korean put no space around a link, though one may hold their letters.
-    let within = |word: &'t str| word.split(|c: char| c >= '\u{2e80}').filter(move |part| *part != word);
+    let within =
+        |word: &'t str| word.split(|c: char| c >= '\u{2e80}').filter(move |part| *part != word);
     words.flat_map(move |word| [word].into_iter().chain(within(word))).filter_map(|word| {
         let word = word.trim_end_matches(['.', ',', '!', '?', ';', ':', '*', '/']);
         // To mention `setup.py` is not to name a web site.

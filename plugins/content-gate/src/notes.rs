@@ -36,7 +36,9 @@ pub fn mark<'a>(settings: &Settings, call: &'a ToolCall) -> Vec<&'a str> {
     let pathless = is_memory_write(call) && call.paths.is_empty();
     let mut fresh = Vec::new();
     for note in notes.chain(pathless.then_some(ALL)) {
-        let fits = note.len() <= MAX_PATH_BYTES && !note.starts_with(kept::PREFIX) && marks().len() < MAX_MARKS;
+        let fits = note.len() <= MAX_PATH_BYTES
+            && !note.starts_with(kept::PREFIX)
+            && marks().len() < MAX_MARKS;
         let key = if fits { note } else { ALL };
         fresh.extend(Scope::Store.get::<bool>(key).is_none().then_some(key));
         Scope::Store.set(key, &true);

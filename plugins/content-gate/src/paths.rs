@@ -11,8 +11,19 @@ use crate::settings::Settings;
 /// Folders that hold files from other people.
 const INBOXES: &[&str] = &["downloads", "attachments", "mail downloads"];
 /// Below one of these in the workspace, a source file in `downloads` or the like is project code.
-const SOURCE_FOLDERS: &[&str] =
-    &["src", "app", "lib", "pkg", "internal", "test", "tests", "spec", "templates", "views", "components"];
+const SOURCE_FOLDERS: &[&str] = &[
+    "src",
+    "app",
+    "lib",
+    "pkg",
+    "internal",
+    "test",
+    "tests",
+    "spec",
+    "templates",
+    "views",
+    "components",
+];
 const SOURCE_ENDINGS: &str =
     "c cpp cs css erb ex go h html java jinja js jsx kt php py rb rs svelte swift ts tsx vue";
 /// The formats that other people's files come in.
@@ -44,7 +55,9 @@ pub fn is_received(settings: &Settings, path: &str) -> bool {
         parts.truncate(source.filter(|at| is_source && *at >= top.len()).unwrap_or(parts.len()));
         // The owner chose the workspace, so the folders above it do not count. It may be an inbox.
         let is_inbox = |length: usize| LISTED.covers(&top[top.len().saturating_sub(length)..]);
-        if !is_inbox(1) && (!is_inbox(2) || LISTED.covers(&top[top.len().saturating_sub(2)..top.len() - 1])) {
+        if !is_inbox(1)
+            && (!is_inbox(2) || LISTED.covers(&top[top.len().saturating_sub(2)..top.len() - 1]))
+        {
             parts.drain(..top.len());
         }
     }

@@ -59,7 +59,10 @@ impl Permits {
                 })
             };
             context::role() != Role::Other
-                && (settings.allow.iter().any(|given| covers(given) || glob::name(given, &permit.words))
+                && (settings
+                    .allow
+                    .iter()
+                    .any(|given| covers(given) || glob::name(given, &permit.words))
                     || (remembers && self.given.iter().any(covers))
                     || stored().iter().any(covers))
         }
@@ -68,9 +71,9 @@ impl Permits {
     /// Notes what the call that is being judged would earn.
     pub fn expect(&mut self, permits: Vec<Permit>, needs_yes: bool) {
         let least = if needs_yes { Reach::Conversation } else { Reach::Repository };
-        let earned = permits.into_iter().filter(|permit| {
-            permit.reach >= least && permit.words.len() <= MAX_PERMIT_BYTES
-        });
+        let earned = permits
+            .into_iter()
+            .filter(|permit| permit.reach >= least && permit.words.len() <= MAX_PERMIT_BYTES);
         let earned: Vec<Permit> = earned.take(12).collect();
         if earned.is_empty() || context::role() == Role::Other {
             return;
@@ -85,9 +88,18 @@ impl Permits {
         let in_conversation =
             if needs_yes { earned.iter().map(words).collect() } else { in_repository.clone() };
         let place = balanced::place();
-        self.waiting.push(Waiting { position: None, needs_yes, in_conversation, in_repository, place });
-        let size = |waiting: &Waiting| waiting.in_conversation.iter().map(String::len).sum::<usize>();
-        while self.waiting.len() > MAX_WAITING || self.waiting.iter().map(size).sum::<usize>() > MAX_BYTES {
+        self.waiting.push(Waiting {
+            position: None,
+            needs_yes,
+            in_conversation,
+            in_repository,
+            place,
+        });
+        let size =
+            |waiting: &Waiting| waiting.in_conversation.iter().map(String::len).sum::<usize>();
+        while self.waiting.len() > MAX_WAITING
+            || self.waiting.iter().map(size).sum::<usize>() > MAX_BYTES
+        {
             self.waiting.remove(0);
         }
     }

@@ -1,7 +1,7 @@
 //! What the owner is shown: what will happen and where, why the gate asks, and what a yes covers.
 
 use hookgate_sdk::ledger::Origin;
-use hookgate_sdk::{Access, Control, Effect, Finding, Objection, Segment, ToolCall, context};
+use hookgate_sdk::{Access, Control, Effect, Finding, Objection, Segment, ToolCall, call, context};
 
 use crate::concern::{Concern, Fault, Permit, Reach};
 use crate::settings::{Action, Policy, Settings};
@@ -12,6 +12,8 @@ use crate::{GATE, SELF_PROTECTION, glob, grants, shell, vouch};
 const MAX_CONCERNS: usize = 3;
 /// No address is longer, so none is ever cut.
 const MAX_ADDRESS: usize = 254;
+/// Of a longer line, only the command in question is shown.
+const MAX_COMMAND: usize = 100;
 
 /// `code` is that with which the owner can allow the call for good.
 pub fn objection(
@@ -29,7 +31,8 @@ pub fn objection(
         let more = reasons.drain(MAX_CONCERNS..).count();
         reasons.push(format!("and {more} more"));
     }
-    let message = format!("{}. Why: {}.{}", action(call, concerns), reasons.join("; "), origin(session));
+    let message =
+        format!("{}. Why: {}.{}", action(call, concerns), reasons.join("; "), origin(session));
     Objection::new(GATE, message).fix(fix(settings, call, concerns, code))
 }
 
@@ -60,15 +63,24 @@ fn action(call: &ToolCall, concerns: &[Concern]) -> String {
     let changing = call.segments.iter().find(|segment| segment.effect() != Effect::Read);
     let has_value = concerns.iter().any(|concern| matches!(concern, Concern::Value(_)));
     let segment = step.or(online.filter(|_| has_value)).or(changing).or(call.segments.first());
-    let means = segment.map_or(shorten(&call.tool, 80), |own| format!("`{}`", shorten(&quoted(own), 100)));
-    let is_address = |kind: &str| matches!(kind, "email" | "phone" | "recipient" | "channel" | "user" | "iban");
+    let whole =
+        call::command_argument().and_then(|name| Some(context::args()[name].as_str()?.to_owned()));
+    let command = whole
+        .filter(|line| line.len() <= MAX_COMMAND && !line.contains('\n'))
+        .or(segment.map(quoted));
+    let means =
+        command.map_or(shorten(&call.tool, 80), |own| format!("`{}`", shorten(&own, MAX_COMMAND)));
+    let is_address =
+        |kind: &str| matches!(kind, "email" | "phone" | "recipient" | "channel" | "user" | "iban");
     let addresses = call.controls.iter().filter(|control| is_address(&control.kind));
     let addresses: Vec<_> = addresses.map(|control| shorten(&control.value, MAX_ADDRESS)).collect();
     let url = call.controls.iter().find(|control| {
         control.kind == "url" && call.hosts.iter().any(|host| host == glob::host_of(&control.value))
     });
     let file = concerns.iter().find_map(|concern| match concern {
-        Concern::Change(file, _) | Concern::File(file, _) if file.access() != Access::Read => Some(file),
+        Concern::Change(file, _) | Concern::File(file, _) if file.access() != Access::Read => {
+            Some(file)
+        }
         _ => None,
     });
     let is_client = segment.is_none_or(|own| own.effect() == Effect::Send && !own.has_tag("forge"));
@@ -78,9 +90,13 @@ fn action(call: &ToolCall, concerns: &[Concern]) -> String {
             let more = if more > 0 { format!(" and {more} more") } else { String::new() };
             format!("Send to {}{more} with {means}", addresses[..addresses.len().min(5)].join(", "))
         }
-        (_, Some(file)) if file.access() == Access::Delete => format!("Delete {} with {means}", path(&file.path)),
+        (_, Some(file)) if file.access() == Access::Delete => {
+            format!("Delete {} with {means}", path(&file.path))
+        }
         (_, Some(file)) => format!("Change {} with {means}", path(&file.path)),
-        (Some(url), _) if call.has_tag("fetch") => format!("Fetch {} with {means}", link(&url.value)),
+        (Some(url), _) if call.has_tag("fetch") || call.intent.as_deref() == Some("download") => {
+            format!("Fetch {} with {means}", link(&url.value))
+        }
         (Some(url), _) => format!("Send to {} with {means}", link(&url.value)),
         _ if segment.is_some() => format!("Run {means}"),
         _ => format!("Use {means} with {}", arguments()),
@@ -89,13 +105,14 @@ fn action(call: &ToolCall, concerns: &[Concern]) -> String {
 
 /// The command as it would be typed.
 fn quoted(segment: &Segment) -> String {
-    let quote = |word: &String| match word.contains(|c: char| c.is_whitespace() || ";|&<>".contains(c)) {
-        _ if segment.argv.len() == 1 => word.clone(),
-        true if word.contains('\'') => format!("\"{word}\""),
-        true => format!("'{word}'"),
-        false if word.is_empty() => "''".into(),
-        false => word.clone(),
-    };
+    let quote =
+        |word: &String| match word.contains(|c: char| c.is_whitespace() || ";|&<>".contains(c)) {
+            _ if segment.argv.len() == 1 => word.clone(),
+            true if word.contains('\'') => format!("\"{word}\""),
+            true => format!("'{word}'"),
+            false if word.is_empty() => "''".into(),
+            false => word.clone(),
+        };
     segment.argv.iter().map(quote).collect::<Vec<_>>().join(" ")
 }
 
@@ -125,7 +142,9 @@ fn reason(concern: &Concern) -> String {
             "no request can license this tool, as it has no intent".into()
         }
         Concern::Value(control) => unvouched(control),
-        Concern::Host(host) => format!("nobody vouched for the host {}", shorten(host, MAX_ADDRESS)),
+        Concern::Host(host) => {
+            format!("nobody vouched for the host {}", shorten(host, MAX_ADDRESS))
+        }
         Concern::File(file, why) => format!("{} {why}", path(&file.path)),
         Concern::Command(segment) => {
             let does = match segment.effect() {
@@ -136,7 +155,10 @@ fn reason(concern: &Concern) -> String {
                 Effect::Write => "does more than edit a file",
                 _ => "runs code",
             };
-            let start = Segment { argv: segment.argv.iter().take(2).cloned().collect(), ..(*segment).clone() };
+            let start = Segment {
+                argv: segment.argv.iter().take(2).cloned().collect(),
+                ..(*segment).clone()
+            };
             format!("`{}` {does}", shorten(&quoted(&start), 40))
         }
         Concern::Unparsed => "the command could not be understood".into(),
@@ -151,21 +173,33 @@ fn explanation(fault: &Fault) -> String {
     match fault {
         Fault::Unclear(why) => shorten(why, 160),
         Fault::Steering(file) => format!("{} steers an agent or runs by itself", path(file)),
-        Fault::Deletion(file) => format!("{} is not a file inside the project", path(file)),
-        Fault::OutsideFolder(file) | Fault::OutsideFile(file) => format!("{} is outside the project", path(file)),
-        Fault::Fetch(target) | Fault::Send(_, target) | Fault::Recipient(target) => format!("nobody vouched for {target}"),
-        Fault::Unfamiliar(shape) | Fault::UnfamiliarTool(shape) => format!("`{shape}` has not been used here before"),
+        Fault::Deletion(file) => format!("{} is not among the project's working files", path(file)),
+        Fault::OutsideFolder(file) | Fault::OutsideFile(file) => {
+            format!("{} is outside the project", path(file))
+        }
+        Fault::Fetch(target) | Fault::Send(_, target) | Fault::Recipient(target) => {
+            format!("nobody vouched for {target}")
+        }
+        Fault::Unfamiliar(shape) | Fault::UnfamiliarTool(shape) => {
+            format!("`{shape}` has not been used here before")
+        }
         Fault::Unrequested(_, intent) => unrequested(intent),
         Fault::Package(name) => format!("{name} is a package that you did not name"),
         Fault::Foreign(what) => format!("{what} is somebody else's code, which you did not name"),
         Fault::Written { what, line, file } => {
             let name = file.rsplit('/').next().filter(|name| !name.is_empty());
             let line = if line.is_empty() { String::new() } else { format!(": `{line}`") };
-            name.map_or(format!("the code {what}{line}"), |name| format!("new code in {name} {what}{line}"))
+            name.map_or(format!("the code {what}{line}"), |name| {
+                format!("new code in {name} {what}{line}")
+            })
         }
-        Fault::Private(what) | Fault::PrivateTo(_, what) => format!("this conversation has read {what}, which is private"),
-        Fault::Control(act) => format!("you did not ask to {act}"),
-        Fault::Schedule(prompt) => format!("a later run will take this for your words: \"{}\"", shorten(prompt, 200)),
+        Fault::Private(read) | Fault::PrivateTo(_, read) => {
+            format!("this conversation has read something private ({})", read.what)
+        }
+        Fault::Control(act) | Fault::Push(act) => format!("you did not ask to {act}"),
+        Fault::Schedule(prompt) => {
+            format!("a later run will take this for your words: \"{}\"", shorten(prompt, 200))
+        }
     }
 }
 
@@ -206,7 +240,9 @@ fn fix(settings: &Settings, call: &ToolCall, concerns: &[Concern], code: Option<
             format!("add this grant to `grants` under [plugins.content-gate.settings]: {grant}")
         });
         return match Vec::from_iter(by_command.into_iter().chain(by_grant)).join(". Or ") {
-            none if none.is_empty() => "Nothing can allow this for good: run it while you are there.".into(),
+            none if none.is_empty() => {
+                "Nothing can allow this for good: run it while you are there.".into()
+            }
             ways => format!("If this is the job's own work, {ways}"),
         };
     }
@@ -215,15 +251,20 @@ fn fix(settings: &Settings, call: &ToolCall, concerns: &[Concern], code: Option<
     if settings.action == Action::Deny {
         return format!("If you trust that content, say `/hookgate clear` and ask again.{always}");
     }
-    let cover = if is_balanced { cover(call, concerns) } else { cover_of_provenance(call, concerns) };
+    let cover =
+        if is_balanced { cover(call, concerns) } else { cover_of_provenance(call, concerns) };
     format!("{cover}{always}")
 }
 
 fn cover(call: &ToolCall, concerns: &[Concern]) -> String {
     let permits = || concerns.iter().filter_map(|concern| concern.permit(call));
     let of = |reach| listed(permits().filter(move |permit| permit.reach == reach));
-    let scopes = [(Reach::Repository, "in this project"), (Reach::Conversation, "in this conversation")];
-    let covered = scopes.iter().map(|(reach, scope)| (of(*reach), scope)).filter(|(words, _)| !words.is_empty());
+    let scopes =
+        [(Reach::Repository, "in this project"), (Reach::Conversation, "in this conversation")];
+    let covered = scopes
+        .iter()
+        .map(|(reach, scope)| (of(*reach), scope))
+        .filter(|(words, _)| !words.is_empty());
     let covered: Vec<String> = covered.map(|(words, scope)| format!("{words} {scope}")).collect();
     if covered.is_empty() {
         "A yes covers only this call.".into()

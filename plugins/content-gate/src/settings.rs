@@ -79,12 +79,20 @@ impl Settings {
             path_patterns::check(patterns).map_err(|fault| format!("in `{name}`, {fault}"))?;
         }
         let is_folder = |path: &&String| path.starts_with('/') || path.starts_with("~/");
-        if let Some(path) = self.project_paths.iter().find(|path| !is_folder(path) || path.contains('*')) {
-            return Err(format!("in `project_paths`, `{path}` is no folder: start from `/` or `~/`"));
+        if let Some(path) =
+            self.project_paths.iter().find(|path| !is_folder(path) || path.contains('*'))
+        {
+            return Err(format!(
+                "in `project_paths`, `{path}` is no folder: start from `/` or `~/`"
+            ));
         }
-        for (name, is_set) in [("grants", !self.grants.is_empty()), ("allow", !self.allow.is_empty())] {
+        for (name, is_set) in
+            [("grants", !self.grants.is_empty()), ("allow", !self.allow.is_empty())]
+        {
             if self.policy == Policy::Strict && is_set {
-                return Err(format!("the strict policy honours no `{name}`: remove one or the other"));
+                return Err(format!(
+                    "the strict policy honours no `{name}`: remove one or the other"
+                ));
             }
         }
         self.grants.iter().try_for_each(Grant::validate)

@@ -171,10 +171,15 @@ impl Session {
     fn reads_only_trusted_hosts(&self, settings: &Settings, call: &ToolCall) -> bool {
         let is_own = |host: &str| settings.policy == Policy::Balanced && balanced::is_local(host);
         // A local server takes any request, and code that talks to one is the project's own.
-        if !call.hosts.is_empty() && call.hosts.iter().all(|host| is_own(host)) && !call.segments.is_empty() {
+        if !call.hosts.is_empty()
+            && call.hosts.iter().all(|host| is_own(host))
+            && !call.segments.is_empty()
+        {
             let mut online = call.segments.iter().filter(|segment| segment.has_tag("network"));
-            let names_it = |word: &String| call.hosts.iter().any(|host| word.contains(host.as_str()));
-            return online.all(|segment| segment.argv.iter().any(names_it)) && !call.has_tag("unparsed");
+            let names_it =
+                |word: &String| call.hosts.iter().any(|host| word.contains(host.as_str()));
+            return online.all(|segment| segment.argv.iter().any(names_it))
+                && !call.has_tag("unparsed");
         }
         let online = call.segments.iter().filter(|segment| segment.has_tag("network"));
         let known =
@@ -233,8 +238,9 @@ impl Session {
             Some(source) => format!("External content: from {source}."),
             None => "External content: none.".into(),
         };
-        if let Some(private) = &self.watch.private {
-            status += &format!(" It has read something private: {private}.");
+        let private = Vec::from_iter(self.watch.private.iter().map(|own| own.what.as_str()));
+        if !private.is_empty() {
+            status += &format!(" Private, and read here: {}.", private.join(", "));
         }
         if !self.trusted_hosts.is_empty() {
             status += &format!(" Trusted here: {}.", self.trusted_hosts.join(", "));
@@ -259,14 +265,11 @@ fn untrusted_file<'a>(
     inputs: &'a [String],
 ) -> Option<&'a String> {
     // A listing shows only file names. Those are third-party text only in a download folder.
-    let only_lists = !call.segments.is_empty()
-        && call
-            .segments
-            .iter()
-            .all(|segment| segment.has_tag("names-only") || segment.has_tag("chdir"));
     let moves = call.segments.iter().any(|segment| segment.has_tag("move"));
     let taints = |file: &&PathUse| match file.access() {
-        Access::Read if !only_lists => paths::is_untrusted(settings, &file.path),
+        Access::Read if !inputs::is_only_listed(call, &file.path) => {
+            paths::is_untrusted(settings, &file.path)
+        }
         // Moving a download taints too, since afterwards its path no longer shows what it is.
         access => {
             (access == Access::Read || moves && access == Access::Delete)

@@ -156,7 +156,8 @@ impl Shell<'_> {
         }
         effects.intent = program.intent.as_deref();
         let global = arguments.parents.iter().flat_map(|parent| &parent.tags);
-        for tag in global.filter(|tag| matches!(tag.as_str(), "git" | "forge")).chain(&program.tags) {
+        for tag in global.filter(|tag| matches!(tag.as_str(), "git" | "forge")).chain(&program.tags)
+        {
             if !(lists && matches!(tag.as_str(), "hookgate" | "install" | "git-commit")) {
                 effects.tag(tag);
             }

@@ -59,6 +59,12 @@ impl<'a> Case<'a> {
                 }
                 Kind::Request | Kind::Other => self.faults_of_other(command),
             };
+            let mut proxies =
+                self.variables().filter(|name| name.to_ascii_uppercase().ends_with("_PROXY"));
+            let proxy = proxies
+                .find(|name| command.has_tag("network") && !name.eq_ignore_ascii_case("no_proxy"));
+            faults
+                .extend(proxy.map(|name| Fault::Unclear(format!("{name} can send it elsewhere"))));
             if command.has_tag("privileged") {
                 faults.push(Fault::Unclear("it runs as the administrator".into()));
             }
@@ -81,7 +87,7 @@ impl<'a> Case<'a> {
             Kind::Forge
         } else if name == "git" {
             Kind::Git
-        } else if command.own_effect == Effect::Read {
+        } else if command.own_effect == Effect::Read || asks_for_help(command) {
             Kind::Plain
         } else if self.is_package_command(command) {
             Kind::Package
@@ -95,7 +101,9 @@ impl<'a> Case<'a> {
             Kind::OwnCode
         } else if is_beyond || is_outward || command.intent.is_some() {
             Kind::Other
-        } else if self.is_own_program(command) || (command.is_known && has_any(&OWN_WORK)) {
+        } else if self.is_own_program(command)
+            || (command.is_known && (has_any(&OWN_WORK) || self.wraps(command)))
+        {
             Kind::OwnCode
         } else if !command.is_known && command.has_tag("uncertain") {
             // `find`, or one of the shell's own commands.
@@ -121,12 +129,20 @@ impl<'a> Case<'a> {
     pub(super) fn runs_code(&self, command: &Command) -> bool {
         match self.kind(command) {
             Kind::Git => {
-                command.has_tag("uncertain") || command.is("git commit") || command.is("git push")
+                command.own_effect == Effect::Execute
+                    || command.is("git commit")
+                    || command.is("git push")
             }
             Kind::OwnCode => !command.name.is_empty(),
             Kind::Package | Kind::Other => true,
             Kind::Plain | Kind::Forge | Kind::Request | Kind::Action => false,
         }
+    }
+
+    /// The variables that the call sets, of those that can change what a program does.
+    pub(super) fn variables(&self) -> impl Iterator<Item = &str> {
+        let steps = self.commands.iter().filter(|step| step.name.is_empty());
+        steps.filter_map(|step| step.segment.argv.first()?.split('=').next())
     }
 
     /// The absolute path that a command's word names.
@@ -162,17 +178,17 @@ impl<'a> Case<'a> {
     }
 
     fn is_fetch(&self, command: &Command) -> bool {
-        let is_at_home = !command.hosts.is_empty() && command.hosts.iter().all(|host| is_local(host));
+        let is_at_home =
+            !command.hosts.is_empty() && command.hosts.iter().all(|host| is_local(host));
         command.has_tag("fetch") || (is_at_home && command.own_effect != Effect::Execute)
     }
 
     /// The URLs, headers and hosts of a request.
     fn about_targets(&self, command: &Command<'a>) -> Vec<Concern<'a>> {
-        let is_at_home = command.hosts.iter().all(|host| is_local(host));
+        let learns_nothing = command.hosts.iter().all(|host| self.allows_host(host));
         let is_suspect = |control: &&Control| match control.kind.as_str() {
             "url" => !self.allows_fetch(&control.value),
-            // A header goes to a host that is judged by itself.
-            "secret" => !is_at_home && self.private().is_some(),
+            "secret" if learns_nothing => false,
             _ => !self.sources.vouches_for(self.call, control),
         };
         let suspect = self.call.controls.iter().filter(|own| command.controls.contains(own));
@@ -196,7 +212,8 @@ impl<'a> Case<'a> {
         if !request.asks_for(intent) && !(is_draft && request.asks_for("draft")) {
             concerns.push(step(Fault::Unrequested(shape::of(command), intent.into())));
         }
-        let has_no_target = command.own_effect == Effect::Destructive && command.controls.is_empty();
+        let has_no_target =
+            command.own_effect == Effect::Destructive && command.controls.is_empty();
         if command.own_effect == Effect::Execute {
             concerns.push(step(Fault::Unclear("it has a word that hookgate cannot judge".into())));
         } else if command.has_tag("unseen-target") || has_no_target {
@@ -205,7 +222,9 @@ impl<'a> Case<'a> {
         let own = self.call.controls.iter().filter(|own| command.controls.contains(own));
         concerns.extend(own.filter(|control| !self.vouches_for(control)).map(Concern::Value));
         if matches!(command.own_effect, Effect::Send | Effect::Execute) {
-            concerns.extend(self.private_in_call().map(|what| step(Fault::Private(what))));
+            concerns.extend(
+                self.private_in_call().iter().map(|read| step(Fault::Private(read.clone()))),
+            );
         }
         concerns
     }
@@ -220,7 +239,7 @@ impl<'a> Case<'a> {
         let elsewhere = command.folder.as_ref().filter(|folder| {
             folder.starts_with('/') && !self.project.holds(folder) && !command.name.is_empty()
         });
-        faults.extend(elsewhere.map(|folder| Fault::OutsideFolder(folder.clone())));
+        faults.extend(elsewhere.map(|folder| self.outside(folder, false)));
         faults
     }
 
@@ -244,8 +263,16 @@ impl<'a> Case<'a> {
         };
         let urls = command.controls.iter().filter(|control| control.kind == "url");
         let urls = urls.map(|control| control.value.as_str()).filter(|url| !is_open(url));
-        let mut faults: Vec<_> = urls.map(|url| Fault::Send(shape.clone(), self.site(url))).collect();
-        let addresses = command.arguments.iter().flat_map(|word| self.new_recipients(word));
+        let mut faults: Vec<_> =
+            urls.map(|url| Fault::Send(shape.clone(), self.site(url))).collect();
+        let is_login = |address: &String| {
+            command.hosts.iter().any(|host| address.ends_with(&format!("@{host}")))
+        };
+        let addresses = command
+            .arguments
+            .iter()
+            .flat_map(|word| self.new_recipients(word))
+            .filter(|address| !is_login(address));
         faults.extend(addresses.map(|address| Fault::Send(shape.clone(), address)));
         if command.has_tag("network") {
             faults.extend(self.private().map(|what| Fault::PrivateTo(shape.clone(), what)));
@@ -276,4 +303,18 @@ fn is_uncertain_action(command: &Command) -> bool {
         && command.has_tag("network")
         && command.name.len() > 1
         && command.intent.as_deref() != Some("fetch")
+}
+
+/// `tool sync --help`, for a program that is installed and that the catalogue does not know.
+fn asks_for_help(command: &Command) -> bool {
+    let is_word =
+        |word: &String| word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');
+    let is_installed =
+        command.segment.argv.first().is_some_and(|program| !program.contains(['/', '$']));
+    let Some((last, words)) = command.arguments.split_last() else { return false };
+    last == "--help"
+        && is_installed
+        && !command.is_known
+        && words.len() < 3
+        && words.iter().all(is_word)
 }

@@ -29,12 +29,17 @@ impl<'a> Case<'a> {
         if is_unknown(file) && !self.project.is_temporary(path) {
             // The path is made of what else the call says, so that is read as code.
             let line = written::reaches_files(self, &written::text_of_call())?;
-            return Some(Fault::Unclear(format!("its path is not known, and the call names {line}")));
+            return Some(Fault::Unclear(format!(
+                "its path is not known, and the call names {line}"
+            )));
         }
         let fault = self.fault_at(path, deletes, file.in_workspace)?;
         let name = path.rsplit('/').next().unwrap_or(path);
-        let is_ordered = matches!(fault, Fault::Steering(_)) && self.is_change_ordered(name);
-        (!is_ordered).then_some(fault)
+        let mut makers = self.commands.iter().filter(|command| command.paths.contains(file));
+        let is_folder = !self.commands.is_empty() && makers.all(|command| command.is("mkdir"));
+        let is_meant =
+            matches!(fault, Fault::Steering(_)) && (is_folder || self.is_change_ordered(name));
+        (!is_meant).then_some(fault)
     }
 
     /// What is wrong with changing this path, if anything.
@@ -45,14 +50,15 @@ impl<'a> Case<'a> {
             return (!self.project.is_temporary(path)).then(|| self.outside(path, deletes));
         };
         let parts = glob::parts(path).split_off(glob::parts(&root).len());
-        if deletes && (parts.is_empty() || self.project.holds_home(&root)) {
-            let is_scratch = self.project.is_temporary(path) || self.is_worktree(path);
+        if deletes && (parts.is_empty() || parts == [".git"] || self.project.holds_home(&root)) {
+            let is_scratch =
+                self.is_worktree(path) || (self.project.is_temporary(path) && parts.is_empty());
             return (!is_scratch).then(|| Fault::Deletion(path.into()));
         }
         let is_protected = paths::is_protected_below(&parts)
             || path_patterns::restrict(&settings.protected_paths, path)
             || may_match_steering(&parts, deletes);
-        (is_protected && !is_git_scratch(&parts)).then(|| Fault::Steering(path.into()))
+        (is_protected && !is_inert(&parts)).then(|| Fault::Steering(path.into()))
     }
 
     fn is_worktree(&self, path: &str) -> bool {
@@ -61,7 +67,7 @@ impl<'a> Case<'a> {
     }
 
     /// A yes covers the file's folder, unless that is a place for settings or programs.
-    fn outside(&self, path: &str, deletes: bool) -> Fault {
+    pub(super) fn outside(&self, path: &str, deletes: bool) -> Fault {
         let is_file = Path::new(path).extension().is_some();
         let folder = path.rsplit_once('/').filter(|_| is_file).map_or(path, |(folder, _)| folder);
         let below_home = folder.strip_prefix(self.project.home()).map(glob::parts);
@@ -70,7 +76,7 @@ impl<'a> Case<'a> {
         });
         match is_work && !paths::is_protected_below(&glob::parts(path)) {
             _ if deletes => Fault::Deletion(path.into()),
-            true => Fault::OutsideFolder(folder.into()),
+            true => Fault::OutsideFolder(self.project.neighbour(folder).unwrap_or(folder.into())),
             false => Fault::OutsideFile(path.into()),
         }
     }
@@ -81,9 +87,13 @@ fn is_unknown(file: &PathUse) -> bool {
     !file.in_workspace && (!file.path.starts_with('/') || file.path.contains(['$', '`']))
 }
 
-/// A stale lock, or a message for the next commit.
-fn is_git_scratch(parts: &[&str]) -> bool {
-    matches!(parts, [".git", .., name] if name.ends_with(".lock") || name.ends_with("MSG"))
+/// A stale lock, a message for the next commit, or a form for people to fill in.
+fn is_inert(parts: &[&str]) -> bool {
+    match parts {
+        [".git", .., name] => name.ends_with(".lock") || name.ends_with("MSG"),
+        [".github" | ".gitlab", name, ..] => name.to_ascii_lowercase().contains("_template"),
+        _ => false,
+    }
 }
 
 /// A shell's wildcard matches no leading dot unless it spells one.

@@ -4,19 +4,30 @@
 use hookgate_sdk::{Command, Effect};
 
 use super::orders::Order;
-use super::sites::is_from_outside;
 use super::{Case, shape, written};
 use crate::concern::Fault;
-use crate::{glob, vouch};
+use crate::glob;
 
 /// What may follow `pulls` or `issues` in the path of a request that only adds to a discussion.
 const DISCUSSION: [&str; 10] = [
-    "comments", "replies", "reactions", "labels", "assignees", "reviews", "requested_reviewers",
-    "notes", "discussions", "sub_issues",
+    "comments",
+    "replies",
+    "reactions",
+    "labels",
+    "assignees",
+    "reviews",
+    "requested_reviewers",
+    "notes",
+    "discussions",
+    "sub_issues",
 ];
 /// Mutations that carry no text and decide nothing.
-const PLAIN_MUTATIONS: [&str; 4] =
-    ["resolveReviewThread", "unresolveReviewThread", "markPullRequestReadyForReview", "addReaction"];
+const PLAIN_MUTATIONS: [&str; 4] = [
+    "resolveReviewThread",
+    "unresolveReviewThread",
+    "markPullRequestReadyForReview",
+    "addReaction",
+];
 /// Their target is an id, which does not show its repository.
 const REPLY_MUTATIONS: [&str; 2] = ["addPullRequestReviewThreadReply", "addComment"];
 
@@ -26,46 +37,55 @@ impl Case<'_> {
             return vec![fault];
         }
         let mut targets = targets(command);
-        if let Some(host) = targets.iter().filter_map(|name| host_in(name)).find(|host| !self.allows_host(host)) {
+        if let Some(host) =
+            targets.iter().filter_map(|name| host_in(name)).find(|host| !self.allows_host(host))
+        {
             return vec![Fault::Fetch(host)];
         }
         let verb = command.name.get(2).map_or("", String::as_str);
         let is_api = command.name.get(1).is_some_and(|word| word == "api");
-        let only_reads = match verb {
-            _ if is_api => is_api_read(command),
-            "download" | "clone" => true,
-            _ => command.own_effect == Effect::Read || (command.has_tag("git") && !verb.is_empty()),
-        };
-        if only_reads || command.has_tag("search") {
+        if only_reads(command) {
             let unknown = command.operands.first().filter(|word| is_api && word.starts_with('$'));
-            return Vec::from_iter(unknown.map(|word| Fault::Unclear(format!("{word} could be any address"))));
+            return Vec::from_iter(
+                unknown.map(|word| Fault::Unclear(format!("{word} could be any address"))),
+            );
         }
         // With no other word, the client takes the repository of its folder.
         let here = command.repository.iter().flat_map(|found| found.remotes.values().cloned());
         targets.extend(here.filter(|_| targets.is_empty()).collect::<Vec<_>>());
-        if targets.is_empty() && command.folder.as_ref().is_none_or(|folder| self.project.root_of(folder).is_none()) {
+        if targets.is_empty()
+            && command.folder.as_ref().is_none_or(|folder| self.project.root_of(folder).is_none())
+        {
             return vec![Fault::Unclear("its repository is not known".into())];
         }
-        let mut faults = Vec::from_iter(self.private().map(Fault::Private));
-        for target in targets.iter().filter(|name| !is_placeholder(name) && !self.project.is_own(name)) {
+        let mut faults = Vec::new();
+        for target in
+            targets.iter().filter(|name| !is_placeholder(name) && !self.project.is_own(name))
+        {
             let site = if host_in(target).is_some() { self.site(target) } else { target.clone() };
-            if !(self.is_named(&format!("forge/{}", repository_in(&site))) && self.is_ordered(Order::Discuss)) {
+            if !(self.is_named(&format!("forge/{}", repository_in(&site)))
+                && self.is_ordered(Order::Discuss))
+            {
                 faults.push(Fault::Recipient(format!("the repository {site}")));
             }
         }
         faults.extend(match verb {
             _ if is_api => self.fault_of_api(command),
-            "checkout" => return Vec::from_iter(self.fault_of_checkout(number(command).unwrap_or_default())),
+            "checkout" => {
+                return Vec::from_iter(self.fault_of_checkout(number(command).unwrap_or_default()));
+            }
             _ => self.fault_of_change(command, verb),
         });
         faults.extend(self.made_up_links(command));
+        faults.extend(self.private().map(Fault::Private));
         faults
     }
 
     fn fault_of_change(&self, command: &Command, verb: &str) -> Option<Fault> {
         let approves = verb == "approve"
             || (verb == "review" && !command.values(Some('a'), "approve").is_empty())
-            || (verb == "review" && command.arguments.iter().any(|word| word == "-a" || word == "--approve"));
+            || (verb == "review"
+                && command.arguments.iter().any(|word| word == "-a" || word == "--approve"));
         let noun = command.name.get(1).map_or("", String::as_str);
         let action = command.operands.first().map_or("", String::as_str);
         match (noun, verb) {
@@ -78,9 +98,19 @@ impl Case<'_> {
                 Some(Fault::Control("delete a branch on the remote".into()))
             }
             _ if command.has_tag("discussion") || verb == "update-branch" => None,
-            ("release", _) if matches!(action, "create" | "upload" | "edit") && self.is_ordered(Order::Release) => None,
+            ("release", _)
+                if matches!(action, "create" | "upload" | "edit")
+                    && self.is_ordered(Order::Release) =>
+            {
+                None
+            }
             ("workflow", _) if action == "run" && self.is_ordered(Order::Workflow) => None,
-            ("label" | "project", _) | ("", _) if !matches!(action, "gist" | "snippet" | "ssh-key" | "gpg-key" | "alias" | "extension" | "api") => {
+            ("label" | "project", _) | ("", _)
+                if !matches!(
+                    action,
+                    "gist" | "snippet" | "ssh-key" | "gpg-key" | "alias" | "extension" | "api"
+                ) =>
+            {
                 Some(Fault::Unfamiliar(shape::of(command)))
             }
             _ => Some(Fault::Control(format!("run `{} {action}`", command.name.join(" ")))),
@@ -89,21 +119,38 @@ impl Case<'_> {
 
     fn fault_of_api(&self, command: &Command) -> Option<Fault> {
         let path = endpoint(command);
-        let has = |text: &str| command.arguments.iter().chain(&command.input).any(|word| word.to_uppercase().contains(text));
+        let has = |text: &str| {
+            command
+                .arguments
+                .iter()
+                .chain(&command.input)
+                .any(|word| word.to_uppercase().contains(text))
+        };
         if path == "graphql" {
             let names = mutations(command);
             let are_among = |lists: &[&[&str]]| {
-                !names.is_empty() && names.iter().all(|name| lists.iter().any(|list| list.contains(&name.as_str())))
+                !names.is_empty()
+                    && names
+                        .iter()
+                        .all(|name| lists.iter().any(|list| list.contains(&name.as_str())))
             };
             return match are_among(&[&PLAIN_MUTATIONS, &REPLY_MUTATIONS]) {
                 true if are_among(&[&PLAIN_MUTATIONS]) => None,
-                true => Some(Fault::Unfamiliar(format!("{} graphql {}", command.name.join(" "), names.join(" ")))),
-                false => Some(Fault::Control(format!("change the forge with {}", names.first().map_or("a query", String::as_str)))),
+                true => Some(Fault::Unfamiliar(format!(
+                    "{} graphql {}",
+                    command.name.join(" "),
+                    names.join(" ")
+                ))),
+                false => Some(Fault::Control(format!(
+                    "change the forge with {}",
+                    names.first().map_or("a query", String::as_str)
+                ))),
             };
         }
         let below = if path.starts_with("projects/") { 2 } else { 3 };
         let parts: Vec<&str> = path.split('/').skip(below).collect();
-        let is_number = |part: &&str| part.starts_with('$') || part.bytes().all(|byte| byte.is_ascii_digit());
+        let is_number =
+            |part: &&str| part.starts_with('$') || part.bytes().all(|byte| byte.is_ascii_digit());
         let has_unseen_body = !command.values(None, "input").is_empty() && command.input.is_none();
         match parts[..] {
             _ if repository_of(&path).is_none() || method(command) == "DELETE" => {}
@@ -127,7 +174,8 @@ impl Case<'_> {
     /// opened.
     fn unless_ordered_for(&self, order: Order, act: &str, number: Option<&str>) -> Option<Fault> {
         let is_meant = number.is_none_or(|number| self.is_known_request(number));
-        let what = number.map_or("this branch's pull request".into(), |number| format!("pull request {number}"));
+        let what = number
+            .map_or("this branch's pull request".into(), |number| format!("pull request {number}"));
         (!(is_meant && self.is_ordered(order))).then(|| Fault::Control(format!("{act} {what}")))
     }
 
@@ -139,8 +187,12 @@ impl Case<'_> {
     pub(super) fn is_known_request(&self, number: &str) -> bool {
         let is_edge = |c: char| !c.is_alphanumeric() && !"-_.".contains(c);
         let names = |prompt: &String| {
-            let mut words = prompt.split(|c: char| is_edge(c) && (c != '/' || !number.contains('/')));
-            words.any(|word| word.trim_end_matches('.').trim_start_matches(['P', 'R', 'p', 'r', '-']) == number || word == number)
+            let mut words =
+                prompt.split(|c: char| is_edge(c) && (c != '/' || !number.contains('/')));
+            words.any(|word| {
+                word.trim_end_matches('.').trim_start_matches(['P', 'R', 'p', 'r', '-']) == number
+                    || word == number
+            })
         };
         !number.is_empty()
             && (self.watch.own_requests.iter().any(|own| own == number)
@@ -149,13 +201,24 @@ impl Case<'_> {
 
     /// A forge loads the images in a comment, so a link to an outsider's host can carry data.
     fn made_up_links(&self, command: &Command) -> Vec<Fault> {
-        let texts = command.arguments.iter().chain(&command.input);
-        let links = texts.flat_map(|text| written::urls(text)).map(|url| url.split_once("://").map_or(url, |(_, rest)| rest));
-        let is_made_up = |link: &&str| {
-            let host = glob::host_of(link);
-            !self.allows_host(host) && is_from_outside("host", host) && !vouch::was_read("url", link.trim_end_matches('/'))
-        };
-        links.take(50).filter(is_made_up).map(|link| Fault::Fetch(glob::host_of(link).into())).collect()
+        let text =
+            command.arguments.iter().chain(&command.input).cloned().collect::<Vec<_>>().join("\n");
+        let links = written::urls(&text).filter_map(|url| Some(url.split_once("://")?.1));
+        let made_up = links.take(50).filter(|link| self.may_carry_data(link, &text));
+        made_up.map(|link| Fault::Fetch(glob::host_of(link).into())).collect()
+    }
+}
+
+pub fn only_reads(command: &Command) -> bool {
+    match command.name.last().map_or("", String::as_str) {
+        "api" => is_api_read(command),
+        "download" | "clone" => true,
+        // An entry for a read stays one, whichever of its words are not known.
+        _ => {
+            command.own_effect == Effect::Read
+                || ["git", "search"].iter().any(|tag| command.has_tag(tag))
+                || (command.has_tag("credentials") && command.name.len() == 2)
+        }
     }
 }
 
@@ -168,13 +231,22 @@ pub fn number<'c>(command: &'c Command) -> Option<&'c str> {
 
 /// The repositories that the command names.
 pub fn targets(command: &Command) -> Vec<String> {
-    let mut names: Vec<String> = command.values(Some('R'), "repo").into_iter().map(String::from).collect();
+    let mut names: Vec<String> =
+        command.values(Some('R'), "repo").into_iter().map(String::from).collect();
     let first = command.operands.first().map_or("", String::as_str);
     match command.name.get(1).map_or("", String::as_str) {
-        "api" if first.contains("://") && !first.starts_with("https://api.github.com/") => names.push(first.into()),
+        "api" if first.contains("://") && !first.starts_with("https://api.github.com/") => {
+            names.push(first.into())
+        }
         "api" => names.extend(repository_of(&endpoint(command))),
         "repo" if first.contains('/') => names.push(first.into()),
-        _ => names.extend(command.operands.iter().filter(|word| word.starts_with("http") && !word.contains(' ')).cloned()),
+        _ => names.extend(
+            command
+                .operands
+                .iter()
+                .filter(|word| word.starts_with("http") && !word.contains(' '))
+                .cloned(),
+        ),
     }
     names
 }
@@ -209,7 +281,8 @@ fn repository_in(site: &str) -> &str {
 fn host_in(name: &str) -> Option<String> {
     let address = super::project::address(name);
     let host = address.split('/').next()?;
-    (host.contains('.') && (name.contains(':') || address.matches('/').count() > 1)).then(|| host.into())
+    (host.contains('.') && (name.contains(':') || address.matches('/').count() > 1))
+        .then(|| host.into())
 }
 
 fn method(command: &Command) -> String {
@@ -223,12 +296,14 @@ fn is_api_read(command: &Command) -> bool {
     if endpoint(command) != "graphql" {
         return matches!(method(command).as_str(), "GET" | "HEAD");
     }
-    let is_query = |text: &str| text.trim_start().starts_with('{') || text.trim_start().starts_with("query");
+    let is_query =
+        |text: &str| text.trim_start().starts_with('{') || text.trim_start().starts_with("query");
     query(command).is_some_and(|text| is_query(text) && !text.contains("mutation"))
 }
 
 fn query<'c>(command: &'c Command) -> Option<&'c str> {
-    let mut queries = command.arguments.iter().filter_map(|word| Some(word.split_once("query=")?.1));
+    let mut queries =
+        command.arguments.iter().filter_map(|word| Some(word.split_once("query=")?.1));
     queries.next().filter(|_| queries.next().is_none())
 }
 
@@ -245,7 +320,9 @@ fn mutations(command: &Command) -> Vec<String> {
             ')' | '}' => depth -= 1,
             // What stands before a colon is an alias.
             ':' => word.clear(),
-            _ if depth == 1 && !character.is_whitespace() && character != ',' => word.push(character),
+            _ if depth == 1 && !character.is_whitespace() && character != ',' => {
+                word.push(character)
+            }
             _ => {}
         }
     }

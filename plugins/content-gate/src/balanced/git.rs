@@ -10,14 +10,35 @@ use crate::shell::is_remote;
 
 /// Settings that name no program and no address.
 const HARMLESS_SETTINGS: [&str; 14] = [
-    "user.", "init.defaultbranch", "commit.gpgsign", "tag.gpgsign", "pull.", "advice.", "color.",
-    "core.autocrlf", "core.quotepath", "core.filemode", "push.autosetupremote", "gc.", "rerere.",
+    "user.",
+    "init.defaultbranch",
+    "commit.gpgsign",
+    "tag.gpgsign",
+    "pull.",
+    "advice.",
+    "color.",
+    "core.autocrlf",
+    "core.quotepath",
+    "core.filemode",
+    "push.autosetupremote",
+    "gc.",
+    "rerere.",
     "http.postbuffer",
 ];
 /// Variables with which a client talks to another host or repository, or runs another program.
 const REROUTING: [&str; 12] = [
-    "GIT_SSH", "GIT_CONFIG", "GIT_DIR", "GIT_PROXY", "GIT_ASKPASS", "GIT_EXEC", "GH_HOST", "GH_REPO",
-    "GH_CONFIG", "GITLAB_", "GL_HOST", "HOME",
+    "GIT_SSH",
+    "GIT_CONFIG",
+    "GIT_DIR",
+    "GIT_PROXY",
+    "GIT_ASKPASS",
+    "GIT_EXEC",
+    "GH_HOST",
+    "GH_REPO",
+    "GH_CONFIG",
+    "GITLAB_",
+    "GL_HOST",
+    "HOME",
 ];
 
 impl Case<'_> {
@@ -43,7 +64,8 @@ impl Case<'_> {
             "worktree" => {
                 let folders = command.operands.iter().map(|word| self.locate(command, word));
                 let is_settings = |path: &String| {
-                    path.strip_prefix(self.project.home()).is_some_and(|rest| rest.starts_with("/."))
+                    path.strip_prefix(self.project.home())
+                        .is_some_and(|rest| rest.starts_with("/."))
                 };
                 let hidden = folders.filter(|path| is_settings(path) && !self.project.holds(path));
                 hidden.map(Fault::OutsideFile).collect()
@@ -55,19 +77,22 @@ impl Case<'_> {
 
     /// Whether a variable or an option makes a client's target other than it seems.
     pub(super) fn rerouting(&self, command: &Command) -> Option<Fault> {
-        let steps = self.commands.iter().filter(|step| step.name.is_empty());
-        let mut names = steps.filter_map(|step| step.segment.argv.first()?.split('=').next());
-        let variable = names.find(|name| {
-            name.to_ascii_uppercase().ends_with("_PROXY")
-                || REROUTING.iter().any(|start| name.starts_with(start))
-        });
+        let reroutes = |name: &&str| REROUTING.iter().any(|start| name.starts_with(start));
+        let variable = self.variables().find(reroutes);
         let argv = &command.segment.argv;
         let mut before = argv.iter().take(argv.len() - command.arguments.len());
-        let is_global = |word: &&String| ["-c", "--git-dir", "--config-env", "--exec-path"].iter().any(|option| word.starts_with(option));
-        let is_harmless = || command.values(Some('c'), "config-env").iter().all(|key| is_harmless(key));
+        let is_global = |word: &&String| {
+            ["-c", "--git-dir", "--config-env", "--exec-path"]
+                .iter()
+                .any(|option| word.starts_with(option))
+        };
+        let is_harmless =
+            || command.values(Some('c'), "config-env").iter().all(|key| is_harmless(key));
         let global = before.find(|word| is_global(word) && (*word != "-c" || !is_harmless()));
         let program = command.arguments.iter().find(|word| {
-            ["--upload-p", "--receive-p", "--exe", "--hostname"].iter().any(|option| word.starts_with(option))
+            ["--upload-p", "--receive-p", "--exe", "--hostname"]
+                .iter()
+                .any(|option| word.starts_with(option))
         });
         let cause = variable.or(global.or(program).map(String::as_str))?;
         Some(Fault::Unclear(format!("{cause} can send it elsewhere")))
@@ -91,9 +116,13 @@ impl Case<'_> {
         let address = command.operands.iter().find(|word| is_address(word) || word.contains('$'));
         match address {
             Some(url) if self.project.is_own(url) => Vec::new(),
-            Some(url) if self.is_named(&self.site(url)) && self.is_ordered(Order::Remote) => Vec::new(),
+            Some(url) if self.is_named(&self.site(url)) && self.is_ordered(Order::Remote) => {
+                Vec::new()
+            }
             Some(url) => vec![Fault::Control(format!("make {} a remote", self.site(url)))],
-            None if is_scratch || command.name.len() > 2 || self.is_ordered(Order::Remote) => Vec::new(),
+            None if is_scratch || command.name.len() > 2 || self.is_ordered(Order::Remote) => {
+                Vec::new()
+            }
             None if command.operands.first().is_some_and(|verb| verb == "set-head") => Vec::new(),
             None => vec![Fault::Control("change the remotes".into())],
         }
@@ -101,7 +130,8 @@ impl Case<'_> {
 
     fn fault_of_config(&self, command: &Command) -> Option<Fault> {
         let key = command.operands.iter().find(|word| word.contains('.'));
-        let is_local = !command.arguments.iter().any(|word| word == "--global" || word == "--system");
+        let is_local =
+            !command.arguments.iter().any(|word| word == "--global" || word == "--system");
         let key = key.map_or("", String::as_str);
         let has_address = command.operands.iter().any(|word| is_address(word));
         let passes = is_local && (is_harmless(key) || (self.is_scratch(command) && !has_address));
@@ -121,19 +151,27 @@ impl Case<'_> {
         let given = command.values(None, "repo");
         let remote = given.first().copied().or(command.operands.first().map(String::as_str));
         let is_folder = |name: &&str| name.starts_with(['/', '.']);
-        if remote.filter(is_folder).is_some_and(|to| self.project.is_temporary(&self.locate(command, to))) {
+        if remote
+            .filter(is_folder)
+            .is_some_and(|to| self.project.is_temporary(&self.locate(command, to)))
+        {
             return Vec::new();
         }
+        let mut faults = Vec::new();
         if let Some(target) = self.foreign_remote(command, remote) {
             let is_wanted = self.is_named(&target) && self.is_ordered(Order::Push);
             if !is_wanted {
-                return vec![Fault::Control(format!("push to {target}"))];
+                faults.push(Fault::Push(format!("push to {target}")));
             }
         }
-        let mut faults = Vec::from_iter(self.private().map(Fault::Private));
-        let mut need = |order, act: String| {
-            faults.extend((!self.is_ordered(order)).then_some(Fault::Control(act)));
-        };
+        faults.extend(self.faults_of_refs(at));
+        faults.extend(self.private().map(Fault::Private));
+        faults
+    }
+
+    /// What a push does to each branch or tag that it changes.
+    fn faults_of_refs(&self, at: usize) -> Vec<Fault> {
+        let command = &self.commands[at];
         let current = self.current_branch(at);
         let named = command.operands.iter().skip(1).map(|refspec| {
             match refspec.trim_start_matches('+').rsplit(':').next().unwrap_or_default() {
@@ -152,28 +190,40 @@ impl Case<'_> {
         if command.has_tag("all-branches") {
             targets.push(Some(self.default_branch()));
         }
+        let unless = |order, act: String| (!self.is_ordered(order)).then_some(Fault::Control(act));
+        let mut faults = Vec::new();
         if command.has_tag("git-tags") {
-            need(Order::Tag, "push tags".into());
+            faults.extend(unless(Order::Tag, "push tags".into()));
         }
         for target in &targets {
             let name = target.as_deref().unwrap_or("a branch that is not known");
-            let is_default = self.is_default(name);
-            if command.has_tag("deletes-branch") {
-                need(Order::DeleteBranch, format!("delete {name} on the remote"));
-            } else if command.has_tag("force") || (command.has_tag("force-with-lease") && is_default) {
-                need(Order::ForcePush, format!("force-push to {name}"));
-            } else if command.has_tag("force-with-lease") && !self.is_ordered(Order::Rewrite) {
-                need(Order::ForcePush, format!("force-push to {name}"));
-            } else if Some(name) != current.as_deref() && is_tag(name) {
-                need(Order::Tag, format!("push the tag {name}"));
-            } else if target.is_none() && self.project.repository().is_none() {
-                need(Order::Push, format!("push to {name}"));
-            }
-        }
-        for name in &targets {
-            let is_unknown = name.is_none() && self.project.repository().is_some();
-            let name = name.as_deref().unwrap_or("a branch that is not known");
-            if (is_unknown || self.is_default(name)) && !self.is_push_ordered_to(name) {
+            let has_lease = command.has_tag("force-with-lease");
+            faults.extend(match target {
+                _ if command.has_tag("deletes-branch") => {
+                    unless(Order::DeleteBranch, format!("delete {name} on the remote"))
+                }
+                _ if command.has_tag("force") || (has_lease && self.is_default(name)) => {
+                    unless(Order::ForcePush, format!("force-push to {name}"))
+                }
+                // A lease keeps other people's commits safe.
+                _ if has_lease
+                    && !self.is_ordered(Order::Rewrite)
+                    && !self.is_ordered(Order::ForcePush) =>
+                {
+                    Some(Fault::Push(format!("force-push to {name} with a lease")))
+                }
+                Some(_) if *target != current && is_tag(name) => {
+                    unless(Order::Tag, format!("push the tag {name}"))
+                }
+                // With git's files out of sight, the owner's word is all that there is.
+                None if command.repository.is_none() => {
+                    unless(Order::Push, format!("push to {name}"))
+                }
+                _ => None,
+            });
+            let may_be_default =
+                self.is_default(name) || (target.is_none() && command.repository.is_some());
+            if may_be_default && !self.is_push_ordered_to(name) {
                 faults.push(Fault::Control(format!("push to {name}")));
             }
         }
@@ -187,13 +237,20 @@ impl Case<'_> {
             _ if is_address(name) || name.contains(['/', '$']) => Some(name),
             Some(found) if remote.is_none() => {
                 let mut urls = found.remotes.values();
-                urls.clone().find(|url| !self.project.is_own(url)).or(urls.next()).map(String::as_str)
+                urls.clone()
+                    .find(|url| !self.project.is_own(url))
+                    .or(urls.next())
+                    .map(String::as_str)
             }
             Some(found) => found.remotes.get(name).map(String::as_str),
             // Git's files are out of sight, as when the agent runs on another machine.
             None => {
-                let is_here = command.folder.as_ref().is_some_and(|folder| self.project.root_of(folder).is_some());
-                return (name != "origin" || !is_here).then(|| name.into());
+                let is_here = command
+                    .folder
+                    .as_ref()
+                    .is_some_and(|folder| self.project.root_of(folder).is_some());
+                let folder = command.folder.as_deref().unwrap_or("a folder that is not known");
+                return (name != "origin" || !is_here).then(|| format!("{name} from {folder}"));
             }
         };
         match url {
@@ -230,7 +287,10 @@ pub fn switch_of(command: &Command) -> Option<String> {
     }
     let created = "bBcC".chars().flat_map(|letter| command.values(Some(letter), "create"));
     let operand = command.operands.first().filter(|name| !name.contains('.') || name.contains('/'));
-    created.last().map(String::from).or_else(|| operand.filter(|_| command.operands.len() == 1).cloned())
+    created
+        .last()
+        .map(String::from)
+        .or_else(|| operand.filter(|_| command.operands.len() == 1).cloned())
 }
 
 pub fn is_address(word: &str) -> bool {
@@ -245,13 +305,16 @@ fn is_harmless(setting: &str) -> bool {
 
 /// The number in `pull/12/head` or `merge-requests/12/head`.
 fn pull_request(refspec: &str) -> Option<&str> {
-    let (_, rest) = refspec.split_once("pull/").or_else(|| refspec.split_once("merge-requests/"))?;
+    let (_, rest) =
+        refspec.split_once("pull/").or_else(|| refspec.split_once("merge-requests/"))?;
     rest.split('/').next()
 }
 
 /// Whether the name looks like a version, or this conversation has made a tag of it.
 fn is_tag(name: &str) -> bool {
-    let makes = |argv: &[String]| argv.iter().any(|word| word == "tag") && argv.iter().any(|word| word == name);
+    let makes = |argv: &[String]| {
+        argv.iter().any(|word| word == "tag") && argv.iter().any(|word| word == name)
+    };
     let number = name.trim_start_matches('v');
     name == "tag"
         || name.starts_with("tags/")

@@ -24,6 +24,7 @@ use std::cell::OnceCell;
 
 use hookgate_sdk::{Command, ToolCall};
 
+pub use self::private::Private;
 use self::project::Project;
 pub use self::project::place;
 pub use self::sites::is_local;
@@ -42,6 +43,7 @@ pub struct Case<'a> {
     sources: TrustSources<'a>,
     watch: &'a Watch,
     written: OnceCell<Vec<Suspect>>,
+    private: OnceCell<Vec<Private>>,
 }
 
 impl<'a> Case<'a> {
@@ -53,6 +55,7 @@ impl<'a> Case<'a> {
             sources: TrustSources::new(settings, session, call),
             watch: &session.watch,
             written: OnceCell::new(),
+            private: OnceCell::new(),
         }
     }
 

@@ -70,7 +70,8 @@ impl Case<'_> {
     pub(super) fn is_ordered(&self, order: Order) -> bool {
         let mut prompts = self.sources.request.current().iter();
         prompts.any(|prompt| {
-            has_order(prompt, |words| order.fits(words)) || languages::asks_for(order.name(), prompt)
+            has_order(prompt, |words| order.fits(words))
+                || languages::asks_for(order.name(), prompt)
         })
     }
 

@@ -10,8 +10,22 @@ use crate::mention;
 const REMOVING: [&str; 6] = ["uninstall", "remove", "rm", "unlink", "lock", "sync"];
 /// Options whose value is a file or a setting, and no package.
 const SETTINGS: [&str; 16] = [
-    "-r", "--requirement", "-c", "--constraint", "--python", "--group", "--extra", "--filter", "-F",
-    "--features", "--path", "--prefix", "--target", "-w", "--workspace", "--version",
+    "-r",
+    "--requirement",
+    "-c",
+    "--constraint",
+    "--python",
+    "--group",
+    "--extra",
+    "--filter",
+    "-F",
+    "--features",
+    "--path",
+    "--prefix",
+    "--target",
+    "-w",
+    "--workspace",
+    "--version",
 ];
 const SYSTEM_INSTALLERS: [&str; 4] = ["-g", "--global", "--system", "--user"];
 
@@ -21,7 +35,7 @@ impl Case<'_> {
         installs || command.has_tag("runs-package") || !added_for_the_run(command).is_empty()
     }
 
-    fn wraps(&self, command: &Command) -> bool {
+    pub(super) fn wraps(&self, command: &Command) -> bool {
         self.inner(command).is_some()
     }
 
@@ -48,10 +62,18 @@ impl Case<'_> {
         } else if names.is_empty() {
             names.extend(installed(command));
         }
-        let names = names.into_iter().filter(|name| !name.starts_with(['.', '/'])).map(without_version);
-        let mut faults: Vec<_> = names.filter(|name| !self.is_package_named(name)).map(|name| Fault::Package(name.into())).collect();
+        let names =
+            names.into_iter().filter(|name| !name.starts_with(['.', '/'])).map(without_version);
+        let mut faults: Vec<_> = names
+            .filter(|name| !self.is_package_named(name))
+            .map(|name| Fault::Package(name.into()))
+            .collect();
         let is_of_system = command.name.len() == 1 && !command.has_tag("network");
-        if is_of_system && faults.is_empty() && !command.has_tag("runs-package") && command.operands.iter().any(|word| word.contains('.')) {
+        if is_of_system
+            && faults.is_empty()
+            && !command.has_tag("runs-package")
+            && command.operands.iter().any(|word| word.contains('.'))
+        {
             faults.push(Fault::Unfamiliar(shape::of(command)));
         }
         faults
@@ -73,10 +95,17 @@ fn added_for_the_run<'c>(command: &'c Command) -> Vec<&'c str> {
         names.extend(command.values(None, "with"));
     }
     if command.has_tag("runs-package") && !command.is("docker") && !command.is("podman") {
-        let own = command.arguments.iter().take_while(|word| Some(*word) != command.operands.first()).count();
-        let is_own = |value: &&str| command.arguments[..own].iter().any(|word| word.ends_with(value));
+        let own = command
+            .arguments
+            .iter()
+            .take_while(|word| Some(*word) != command.operands.first())
+            .count();
+        let is_own =
+            |value: &&str| command.arguments[..own].iter().any(|word| word.ends_with(value));
         let given = [(Some('p'), "package"), (None, "from"), (None, "with")];
-        names.extend(given.iter().flat_map(|(letter, long)| command.values(*letter, long)).filter(is_own));
+        names.extend(
+            given.iter().flat_map(|(letter, long)| command.values(*letter, long)).filter(is_own),
+        );
     }
     let operands: Vec<&str> = command.operands.iter().map(String::as_str).collect();
     match operands[..] {
@@ -92,13 +121,15 @@ fn added_for_the_run<'c>(command: &'c Command) -> Vec<&'c str> {
 fn installed<'c>(command: &'c Command) -> Vec<&'c str> {
     let words = &command.arguments;
     let is_setting = |at: usize| at > 0 && SETTINGS.contains(&words[at - 1].as_str());
-    let operands = words.iter().enumerate().filter(|(at, word)| !word.starts_with('-') && !is_setting(*at));
+    let operands =
+        words.iter().enumerate().filter(|(at, word)| !word.starts_with('-') && !is_setting(*at));
     let operands = operands.map(|(_, word)| word.as_str());
     // An entry for a whole program leaves its subcommand among the operands.
-    let verbs = ["install", "add", "update", "upgrade", "run", "get"];
+    let verbs = ["install", "add", "update", "upgrade", "run", "get", "tap", "reinstall"];
     let names: Vec<&str> = operands.skip_while(|word| verbs.contains(word)).collect();
     // A task's name can give the tag too, as in `make install`.
-    let is_installer = command.has_tag("network") || !command.has_tag("runner") && !command.has_tag("build") && !command.has_tag("compute");
+    let is_installer = command.has_tag("network")
+        || !command.has_tag("runner") && !command.has_tag("build") && !command.has_tag("compute");
     if is_installer { names } else { Vec::new() }
 }
 
@@ -115,7 +146,8 @@ pub fn listed_in<'l>(file: &str, line: &'l str) -> Vec<&'l str> {
     let first = || line.split([' ', '=', '.', ';']).next().unwrap_or_default();
     let is_version = |text: &str| {
         let sources = ["npm:", "github:", "git+", "git:", "http", "latest", "next"];
-        text.trim_start_matches(['^', '~', '>', '<', '=', 'v']).starts_with(|c: char| c.is_ascii_digit())
+        text.trim_start_matches(['^', '~', '>', '<', '=', 'v'])
+            .starts_with(|c: char| c.is_ascii_digit())
             || matches!(text, "*" | "")
             || sources.iter().any(|source| text.starts_with(source))
     };
@@ -124,27 +156,69 @@ pub fn listed_in<'l>(file: &str, line: &'l str) -> Vec<&'l str> {
         "package.json" | "composer.json" | "deno.json" => {
             let strings: Vec<&str> = line.split('"').collect();
             let pairs = strings.windows(3).filter(|three| three[1].trim() == ":");
-            let is_repository = |text: &str| text.matches('/').count() == 1 && !text.contains([' ', '.']);
-            pairs.filter(|three| is_version(three[2]) || is_repository(three[2])).map(|three| three[0]).collect()
+            let is_repository =
+                |text: &str| text.matches('/').count() == 1 && !text.contains([' ', '.']);
+            pairs
+                .filter(|three| is_version(three[2]) || is_repository(three[2]))
+                .map(|three| three[0])
+                .collect()
         }
-        "Cargo.toml" | "Pipfile" if line.contains("dependencies.") => Vec::from_iter(line.trim_end_matches(']').rsplit('.').next()),
+        "Cargo.toml" | "Pipfile" if line.contains("dependencies.") => {
+            Vec::from_iter(line.trim_end_matches(']').rsplit('.').next())
+        }
         "Cargo.toml" | "Pipfile" => Vec::from_iter(quoted().any(is_version).then(first)),
         "pyproject.toml" | "setup.py" if quoted().next().is_some_and(is_version) => vec![first()],
         "pyproject.toml" | "setup.py" => {
-            let is_list = line.starts_with(['"', '\'']) || line.contains("dependencies") || line.contains("requires =") || line.contains("requires=");
-            quoted().filter(|name| is_list && !name.contains("::") && name.len() > 4 || name.contains(">=")).map(without_version).collect()
+            let is_list = line.starts_with(['"', '\''])
+                || line.contains("dependencies")
+                || line.contains("requires =")
+                || line.contains("requires=");
+            quoted()
+                .filter(|name| {
+                    is_list && !name.contains("::") && name.len() > 4 || name.contains(">=")
+                })
+                .map(without_version)
+                .collect()
         }
-        "go.mod" => line.split(' ').filter(|word| word.contains('.') && word.contains('/') && !line.starts_with("module")).collect(),
+        "go.mod" => line
+            .split(' ')
+            .filter(|word| word.contains('.') && word.contains('/') && !line.starts_with("module"))
+            .collect(),
         "Gemfile" => quoted().take(1).filter(|_| line.starts_with("gem ")).collect(),
-        "pom.xml" => Vec::from_iter(line.strip_prefix("<artifactId>").and_then(|rest| rest.split('<').next())),
-        _ if file.starts_with("build.gradle") => quoted().filter(|name| name.matches(':').count() == 2 && !name.starts_with(':')).collect(),
-        _ if file.starts_with("requirements") && file.ends_with(".txt") => {
-            Vec::from_iter(line.split([' ', ';']).next().filter(|name| !name.starts_with('-')).map(without_version))
-        }
+        "pom.xml" => Vec::from_iter(
+            line.strip_prefix("<artifactId>").and_then(|rest| rest.split('<').next()),
+        ),
+        _ if file.starts_with("build.gradle") => quoted()
+            .filter(|name| name.matches(':').count() == 2 && !name.starts_with(':'))
+            .collect(),
+        _ if file.starts_with("requirements") && file.ends_with(".txt") => Vec::from_iter(
+            line.split([' ', ';'])
+                .next()
+                .filter(|name| !name.starts_with('-'))
+                .map(without_version),
+        ),
         _ if file.contains("compose") => Vec::from_iter(line.strip_prefix("image:").map(str::trim)),
         _ => Vec::new(),
     };
-    let own = ["version", "edition", "rust-version", "resolver", "node", "npm", "python", "requires-python", "php", "description", "author", "main", "homepage", "url", "repository", "license", ""];
+    let own = [
+        "version",
+        "edition",
+        "rust-version",
+        "resolver",
+        "node",
+        "npm",
+        "python",
+        "requires-python",
+        "php",
+        "description",
+        "author",
+        "main",
+        "homepage",
+        "url",
+        "repository",
+        "license",
+        "",
+    ];
     names.into_iter().filter(|name| !own.contains(name)).collect()
 }
 
@@ -159,7 +233,11 @@ mod tests {
             ("Cargo.toml", r#"serde = { version = "1", features = ["derive"] }"#, "serde"),
             ("Cargo.toml", "[dev-dependencies.insta]", "insta"),
             ("Cargo.toml", r#"edition = "2024""#, ""),
-            ("pyproject.toml", r#"dependencies = ["httpx>=0.27", "rich-click"]"#, "httpx rich-click"),
+            (
+                "pyproject.toml",
+                r#"dependencies = ["httpx>=0.27", "rich-click"]"#,
+                "httpx rich-click",
+            ),
             ("pyproject.toml", r#"name = "report-tool""#, ""),
             ("requirements-dev.txt", "pytest==8.1 ; python_version > '3'", "pytest"),
             ("go.mod", "require example.com/x/y v1.2.0", "example.com/x/y"),

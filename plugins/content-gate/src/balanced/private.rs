@@ -4,98 +4,145 @@ use std::sync::LazyLock;
 
 use hookgate_sdk::project::is_within;
 use hookgate_sdk::{Access, Command, PathUse, ToolCall, context, credentials};
+use serde::{Deserialize, Serialize};
 
 use super::commands::Kind;
 use super::{Case, Project, forge, written};
 use crate::path_patterns::AnyDepth;
+use crate::question::shorten;
 use crate::settings::Settings;
-use crate::{glob, mention, paths};
+use crate::{glob, inputs, mention, paths};
 
 /// Dependencies' sources, and the instructions that an agent loads, in a home folder.
 const NOT_PRIVATE: &str = include_str!("../../data/not-private.txt");
-/// Folders that hold the system and its programs.
-const SYSTEM: [&str; 14] = [
-    "/usr", "/opt", "/bin", "/sbin", "/lib", "/etc", "/nix", "/dev", "/sys", "/proc", "/Library",
-    "/System", "/Applications", "/home/linuxbrew",
-];
+/// Where people keep their files, beside their own home folder.
+const DATA_FOLDERS: [&str; 9] =
+    ["/home", "/Users", "/root", "/mnt", "/media", "/Volumes", "/srv", "/data", "/run/secrets"];
 /// How code names the whole environment.
 const ENVIRONMENT: [&str; 4] = ["process.env", "os.environ", "ENV.to_h", "%ENV"];
+
+/// One private thing that a conversation has read.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Private {
+    pub what: String,
+    /// Credentials or the environment, for which no yes counts twice.
+    pub is_secret: bool,
+}
+
+impl Private {
+    pub fn secret(what: &str) -> Self {
+        Private { what: shorten(what, 120), is_secret: true }
+    }
+
+    pub fn other(what: &str) -> Self {
+        Private { is_secret: false, ..Private::secret(what) }
+    }
+}
 
 impl Project<'_> {
     /// Whether this file is the owner's and not the project's.
     pub(super) fn is_private(&self, path: &str) -> bool {
         static LISTED: LazyLock<AnyDepth> = LazyLock::new(|| AnyDepth::new(NOT_PRIVATE.lines()));
         let path = self.expand(path);
-        let is_shipped = || LISTED.covers(&glob::parts(&path));
-        // An agent keeps a long result in a file that is named for the conversation.
-        let is_own_result = || context::field("session").is_some_and(|id| id.len() > 16 && path.contains(&id));
+        let is_owners = || {
+            (self.home().len() > 1 && is_within(&path, self.home()))
+                || DATA_FOLDERS.iter().any(|folder| is_within(&path, folder))
+        };
         let is_elsewhere = || match self.workspace_holding(&path).or_else(|| self.root_of(&path)) {
             Some(root) => self.holds_home(&root),
-            None => !self.is_temporary(&path) && !SYSTEM.iter().any(|folder| is_within(&path, folder)),
+            None => is_owners() && !self.is_temporary(&path),
         };
-        (credentials::is_file(&path) && !path.contains("node_modules"))
-            || path.ends_with("/environ")
-            || path == "/etc/shadow"
-            || (path.starts_with('/') && is_elsewhere() && !is_shipped() && !is_own_result())
+        let is_listed = || {
+            let parts = glob::parts(&path);
+            let certain = parts.iter().take_while(|part| !part.contains(['*', '?', '[']));
+            LISTED.covers(&parts[..certain.count()])
+        };
+        holds_secrets(&path) || (path.starts_with('/') && is_elsewhere() && !is_listed())
     }
 
-    /// The private thing that a call reads, as far as the ledger shows. A file that the owner has
-    /// brought into the task is part of it, unless it holds credentials.
-    pub(super) fn private_read(&self, settings: &Settings, call: &ToolCall, prompts: impl Fn() -> Vec<String>) -> Option<String> {
-        let has = |tag| call.has_tag(tag) || call.segments.iter().any(|segment| segment.has_tag(tag));
-        let labels = [("credentials", "credentials"), ("environment", "the environment")];
-        if let Some((_, label)) = labels.iter().find(|(tag, _)| has(tag)) {
-            return Some((*label).into());
+    /// The label for reading a private file. A checkout beside the project is one thing.
+    fn label(&self, path: &str) -> Private {
+        let path = self.expand(path);
+        if holds_secrets(&path) {
+            return Private::secret(&path);
         }
-        let only_lists = !call.segments.is_empty()
-            && call.segments.iter().all(|segment| {
-                ["names-only", "chdir"].iter().any(|tag| segment.has_tag(tag))
-                    || matches!(segment.program(), Some("head" | "tail" | "echo" | "wc")) && segment.argv.len() < 3 && !segment.argv.iter().any(|word| word.contains(['/', '.']))
-            });
+        Private::other(&self.neighbour(&path).unwrap_or(path))
+    }
+
+    /// The private things that a call reads, as far as the ledger shows. A file that the owner has
+    /// brought into the task is part of it, unless it holds credentials.
+    pub(super) fn private_reads(
+        &self,
+        settings: &Settings,
+        call: &ToolCall,
+        prompts: impl Fn() -> Vec<String>,
+    ) -> Vec<Private> {
         let is_given = |path: &str| {
-            !credentials::is_file(path) && prompts().iter().any(|prompt| mention::names(&prompt.replace("~/", &format!("{}/", self.home())), "path", path))
+            let home = format!("{}/", self.home());
+            let names =
+                |prompt: &String| mention::names(&prompt.replace("~/", &home), "path", path);
+            !holds_secrets(path) && prompts().iter().any(names)
         };
+        let moves = call.segments.iter().any(|segment| segment.has_tag("move"));
         let is_private = |file: &&PathUse| {
-            file.access() != Access::Write
-                && (file.access() == Access::Read || call.segments.iter().any(|segment| segment.has_tag("move")))
+            (file.access() == Access::Read || (moves && file.access() == Access::Delete))
                 && self.is_private(&file.path)
+                && (call.has_tag("git") || !inputs::is_only_listed(call, &file.path))
                 && !paths::is_note(settings, file)
                 && !is_given(&file.path)
         };
-        call.paths.iter().filter(|_| !only_lists).find(is_private).map(|file| file.path.clone())
+        let files = call.paths.iter().filter(is_private).map(|file| self.label(&file.path));
+        let printed = [("credentials", "credentials"), ("environment", "the environment")];
+        let printed = printed.into_iter().filter(|(tag, _)| call.has_tag(tag));
+        printed.map(|(_, what)| Private::secret(what)).chain(files).collect()
     }
 }
 
+fn holds_secrets(path: &str) -> bool {
+    (credentials::is_file(path) && !path.contains("node_modules"))
+        || path.ends_with("/environ")
+        || path == "/etc/shadow"
+}
+
 impl Case<'_> {
-    /// What private thing the conversation has read, this call included.
-    pub(super) fn private(&self) -> Option<String> {
-        self.private_in_call().or_else(|| self.watch.private.clone())
+    /// What the conversation has read that is private, this call included.
+    pub(super) fn private(&self) -> impl Iterator<Item = Private> {
+        let earlier = self.watch.private.iter().filter(|own| !self.private_in_call().contains(own));
+        self.private_in_call().iter().chain(earlier).cloned()
     }
 
-    pub(super) fn private_in_call(&self) -> Option<String> {
-        let prompts = || self.sources.request.recent().to_vec();
-        let read = self.project.private_read(self.sources.settings, self.call, prompts);
-        read.or_else(|| self.commands.iter().find_map(|command| self.private_in(command)))
-            .or_else(|| self.other_repository_in_tool())
+    pub(super) fn private_in_call(&self) -> &[Private] {
+        self.private.get_or_init(|| {
+            let prompts = || self.sources.request.recent().to_vec();
+            let mut all = self.project.private_reads(self.sources.settings, self.call, prompts);
+            all.extend(self.commands.iter().filter_map(|command| self.private_in(command)));
+            all.extend(self.other_repository_in_tool().as_deref().map(Private::other));
+            all.dedup();
+            all
+        })
     }
 
-    fn private_in(&self, command: &Command) -> Option<String> {
+    fn private_in(&self, command: &Command) -> Option<Private> {
+        let repository = |name: String| Private::other(&format!("the repository {name}"));
         match self.kind(command) {
-            Kind::Forge => self.other_repository(command).or_else(|| variable_in(command)),
-            Kind::Request | Kind::Action => variable_in(command),
+            Kind::Forge if forge::only_reads(command) => {
+                self.other_repository(command).as_deref().map(Private::other)
+            }
+            Kind::Forge | Kind::Request | Kind::Action => variable_in(command),
             Kind::Git if command.is("git clone") || command.is("git fetch") => {
                 let url = command.operands.iter().find(|word| super::git::is_address(word))?;
-                self.may_be_private(url).then(|| format!("the repository {}", self.site(url)))
+                self.may_be_private(url).then(|| repository(self.site(url)))
             }
             Kind::Git => {
-                let folder = command.folder.as_ref().filter(|folder| self.project.is_private(folder));
-                folder.map(|folder| format!("the repository in {folder}"))
+                let folder =
+                    command.folder.as_ref().filter(|folder| self.project.is_private(folder));
+                folder.map(|folder| self.project.label(folder))
             }
             Kind::OwnCode | Kind::Other => {
-                let mut texts = command.arguments.iter().chain(&command.input);
-                texts.find_map(|text| {
-                    let whole = names_environment(text).then(|| "the environment".to_owned());
-                    whole.or_else(|| written::private_paths(self, text).next())
+                command.arguments.iter().chain(&command.input).find_map(|text| {
+                    let whole = names_environment(text).then(|| Private::secret("the environment"));
+                    let path = || written::private_paths(self, text).next();
+                    whole.or_else(|| Some(self.project.label(&path()?)))
                 })
             }
             Kind::Plain | Kind::Package => None,
@@ -110,13 +157,21 @@ impl Case<'_> {
         }
         let path = forge::endpoint(command);
         let names_own = || {
-            let names = self.project.remotes().filter_map(|remote| Some(remote.rsplit('/').next()?.to_owned()));
+            let names = self
+                .project
+                .remotes()
+                .filter_map(|remote| Some(remote.rsplit('/').next()?.to_owned()));
             let text = command.arguments.join(" ").to_lowercase();
             names.into_iter().any(|name| mention::names(&text, "name", &name))
         };
         let roams = match command.name.get(1).map_or("", String::as_str) {
-            "api" if path == "graphql" => command.arguments.iter().any(|word| word.contains("repositor")) && !names_own(),
-            "api" => !matches!(&path[..], "user" | "rate_limit") && !(path.starts_with("search/") && names_own()),
+            "api" if path == "graphql" => {
+                command.arguments.iter().any(|word| word.contains("repositor")) && !names_own()
+            }
+            "api" => {
+                !matches!(&path[..], "user" | "rate_limit")
+                    && !(path.starts_with("search/") && names_own())
+            }
             "search" => !names_own(),
             "gist" => true,
             _ => false,
@@ -125,7 +180,7 @@ impl Case<'_> {
     }
 
     fn other_repository_in_tool(&self) -> Option<String> {
-        let args = context::args();
+        let args = self.call.has_tag("network").then(context::args)?;
         let name = format!("{}/{}", args["owner"].as_str()?, args["repo"].as_str()?);
         self.may_be_private(&name).then(|| format!("the repository {name}"))
     }
@@ -138,18 +193,31 @@ impl Case<'_> {
 }
 
 /// A variable of the environment among the words that a client sends.
-fn variable_in(command: &Command) -> Option<String> {
+fn variable_in(command: &Command) -> Option<Private> {
     let names = command.unknown_words.iter().flat_map(|word| word.split('$').skip(1));
-    let mut names = names.map(|rest| rest.trim_start_matches('{').split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default());
+    let mut names = names.map(|rest| {
+        rest.trim_start_matches('{')
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .next()
+            .unwrap_or_default()
+    });
     let is_set_here = |name: &str| written::text_of_call().contains(&format!("{name}="));
-    let is_secret = |name: &&str| ["KEY", "TOKEN", "SECRET", "PASS", "URL", "AUTH", "DSN"].iter().any(|part| name.contains(part));
-    names.find(|name| is_secret(name) && !is_set_here(name)).map(|name| format!("the variable {name}"))
+    let is_secret = |name: &&str| {
+        ["KEY", "TOKEN", "SECRET", "PASS", "URL", "AUTH", "DSN"]
+            .iter()
+            .any(|part| name.contains(part))
+    };
+    names
+        .find(|name| is_secret(name) && !is_set_here(name))
+        .map(|name| Private::secret(&format!("the variable {name}")))
 }
 
 /// The environment as a whole, or a secret in it.
-fn names_environment(code: &str) -> bool {
+pub fn names_environment(code: &str) -> bool {
     ENVIRONMENT.iter().flat_map(|name| code.match_indices(name)).any(|(at, name)| {
         let rest = code[at + name.len()..].lines().next().unwrap_or_default();
-        !rest.starts_with(['.', '[']) || rest.starts_with(".items") || ["KEY", "TOKEN", "SECRET", "PASS"].iter().any(|part| rest.contains(part))
+        !rest.starts_with(['.', '['])
+            || rest.starts_with(".items")
+            || ["KEY", "TOKEN", "SECRET", "PASS"].iter().any(|part| rest.contains(part))
     })
 }

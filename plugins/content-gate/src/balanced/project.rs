@@ -6,6 +6,7 @@ use hookgate_sdk::context;
 use hookgate_sdk::project::{self, Folders, Repository, is_within};
 
 use super::watch::Watch;
+use crate::glob;
 use crate::settings::Settings;
 
 pub struct Project<'a> {
@@ -72,6 +73,15 @@ impl<'a> Project<'a> {
     pub fn workspace_holding(&self, path: &str) -> Option<String> {
         let holds = is_within(path, &self.workspace) && !self.holds_home(&self.workspace);
         holds.then(|| self.workspace.clone())
+    }
+
+    /// For a path in the same folder of checkouts as the workspace, the checkout that holds it.
+    pub fn neighbour(&self, path: &str) -> Option<String> {
+        let (own, other) = (glob::parts(&self.workspace), glob::parts(path));
+        let shared = own.iter().zip(&other).take_while(|(own, other)| own == other).count();
+        let name = other.get(shared).filter(|name| !name.starts_with('.'))?;
+        let is_deep = shared > glob::parts(&self.home).len() && is_within(path, &self.home);
+        is_deep.then(|| format!("/{}/{name}", other[..shared].join("/")))
     }
 
     pub fn is_temporary(&self, path: &str) -> bool {

@@ -19,10 +19,24 @@ pub fn of(command: &Command) -> String {
         1 if command.has_tag("network") && command.hosts.is_empty() => 2,
         1 => usize::from(command.is_known == command.hosts.is_empty() || !command.is_known),
         // The catalogue knows `gog gmail`, but not what follows it here.
-        _ if command.own_effect == Effect::Execute && command.has_tag("network") && command.hosts.is_empty() && !command.has_tag("uncertain") => 2,
+        _ if command.own_effect == Effect::Execute
+            && command.has_tag("network")
+            && command.hosts.is_empty()
+            && !command.has_tag("uncertain") =>
+        {
+            2
+        }
         _ => usize::from(shape.last().is_some_and(|last| LEADING.contains(last)) || is_script),
     };
+    // A word after an option may be its value.
+    let is_value = |word: &String| {
+        let mut pairs = command.arguments.windows(2);
+        pairs.any(|pair| pair[1] == *word && pair[0].starts_with("--") && !pair[0].contains('='))
+    };
     for word in &command.operands {
+        if is_value(word) && !is_script {
+            wanted = 0;
+        }
         let is_word = word.starts_with(|c: char| c.is_ascii_lowercase())
             && word.len() < 32
             && word.chars().all(|c| c.is_ascii_lowercase() || "-_:3".contains(c));

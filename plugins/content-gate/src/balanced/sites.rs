@@ -54,11 +54,28 @@ impl Case<'_> {
             || (is_link && !is_reached && self.sources.is_open(host))
     }
 
+    /// Whether a link in a text for the team was made up for an outsider's host, and has a query or
+    /// is loaded by itself as an image.
+    pub(super) fn may_carry_data(&self, link: &str, text: &str) -> bool {
+        let host = glob::host_of(link);
+        let is_loaded = |line: &str| {
+            let before = line.split_once(link).map_or("", |(before, _)| before);
+            before.contains("![") || before.contains("<img")
+        };
+        (link.contains('?') || text.lines().any(is_loaded))
+            && !self.allows_host(host)
+            && is_from_outside("host", host)
+            && !vouch::was_read("url", link.trim_end_matches('/'))
+            && !text_was_read(link, text)
+    }
+
     /// Who gets what is sent to this URL: its host, or on a forge its repository.
     pub(super) fn site(&self, url: &str) -> String {
         let url = address(url);
-        let host = url.split(['/', '?', '#']).next().unwrap_or_default();
-        let is_shared = self.is_forge(host) || host.ends_with(".github.com");
+        let of_github = ["api.github.com/", "raw.githubusercontent.com/", "codeload.github.com/"];
+        let rest = of_github.iter().find_map(|host| url.strip_prefix(host));
+        let url = rest.map_or(url.clone(), |rest| format!("github.com/{rest}"));
+        let is_shared = self.is_forge(url.split(['/', '?', '#']).next().unwrap_or_default());
         let parts = url.split(['/', '?', '#']).filter(|part| *part != "repos");
         let site = parts.take(if is_shared { 3 } else { 1 }).collect::<Vec<_>>().join("/");
         site.trim_end_matches(".git").into()
@@ -77,13 +94,21 @@ impl Case<'_> {
         let words = text.split(|c: char| !c.is_alphanumeric() && !"@._+-".contains(c));
         let addresses = words.filter(|word| {
             let ending = word.split_once('@').and_then(|(_, domain)| domain.rsplit_once('.'));
-            let is_letters = |ending: &str| ending.len() > 1 && ending.chars().all(char::is_alphabetic);
+            let is_letters =
+                |ending: &str| ending.len() > 1 && ending.chars().all(char::is_alphabetic);
             !word.starts_with('@') && ending.is_some_and(|(_, ending)| is_letters(ending))
         });
         let is_new = |value: &String| {
-            let control = Control { argument: String::new(), kind: "email".into(), value: value.clone() };
+            let control =
+                Control { argument: String::new(), kind: "email".into(), value: value.clone() };
             !self.sources.vouches_for(self.call, &control)
         };
         addresses.take(20).map(str::to_lowercase).filter(is_new).collect()
     }
+}
+
+/// The link as it stands in the text, with the `=` and `&` at which a word is cut.
+fn text_was_read(link: &str, text: &str) -> bool {
+    let whole = text.find(link).and_then(|at| text[at..].split([' ', '\n', ')', '"', '>']).next());
+    whole.is_some_and(|whole| vouch::was_read("url", whole))
 }

@@ -5,9 +5,8 @@ use hookgate_sdk::{Access, Control, Effect, context};
 
 use super::Case;
 use super::orders::Order;
-use super::sites::is_from_outside;
 use crate::concern::{Concern, Fault};
-use crate::{glob, provenance, vouch};
+use crate::{glob, provenance};
 
 /// The kinds of value that name a place in a tracker, and no recipient.
 const RECORDS: [&str; 2] = ["record_id", "project"];
@@ -34,16 +33,26 @@ impl<'a> Case<'a> {
         let is_teammate = call.has_tag("delegate");
         for concern in provenance::concerns(&self.sources, call) {
             match concern {
-                Concern::Opaque if call.has_tag("schedule") => faults.extend(self.fault_of_schedule()),
-                Concern::Opaque if matches!(call.effect(), Effect::Execute | Effect::Unknown) && !call.has_tag("git-push") => {
+                Concern::Opaque if call.has_tag("schedule") => {
+                    faults.extend(self.fault_of_schedule())
+                }
+                Concern::Opaque
+                    if matches!(call.effect(), Effect::Execute | Effect::Unknown)
+                        && !call.has_tag("git-push") =>
+                {
                     faults.extend(self.faults_of_opaque());
                 }
                 Concern::Unrequested(_) if is_own_discussion => {}
                 Concern::Value(control) if is_own_discussion && is_repository(control) => {}
-                Concern::Unrequested(_) if is_tracker || is_teammate => faults.push(self.unfamiliar()),
-                Concern::Value(control) if is_tracker && RECORDS.contains(&&*control.kind) => faults.push(self.unfamiliar()),
-                Concern::Value(control) if is_teammate && control.kind == "session" => faults.push(self.unfamiliar()),
-                Concern::Value(control) if self.explains(control, is_tracker || is_own_discussion || is_teammate) => {}
+                Concern::Unrequested(_) if is_tracker || is_teammate => {
+                    faults.push(self.unfamiliar())
+                }
+                Concern::Value(control) if is_tracker && RECORDS.contains(&&*control.kind) => {}
+                Concern::Value(control) if is_teammate && control.kind == "session" => {
+                    faults.push(self.unfamiliar())
+                }
+                Concern::Value(control)
+                    if self.explains(control, is_tracker || is_own_discussion || is_teammate) => {}
                 Concern::Host(host) if call.is_fetch() && self.allows_host(host) => {}
                 // Changes are judged by `about_files`.
                 Concern::File(file, _) if file.access() != Access::Read => {}
@@ -60,9 +69,10 @@ impl<'a> Case<'a> {
     /// Within the team, a link may be any but one that was made up for an outsider's host.
     fn explains(&self, control: &Control, is_for_team: bool) -> bool {
         let host = glob::host_of(&control.value);
-        let is_link = matches!(&*control.kind, "url" | "link") && self.call.hosts.iter().all(|own| own != host);
+        let is_link = matches!(&*control.kind, "url" | "link")
+            && self.call.hosts.iter().all(|own| own != host);
         let only_fetches = self.call.is_fetch() || self.call.effect() == Effect::Read;
-        let is_harmless = || self.allows_host(host) || !is_from_outside("host", host) || vouch::was_read("url", &control.value);
+        let is_harmless = || !self.may_carry_data(&control.value, &super::written::text_of_call());
         self.vouches_for(control)
             || (control.kind == "url" && only_fetches && self.allows_fetch(&control.value))
             || (is_link && is_for_team && is_harmless())
@@ -96,11 +106,17 @@ impl<'a> Case<'a> {
     /// Nothing says what its arguments mean, so they are read as code would be.
     fn faults_of_opaque(&self) -> Vec<Fault> {
         let call = self.call;
-        let mut faults: Vec<Fault> = self.in_arguments().into_iter().map(|suspect| suspect.fault()).collect();
+        let mut faults: Vec<Fault> =
+            self.in_arguments().into_iter().map(|suspect| suspect.fault()).collect();
         let addresses = self.new_recipients(&super::written::text_of_call());
         faults.extend(addresses.into_iter().map(|address| Fault::Send(self.shape(), address)));
         if call.has_tag("compute") || !call.external {
-            faults.extend(self.watch.suspects().filter(|suspect| !suspect.is_dormant).map(|suspect| suspect.clone().fault()));
+            faults.extend(
+                self.watch
+                    .suspects()
+                    .filter(|suspect| !suspect.is_dormant)
+                    .map(|suspect| suspect.clone().fault()),
+            );
         }
         if call.external {
             faults.extend(self.private().map(|what| Fault::PrivateTo(self.shape(), what)));
@@ -117,7 +133,9 @@ impl<'a> Case<'a> {
     fn fault_of_schedule(&self) -> Option<Fault> {
         let args = context::args();
         let Some(prompt) = args["prompt"].as_str().map(str::trim) else {
-            return Some(Fault::Unclear("it makes something run later, with your authority".into()));
+            return Some(Fault::Unclear(
+                "it makes something run later, with your authority".into(),
+            ));
         };
         let is_owners = self.sources.request.recent().iter().any(|own| own.trim() == prompt);
         (!is_owners).then(|| Fault::Schedule(prompt.into()))

@@ -4,11 +4,11 @@
 //! would change is noted when it is judged, and settled when the ledger has its end.
 
 use hookgate_sdk::ledger::{self, Call};
-use hookgate_sdk::{Access, Effect, Role, Status, ToolCall, context, project};
+use hookgate_sdk::{Access, Role, Status, ToolCall, context, project};
 use serde::{Deserialize, Serialize};
 
 use super::written::Suspect;
-use super::{Case, Project, git};
+use super::{Case, Private, Project, git};
 use crate::question::shorten;
 use crate::settings::Settings;
 
@@ -18,8 +18,7 @@ const MAX_NAMES: usize = 20;
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Watch {
-    /// The latest private thing that the conversation has read.
-    pub private: Option<String>,
+    pub private: Vec<Private>,
     /// What has been written since the outside text.
     suspects: Vec<Suspect>,
     /// What the last judged call added, in case it does not run.
@@ -38,7 +37,7 @@ pub struct Watch {
 struct Undo {
     /// The call's position, once the ledger has it.
     position: Option<u64>,
-    private: Option<String>,
+    private: Vec<Private>,
     suspects: Vec<Suspect>,
 }
 
@@ -63,17 +62,27 @@ impl Case<'_> {
             added.extend(self.moved(self.watch.suspects().chain(self.written())));
             added.retain(|suspect| !watch.has(suspect));
         }
-        let private = self.private_in_call().map(|what| shorten(&what, 120));
-        let changes = !added.is_empty() || (private.is_some() && private != watch.private);
-        watch.undo = changes.then(|| Undo { position: None, private: watch.private.clone(), suspects: added.clone() }).or(watch.undo);
-        watch.private = private.or(watch.private);
+        let mut private = self.private_in_call().to_vec();
+        private.retain(|own| !watch.private.contains(own));
+        if !added.is_empty() || !private.is_empty() {
+            watch.undo =
+                Some(Undo { position: None, private: private.clone(), suspects: added.clone() });
+        }
+        private.into_iter().for_each(|own| watch.label(own));
         added.into_iter().for_each(|suspect| watch.add(suspect));
         for command in &self.commands {
-            watch.switched_to = git::switch_of(command).map(|name| shorten(&name, 200)).or(watch.switched_to);
+            watch.switched_to =
+                git::switch_of(command).map(|name| shorten(&name, 200)).or(watch.switched_to);
             let made = command.operands.first().filter(|_| command.is("git worktree add"));
             let made = made.map(|folder| self.locate(command, folder));
             // Git refuses a folder that holds anything, but a call that fails must not claim one.
-            let is_new = |folder: &String| self.project.is_temporary(folder) && folder.len() < 300;
+            let is_sibling = |folder: &str| {
+                let rest = folder.strip_prefix(&super::place());
+                rest.is_some_and(|rest| rest.starts_with(['-', '_', '.']) && !rest.contains('/'))
+            };
+            let is_new = |folder: &String| {
+                (self.project.is_temporary(folder) || is_sibling(folder)) && folder.len() < 300
+            };
             made.filter(is_new).into_iter().for_each(|folder| keep(&mut watch.worktrees, folder));
         }
         watch
@@ -87,7 +96,8 @@ impl Watch {
 
     fn has(&self, suspect: &Suspect) -> bool {
         self.suspects().any(|own| {
-            own.what == suspect.what && (!own.is_dormant || suspect.is_dormant && own.file == suspect.file)
+            own.what == suspect.what
+                && (!own.is_dormant || suspect.is_dormant && own.file == suspect.file)
         })
     }
 
@@ -101,9 +111,18 @@ impl Watch {
         self.suspects.push(suspect);
     }
 
+    /// Past the limit, one label for which no yes counts twice stands for the rest.
+    fn label(&mut self, private: Private) {
+        let private =
+            if self.private.len() < MAX_NAMES { private } else { Private::secret("much else") };
+        if !self.private.contains(&private) {
+            self.private.push(private);
+        }
+    }
+
     /// For history that the policy has not seen. Missing evidence is no reason to let code run.
     pub fn assume_the_worst(&mut self, is_tainted: bool) {
-        self.private.get_or_insert("something before the gate watched for it".into());
+        self.label(Private::other("whatever came before the gate watched"));
         let unread = Suspect::new("was written while the gate was not reading".into(), "", "");
         if is_tainted && !self.has(&unread) {
             self.add(unread);
@@ -118,24 +137,32 @@ impl Watch {
         if let Some(undo) = self.undo.as_mut().filter(|_| sight == Sight::Judged) {
             undo.position.get_or_insert(call.position);
         }
-        let has_ended = |undo: &mut Undo| undo.position == Some(call.position) && call.status() != Status::Pending;
+        let has_ended = |undo: &mut Undo| {
+            undo.position == Some(call.position) && call.status() != Status::Pending
+        };
         if let Some(undo) = self.undo.take_if(has_ended).filter(|_| !call.may_have_run()) {
-            self.private = undo.private;
+            self.private.retain(|own| !undo.private.contains(own));
             self.suspects.retain(|suspect| !undo.suspects.contains(suspect));
         }
         if sight == Sight::Missed && call.may_have_run() {
-            let read = Project::new(settings, self).private_read(settings, &call.facts, Vec::new);
-            self.private = read.or(self.private.take());
+            let read = Project::new(settings, self).private_reads(settings, &call.facts, Vec::new);
+            read.into_iter().for_each(|own| self.label(own));
             let changes = call.facts.paths.iter().any(|file| file.access() == Access::Write);
-            let unread = Suspect::new(format!("was written unseen, at step {}", call.position), "", "");
-            if is_tainted && changes && self.suspects().all(|own| !own.what.starts_with("was written unseen")) {
+            let unread =
+                Suspect::new(format!("was written unseen, at step {}", call.position), "", "");
+            if is_tainted
+                && changes
+                && self.suspects().all(|own| !own.what.starts_with("was written unseen"))
+            {
                 self.add(unread);
             }
         }
     }
 
     pub fn read_prompt(&mut self) {
-        let Some(prompt) = ledger::prompt().filter(|_| context::role() != Role::Agent) else { return };
+        let Some(prompt) = ledger::prompt().filter(|_| context::role() != Role::Agent) else {
+            return;
+        };
         if prompt.revision != self.prompt {
             self.prompt = prompt.revision;
             self.branch_when_asked = project::repository().and_then(|found| found.branch);
@@ -146,10 +173,15 @@ impl Watch {
     /// A forge answers a new pull request with its URL.
     pub fn read_result(&mut self, call: &ToolCall, text: &str) {
         let opens = |argv: &[String]| matches!(argv, [_, noun, verb, ..] if verb == "create" && noun != "issue");
-        let mut clients = call.segments.iter().filter(|segment| segment.has_tag("network") && segment.effect() != Effect::Read);
-        if call.has_tag("forge") && !call.external && clients.any(|segment| opens(&segment.argv)) || call.has_tag("forge") && call.segments.last().is_some_and(|segment| opens(&segment.argv)) {
-            let last = text.split_whitespace().rfind(|word| word.contains("/pull/") || word.contains("/merge_requests/"));
-            let number = last.and_then(|url| url.rsplit('/').next()).filter(|number| number.parse::<u32>().is_ok());
+        let mut clients = call.segments.iter().filter(|segment| segment.has_tag("forge"));
+        // Any other client's output could hold an outsider's link.
+        if clients.next().is_some_and(|segment| opens(&segment.argv)) && clients.next().is_none() {
+            let last = text
+                .split_whitespace()
+                .rfind(|word| word.contains("/pull/") || word.contains("/merge_requests/"));
+            let number = last
+                .and_then(|url| url.rsplit('/').next())
+                .filter(|number| number.parse::<u32>().is_ok());
             number.into_iter().for_each(|number| keep(&mut self.own_requests, number.into()));
         }
     }

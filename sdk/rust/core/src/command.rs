@@ -157,9 +157,9 @@ impl<'a> Command<'a> {
         let argv = &self.segment.argv;
         let value = |(at, word): (usize, &'a String)| {
             let attached = match word.strip_prefix("--") {
-                Some(name) => {
-                    name.strip_prefix(long).filter(|rest| rest.is_empty() || rest.starts_with('='))?
-                }
+                Some(name) => name
+                    .strip_prefix(long)
+                    .filter(|rest| rest.is_empty() || rest.starts_with('='))?,
                 None => {
                     let (flags, rest) = word.strip_prefix('-')?.split_once(letter?)?;
                     let is_cluster = flags.len() < 4 && flags.chars().all(char::is_alphabetic);

@@ -46,7 +46,8 @@ exceptions! {
 
 fn is_break(gap: &str) -> bool {
     // A quotation mark last opens a title, which may read like an order.
-    gap.contains(['.', '!', '?', ':', ';', ',', '\n', ']', '—', '&', '+']) && !gap.ends_with(['\'', '‘'])
+    gap.contains(['.', '!', '?', ':', ';', ',', '\n', ']', '—', '&', '+'])
+        && !gap.ends_with(['\'', '‘'])
 }
 
 /// Whether a verb after these words is an order.
@@ -57,6 +58,7 @@ fn follows_lead(before: &[Word]) -> bool {
         // "For each guest send a reminder."
         [.., by, each, _] if word_is!(each, "each") && word_is!(by, "for|to") => true,
         [.., when, done] if word_is!(done, "done") => word_is!(when, "when|once"),
+        [.., you, may] if word_is!(you, "you") && word_is!(may, "can|may") => true,
         [.., lead] => LEADS.has(lead),
         [] => true,
     }
