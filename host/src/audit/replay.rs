@@ -155,6 +155,8 @@ impl<'a> Replay<'a> {
             origin: context.origin.clone(),
             checkout: context.checkout.clone(),
             can_ask: Some(true),
+            can_change_args: Some(true),
+            can_tell_model: Some(true),
             ..Event::new(hook)
         }
     }

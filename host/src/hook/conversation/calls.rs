@@ -54,7 +54,7 @@ impl Conversation<'_> {
     }
 
     /// The tool's own input with a guard's changes. The error is an argument that cannot be changed.
-    fn changed_input(&self, changed: &Value) -> Result<Value, String> {
+    fn changed_input(&mut self, changed: &Value) -> Result<Value, String> {
         let judged = self.tool_event(Hook::BeforeToolCall).args;
         let has_workdir = self.adapter.tools_with_workdir().contains(&self.payload.tool());
         let mut input = self.payload.tool_input.as_object().cloned().unwrap_or_default();
