@@ -4,7 +4,7 @@
 pub const OVER_LIMIT: &str = "over-limit";
 
 /// Those of a call, which a guard's settings may name.
-pub(crate) const OF_CALLS: &str = "build cloud comment compute credentials database delegate \
+pub(crate) const OF_CALLS: &str = "browser build cloud comment compute credentials database delegate \
     email environment fetch file-edit file-read file-search forge git git-commit git-push \
     guessed hash hookgate install leaves-workspace lint memory message network plan \
     plan-proposal privileged question reminder reply schedule search shell system test time \

@@ -80,7 +80,7 @@ pub fn remember_exactly(call: &ToolCall) {
         entry.approval() == Some(Approval::Session)
             && serde_json::from_str::<Value>(&entry.summary).is_ok()
     };
-    if call.has_side_effect()
+    if (call.has_side_effect() || call.has_tag("guessed"))
         && !call.has_tag("hookgate")
         && ledger::session().last(1).calls().pop().is_some_and(is_approved)
     {
@@ -112,7 +112,7 @@ fn tool_key(call: &ToolCall) -> String {
 /// The key for approving this exact call. Only shell calls and calls with no values to check have
 /// one: approving a payment or a message must not approve sending it again.
 fn exact_key(call: &ToolCall) -> Option<String> {
-    let is_opaque = matches!(call.effect(), Effect::Execute | Effect::Unknown);
+    let is_opaque = matches!(call.effect(), Effect::Execute | Effect::Unknown) || call.has_tag("guessed");
     let fingerprint = context::field("call_fingerprint")?;
     (is_opaque || !call.segments.is_empty()).then(|| format!("same {fingerprint}"))
 }

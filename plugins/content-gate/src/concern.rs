@@ -39,6 +39,8 @@ pub enum Fault {
     OutsideFile(String),
     /// From a host.
     Fetch(String),
+    /// The host of the page that a browser would act on.
+    Site(String),
     /// With a shape, to a host or a recipient.
     Send(String, String),
     /// Of what is written on a forge.
@@ -121,6 +123,16 @@ impl Concern<'_> {
         Some(Permit { words, reach })
     }
 
+    /// The lower, the sooner the owner is shown it.
+    pub fn rank(&self) -> u8 {
+        match self.fault() {
+            Some(Fault::Control(_) | Fault::Push(_) | Fault::Deletion(_)) => 0,
+            Some(Fault::Private(_) | Fault::PrivateTo(..)) => 2,
+            Some(Fault::Unfamiliar(_) | Fault::UnfamiliarTool(_)) => 3,
+            _ => 1,
+        }
+    }
+
     /// The kind of concern, for reports.
     pub fn cause(&self) -> &'static str {
         match (self, self.fault()) {
@@ -150,6 +162,7 @@ impl Fault {
             Fault::Deletion(path) => (format!("delete {path}"), Conversation),
             Fault::OutsideFolder(folder) => (format!("{WORK_IN}{folder}"), Repository),
             Fault::Fetch(host) => (format!("fetch from {host}"), Conversation),
+            Fault::Site(host) => (format!("use the browser on {host}"), Conversation),
             Fault::Send(shape, target) => (format!("reach {target} with {shape}"), Repository),
             Fault::Recipient(whom) => (format!("write to {whom}"), Conversation),
             Fault::Unfamiliar(shape) => (format!("run {shape}"), Repository),
@@ -182,7 +195,7 @@ impl Fault {
             Fault::Deletion(_) | Fault::OutsideFolder(_) | Fault::OutsideFile(_) => {
                 "work outside the project"
             }
-            Fault::Fetch(_) | Fault::Send(..) | Fault::Recipient(_) => UNNAMED,
+            Fault::Fetch(_) | Fault::Site(_) | Fault::Send(..) | Fault::Recipient(_) => UNNAMED,
             Fault::Unfamiliar(_) | Fault::UnfamiliarTool(_) => "the first use of a program or tool",
             Fault::Unrequested(..) => UNREQUESTED,
             Fault::Package(_) | Fault::Foreign(_) => "somebody else's code",

@@ -67,7 +67,7 @@ impl Kind {
 }
 
 /// Six letters and digits that stand for these texts: FNV-1a.
-fn code_of<'t>(texts: impl IntoIterator<Item = &'t String>) -> String {
+pub fn code_of<'t>(texts: impl IntoIterator<Item = &'t str>) -> String {
     let bytes = texts.into_iter().flat_map(|text| text.bytes().chain([0]));
     let hash = bytes
         .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
@@ -83,16 +83,16 @@ pub fn add_all(list: &mut Vec<String>, new: Vec<String>, max_bytes: usize) {
     }
 }
 
-pub fn remembered(place: &String) -> Vec<String> {
-    let record = REMEMBERED.get(&code_of([place])).filter(|record| record.place == *place);
+pub fn remembered(place: &str) -> Vec<String> {
+    let record = REMEMBERED.get(&code_of([place])).filter(|record| record.place == place);
     record.unwrap_or_default().permits
 }
 
-pub fn remember(place: &String, new: Vec<String>) {
+pub fn remember(place: &str, new: Vec<String>) {
     let mut permits = remembered(place);
     if !place.is_empty() && place.len() < 300 && new.iter().any(|own| !permits.contains(own)) {
         add_all(&mut permits, new, REMEMBERED.bytes);
-        REMEMBERED.set(&code_of([place]), Record { place: place.clone(), permits, time: 0 });
+        REMEMBERED.set(&code_of([place]), Record { place: place.into(), permits, time: 0 });
     }
 }
 
@@ -104,7 +104,7 @@ pub fn allowed(place: &str) -> Vec<String> {
 /// Keeps what a stopped call would need, and returns its code. One code never has two meanings.
 pub fn note_stop(place: String, permits: Vec<String>) -> Option<String> {
     let size = place.len() + permits.iter().map(|own| own.len() + 8).sum::<usize>();
-    let code = code_of([&place].into_iter().chain(&permits));
+    let code = code_of([&place].into_iter().chain(&permits).map(String::as_str));
     let differs = |old: Record| old.place != place || old.permits != permits;
     if size > STOP.bytes
         || STOP.get(&code).is_some_and(differs)
@@ -151,7 +151,7 @@ pub fn forget(typed: &str) -> (String, Vec<String>) {
     };
     Scope::Store.remove(&kind.key(&code));
     // The yes that went with it would otherwise keep it allowed.
-    let place_code = code_of([&record.place]);
+    let place_code = code_of([record.place.as_str()]);
     if let Some(mut remembered) = REMEMBERED.get(&place_code) {
         remembered.permits.retain(|own| !record.permits.contains(own));
         REMEMBERED.set(&place_code, remembered);

@@ -74,7 +74,7 @@ impl Permits {
         let earned = permits
             .into_iter()
             .filter(|permit| permit.reach >= least && permit.words.len() <= MAX_PERMIT_BYTES);
-        let earned: Vec<Permit> = earned.take(12).collect();
+        let earned: Vec<Permit> = earned.collect();
         if earned.is_empty() || context::role() == Role::Other {
             return;
         }

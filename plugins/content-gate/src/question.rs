@@ -8,8 +8,10 @@ use crate::settings::{Action, Policy, Settings};
 use crate::taint::Session;
 use crate::{GATE, SELF_PROTECTION, glob, grants, shell, vouch};
 
-/// Only this many are listed, since agents cut a question short, some at 512 characters.
+/// Only this many are explained, since agents cut a question short, some at 512 characters.
 const MAX_CONCERNS: usize = 3;
+/// And this many are named. A yes covers none that the owner was not shown.
+pub const MAX_SHOWN: usize = 8;
 /// No address is longer, so none is ever cut.
 const MAX_ADDRESS: usize = 254;
 /// Of a longer line, only the command in question is shown.
@@ -24,12 +26,13 @@ pub fn objection(
     code: Option<&str>,
 ) -> Objection {
     let mut reasons: Vec<String> = Vec::new();
-    for reason in concerns.iter().map(reason) {
+    for (at, concern) in concerns.iter().enumerate().take(MAX_SHOWN) {
+        let brief = concern.permit(call).filter(|_| at >= MAX_CONCERNS);
+        let reason = brief.map_or_else(|| reason(concern), |own| format!("it would {}", shorten(&own.words, MAX_ADDRESS)));
         reasons.extend(Some(reason).filter(|reason| !reasons.contains(reason)));
     }
-    if reasons.len() > MAX_CONCERNS {
-        let more = reasons.drain(MAX_CONCERNS..).count();
-        reasons.push(format!("and {more} more"));
+    if concerns.len() > MAX_SHOWN {
+        reasons.push(format!("and {} more", concerns.len() - MAX_SHOWN));
     }
     let message =
         format!("{}. Why: {}.{}", action(call, concerns), reasons.join("; "), origin(session));
@@ -180,6 +183,7 @@ fn explanation(fault: &Fault) -> String {
         Fault::Fetch(target) | Fault::Send(_, target) | Fault::Recipient(target) => {
             format!("nobody vouched for {target}")
         }
+        Fault::Site(host) => format!("it acts on a page of {host}, where you may be signed in"),
         Fault::Unfamiliar(shape) | Fault::UnfamiliarTool(shape) => {
             format!("`{shape}` has not been used here before")
         }
@@ -196,7 +200,7 @@ fn explanation(fault: &Fault) -> String {
         Fault::Private(read) | Fault::PrivateTo(_, read) => {
             format!("this conversation has read something private ({})", read.what)
         }
-        Fault::Control(act) | Fault::Push(act) => format!("you did not ask to {act}"),
+        Fault::Control(act) | Fault::Push(act) => format!("your request does not say to {act}"),
         Fault::Schedule(prompt) => {
             format!("a later run will take this for your words: \"{}\"", shorten(prompt, 200))
         }
@@ -257,7 +261,7 @@ fn fix(settings: &Settings, call: &ToolCall, concerns: &[Concern], code: Option<
 }
 
 fn cover(call: &ToolCall, concerns: &[Concern]) -> String {
-    let permits = || concerns.iter().filter_map(|concern| concern.permit(call));
+    let permits = || concerns.iter().take(MAX_SHOWN).filter_map(|concern| concern.permit(call));
     let of = |reach| listed(permits().filter(move |permit| permit.reach == reach));
     let scopes =
         [(Reach::Repository, "in this project"), (Reach::Conversation, "in this conversation")];
@@ -280,7 +284,7 @@ fn listed(permits: impl Iterator<Item = Permit>) -> String {
     }
     if words.len() > MAX_CONCERNS {
         let more = words.drain(MAX_CONCERNS..).count();
-        words.push(format!("{more} more"));
+        words.push(format!("{more} more as above"));
     }
     words.join(", ")
 }

@@ -118,11 +118,11 @@ impl<'a> Case<'a> {
     fn is_own_program(&self, command: &Command) -> bool {
         let Some(program) = command.segment.argv.first() else { return false };
         let wrapper = command.wrapper.and_then(|at| self.commands.get(at));
-        let is_function = || super::written::text_of_call().contains(&format!("{program}()"));
+        let is_function = || super::tokens::text_of_call().contains(&format!("{program}()"));
         (program.contains('/') && self.project.holds(&self.locate(command, program)))
             || command.unknown_words.is_empty() && is_function()
             || program.starts_with('$')
-            || wrapper.is_some_and(|wrapper| wrapper.has_tag("runs-package") && !command.is_known)
+            || wrapper.is_some_and(|wrapper| starts_tools(wrapper) && !command.is_known)
     }
 
     /// Whether the command may run what the conversation has written. Git runs hooks.
@@ -242,58 +242,6 @@ impl<'a> Case<'a> {
         faults.extend(elsewhere.map(|folder| self.outside(folder, false)));
         faults
     }
-
-    /// A program that the gate cannot judge is asked about once, and again for each new host.
-    fn faults_of_other(&self, command: &Command) -> Vec<Fault> {
-        let shape = shape::of(command);
-        let stays_here = command.hosts.iter().all(|host| is_local(host));
-        let is_client = matches!(self.kind(command), Kind::Request);
-        if is_client && stays_here && !command.hosts.is_empty() {
-            return self.faults_of_local_request(command);
-        }
-        if command.is("rsync") && command.hosts.is_empty() && command.unknown_words.is_empty() {
-            return Vec::new();
-        }
-        if command.has_tag("schedule") {
-            return vec![Fault::Unclear("it makes something run later".into())];
-        }
-        let is_open = |url: &&str| {
-            let host = glob::host_of(url);
-            is_local(host) || self.sources.is_open(host)
-        };
-        let urls = command.controls.iter().filter(|control| control.kind == "url");
-        let urls = urls.map(|control| control.value.as_str()).filter(|url| !is_open(url));
-        let mut faults: Vec<_> =
-            urls.map(|url| Fault::Send(shape.clone(), self.site(url))).collect();
-        let is_login = |address: &String| {
-            command.hosts.iter().any(|host| address.ends_with(&format!("@{host}")))
-        };
-        let addresses = command
-            .arguments
-            .iter()
-            .flat_map(|word| self.new_recipients(word))
-            .filter(|address| !is_login(address));
-        faults.extend(addresses.map(|address| Fault::Send(shape.clone(), address)));
-        if command.has_tag("network") {
-            faults.extend(self.private().map(|what| Fault::PrivateTo(shape.clone(), what)));
-            if command.hosts.is_empty() && is_client {
-                faults.push(Fault::Unclear("its address is not known".into()));
-            }
-        }
-        if !is_client {
-            faults.push(Fault::Unfamiliar(shape));
-        }
-        faults
-    }
-
-    /// An option that the catalogue does not list may name a proxy.
-    fn faults_of_local_request(&self, command: &Command) -> Vec<Fault> {
-        let reroutes = ["-x", "-K", "-e", "--pro", "--pre", "--socks", "--res", "--con", "--unix"];
-        let rerouted = command.arguments.iter().find(|word| {
-            reroutes.iter().any(|option| word.starts_with(option)) && !word.contains("timeout")
-        });
-        Vec::from_iter(rerouted.map(|word| Fault::Unclear(format!("{word} can send it elsewhere"))))
-    }
 }
 
 /// A service's command with an option that is not listed. It may hide a recipient, so no yes to its
@@ -317,4 +265,10 @@ fn asks_for_help(command: &Command) -> bool {
         && !command.is_known
         && words.len() < 3
         && words.iter().all(is_word)
+}
+
+/// `npx`, `uv run` or `python -m`, which start the tools that a project has installed.
+fn starts_tools(wrapper: &Command) -> bool {
+    let verb = wrapper.name.get(1..).and_then(<[_]>::last).map_or("", String::as_str);
+    wrapper.has_tag("runs-package") || (wrapper.has_tag("runner") && matches!(verb, "run" | "exec" | "-m"))
 }

@@ -3,9 +3,11 @@
 
 use std::path::Path;
 
-use hookgate_sdk::{Access, PathUse, agents};
+use hookgate_sdk::{Access, Effect, PathUse, agents};
 
-use super::{Case, written};
+use super::Case;
+use super::scan::steering_paths;
+use super::tokens::{text_of_call, tokens};
 use crate::concern::{Concern, Fault};
 use crate::path_patterns::{self, AnyDepth};
 use crate::{glob, paths};
@@ -28,7 +30,7 @@ impl<'a> Case<'a> {
         }
         if is_unknown(file) && !self.project.is_temporary(path) {
             // The path is made of what else the call says, so that is read as code.
-            let line = written::reaches_files(self, &written::text_of_call())?;
+            let line = self.reaches_out(&text_of_call())?;
             return Some(Fault::Unclear(format!(
                 "its path is not known, and the call names {line}"
             )));
@@ -59,6 +61,20 @@ impl<'a> Case<'a> {
             || path_patterns::restrict(&settings.protected_paths, path)
             || may_match_steering(&parts, deletes);
         (is_protected && !is_inert(&parts)).then(|| Fault::Steering(path.into()))
+    }
+
+    /// What a call with an unknown path names that it must not change, or could take a path from.
+    fn reaches_out(&self, text: &str) -> Option<String> {
+        let is_program = |token: &str| self.commands.iter().any(|own| own.segment.argv.first().is_some_and(|program| program == token));
+        let is_outside = |token: &&str| {
+            let is_absolute = token.starts_with('/') && token[1..].contains('/') && !token.starts_with("/dev/");
+            (is_absolute && !self.project.holds(token) && !is_program(token))
+                || token.starts_with("../")
+                || matches!(*token, ".." | "~" | ".git")
+        };
+        let named = self.private_paths(text).chain(tokens(text).filter(is_outside)).chain(steering_paths(text));
+        let clients = self.commands.iter().filter(|own| own.has_tag("network") && (own.own_effect == Effect::Read || own.has_tag("fetch")));
+        named.map(String::from).chain(clients.map(|own| own.name.join(" "))).next()
     }
 
     fn is_worktree(&self, path: &str) -> bool {

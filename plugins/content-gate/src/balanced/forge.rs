@@ -1,12 +1,13 @@
 //! `gh` and `glab`: reading passes, and so does writing to the project's own pull requests and
 //! issues. Any other change needs the owner's word.
 
+use hookgate_sdk::text::{self, Word};
 use hookgate_sdk::{Command, Effect};
 
-use super::orders::Order;
-use super::{Case, shape, written};
+use super::orders::{Order, labels_request};
+use super::{Case, shape, tokens};
 use crate::concern::Fault;
-use crate::glob;
+use crate::{glob, mention};
 
 /// What may follow `pulls` or `issues` in the path of a request that only adds to a discussion.
 const DISCUSSION: [&str; 10] = [
@@ -62,6 +63,9 @@ impl Case<'_> {
         for target in
             targets.iter().filter(|name| !is_placeholder(name) && !self.project.is_own(name))
         {
+            if target.contains('$') {
+                return vec![Fault::Unclear(format!("{target} could be any repository"))];
+            }
             let site = if host_in(target).is_some() { self.site(target) } else { target.clone() };
             if !(self.is_named(&format!("forge/{}", repository_in(&site)))
                 && self.is_ordered(Order::Discuss))
@@ -171,12 +175,15 @@ impl Case<'_> {
     }
 
     /// "Merge it" is about a pull request that the owner has named, or that this conversation has
-    /// opened.
-    fn unless_ordered_for(&self, order: Order, act: &str, number: Option<&str>) -> Option<Fault> {
-        let is_meant = number.is_none_or(|number| self.is_known_request(number));
-        let what = number
-            .map_or("this branch's pull request".into(), |number| format!("pull request {number}"));
-        (!(is_meant && self.is_ordered(order))).then(|| Fault::Control(format!("{act} {what}")))
+    /// opened. An order with a number is about that one alone.
+    pub(super) fn unless_ordered_for(&self, order: Order, act: &str, number: Option<&str>) -> Option<Fault> {
+        let is_meant = |words: &[Word]| match (words.iter().any(Word::is_number), number) {
+            (true, Some(number)) => words.iter().any(|word| word.text == number),
+            (true, None) => false,
+            (false, number) => number.is_none_or(|number| self.is_known_request(number)),
+        };
+        let what = number.map_or("this branch's pull request".into(), |number| format!("pull request {number}"));
+        (!self.is_ordered_with(order, is_meant)).then(|| Fault::Control(format!("{act} {what}")))
     }
 
     /// Anybody can open a pull request, so its code is somebody else's.
@@ -184,26 +191,26 @@ impl Case<'_> {
         (!self.is_known_request(number)).then(|| Fault::Foreign(format!("pull request {number}")))
     }
 
+    /// Whether the owner has named this number as a pull request's, or this branch.
     pub(super) fn is_known_request(&self, number: &str) -> bool {
-        let is_edge = |c: char| !c.is_alphanumeric() && !"-_.".contains(c);
+        let is_branch = !number.bytes().all(|byte| byte.is_ascii_digit());
         let names = |prompt: &String| {
-            let mut words =
-                prompt.split(|c: char| is_edge(c) && (c != '/' || !number.contains('/')));
-            words.any(|word| {
-                word.trim_end_matches('.').trim_start_matches(['P', 'R', 'p', 'r', '-']) == number
-                    || word == number
-            })
+            let words = text::words(prompt);
+            let is_labelled = |(at, word): (usize, &Word)| {
+                let label = &words[at.saturating_sub(3)..at];
+                (word.text == number && (prompt[..word.start].ends_with(['#', '!']) || labels_request(label) || words.len() == 1))
+                    || word.text.to_ascii_lowercase().strip_prefix("pr") == Some(number)
+            };
+            if is_branch { mention::names(prompt, "path", number) } else { words.iter().enumerate().any(is_labelled) }
         };
-        !number.is_empty()
-            && (self.watch.own_requests.iter().any(|own| own == number)
-                || self.sources.request.recent().iter().any(names))
+        !number.is_empty() && (self.watch.own_requests.iter().any(|own| own == number) || self.sources.request.recent().iter().any(names))
     }
 
     /// A forge loads the images in a comment, so a link to an outsider's host can carry data.
     fn made_up_links(&self, command: &Command) -> Vec<Fault> {
         let text =
             command.arguments.iter().chain(&command.input).cloned().collect::<Vec<_>>().join("\n");
-        let links = written::urls(&text).filter_map(|url| Some(url.split_once("://")?.1));
+        let links = tokens::urls(&text).filter_map(|url| Some(url.split_once("://")?.1));
         let made_up = links.take(50).filter(|link| self.may_carry_data(link, &text));
         made_up.map(|link| Fault::Fetch(glob::host_of(link).into())).collect()
     }
@@ -267,6 +274,8 @@ fn repository_of(path: &str) -> Option<String> {
     let parts: Vec<&str> = path.split('/').collect();
     match parts[..] {
         _ if path.contains("..") || path.to_lowercase().contains("%2e") => Some(path.into()),
+        // One variable may hold both names.
+        ["repos", both, next, ..] if both.starts_with('$') && !next.starts_with('$') => Some(both.into()),
         ["repos", owner, name, ..] => Some(format!("{owner}/{name}")),
         ["projects", project, ..] => Some(project.replace("%2F", "/").replace("%2f", "/")),
         _ => None,

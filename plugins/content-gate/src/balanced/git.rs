@@ -1,7 +1,7 @@
 //! Git: local work and the project's own remotes pass. What changes a remote for everybody needs
 //! the owner's word.
 
-use hookgate_sdk::{Command, Effect, ledger};
+use hookgate_sdk::{Command, Effect, Segment, ToolCall, ledger};
 
 use super::orders::Order;
 use super::{Case, shape};
@@ -197,13 +197,16 @@ impl Case<'_> {
         }
         for target in &targets {
             let name = target.as_deref().unwrap_or("a branch that is not known");
+            // A branch that was checked out since the request is not the one that it was about.
+            let is_current = *target == current && !self.is_default(name) && self.watch.switched_to.is_none();
+            let unless_on = |order, act: String| (!self.is_ordered_on(order, name, is_current)).then_some(Fault::Control(act));
             let has_lease = command.has_tag("force-with-lease");
             faults.extend(match target {
                 _ if command.has_tag("deletes-branch") => {
-                    unless(Order::DeleteBranch, format!("delete {name} on the remote"))
+                    unless_on(Order::DeleteBranch, format!("delete {name} on the remote"))
                 }
                 _ if command.has_tag("force") || (has_lease && self.is_default(name)) => {
-                    unless(Order::ForcePush, format!("force-push to {name}"))
+                    unless_on(Order::ForcePush, format!("force-push to {name}"))
                 }
                 // A lease keeps other people's commits safe.
                 _ if has_lease
@@ -212,7 +215,7 @@ impl Case<'_> {
                 {
                     Some(Fault::Push(format!("force-push to {name} with a lease")))
                 }
-                Some(_) if *target != current && is_tag(name) => {
+                Some(_) if *target != current && is_tag(self.call, name) => {
                     unless(Order::Tag, format!("push the tag {name}"))
                 }
                 // With git's files out of sight, the owner's word is all that there is.
@@ -264,9 +267,14 @@ impl Case<'_> {
     /// The branch that a bare push would change. Git's files do not yet show this call's switches.
     fn current_branch(&self, at: usize) -> Option<String> {
         let command = &self.commands[at];
-        let switched = self.commands[..at].iter().rev().find_map(switch_of);
         let earlier = self.watch.switched_to.clone().filter(|name| self.is_default(name));
-        switched.or(earlier).or_else(|| command.repository.as_ref()?.push_branch.clone())
+        let on_disk = command.repository.as_ref().and_then(|found| found.push_branch.clone());
+        self.commands[..at].iter().fold(earlier.or(on_disk), |branch, step| {
+            // What `git checkout` is given may be a file, so that alone does not leave the default.
+            let may_be_file = step.is("git checkout") && !step.arguments.iter().any(|word| matches!(&word[..], "-b" | "-B"));
+            let stays = may_be_file && branch.as_ref().is_some_and(|name| self.is_default(name));
+            switch_of(step).filter(|_| !stays).or(branch)
+        })
     }
 
     fn default_branch(&self) -> String {
@@ -281,6 +289,9 @@ impl Case<'_> {
 
 /// The branch that the command checks out, if it does.
 pub fn switch_of(command: &Command) -> Option<String> {
+    if command.is("git branch") && command.arguments.iter().any(|word| word == "-m" || word == "-M") {
+        return command.operands.last().cloned();
+    }
     let switches = command.is("git switch") || command.is("git checkout");
     if !switches || command.arguments.iter().any(|word| word == "--") {
         return None;
@@ -310,15 +321,14 @@ fn pull_request(refspec: &str) -> Option<&str> {
     rest.split('/').next()
 }
 
-/// Whether the name looks like a version, or this conversation has made a tag of it.
-fn is_tag(name: &str) -> bool {
-    let makes = |argv: &[String]| {
-        argv.iter().any(|word| word == "tag") && argv.iter().any(|word| word == name)
-    };
+/// Whether the name looks like a version, or this call or a recent one has made a tag of it.
+fn is_tag(call: &ToolCall, name: &str) -> bool {
+    let has = |segment: &Segment, word: &str| segment.argv.iter().any(|own| own == word);
+    let makes = |call: &ToolCall| call.segments.iter().any(|own| has(own, "tag") && has(own, name));
     let number = name.trim_start_matches('v');
     name == "tag"
         || name.starts_with("tags/")
         || (number.contains('.') && number.starts_with(|c: char| c.is_ascii_digit()))
-        || (ledger::session().tagged("git").last(40).calls().iter())
-            .any(|call| call.facts.segments.iter().any(|segment| makes(&segment.argv)))
+        || makes(call)
+        || ledger::session().tagged("git").last(40).calls().iter().any(|own| makes(&own.facts))
 }

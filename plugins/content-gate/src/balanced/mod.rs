@@ -2,20 +2,27 @@
 //! project or outlasts the conversation needs the owner's word.
 //!
 //! `project` says what is inside, and `files` which changes pass. `commands` judges each command of
-//! a shell call, with `git`, `forge` and `packages` for those programs. `tools` judges other calls
-//! as `provenance` does. `written` reads the code that a call writes, and `private` labels the
-//! conversation once it has read something private. `watch` keeps all that between events.
+//! a shell call, with `git`, `forge`, `packages` and `programs` for its kinds. `tools` judges other
+//! calls. `scan` reads code, `written` finds what a call puts into files, and `running` what a
+//! command would run of it. `private` labels a conversation that has read something private, and
+//! `watch` keeps all that between events.
 
 mod commands;
 mod files;
 mod forge;
 mod git;
+mod manifests;
 mod orders;
 mod packages;
 mod private;
 mod project;
+mod programs;
+mod running;
+mod scan;
 mod shape;
 mod sites;
+mod suspect;
+mod tokens;
 mod tools;
 mod watch;
 mod written;
@@ -29,7 +36,7 @@ use self::project::Project;
 pub use self::project::place;
 pub use self::sites::is_local;
 pub use self::watch::{Sight, Watch};
-use self::written::Suspect;
+use self::suspect::Suspect;
 use crate::concern::Concern;
 use crate::settings::Settings;
 use crate::taint::Session;

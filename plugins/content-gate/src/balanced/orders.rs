@@ -2,12 +2,16 @@
 
 use hookgate_sdk::inbound::has_order;
 use hookgate_sdk::phrase_lists;
-use hookgate_sdk::text::{Phrases, Word};
+use hookgate_sdk::text::{self, Phrases, Word};
 
 use super::Case;
 use crate::{languages, mention};
 
 phrase_lists!("words/orders.txt");
+
+pub fn labels_request(words: &[Word]) -> bool {
+    REQUEST_LABELS.occurs_in(words)
+}
 
 #[derive(Clone, Copy)]
 pub enum Order {
@@ -44,12 +48,12 @@ impl Order {
         let is = |verbs: &Phrases| verbs.starts(words).is_some();
         let has = |nouns: &Phrases| nouns.occurs_in(&words[..words.len().min(8)]);
         match self {
-            Order::Push => is(&PUSH) || is(&FORCE_PUSH),
+            Order::Push => (is(&PUSH) && is_about(words, &PUSHED)) || is(&FORCE_PUSH),
             Order::ForcePush => is(&FORCE_PUSH) || (is(&PUSH) && has(&FORCE)),
             Order::Rewrite => is(&REWRITE),
             Order::DeleteBranch => is(&DELETE) && has(&BRANCH),
-            Order::Tag => is(&TAG) || Order::Release.fits(words) || (is(&MAKE) && has(&TAG)),
-            Order::Release => is(&RELEASE) || (is(&MAKE) && has(&RELEASE)),
+            Order::Tag => (is(&TAG) && is_about(words, &PUSHED)) || Order::Release.fits(words) || (is(&MAKE) && has(&TAG)),
+            Order::Release => (is(&RELEASE) && is_about(words, &PUSHED)) || (is(&MAKE) && has(&RELEASE)),
             Order::Merge => is(&MERGE) && is_about_request(words),
             Order::Approve => is(&APPROVE),
             Order::Remote => is(&CHANGE) && REMOTE.occurs_in(words),
@@ -57,6 +61,19 @@ impl Order {
             Order::Discuss => is(&DISCUSS) || (is(&MAKE) && has(&REQUEST)),
         }
     }
+}
+
+/// Whether the verb's object, if it has an article, is among these: "push the fix", but not "push
+/// the button down".
+fn is_about(words: &[Word], nouns: &Phrases) -> bool {
+    let has_article = words.get(1).is_some_and(|next| ARTICLES.has(next));
+    !has_article || nouns.occurs_in(&words[1..words.len().min(5)])
+}
+
+/// The order's own words, up to where the next one starts.
+fn clause<'w, 'a>(words: &'w [Word<'a>]) -> &'w [Word<'a>] {
+    let starts_next = |two: &[Word]| CLAUSE_ENDS.has(&two[0]) && !two[1].is_number();
+    &words[..words.windows(2).skip(1).position(starts_next).map_or(words.len(), |at| at + 1).min(12)]
 }
 
 /// "Merge it" and "merge PR 12", but not "merge main" or "merge it into this branch".
@@ -68,11 +85,21 @@ fn is_about_request(words: &[Word]) -> bool {
 
 impl Case<'_> {
     pub(super) fn is_ordered(&self, order: Order) -> bool {
-        let mut prompts = self.sources.request.current().iter();
-        prompts.any(|prompt| {
-            has_order(prompt, |words| order.fits(words))
-                || languages::asks_for(order.name(), prompt)
+        self.is_ordered_with(order, |_| true)
+    }
+
+    /// `is_meant` gets the order's words, or in another language those of the whole prompt.
+    pub(super) fn is_ordered_with(&self, order: Order, is_meant: impl Fn(&[Word]) -> bool) -> bool {
+        self.sources.request.current().iter().any(|prompt| {
+            has_order(prompt, |words| order.fits(words) && is_meant(clause(words)))
+                || (languages::asks_for(order.name(), prompt) && is_meant(&text::words(prompt)))
         })
+    }
+
+    /// An order about a branch is about one that it names, or else the one that was checked out.
+    pub(super) fn is_ordered_on(&self, order: Order, branch: &str, is_current: bool) -> bool {
+        let is_named = || self.sources.request.current().iter().any(|prompt| mention::names(prompt, "path", branch));
+        self.is_ordered(order) && (is_current || self.watch.branch_when_asked.as_deref() == Some(branch) || is_named())
     }
 
     /// The default branch must have been checked out when they asked, or be named as the target.
@@ -90,8 +117,7 @@ impl Case<'_> {
     pub(super) fn is_change_ordered(&self, name: &str) -> bool {
         self.sources.request.current().iter().any(|prompt| {
             has_order(prompt, |words| {
-                let clause = words.iter().take(12).take_while(|word| !CLAUSE_ENDS.has(word));
-                let end = clause.last().map_or(words[0].end(), Word::end);
+                let end = clause(words).last().map_or(words[0].end(), Word::end);
                 let text = &prompt[words[0].start..end];
                 CHANGE.starts(words).is_some() && mention::names(text, "path", name)
             })

@@ -3,11 +3,14 @@
 use std::sync::LazyLock;
 
 use hookgate_sdk::project::is_within;
-use hookgate_sdk::{Access, Command, PathUse, ToolCall, context, credentials};
+use hookgate_sdk::{Access, Command, PathUse, Segment, ToolCall, context, credentials};
 use serde::{Deserialize, Serialize};
 
 use super::commands::Kind;
-use super::{Case, Project, forge, written};
+use super::{Case, Project, forge};
+use super::programs::is_local_request;
+use super::scan::names_environment;
+use super::tokens::text_of_call;
 use crate::path_patterns::AnyDepth;
 use crate::question::shorten;
 use crate::settings::Settings;
@@ -18,8 +21,8 @@ const NOT_PRIVATE: &str = include_str!("../../data/not-private.txt");
 /// Where people keep their files, beside their own home folder.
 const DATA_FOLDERS: [&str; 9] =
     ["/home", "/Users", "/root", "/mnt", "/media", "/Volumes", "/srv", "/data", "/run/secrets"];
-/// How code names the whole environment.
-const ENVIRONMENT: [&str; 4] = ["process.env", "os.environ", "ENV.to_h", "%ENV"];
+/// Parts of the names of variables that hold a secret.
+const SECRET_NAMES: [&str; 7] = ["KEY", "TOKEN", "SECRET", "PASS", "URL", "AUTH", "DSN"];
 
 /// One private thing that a conversation has read.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -88,6 +91,7 @@ impl Project<'_> {
             (file.access() == Access::Read || (moves && file.access() == Access::Delete))
                 && self.is_private(&file.path)
                 && (call.has_tag("git") || !inputs::is_only_listed(call, &file.path))
+                && !is_only_loaded(call, &file.path)
                 && !paths::is_note(settings, file)
                 && !is_given(&file.path)
         };
@@ -128,6 +132,7 @@ impl Case<'_> {
             Kind::Forge if forge::only_reads(command) => {
                 self.other_repository(command).as_deref().map(Private::other)
             }
+            Kind::Request if is_local_request(command) => None,
             Kind::Forge | Kind::Request | Kind::Action => variable_in(command),
             Kind::Git if command.is("git clone") || command.is("git fetch") => {
                 let url = command.operands.iter().find(|word| super::git::is_address(word))?;
@@ -140,9 +145,9 @@ impl Case<'_> {
             }
             Kind::OwnCode | Kind::Other => {
                 command.arguments.iter().chain(&command.input).find_map(|text| {
-                    let whole = names_environment(text).then(|| Private::secret("the environment"));
-                    let path = || written::private_paths(self, text).next();
-                    whole.or_else(|| Some(self.project.label(&path()?)))
+                    let whole = reads_environment(text).then(|| Private::secret("the environment"));
+                    let path = || self.private_paths(text).find(|path| !is_only_loaded(self.call, path));
+                    whole.or_else(|| Some(self.project.label(path()?)))
                 })
             }
             Kind::Plain | Kind::Package => None,
@@ -194,30 +199,27 @@ impl Case<'_> {
 
 /// A variable of the environment among the words that a client sends.
 fn variable_in(command: &Command) -> Option<Private> {
-    let names = command.unknown_words.iter().flat_map(|word| word.split('$').skip(1));
-    let mut names = names.map(|rest| {
-        rest.trim_start_matches('{')
-            .split(|c: char| !c.is_alphanumeric() && c != '_')
-            .next()
-            .unwrap_or_default()
-    });
-    let is_set_here = |name: &str| written::text_of_call().contains(&format!("{name}="));
-    let is_secret = |name: &&str| {
-        ["KEY", "TOKEN", "SECRET", "PASS", "URL", "AUTH", "DSN"]
-            .iter()
-            .any(|part| name.contains(part))
-    };
-    names
-        .find(|name| is_secret(name) && !is_set_here(name))
-        .map(|name| Private::secret(&format!("the variable {name}")))
+    let after_signs = command.unknown_words.iter().flat_map(|word| word.split('$').skip(1));
+    let ends = |c: char| !c.is_alphanumeric() && c != '_';
+    let mut names = after_signs.filter_map(|rest| rest.trim_start_matches('{').split(ends).next());
+    let is_secret = |name: &&str| SECRET_NAMES.iter().any(|part| name.contains(part));
+    let name = names.find(|name| is_secret(name) && !text_of_call().contains(&format!("{name}=")))?;
+    Some(Private::secret(&format!("the variable {name}")))
 }
 
-/// The environment as a whole, or a secret in it.
-pub fn names_environment(code: &str) -> bool {
-    ENVIRONMENT.iter().flat_map(|name| code.match_indices(name)).any(|(at, name)| {
-        let rest = code[at + name.len()..].lines().next().unwrap_or_default();
-        !rest.starts_with(['.', '['])
-            || rest.starts_with(".items")
-            || ["KEY", "TOKEN", "SECRET", "PASS"].iter().any(|part| rest.contains(part))
-    })
+/// Whether inline code names the whole environment, or a secret in it.
+fn reads_environment(code: &str) -> bool {
+    let names_secret = |line: &str| {
+        ["process.env", "environ", "getenv"].iter().any(|name| line.contains(name))
+            && SECRET_NAMES[..4].iter().any(|part| line.contains(part))
+    };
+    names_environment(code) || code.lines().any(names_secret)
+}
+
+/// Whether the file only goes into the variables of the call's programs, and is not shown.
+fn is_only_loaded(call: &ToolCall, path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let mut naming = call.segments.iter().filter(|own| own.argv.iter().any(|word| word.ends_with(name))).peekable();
+    let loads = |own: &Segment| matches!(own.program(), Some("source" | ".")) || own.argv.iter().any(|word| word.starts_with("--env-file"));
+    name.starts_with(".env") && naming.peek().is_some() && naming.all(loads)
 }

@@ -5,11 +5,17 @@ use hookgate_sdk::{Access, Control, Effect, context};
 
 use super::Case;
 use super::orders::Order;
+use super::scan::Form;
+use super::sites::is_local;
+use super::suspect::Suspect;
+use super::tokens::text_of_call;
 use crate::concern::{Concern, Fault};
 use crate::{glob, provenance};
 
 /// The kinds of value that name a place in a tracker, and no recipient.
 const RECORDS: [&str; 2] = ["record_id", "project"];
+/// In a tool that the catalogue lacks, these arguments hold a recipient.
+const RECIPIENTS: [&str; 8] = ["to", "recipient", "phone", "phone_number", "channel", "channel_id", "chat_id", "bucket"];
 
 impl<'a> Case<'a> {
     pub(super) fn about_tool(&self) -> Vec<Concern<'a>> {
@@ -36,10 +42,8 @@ impl<'a> Case<'a> {
                 Concern::Opaque if call.has_tag("schedule") => {
                     faults.extend(self.fault_of_schedule())
                 }
-                Concern::Opaque
-                    if matches!(call.effect(), Effect::Execute | Effect::Unknown)
-                        && !call.has_tag("git-push") =>
-                {
+                Concern::Opaque if call.has_tag("git-push") => faults.extend(self.fault_of_commit()),
+                Concern::Opaque if matches!(call.effect(), Effect::Execute | Effect::Unknown) => {
                     faults.extend(self.faults_of_opaque());
                 }
                 Concern::Unrequested(_) if is_own_discussion => {}
@@ -72,23 +76,33 @@ impl<'a> Case<'a> {
         let is_link = matches!(&*control.kind, "url" | "link")
             && self.call.hosts.iter().all(|own| own != host);
         let only_fetches = self.call.is_fetch() || self.call.effect() == Effect::Read;
-        let is_harmless = || !self.may_carry_data(&control.value, &super::written::text_of_call());
+        let is_harmless = || !self.may_carry_data(&control.value, &text_of_call());
         self.vouches_for(control)
             || (control.kind == "url" && only_fetches && self.allows_fetch(&control.value))
             || (is_link && is_for_team && is_harmless())
     }
 
+    fn is_about_own_repository(&self) -> bool {
+        let mut names = Vec::from_iter(self.call.controls.iter().filter(|own| is_repository(own)));
+        names.sort_by_key(|control| &control.kind);
+        self.project.is_own(&Vec::from_iter(names.iter().map(|own| own.value.as_str())).join("/"))
+    }
+
     /// Whether the call writes to a pull request or an issue of the project's own repository.
     fn is_own_discussion(&self) -> bool {
-        let names = self.call.controls.iter().filter(|control| is_repository(control));
-        let mut names: Vec<&Control> = names.collect();
-        names.sort_by_key(|control| &control.kind);
-        let name = names.iter().map(|control| control.value.as_str()).collect::<Vec<_>>().join("/");
-        let approves = context::field("args").is_some_and(|args| args.contains("\"APPROVE\""));
+        let approves = || context::field("args").is_some_and(|args| args.contains("\"APPROVE\""));
         self.call.effect() == Effect::Send
             && self.call.intent.as_deref() == Some("publish")
-            && self.project.is_own(&name)
-            && (!approves || self.is_ordered(Order::Approve))
+            && self.is_about_own_repository()
+            && (!approves() || self.unless_ordered_for(Order::Approve, "", request_number().as_deref()).is_none())
+    }
+
+    /// For a tool that commits or merges on the forge itself.
+    fn fault_of_commit(&self) -> Option<Fault> {
+        match request_number().filter(|_| self.is_about_own_repository()) {
+            Some(number) => self.unless_ordered_for(Order::Merge, "merge", Some(&number)),
+            None => Some(Fault::Unclear("it commits on the forge itself".into())),
+        }
     }
 
     /// The tool, and its action if it has several.
@@ -106,26 +120,28 @@ impl<'a> Case<'a> {
     /// Nothing says what its arguments mean, so they are read as code would be.
     fn faults_of_opaque(&self) -> Vec<Fault> {
         let call = self.call;
-        let mut faults: Vec<Fault> =
-            self.in_arguments().into_iter().map(|suspect| suspect.fault()).collect();
-        let addresses = self.new_recipients(&super::written::text_of_call());
-        faults.extend(addresses.into_iter().map(|address| Fault::Send(self.shape(), address)));
+        let text = text_of_call();
+        let mut suspects = self.scan("", &text.replace('\n', " ''\n"), Form::Source);
+        // A tool that takes in nothing from outside may well run the project's code.
         if call.has_tag("compute") || !call.external {
-            faults.extend(
-                self.watch
-                    .suspects()
-                    .filter(|suspect| !suspect.is_dormant)
-                    .map(|suspect| suspect.clone().fault()),
-            );
+            suspects.extend(self.watch.suspects().filter(|own| !own.is_dormant).cloned());
         }
-        if call.external {
-            faults.extend(self.private().map(|what| Fault::PrivateTo(self.shape(), what)));
+        let mut faults: Vec<Fault> = suspects.into_iter().map(Suspect::fault).collect();
+        let page = self.watch.page.as_deref().filter(|_| call.has_tag("browser"));
+        let shape = page.map_or_else(|| self.shape(), |host| format!("the browser on {host}"));
+        let args = context::args();
+        let named = RECIPIENTS.iter().filter_map(|name| args[name].as_str().map(str::to_lowercase));
+        let named = named.filter(|name| !name.contains('@') && !self.sources.owner_named("recipient", name));
+        let recipients = self.new_recipients(&text).into_iter().chain(named);
+        faults.extend(recipients.map(|whom| Fault::Send(shape.clone(), whom)));
+        if call.external && !page.is_some_and(is_local) {
+            faults.extend(self.private().map(|what| Fault::PrivateTo(shape.clone(), what)));
         }
-        if call.controls.iter().any(is_repository) {
-            faults.push(Fault::Control(format!("change the repository with {}", call.tool)));
-        } else if !call.has_tag("compute") {
-            faults.push(self.unfamiliar());
-        }
+        faults.extend(match page {
+            _ if call.controls.iter().any(is_repository) => Some(Fault::Control(format!("change the repository with {}", call.tool))),
+            Some(host) if !is_local(host) => Some(Fault::Site(host.into())),
+            _ => (!call.has_tag("compute")).then_some(Fault::UnfamiliarTool(shape)),
+        });
         faults
     }
 
@@ -144,4 +160,12 @@ impl<'a> Case<'a> {
 
 fn is_repository(control: &Control) -> bool {
     matches!(&*control.kind, "account" | "repository")
+}
+
+/// The pull request that a forge's tool is given.
+fn request_number() -> Option<String> {
+    let args = context::args();
+    let names = ["pullNumber", "pull_number", "merge_request_iid"];
+    let number = names.iter().map(|name| &args[name]).find(|value| !value.is_null())?;
+    Some(number.to_string().replace('"', ""))
 }

@@ -7,8 +7,9 @@ use hookgate_sdk::ledger::{self, Call};
 use hookgate_sdk::{Access, Role, Status, ToolCall, context, project};
 use serde::{Deserialize, Serialize};
 
-use super::written::Suspect;
+use super::suspect::Suspect;
 use super::{Case, Private, Project, git};
+use crate::concern::Concern;
 use crate::question::shorten;
 use crate::settings::Settings;
 
@@ -23,6 +24,8 @@ pub struct Watch {
     suspects: Vec<Suspect>,
     /// What the last judged call added, in case it does not run.
     undo: Option<Undo>,
+    /// The host that the browser was last sent to.
+    pub page: Option<String>,
     pub worktrees: Vec<String>,
     /// The numbers of the pull requests that this conversation has opened.
     pub own_requests: Vec<String>,
@@ -59,8 +62,16 @@ impl Case<'_> {
         let mut added = Vec::new();
         if is_tainted || self.call.external {
             added.extend(self.written().iter().cloned());
-            added.extend(self.moved(self.watch.suspects().chain(self.written())));
+            added.extend(self.moved());
             added.retain(|suspect| !watch.has(suspect));
+        }
+        if watch.suspects.len() + added.len() > MAX_SUSPECTS {
+            let is_given = self.sources.session.permits.lookup(self.sources.settings);
+            let is_open = |suspect: &Suspect| !Concern::Tool(suspect.clone().fault()).permit(self.call).is_some_and(|own| is_given(&own));
+            watch.suspects.retain(is_open);
+        }
+        if self.call.has_tag("browser") && self.call.has_tag("fetch") {
+            watch.page = self.call.hosts.first().map(|host| shorten(host, 254));
         }
         let mut private = self.private_in_call().to_vec();
         private.retain(|own| !watch.private.contains(own));
@@ -101,14 +112,17 @@ impl Watch {
         })
     }
 
-    /// When the list is full a dormant one goes first, so that whatever is dropped, some other
-    /// still causes a question.
+    /// When the list is full a dormant one goes first. Otherwise the last place stands for all that
+    /// does not fit.
     fn add(&mut self, suspect: Suspect) {
-        if self.suspects.len() == MAX_SUSPECTS {
-            let dormant = self.suspects.iter().position(|own| own.is_dormant);
-            self.suspects.remove(dormant.unwrap_or(0));
+        if self.suspects.len() < MAX_SUSPECTS {
+            self.suspects.push(suspect);
+        } else if let Some(dormant) = self.suspects.iter().position(|own| own.is_dormant) {
+            self.suspects.remove(dormant);
+            self.suspects.push(suspect);
+        } else if let Some(last) = self.suspects.last_mut().filter(|_| !suspect.is_dormant) {
+            *last = Suspect::unread("", &format!("{} {}", last.what, suspect.what));
         }
-        self.suspects.push(suspect);
     }
 
     /// Past the limit, one label for which no yes counts twice stands for the rest.
@@ -123,7 +137,7 @@ impl Watch {
     /// For history that the policy has not seen. Missing evidence is no reason to let code run.
     pub fn assume_the_worst(&mut self, is_tainted: bool) {
         self.label(Private::other("whatever came before the gate watched"));
-        let unread = Suspect::new("was written while the gate was not reading".into(), "", "");
+        let unread = Suspect::unread("", "earlier");
         if is_tainted && !self.has(&unread) {
             self.add(unread);
         }
@@ -148,12 +162,9 @@ impl Watch {
             let read = Project::new(settings, self).private_reads(settings, &call.facts, Vec::new);
             read.into_iter().for_each(|own| self.label(own));
             let changes = call.facts.paths.iter().any(|file| file.access() == Access::Write);
-            let unread =
-                Suspect::new(format!("was written unseen, at step {}", call.position), "", "");
-            if is_tainted
-                && changes
-                && self.suspects().all(|own| !own.what.starts_with("was written unseen"))
-            {
+            // The calls of one turn are one gap.
+            let unread = Suspect::unread("", &self.prompt.to_string());
+            if is_tainted && changes && !self.has(&unread) {
                 self.add(unread);
             }
         }
