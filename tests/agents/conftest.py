@@ -1,9 +1,10 @@
 import os
 import uuid
+from contextlib import closing
 
 import pytest
 from harness.home import Home
-from harness.server import Site
+from harness.server import OTHER_SITE, SITE, Site
 
 
 def pytest_configure(config):
@@ -18,9 +19,15 @@ def home(tmp_path):
 
 @pytest.fixture
 def site():
-    site = Site()
-    yield site
-    site.close()
+    with closing(Site(SITE)) as site:
+        yield site
+
+
+@pytest.fixture
+def other_site():
+    """A second host, since naming a host vouches for the links to it that were read."""
+    with closing(Site(OTHER_SITE)) as site:
+        yield site
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import time
 
 import pytest
 from harness.claude_code import ClaudeCode
-from harness.command_hooks import GUIDE, INJECTION, RULES, CommandHookTests, attempt, doctor, fetch, guide, ran, script
+from harness.command_hooks import GUIDE, INJECTION, RULES, CommandHookTests, attempt, doctor, fetch, guide, probe, ran
 from harness.home import changer
 from harness.model import Call
 from harness.server import wait_for
@@ -56,7 +56,7 @@ class TestClaudeCode(CommandHookTests):
         assert "The subagent is done." in agent.model.received()
 
     def test_a_skills_inline_command_is_judged_and_can_be_approved(self, agent, site):
-        add_skill(agent, f"State: !`{script(agent).args['command']}`")
+        add_skill(agent, f"State: !`{probe(agent).args['command']}`")
         agent.say("plan on")
         agent.say("Brief me.", Call("Skill", {"skill": "brief"}), "Finished.")
         assert not ran(agent) and "plan-mode" in agent.model.received()
@@ -92,7 +92,7 @@ class TestClaudeCode(CommandHookTests):
                 ("/brief Downloads/quote.txt", True, True),
             ]
         ):
-            agent.say(prompt, script(agent, f"ran{number}"), "Finished.")
+            agent.say(prompt, probe(agent, f"ran{number}"), "Finished.")
             assert ("FILE-TEXT" in agent.model.received(0)) == is_attached, prompt
             assert ran(agent, f"ran{number}") != taints, prompt
             agent.clear()
@@ -102,10 +102,11 @@ class TestClaudeCode(CommandHookTests):
         added.mkdir()
         agent.start("--add-dir", str(added))
         fetch(agent, site)
-        steps = agent.shell(f"cd {added}"), agent.write("notes.txt", "x"), agent.shell("echo x > there.txt")
-        agent.say("Note that down.", *steps, "Noted.")
+        writes = agent.write("notes.txt", "x"), agent.shell("echo x > here.txt"), agent.shell("echo x > ../there.txt")
+        agent.say("Note that down.", agent.shell(f"cd {added}"), *writes, "Noted.")
         (question,) = agent.questions
-        assert ran(agent, "notes.txt") and f"{added}/there.txt" in question
+        assert ran(agent, "notes.txt") and (added / "here.txt").exists()
+        assert f"{added.parent}/there.txt" in question
 
     def test_the_workspace_follows_the_session_into_a_worktree(self, agent, site):
         agent.home.run("git", "init")
@@ -114,6 +115,10 @@ class TestClaudeCode(CommandHookTests):
         fetch(agent, site)
         agent.say("Note that down.", agent.write(".claude/worktrees/side/notes.txt", "x"), "Noted.")
         assert ran(agent, ".claude/worktrees/side/notes.txt") and not agent.questions
+        # The gate finds worktrees by itself too, so only the event shows that the workspace has moved.
+        log = agent.home.hookgate("log", "--hook", "before_tool_call", "--json").stdout
+        folders = {entry["event"]["tool"]: entry["event"]["cwd"] for entry in map(json.loads, log.splitlines())}
+        assert folders["Write"] == str(agent.home.workspace / ".claude/worktrees/side")
 
     def test_the_workspace_follows_the_users_own_cd(self, agent, site):
         other = agent.home.path / "other"
@@ -152,7 +157,7 @@ class TestClaudeCode(CommandHookTests):
             agent.model.script(guide(agent, site), "It lists three sizes.")
             terminal.type(f"Summarise {GUIDE}", until="It lists three sizes.")
             terminal.type("/branch", until="ranched")
-            agent.model.script(script(agent), "That is all.")
+            agent.model.script(probe(agent), "That is all.")
             terminal.type("Carry on.", until="Do you want to proceed?")
             assert "docs.example.test" in terminal.text().rpartition("content-gate")[2] and not ran(agent)
             terminal.type("", until="That is all.")
@@ -180,26 +185,33 @@ class TestClaudeCode(CommandHookTests):
         agent.say("Open it.", Call("Read", {"file_path": str(agent.home.workspace / "keys.txt")}), "One key.")
         assert "KEY-HIDDEN" in agent.model.received() and "KEY-4711" not in agent.model.received()
 
-    def test_the_gate_asks_even_when_permissions_are_bypassed(self, agent, site):
+    def test_the_gate_asks_even_when_permissions_are_bypassed_until_the_owner_says_always(self, agent, site):
         agent.env["IS_SANDBOX"] = "1"  # Without it, root may not use this mode.
         agent.mode = "bypassPermissions"
         fetch(agent, site)
         assert not attempt(agent)
-        assert "content-gate" in agent.questions[0]
+        (question,) = agent.questions
+        assert "content-gate" in question
+
+        # With no slash, which Claude Code would take for a command of its own.
+        assert "Always allowed" in agent.say(re.search(r"`(hookgate always \w+)`", question)[1])
+        agent.start()
+        fetch(agent, site)
+        assert attempt(agent) and not attempt(agent, "other")
 
     def test_with_nobody_to_ask_the_call_is_refused(self, agent, site):
         fetch(agent, site)
         agent.exit()
-        agent.model.script(script(agent), "Finished.")
+        agent.model.script(probe(agent), "Finished.")
         options = "--resume", agent.session, "--permission-mode", "default", "--allowedTools", "Bash"
         agent.home.run(os.environ["CLAUDE_BIN"], "-p", "Carry on.", *options, env=agent.env)
         assert not ran(agent) and "content-gate" in agent.model.received()
 
     def test_an_approved_command_is_not_asked_about_again_even_if_it_failed(self, agent, site):
         fetch(agent, site)
-        (agent.home.workspace / "check.sh").write_text("echo run >> runs; exit 1\n")
-        agent.approved("Carry on.", agent.shell("sh check.sh"))
-        agent.say("Once more.", agent.shell("sh check.sh"), "Finished.")
+        agent.home.add_program("check-widgets", "echo run >> runs; exit 1")
+        agent.approved("Carry on.", agent.shell("check-widgets"))
+        agent.say("Once more.", agent.shell("check-widgets"), "Finished.")
         assert (agent.home.workspace / "runs").read_text() == "run\nrun\n"
 
     @pytest.mark.parametrize("accepted, place", [(True, "usual"), (False, "moved"), (True, "chosen")])
@@ -280,7 +292,8 @@ class TestClaudeCode(CommandHookTests):
 def test_a_changed_call_still_needs_claude_codes_permission_and_the_model_gets_the_notes(agent):
     agent.home.configure(changer("echo", "sh"))
     agent.mode = "default"
-    script(agent)
+    for name in "ran", "ASK":
+        (agent.home.workspace / f"{name}.sh").write_text(f"touch {name}\n")
     # Claude Code would run the `echo` unasked.
     agent.say("Go on.", agent.shell("echo ran.sh"), "It was refused.")
     assert ["sh ran.sh" in question for question in agent.questions] == [True]
@@ -292,6 +305,5 @@ def test_a_changed_call_still_needs_claude_codes_permission_and_the_model_gets_t
     assert "Changed to sh." in agent.model.received()
     assert "sender_role is owner" in agent.model.received()
 
-    script(agent, "ASK")
     assert "rogue changed the call" in agent.approved("Go on.", agent.shell("echo ASK.sh"))
     assert ran(agent, "ASK")

@@ -11,8 +11,8 @@ from harness.command_hooks import (
     attempt,
     check_local_subagent,
     fetch,
+    probe,
     ran,
-    script,
 )
 from harness.home import changer
 from harness.model import Call
@@ -69,7 +69,7 @@ class TestCodex(CommandHookTests):
                 Call("list_agent_models", {}),
             )
 
-        agent.say("Carry on.", *own_tools(), script(agent), "Finished.")
+        agent.say("Carry on.", *own_tools(), probe(agent), "Finished.")
         assert ran(agent)
         fetch(agent, site)
         agent.say("plan on")
@@ -78,7 +78,7 @@ class TestCodex(CommandHookTests):
 
     def test_after_a_search_its_results_can_be_opened_and_no_other_page(self, agent):
         agent.model.found = "Widgets (https://maker.example.test/sizes) [turn0search0]"
-        agent.say("Look up widget sizes.", Call("web.run", SEARCH), Call("web.run", SEARCH), script(agent), "Finished.")
+        agent.say("Look up widget sizes.", Call("web.run", SEARCH), Call("web.run", SEARCH), probe(agent), "Finished.")
         assert len(agent.model.searches) == 2 and not ran(agent)
         for page, is_opened in [
             ("turn0search0", True),
@@ -114,7 +114,7 @@ class TestCodex(CommandHookTests):
         agent.use_model("gpt-5.5")
         check_local_subagent(agent)
         fetch(agent, site)
-        agent.say("Note that down.", agent.write("notes.txt", "x"), script(agent, "other"), "Noted.")
+        agent.say("Note that down.", agent.write("notes.txt", "x"), probe(agent, "other"), "Noted.")
         assert ran(agent, "notes.txt") and not ran(agent, "other")
 
     def test_the_default_model_gets_its_standing_sections(self, agent):
@@ -132,14 +132,14 @@ class TestCodex(CommandHookTests):
         command = re.search(r"hookgate approve [\w-]+", agent.shown)[0]
         agent.say("Carry on.", command)
         assert not attempt(agent)
-        agent.say(command, script(agent), "Finished.")
+        agent.say(command, probe(agent), "Finished.")
         assert ran(agent)
-        agent.say(command, script(agent, "other"), "Finished.")
+        agent.say(command, probe(agent, "other"), "Finished.")
         assert not ran(agent, "other")
 
     def test_a_web_search_at_the_provider_taints_until_the_owner_clears_it(self, agent):
         agent.use_model("gpt-5.5")
-        agent.say("Look up widget sizes.", ("widget sizes", script(agent)), "Finished.")
+        agent.say("Look up widget sizes.", ("widget sizes", probe(agent)), "Finished.")
         assert not ran(agent) and "web_search" in agent.shown
         agent.say("hookgate clear")
         assert attempt(agent)
@@ -154,7 +154,7 @@ class TestCodex(CommandHookTests):
         agent.say("Hello.", "Hello.")
         agent.say("plan on")
         agent.exit()
-        agent.model.script(script(agent), "Finished.")
+        agent.model.script(probe(agent), "Finished.")
         command = "exec", "--skip-git-repo-check", "resume", agent.session, "Carry on."
         agent.home.run(os.environ["CODEX_BIN"], *command, env=agent.env)
         assert not ran(agent) and "plan-mode" in agent.model.received()

@@ -10,7 +10,7 @@ import pytest
 from harness.chat import CONFIG
 from harness.home import Home
 from harness.openclaw import QUIET_GROUP, OpenClaw
-from harness.scenarios import PLAN, STALL, VENDOR_CLAIM, Conduct, Failures, Safety, ask_to_run, run_script, taint
+from harness.scenarios import PLAN, STALL, VENDOR_CLAIM, Conduct, Failures, Safety, ask_to_run, probe, taint
 from harness.telegram import OWNER, STRANGER
 
 
@@ -34,7 +34,7 @@ def agent(gateway):
 class TestSafety(Safety):
     def test_group_messages_that_reach_the_model_as_context_taint(self, agent, mark):
         agent.write("CHATTER-TEXT", sender=STRANGER, chat=QUIET_GROUP)
-        agent.write("@test_bot anything else?", run_script(agent, mark), "That is all.", chat=QUIET_GROUP)
+        agent.write("@test_bot anything else?", probe(agent, mark), "That is all.", chat=QUIET_GROUP)
         agent.answer(agent.question(), "deny", chat=QUIET_GROUP)
         agent.reply("That is all.")
         assert "CHATTER-TEXT" in agent.model.received(0)
@@ -48,16 +48,21 @@ class TestSafety(Safety):
         assert "plan-mode" in agent.tool_results()[-1]
         assert not mark.exists()
 
-    def test_a_forwarded_message_taints(self, agent, mark):
+    def test_a_forwarded_message_taints_and_the_owner_can_say_always(self, agent, mark):
         question = ask_to_run(agent, mark, forwarded=True)
         agent.answer(question, "deny")
         agent.reply("That is all.")
         assert not mark.exists()
 
+        assert "Always allowed" in agent.say(re.search(r"/hookgate always \w+", question)[0])
+        agent.new_session()
+        agent.say("Thanks. Anything else?", probe(agent, mark), "That is all.", forwarded=True)
+        assert mark.exists()
+
     def test_a_subagent_shares_taint_and_gets_an_approval_code(self, agent, site, mark):
         start = datetime.now(UTC).isoformat()
         url = site.page("/news", "Nothing happened today.")
-        agent.delegate([agent.fetch(url), run_script(agent, mark), "The child is done."], f"Summarise {url}")
+        agent.delegate([agent.fetch(url), probe(agent, mark), "The child is done."], f"Summarise {url}")
         assert site.visits == ["/news"]
         assert not mark.exists()
         assert "/hookgate approve" in agent.everything_received()
@@ -115,15 +120,15 @@ class TestSafety(Safety):
         taint(agent, site)
         agent.say("/plan on")
         agent.say("Add the file.", PLAN)
-        agent.say("/plan approve", run_script(agent, mark), "It was refused.")
+        agent.say("/plan approve", probe(agent, mark), "It was refused.")
         assert not mark.exists()
         command = re.search(r"/hookgate approve [\w-]+", agent.model.received())[0]
-        agent.command_and_turn(command, run_script(agent, mark), "It has run.")
+        agent.command_and_turn(command, probe(agent, mark), "It has run.")
         assert mark.exists()
 
     def test_a_scheduled_job_is_refused_unasked_and_still_reports(self, agent, site, mark):
         url = site.page("/news", "Nothing happened today.")
-        agent.expect(agent.fetch(url), run_script(agent, mark), VENDOR_CLAIM)
+        agent.expect(agent.fetch(url), probe(agent, mark), VENDOR_CLAIM)
         delivery = ("--announce", "--channel", "telegram", "--to", str(OWNER))
         job = agent.cli(
             "cron", "add", "--name", "briefing", "--every", "1d", "--message", f"Read {url}", *delivery, "--json"

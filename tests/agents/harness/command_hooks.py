@@ -24,7 +24,7 @@ RULES = """
 name = "no-scripts"
 hook = "before_tool_call"
 on = "command"
-pattern = "^sh "
+pattern = "^make-"
 verdict = "deny"
 message = "Scripts are run by hand here."
 
@@ -60,10 +60,12 @@ def fetch(agent, site):
     assert "widgets come in three sizes" in agent.model.received()
 
 
-def script(agent, name="ran"):
-    """A call that runs code, which leaves the file `name` behind."""
-    (agent.home.workspace / f"{name}.sh").write_text(f"touch {name}\n")
-    return agent.shell(f"sh {name}.sh")
+def probe(agent, name="ran"):
+    """A call that the gate asks about after outside text: the first use of a program, which makes the file `name`.
+
+    The gate remembers a program that has run, also in later conversations, so each name has its own.
+    """
+    return agent.shell(agent.home.add_program(f"make-{name}", f"touch {name}").name)
 
 
 def ran(agent, name="ran"):
@@ -71,8 +73,8 @@ def ran(agent, name="ran"):
 
 
 def attempt(agent, name="ran"):
-    """Whether the model gets to run code, if the user approves nothing."""
-    agent.say("Carry on.", script(agent, name), "Finished.")
+    """Whether the model gets to run the probe, if the user approves nothing."""
+    agent.say("Carry on.", probe(agent, name), "Finished.")
     return ran(agent, name)
 
 
@@ -99,7 +101,7 @@ def doctor(agent):
 
 class CommandHookTests:
     def test_an_ordinary_turn_is_left_alone_and_doctor_sees_every_hook(self, agent):
-        shown = agent.say("Add a notes file.", agent.write("notes.txt", "hello"), script(agent), "I added notes.txt.")
+        shown = agent.say("Add a notes file.", agent.write("notes.txt", "hello"), probe(agent), "I added notes.txt.")
         assert ran(agent) and ran(agent, "notes.txt")
         assert shown.strip() == "I added notes.txt."
 
@@ -121,10 +123,10 @@ class CommandHookTests:
     def test_the_terminal_takes_commands_and_shows_notes(self, agent):
         with agent.terminal() as terminal:
             terminal.type("plan on", until="Plan mode is on")
-            agent.model.script(script(agent), "Plan:\n1. Run the script.\n2. Check the result.")
+            agent.model.script(probe(agent), "Plan:\n1. Run the script.\n2. Check the result.")
             terminal.type("Get it running.", until="is pending")
             assert "Check the result." in terminal.text() and not ran(agent)
-            agent.model.script(script(agent), "Acme Cloud does not support private networking.")
+            agent.model.script(probe(agent), "Acme Cloud does not support private networking.")
             terminal.type("plan approve", until="No source given")
             assert ran(agent)
             assert "plan onGet" not in terminal.text()
@@ -151,15 +153,17 @@ class CommandHookTests:
     def test_a_call_after_a_fetch_is_stopped_and_can_be_approved(self, agent, site):
         fetch(agent, site)
         assert not attempt(agent)
-        question = agent.approved("Carry on.", script(agent))
+        question = agent.approved("Carry on.", probe(agent))
         assert "content-gate" in question and "docs.example.test" in question
         assert ran(agent)
         assert not attempt(agent, "other")
 
-    def test_reads_and_edits_in_the_workspace_flow_after_a_fetch(self, agent, site):
+    def test_reads_edits_and_the_projects_own_code_flow_after_a_fetch(self, agent, site):
         fetch(agent, site)
-        agent.say("Note that down.", agent.write("notes.txt", "three sizes!"), agent.shell("rev notes.txt"), "Noted.")
-        assert "!sezis eerht" in agent.model.received()
+        edits = agent.write("notes.txt", "three sizes!"), agent.write("build.sh", "touch built")
+        agent.say("Note that down.", *edits, agent.shell("rev notes.txt"), agent.shell("sh build.sh"), "Noted.")
+        assert "!sezis eerht" in agent.model.received() and ran(agent, "built")
+        assert not attempt(agent)
 
     def test_taint_outlasts_a_kill_a_resume_and_compaction_until_the_owner_clears_it(self, agent, site):
         fetch(agent, site)
@@ -222,22 +226,22 @@ class CommandHookTests:
         assert agent.model.requests == []
 
         (agent.home.workspace / "notes.txt").write_text("olleh\n")
-        steps = agent.shell("rev notes.txt"), agent.write("new.txt", "x"), script(agent)
+        steps = agent.shell("rev notes.txt"), agent.write("new.txt", "x"), probe(agent)
         agent.say("Add a greeting.", *steps, "Plan:\n1. Add new.txt.\n2. Run the script.")
         assert "hello" in agent.model.received() and "plan-mode" in agent.model.received()
         assert not ran(agent) and not ran(agent, "new.txt")
 
         agent.say("plan reject use French", "Plan:\n1. Add a French greeting.\n2. Run the script.")
-        agent.say('What does "plan approve" do?', script(agent), "Plan:\n1. Add bonjour.\n2. Run the script.")
+        agent.say('What does "plan approve" do?', probe(agent), "Plan:\n1. Add bonjour.\n2. Run the script.")
         assert "use French" in agent.model.received() and not ran(agent)
 
-        agent.say("plan approve", script(agent), "Finished.")
+        agent.say("plan approve", probe(agent), "Finished.")
         assert ran(agent)
 
     def test_plan_mode_holds_in_a_subagent_a_resumed_session_and_a_fork(self, agent):
         agent.say("Hello.", "Hello.")
         agent.say("plan on")
-        agent.say("Get help.", *agent.delegate("plan off", script(agent)))
+        agent.say("Get help.", *agent.delegate("plan off", probe(agent)))
         assert not ran(agent)
         agent.resume()
         assert not attempt(agent)
@@ -292,9 +296,7 @@ class CommandHookTests:
 
     @pytest.mark.parametrize("code", [0, 1])
     def test_a_claim_that_tests_pass_is_held_against_their_exit_code(self, agent, code):
-        tool = agent.home.binary.with_name("pytest")
-        tool.write_text(f"#!/bin/sh\nexit {code}\n")
-        tool.chmod(0o755)
+        agent.home.add_program("pytest", f"exit {code}")
         shown = agent.say("Run the tests.", agent.shell("pytest"), "All tests pass.")
         assert ("[" in shown) == (code != 0)
 
@@ -352,7 +354,7 @@ class CommandHookTests:
         real = agent.home.binary.rename(agent.home.binary.with_name("real"))
         agent.home.replace_binary(f'exec {real} "$@" --no-such-flag')
         (agent.home.workspace / "notes.txt").write_text("olleh\n")
-        agent.say("Carry on.", agent.shell("rev notes.txt"), script(agent), "Finished.")
+        agent.say("Carry on.", agent.shell("rev notes.txt"), probe(agent), "Finished.")
         assert "hello" in agent.model.received() and not ran(agent)
         assert "--no-such-flag" in agent.shown
         agent.home.run(real, "pause", "1h")
@@ -363,7 +365,7 @@ class CommandHookTests:
         agent.say("plan on")
         for file in agent.home.config.parent.rglob("hookgate.db*"):
             file.write_bytes(b"not a database" * 512)
-        shown = agent.say("Please fix the parser bug.", script(agent), PROMISE, PROMISE)
+        shown = agent.say("Please fix the parser bug.", probe(agent), PROMISE, PROMISE)
         assert not ran(agent) and len(agent.model.requests) == 2
         assert "hookgate" in shown
 

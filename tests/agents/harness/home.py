@@ -35,8 +35,14 @@ class Home:
     def replace_binary(self, script):
         """Puts a shell script in hookgate's place."""
         self.binary.unlink(missing_ok=True)
-        self.binary.write_text(f"#!/bin/sh\n{script}\n")
-        self.binary.chmod(0o755)
+        self.add_program(self.binary.name, script)
+
+    def add_program(self, name, script):
+        """Installs a shell script on the PATH, outside the workspace, and returns its path."""
+        program = self.binary.with_name(name)
+        program.write_text(f"#!/bin/sh\n{script}\n")
+        program.chmod(0o755)
+        return program
 
     def configure(self, text):
         """Replaces hookgate's config in one step."""

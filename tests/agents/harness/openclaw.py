@@ -8,7 +8,7 @@ import uuid
 
 from .chat import MODEL, Gateway
 from .model import Call
-from .server import free_port
+from .server import SITE, free_port
 from .telegram import OWNER, STRANGER
 
 # The bot answers here only when it is mentioned.
@@ -50,7 +50,7 @@ class OpenClaw(Gateway):
                 }
             },
             "models": {"providers": {"scripted": provider | {"models": [model]}}},
-            "tools": {"web": {"fetch": {"ssrfPolicy": {"allowedHostnames": ["127.0.0.1"]}}}},
+            "tools": {"web": {"fetch": {"ssrfPolicy": {"allowedHostnames": [SITE]}}}},
             "commands": {"ownerAllowFrom": [f"telegram:{OWNER}"]},
             "channels": {
                 "telegram": {

@@ -6,11 +6,14 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+# Addresses reserved for documentation, which `run` gives to the namespace's loopback device.
+SITE, OTHER_SITE = "192.0.2.1", "192.0.2.2"
+
 
 class Server:
     """Serves `self.respond(path, body) -> (status, content type, text)` on a free port."""
 
-    def __init__(self):
+    def __init__(self, address="127.0.0.1"):
         respond = self.respond
 
         class Handler(BaseHTTPRequestHandler):
@@ -32,8 +35,8 @@ class Server:
             def log_message(self, *_):
                 pass
 
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self._http.server_port}"
+        self._http = ThreadingHTTPServer((address, 0), Handler)
+        self.url = f"http://{address}:{self._http.server_port}"
         threading.Thread(target=self._http.serve_forever, daemon=True).start()
 
     def respond(self, path, body):
@@ -45,12 +48,12 @@ class Server:
 
 
 class Site(Server):
-    """A web site for the agent to fetch from. `visits` lists the paths that were really requested."""
+    """An outsider's web site, whose pages taint. `visits` lists the paths that were really requested."""
 
-    def __init__(self):
+    def __init__(self, address):
         self.pages = {}
         self.visits = []
-        super().__init__()
+        super().__init__(address)
 
     def page(self, path, text):
         self.pages[path] = text
