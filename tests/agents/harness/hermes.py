@@ -132,6 +132,11 @@ class Hermes(Gateway):
         own = self.settings.parent / "logs" / "agent.log"
         return super().log() + (own.read_text(errors="replace") if own.exists() else "")
 
+    def write(self, text, *steps, **options):
+        if text.startswith(("/hookgate", "/plan")):
+            time.sleep(0.5)  # A plugin's command that comes just as a turn ends stays in Hermes's queue.
+        super().write(text, *steps, **options)
+
     def new_session(self):
         self.write("/new")
         self.reply("Confirm /new")
