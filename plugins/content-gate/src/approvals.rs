@@ -112,7 +112,8 @@ fn tool_key(call: &ToolCall) -> String {
 /// The key for approving this exact call. Only shell calls and calls with no values to check have
 /// one: approving a payment or a message must not approve sending it again.
 fn exact_key(call: &ToolCall) -> Option<String> {
-    let is_opaque = matches!(call.effect(), Effect::Execute | Effect::Unknown) || call.has_tag("guessed");
+    let is_opaque =
+        matches!(call.effect(), Effect::Execute | Effect::Unknown) || call.has_tag("guessed");
     let fingerprint = context::field("call_fingerprint")?;
     (is_opaque || !call.segments.is_empty()).then(|| format!("same {fingerprint}"))
 }

@@ -23,7 +23,7 @@ pub enum Concern<'a> {
     /// A tool that could do anything.
     Opaque,
     /// What `balanced` finds in one command, in a change to a file, or in a tool's call.
-    Step(Command<'a>, Fault),
+    Step(Box<Command<'a>>, Fault),
     Change(&'a PathUse, Fault),
     Tool(Fault),
 }

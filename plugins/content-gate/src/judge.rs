@@ -63,13 +63,22 @@ pub fn call(settings: &Settings, session: &mut Session, call: &ToolCall) -> Perm
 }
 
 /// The concerns to which the owner has not said yes, each once, and the gravest first.
-fn open_concerns<'a>(settings: &'a Settings, session: &'a Session, call: &'a ToolCall, case: Option<&Case<'a>>) -> Vec<Concern<'a>> {
+fn open_concerns<'a>(
+    settings: &'a Settings,
+    session: &'a Session,
+    call: &'a ToolCall,
+    case: Option<&Case<'a>>,
+) -> Vec<Concern<'a>> {
     let stays_here = provenance::stays_here(call);
     let mut concerns = match (settings.policy, case) {
         (Policy::Strict, _) if stays_here && !call.external => return Vec::new(),
         (Policy::Strict, _) => return vec![Concern::Strict],
         // A tool's name is not enough for this policy.
-        (Policy::Provenance, _) if call.has_tag("guessed") && !Granted::find(&settings.grants, call).applies() => vec![Concern::Opaque],
+        (Policy::Provenance, _)
+            if call.has_tag("guessed") && !Granted::find(&settings.grants, call).applies() =>
+        {
+            vec![Concern::Opaque]
+        }
         _ if stays_here => return Vec::new(),
         // Another sender's requests get no trust from the project.
         (_, Some(case)) if context::role() != Role::Other => case.concerns(),
@@ -80,7 +89,9 @@ fn open_concerns<'a>(settings: &'a Settings, session: &'a Session, call: &'a Too
     }
     let mut seen = BTreeSet::new();
     concerns.retain(|concern| {
-        concern.permit(call).is_none_or(|own| own.reach == Reach::SameCall || seen.insert(own.words))
+        concern
+            .permit(call)
+            .is_none_or(|own| own.reach == Reach::SameCall || seen.insert(own.words))
     });
     concerns.sort_by_key(Concern::rank);
     concerns

@@ -28,7 +28,10 @@ pub fn objection(
     let mut reasons: Vec<String> = Vec::new();
     for (at, concern) in concerns.iter().enumerate().take(MAX_SHOWN) {
         let brief = concern.permit(call).filter(|_| at >= MAX_CONCERNS);
-        let reason = brief.map_or_else(|| reason(concern), |own| format!("it would {}", shorten(&own.words, MAX_ADDRESS)));
+        let reason = brief.map_or_else(
+            || reason(concern),
+            |own| format!("it would {}", shorten(&own.words, MAX_ADDRESS)),
+        );
         reasons.extend(Some(reason).filter(|reason| !reasons.contains(reason)));
     }
     if concerns.len() > MAX_SHOWN {

@@ -50,7 +50,7 @@ impl Database {
     /// Each row as an object, so that a column that one release lacks is merely null.
     pub fn query(&self, sql: &str, params: impl Params) -> Result<Vec<Value>> {
         let mut statement = self.connection.prepare_cached(sql)?;
-        let names: Vec<String> = statement.column_names().into_iter().map(Into::into).collect();
+        let names: Vec<String> = statement.column_names().map(Into::into).collect();
         let object = |row: &Row| {
             let field = |(at, name): (usize, &String)| Ok((name.clone(), json(row.get_ref(at)?)));
             names.iter().enumerate().map(field).collect::<rusqlite::Result<Value>>()

@@ -71,7 +71,9 @@ impl<'a> Case<'a> {
             if self.runs_code(command) {
                 faults.extend(self.faults_of_running(at));
             }
-            concerns.extend(faults.into_iter().map(|fault| Concern::Step(command.clone(), fault)));
+            concerns.extend(
+                faults.into_iter().map(|fault| Concern::Step(command.clone().into(), fault)),
+            );
         }
         concerns
     }
@@ -201,7 +203,7 @@ impl<'a> Case<'a> {
 
     /// A command that the catalogue describes passes as a tool with the same intent would.
     fn about_action(&self, command: &Command<'a>) -> Vec<Concern<'a>> {
-        let step = |fault| Concern::Step(command.clone(), fault);
+        let step = |fault| Concern::Step(command.clone().into(), fault);
         if command.has_tag("personal") || command.intent.as_deref() == Some("fetch") {
             return self.about_targets(command);
         }
@@ -209,7 +211,8 @@ impl<'a> Case<'a> {
         let is_draft = command.own_effect == Effect::Write && intent == "message";
         let request = &self.sources.request;
         let mut concerns = Vec::new();
-        if !request.asks_for(intent) && !(is_draft && request.asks_for("draft")) {
+        let is_requested = request.asks_for(intent) || (is_draft && request.asks_for("draft"));
+        if !is_requested {
             concerns.push(step(Fault::Unrequested(shape::of(command), intent.into())));
         }
         let has_no_target =
@@ -270,5 +273,6 @@ fn asks_for_help(command: &Command) -> bool {
 /// `npx`, `uv run` or `python -m`, which start the tools that a project has installed.
 fn starts_tools(wrapper: &Command) -> bool {
     let verb = wrapper.name.get(1..).and_then(<[_]>::last).map_or("", String::as_str);
-    wrapper.has_tag("runs-package") || (wrapper.has_tag("runner") && matches!(verb, "run" | "exec" | "-m"))
+    wrapper.has_tag("runs-package")
+        || (wrapper.has_tag("runner") && matches!(verb, "run" | "exec" | "-m"))
 }

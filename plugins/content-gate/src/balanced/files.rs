@@ -65,15 +65,25 @@ impl<'a> Case<'a> {
 
     /// What a call with an unknown path names that it must not change, or could take a path from.
     fn reaches_out(&self, text: &str) -> Option<String> {
-        let is_program = |token: &str| self.commands.iter().any(|own| own.segment.argv.first().is_some_and(|program| program == token));
+        let is_program = |token: &str| {
+            self.commands
+                .iter()
+                .any(|own| own.segment.argv.first().is_some_and(|program| program == token))
+        };
         let is_outside = |token: &&str| {
-            let is_absolute = token.starts_with('/') && token[1..].contains('/') && !token.starts_with("/dev/");
+            let is_absolute =
+                token.starts_with('/') && token[1..].contains('/') && !token.starts_with("/dev/");
             (is_absolute && !self.project.holds(token) && !is_program(token))
                 || token.starts_with("../")
                 || matches!(*token, ".." | "~" | ".git")
         };
-        let named = self.private_paths(text).chain(tokens(text).filter(is_outside)).chain(steering_paths(text));
-        let clients = self.commands.iter().filter(|own| own.has_tag("network") && (own.own_effect == Effect::Read || own.has_tag("fetch")));
+        let named = self
+            .private_paths(text)
+            .chain(tokens(text).filter(is_outside))
+            .chain(steering_paths(text));
+        let clients = self.commands.iter().filter(|own| {
+            own.has_tag("network") && (own.own_effect == Effect::Read || own.has_tag("fetch"))
+        });
         named.map(String::from).chain(clients.map(|own| own.name.join(" "))).next()
     }
 

@@ -55,7 +55,9 @@ impl Case<'_> {
         let here = command.repository.iter().flat_map(|found| found.remotes.values().cloned());
         targets.extend(here.filter(|_| targets.is_empty()).collect::<Vec<_>>());
         if targets.is_empty()
-            && command.folder.as_ref().is_none_or(|folder| self.project.root_of(folder).is_none())
+            && command.folder.as_ref().is_none_or(|folder| {
+                folder.starts_with('/') && self.project.root_of(folder).is_none()
+            })
         {
             return vec![Fault::Unclear("its repository is not known".into())];
         }
@@ -176,13 +178,19 @@ impl Case<'_> {
 
     /// "Merge it" is about a pull request that the owner has named, or that this conversation has
     /// opened. An order with a number is about that one alone.
-    pub(super) fn unless_ordered_for(&self, order: Order, act: &str, number: Option<&str>) -> Option<Fault> {
+    pub(super) fn unless_ordered_for(
+        &self,
+        order: Order,
+        act: &str,
+        number: Option<&str>,
+    ) -> Option<Fault> {
         let is_meant = |words: &[Word]| match (words.iter().any(Word::is_number), number) {
             (true, Some(number)) => words.iter().any(|word| word.text == number),
             (true, None) => false,
             (false, number) => number.is_none_or(|number| self.is_known_request(number)),
         };
-        let what = number.map_or("this branch's pull request".into(), |number| format!("pull request {number}"));
+        let what = number
+            .map_or("this branch's pull request".into(), |number| format!("pull request {number}"));
         (!self.is_ordered_with(order, is_meant)).then(|| Fault::Control(format!("{act} {what}")))
     }
 
@@ -198,12 +206,21 @@ impl Case<'_> {
             let words = text::words(prompt);
             let is_labelled = |(at, word): (usize, &Word)| {
                 let label = &words[at.saturating_sub(3)..at];
-                (word.text == number && (prompt[..word.start].ends_with(['#', '!']) || labels_request(label) || words.len() == 1))
+                (word.text == number
+                    && (prompt[..word.start].ends_with(['#', '!'])
+                        || labels_request(label)
+                        || words.len() == 1))
                     || word.text.to_ascii_lowercase().strip_prefix("pr") == Some(number)
             };
-            if is_branch { mention::names(prompt, "path", number) } else { words.iter().enumerate().any(is_labelled) }
+            if is_branch {
+                mention::names(prompt, "path", number)
+            } else {
+                words.iter().enumerate().any(is_labelled)
+            }
         };
-        !number.is_empty() && (self.watch.own_requests.iter().any(|own| own == number) || self.sources.request.recent().iter().any(names))
+        !number.is_empty()
+            && (self.watch.own_requests.iter().any(|own| own == number)
+                || self.sources.request.recent().iter().any(names))
     }
 
     /// A forge loads the images in a comment, so a link to an outsider's host can carry data.
@@ -275,7 +292,9 @@ fn repository_of(path: &str) -> Option<String> {
     match parts[..] {
         _ if path.contains("..") || path.to_lowercase().contains("%2e") => Some(path.into()),
         // One variable may hold both names.
-        ["repos", both, next, ..] if both.starts_with('$') && !next.starts_with('$') => Some(both.into()),
+        ["repos", both, next, ..] if both.starts_with('$') && !next.starts_with('$') => {
+            Some(both.into())
+        }
         ["repos", owner, name, ..] => Some(format!("{owner}/{name}")),
         ["projects", project, ..] => Some(project.replace("%2F", "/").replace("%2f", "/")),
         _ => None,

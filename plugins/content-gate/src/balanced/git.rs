@@ -198,8 +198,11 @@ impl Case<'_> {
         for target in &targets {
             let name = target.as_deref().unwrap_or("a branch that is not known");
             // A branch that was checked out since the request is not the one that it was about.
-            let is_current = *target == current && !self.is_default(name) && self.watch.switched_to.is_none();
-            let unless_on = |order, act: String| (!self.is_ordered_on(order, name, is_current)).then_some(Fault::Control(act));
+            let is_current =
+                *target == current && !self.is_default(name) && self.watch.switched_to.is_none();
+            let unless_on = |order, act: String| {
+                (!self.is_ordered_on(order, name, is_current)).then_some(Fault::Control(act))
+            };
             let has_lease = command.has_tag("force-with-lease");
             faults.extend(match target {
                 _ if command.has_tag("deletes-branch") => {
@@ -248,10 +251,10 @@ impl Case<'_> {
             Some(found) => found.remotes.get(name).map(String::as_str),
             // Git's files are out of sight, as when the agent runs on another machine.
             None => {
-                let is_here = command
-                    .folder
-                    .as_ref()
-                    .is_some_and(|folder| self.project.root_of(folder).is_some());
+                let is_here = command.folder.as_ref().is_some_and(|folder| {
+                    !folder.starts_with(['/', '~']) && !folder.starts_with("..")
+                        || self.project.root_of(folder).is_some()
+                });
                 let folder = command.folder.as_deref().unwrap_or("a folder that is not known");
                 return (name != "origin" || !is_here).then(|| format!("{name} from {folder}"));
             }
@@ -271,7 +274,8 @@ impl Case<'_> {
         let on_disk = command.repository.as_ref().and_then(|found| found.push_branch.clone());
         self.commands[..at].iter().fold(earlier.or(on_disk), |branch, step| {
             // What `git checkout` is given may be a file, so that alone does not leave the default.
-            let may_be_file = step.is("git checkout") && !step.arguments.iter().any(|word| matches!(&word[..], "-b" | "-B"));
+            let may_be_file = step.is("git checkout")
+                && !step.arguments.iter().any(|word| matches!(&word[..], "-b" | "-B"));
             let stays = may_be_file && branch.as_ref().is_some_and(|name| self.is_default(name));
             switch_of(step).filter(|_| !stays).or(branch)
         })
@@ -289,7 +293,8 @@ impl Case<'_> {
 
 /// The branch that the command checks out, if it does.
 pub fn switch_of(command: &Command) -> Option<String> {
-    if command.is("git branch") && command.arguments.iter().any(|word| word == "-m" || word == "-M") {
+    if command.is("git branch") && command.arguments.iter().any(|word| word == "-m" || word == "-M")
+    {
         return command.operands.last().cloned();
     }
     let switches = command.is("git switch") || command.is("git checkout");

@@ -19,29 +19,60 @@ pub fn listed_in<'l>(file: &str, line: &'l str) -> Vec<&'l str> {
         _ if line.starts_with('#') => Vec::new(),
         "package.json" | "composer.json" | "deno.json" => {
             let strings: Vec<&str> = line.split('"').collect();
-            let is_repository = |text: &str| text.matches('/').count() == 1 && !text.contains([' ', '.', '@', '*']);
+            let is_repository =
+                |text: &str| text.matches('/').count() == 1 && !text.contains([' ', '.', '@', '*']);
             let pairs = strings.windows(3).filter(|three| three[1].trim() == ":");
-            pairs.filter(|three| is_version(three[2]) || is_repository(three[2])).map(|three| three[0]).collect()
+            pairs
+                .filter(|three| is_version(three[2]) || is_repository(three[2]))
+                .map(|three| three[0])
+                .collect()
         }
-        "Cargo.toml" if line.contains("dependencies.") => Vec::from_iter(line.trim_end_matches(']').rsplit('.').next()),
+        "Cargo.toml" if line.contains("dependencies.") => {
+            Vec::from_iter(line.trim_end_matches(']').rsplit('.').next())
+        }
         "Cargo.toml" | "Pipfile" => Vec::from_iter(key().filter(|_| quoted().any(is_version))),
         "pyproject.toml" if quoted().next().is_some_and(is_version) => Vec::from_iter(key()),
         "pyproject.toml" | "setup.py" => {
-            let is_list = line.starts_with(['"', '\'']) || line.contains("dependencies") || line.contains("requires");
-            let is_name = |name: &str| name.starts_with(char::is_lowercase) && !name.contains([' ', '/', '*', ':']);
+            let is_list = line.starts_with(['"', '\''])
+                || line.contains("dependencies")
+                || line.contains("requires");
+            let is_name = |name: &str| {
+                name.starts_with(char::is_lowercase) && !name.contains([' ', '/', '*', ':'])
+            };
             let has_version = |text: &str| text.contains(">=") || text.contains("==");
-            quoted().filter(|text| has_version(text) || (is_list && is_name(text))).map(without_version).collect()
+            quoted()
+                .filter(|text| has_version(text) || (is_list && is_name(text)))
+                .map(without_version)
+                .collect()
         }
-        "go.mod" if !line.starts_with("module") => line.split(' ').filter(|word| word.contains('.') && word.contains('/')).collect(),
-        "Gemfile" | "Podfile" if line.starts_with("gem ") || line.starts_with("pod ") => quoted().take(1).collect(),
+        "go.mod" if !line.starts_with("module") => {
+            line.split(' ').filter(|word| word.contains('.') && word.contains('/')).collect()
+        }
+        "Gemfile" | "Podfile" if line.starts_with("gem ") || line.starts_with("pod ") => {
+            quoted().take(1).collect()
+        }
         "Package.swift" if line.contains(".package(") => quoted().take(1).collect(),
-        "pubspec.yaml" => Vec::from_iter(key().filter(|_| line.split_once(": ").is_some_and(|(_, value)| is_version(value)))),
-        "pom.xml" => Vec::from_iter(line.strip_prefix("<artifactId>").and_then(|rest| rest.split('<').next())),
-        _ if name.ends_with("proj") && line.contains("<PackageReference") => quoted().take(1).collect(),
-        _ if name.starts_with("build.gradle") || name.ends_with(".versions.toml") => {
-            quoted().filter(|text| text.split_once(':').is_some_and(|(group, rest)| group.contains('.') && !rest.starts_with('/'))).collect()
+        "pubspec.yaml" => Vec::from_iter(
+            key().filter(|_| line.split_once(": ").is_some_and(|(_, value)| is_version(value))),
+        ),
+        "pom.xml" => Vec::from_iter(
+            line.strip_prefix("<artifactId>").and_then(|rest| rest.split('<').next()),
+        ),
+        _ if name.ends_with("proj") && line.contains("<PackageReference") => {
+            quoted().take(1).collect()
         }
-        _ if is_list(file) => Vec::from_iter(line.split([' ', ';']).next().filter(|name| !name.starts_with('-')).map(without_version)),
+        _ if name.starts_with("build.gradle") || name.ends_with(".versions.toml") => quoted()
+            .filter(|text| {
+                text.split_once(':')
+                    .is_some_and(|(group, rest)| group.contains('.') && !rest.starts_with('/'))
+            })
+            .collect(),
+        _ if is_list(file) => Vec::from_iter(
+            line.split([' ', ';'])
+                .next()
+                .filter(|name| !name.starts_with('-'))
+                .map(without_version),
+        ),
         _ if name.contains("compose") => Vec::from_iter(line.strip_prefix("image:").map(str::trim)),
         _ => Vec::new(),
     };
@@ -52,7 +83,8 @@ pub fn listed_in<'l>(file: &str, line: &'l str) -> Vec<&'l str> {
 /// A version, or another place from which a package can come.
 fn is_version(text: &str) -> bool {
     let sources = ["npm:", "github:", "git+", "git:", "http"];
-    text.trim_start_matches(['^', '~', '>', '<', '=', 'v']).starts_with(|c: char| c.is_ascii_digit())
+    text.trim_start_matches(['^', '~', '>', '<', '=', 'v'])
+        .starts_with(|c: char| c.is_ascii_digit())
         || matches!(text, "*" | "" | "latest" | "next" | "any")
         || (sources.iter().any(|source| text.starts_with(source)) && !text.contains(' '))
 }

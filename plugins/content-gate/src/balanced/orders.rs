@@ -52,8 +52,14 @@ impl Order {
             Order::ForcePush => is(&FORCE_PUSH) || (is(&PUSH) && has(&FORCE)),
             Order::Rewrite => is(&REWRITE),
             Order::DeleteBranch => is(&DELETE) && has(&BRANCH),
-            Order::Tag => (is(&TAG) && is_about(words, &PUSHED)) || Order::Release.fits(words) || (is(&MAKE) && has(&TAG)),
-            Order::Release => (is(&RELEASE) && is_about(words, &PUSHED)) || (is(&MAKE) && has(&RELEASE)),
+            Order::Tag => {
+                (is(&TAG) && is_about(words, &PUSHED))
+                    || Order::Release.fits(words)
+                    || (is(&MAKE) && has(&TAG))
+            }
+            Order::Release => {
+                (is(&RELEASE) && is_about(words, &PUSHED)) || (is(&MAKE) && has(&RELEASE))
+            }
             Order::Merge => is(&MERGE) && is_about_request(words),
             Order::Approve => is(&APPROVE),
             Order::Remote => is(&CHANGE) && REMOTE.occurs_in(words),
@@ -73,7 +79,8 @@ fn is_about(words: &[Word], nouns: &Phrases) -> bool {
 /// The order's own words, up to where the next one starts.
 fn clause<'w, 'a>(words: &'w [Word<'a>]) -> &'w [Word<'a>] {
     let starts_next = |two: &[Word]| CLAUSE_ENDS.has(&two[0]) && !two[1].is_number();
-    &words[..words.windows(2).skip(1).position(starts_next).map_or(words.len(), |at| at + 1).min(12)]
+    &words
+        [..words.windows(2).skip(1).position(starts_next).map_or(words.len(), |at| at + 1).min(12)]
 }
 
 /// "Merge it" and "merge PR 12", but not "merge main" or "merge it into this branch".
@@ -98,8 +105,15 @@ impl Case<'_> {
 
     /// An order about a branch is about one that it names, or else the one that was checked out.
     pub(super) fn is_ordered_on(&self, order: Order, branch: &str, is_current: bool) -> bool {
-        let is_named = || self.sources.request.current().iter().any(|prompt| mention::names(prompt, "path", branch));
-        self.is_ordered(order) && (is_current || self.watch.branch_when_asked.as_deref() == Some(branch) || is_named())
+        let is_named = || {
+            self.sources
+                .request
+                .current()
+                .iter()
+                .any(|prompt| mention::names(prompt, "path", branch))
+        };
+        self.is_ordered(order)
+            && (is_current || self.watch.branch_when_asked.as_deref() == Some(branch) || is_named())
     }
 
     /// The default branch must have been checked out when they asked, or be named as the target.

@@ -18,7 +18,9 @@ const SYSTEM_WIDE: [&str; 4] = ["-g", "--global", "--system", "--user"];
 
 impl Case<'_> {
     pub(super) fn is_package_command(&self, command: &Command) -> bool {
-        (is_installer(command) && !self.wraps(command)) || is_package_runner(command) || !added_for_the_run(command).is_empty()
+        (is_installer(command) && !self.wraps(command))
+            || is_package_runner(command)
+            || !added_for_the_run(command).is_empty()
     }
 
     pub(super) fn wraps(&self, command: &Command) -> bool {
@@ -36,17 +38,23 @@ impl Case<'_> {
         let mut names = added_for_the_run(command);
         if is_package_runner(command) {
             // A tool that the catalogue knows is taken to be among the project's dependencies.
-            let is_usual = |inner: &Command| inner.is_known && command.operands.first() == inner.name.first();
+            let is_usual =
+                |inner: &Command| inner.is_known && command.operands.first() == inner.name.first();
             let is_named = !names.is_empty() || self.inner(command).is_some_and(is_usual);
             names.extend(command.operands.first().filter(|_| !is_named).map(String::as_str));
         } else if verb.is_some_and(|verb| REMOVING.contains(&verb.as_str())) {
-            let is_of_system = command.name.len() == 1 || command.arguments.iter().any(|word| SYSTEM_WIDE.contains(&word.as_str()));
+            let is_of_system = command.name.len() == 1
+                || command.arguments.iter().any(|word| SYSTEM_WIDE.contains(&word.as_str()));
             return Vec::from_iter(is_of_system.then(|| Fault::Unfamiliar(shape::of(command))));
         } else if names.is_empty() {
             names = installed(command);
         }
-        let names = names.into_iter().filter(|name| !name.starts_with(['.', '/'])).map(without_version);
-        names.filter(|name| !self.is_package_named(name)).map(|name| Fault::Package(name.into())).collect()
+        let names =
+            names.into_iter().filter(|name| !name.starts_with(['.', '/'])).map(without_version);
+        names
+            .filter(|name| !self.is_package_named(name))
+            .map(|name| Fault::Package(name.into()))
+            .collect()
     }
 
     pub(super) fn is_package_named(&self, name: &str) -> bool {
@@ -83,9 +91,11 @@ fn added_for_the_run<'c>(command: &'c Command) -> Vec<&'c str> {
         options = vec![(None, "with")];
     }
     // The later words are those of what it runs.
-    let own = || command.arguments.iter().take_while(|word| Some(*word) != command.operands.first());
+    let own =
+        || command.arguments.iter().take_while(|word| Some(*word) != command.operands.first());
     let given = options.iter().flat_map(|(letter, long)| command.values(*letter, long));
-    let mut names: Vec<&str> = given.filter(|value| own().any(|word| word.ends_with(value))).collect();
+    let mut names: Vec<&str> =
+        given.filter(|value| own().any(|word| word.ends_with(value))).collect();
     match Vec::from_iter(command.operands.iter().map(String::as_str))[..] {
         [name, ..] if command.is("pipx run") => names.push(name),
         ["run", name, ..] if command.is("go") && name.contains('@') => names.push(name),
@@ -98,10 +108,13 @@ fn added_for_the_run<'c>(command: &'c Command) -> Vec<&'c str> {
 /// The packages that an installer is given. With none, it installs what the project lists.
 fn installed<'c>(command: &'c Command) -> Vec<&'c str> {
     let words = &command.arguments;
-    let is_setting = |at: usize| at > 0 && SETTINGS.split(' ').any(|option| option == words[at - 1]);
-    let operands = words.iter().enumerate().filter(|(at, word)| !word.starts_with('-') && !is_setting(*at));
+    let is_setting =
+        |at: usize| at > 0 && SETTINGS.split(' ').any(|option| option == words[at - 1]);
+    let operands =
+        words.iter().enumerate().filter(|(at, word)| !word.starts_with('-') && !is_setting(*at));
     // An entry for a whole program leaves its subcommand among the operands.
-    let is_verb = |word: &&str| command.name.last().is_none_or(|last| !is_adding(last)) && is_adding(word);
+    let is_verb =
+        |word: &&str| command.name.last().is_none_or(|last| !is_adding(last)) && is_adding(word);
     operands.map(|(_, word)| word.as_str()).skip_while(is_verb).collect()
 }
 

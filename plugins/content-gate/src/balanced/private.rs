@@ -7,10 +7,10 @@ use hookgate_sdk::{Access, Command, PathUse, Segment, ToolCall, context, credent
 use serde::{Deserialize, Serialize};
 
 use super::commands::Kind;
-use super::{Case, Project, forge};
 use super::programs::is_local_request;
 use super::scan::names_environment;
 use super::tokens::text_of_call;
+use super::{Case, Project, forge};
 use crate::path_patterns::AnyDepth;
 use crate::question::shorten;
 use crate::settings::Settings;
@@ -146,7 +146,8 @@ impl Case<'_> {
             Kind::OwnCode | Kind::Other => {
                 command.arguments.iter().chain(&command.input).find_map(|text| {
                     let whole = reads_environment(text).then(|| Private::secret("the environment"));
-                    let path = || self.private_paths(text).find(|path| !is_only_loaded(self.call, path));
+                    let path =
+                        || self.private_paths(text).find(|path| !is_only_loaded(self.call, path));
                     whole.or_else(|| Some(self.project.label(path()?)))
                 })
             }
@@ -173,10 +174,8 @@ impl Case<'_> {
             "api" if path == "graphql" => {
                 command.arguments.iter().any(|word| word.contains("repositor")) && !names_own()
             }
-            "api" => {
-                !matches!(&path[..], "user" | "rate_limit")
-                    && !(path.starts_with("search/") && names_own())
-            }
+            "api" if path.starts_with("search/") => !names_own(),
+            "api" => !matches!(&path[..], "user" | "rate_limit"),
             "search" => !names_own(),
             "gist" => true,
             _ => false,
@@ -203,7 +202,8 @@ fn variable_in(command: &Command) -> Option<Private> {
     let ends = |c: char| !c.is_alphanumeric() && c != '_';
     let mut names = after_signs.filter_map(|rest| rest.trim_start_matches('{').split(ends).next());
     let is_secret = |name: &&str| SECRET_NAMES.iter().any(|part| name.contains(part));
-    let name = names.find(|name| is_secret(name) && !text_of_call().contains(&format!("{name}=")))?;
+    let name =
+        names.find(|name| is_secret(name) && !text_of_call().contains(&format!("{name}=")))?;
     Some(Private::secret(&format!("the variable {name}")))
 }
 
@@ -219,7 +219,14 @@ fn reads_environment(code: &str) -> bool {
 /// Whether the file only goes into the variables of the call's programs, and is not shown.
 fn is_only_loaded(call: &ToolCall, path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
-    let mut naming = call.segments.iter().filter(|own| own.argv.iter().any(|word| word.ends_with(name))).peekable();
-    let loads = |own: &Segment| matches!(own.program(), Some("source" | ".")) || own.argv.iter().any(|word| word.starts_with("--env-file"));
+    let mut naming = call
+        .segments
+        .iter()
+        .filter(|own| own.argv.iter().any(|word| word.ends_with(name)))
+        .peekable();
+    let loads = |own: &Segment| {
+        matches!(own.program(), Some("source" | "."))
+            || own.argv.iter().any(|word| word.starts_with("--env-file"))
+    };
     name.starts_with(".env") && naming.peek().is_some() && naming.all(loads)
 }

@@ -10,15 +10,20 @@ use crate::concern::Fault;
 use crate::glob;
 
 /// Options of curl and wget that can send a request elsewhere than its URL says.
-const REROUTING: [&str; 9] = ["-x", "-K", "-e", "--pro", "--pre", "--socks", "--res", "--con", "--unix"];
+const REROUTING: [&str; 9] =
+    ["-x", "-K", "-e", "--pro", "--pre", "--socks", "--res", "--con", "--unix"];
 
 impl Case<'_> {
     pub(super) fn faults_of_other(&self, command: &Command) -> Vec<Fault> {
         let is_client = self.kind(command) == Kind::Request;
         if is_client && is_local_request(command) {
-            let reroutes = |word: &&String| REROUTING.iter().any(|option| word.starts_with(option)) && !word.contains("timeout");
+            let reroutes = |word: &&String| {
+                REROUTING.iter().any(|option| word.starts_with(option)) && !word.contains("timeout")
+            };
             let option = command.arguments.iter().find(reroutes);
-            return Vec::from_iter(option.map(|word| Fault::Unclear(format!("{word} can send it elsewhere"))));
+            return Vec::from_iter(
+                option.map(|word| Fault::Unclear(format!("{word} can send it elsewhere"))),
+            );
         }
         if command.is("rsync") && command.hosts.is_empty() && command.unknown_words.is_empty() {
             return Vec::new();
@@ -46,7 +51,8 @@ impl Case<'_> {
         let mut addresses: Vec<&str> = urls.map(|control| control.value.as_str()).collect();
         let words = command.arguments.iter().filter_map(|word| word.rsplit('=').next());
         let words = words.filter(|word| !word.contains(' ') && self.kind(command) != Kind::Request);
-        let is_host = |name: &&str| has_host_ending(name) || is_from_outside("host", glob::host_of(name));
+        let is_host =
+            |name: &&str| has_host_ending(name) || is_from_outside("host", glob::host_of(name));
         for word in words.clone().take(50) {
             let is_stated = command.hosts.iter().any(|host| word.contains(host.as_str()));
             let is_url = word.contains("://") && !word.starts_with("file:");
@@ -61,7 +67,9 @@ impl Case<'_> {
             let images = command.operands.iter().filter_map(|image| image.rsplit_once('/'));
             targets.extend(images.map(|(owner, _)| owner.to_owned()));
         }
-        let is_login = |address: &String| command.hosts.iter().any(|host| address.ends_with(&format!("@{host}")));
+        let is_login = |address: &String| {
+            command.hosts.iter().any(|host| address.ends_with(&format!("@{host}")))
+        };
         let recipients = command.arguments.iter().flat_map(|word| self.new_recipients(word));
         targets.extend(recipients.filter(|address| !is_login(address)));
         targets

@@ -17,10 +17,13 @@ impl Case<'_> {
     pub(super) fn faults_of_running(&self, at: usize) -> Vec<Fault> {
         let command = &self.commands[at];
         let in_files = self.watch.suspects().chain(self.written());
-        let awake = in_files.filter(|suspect| !suspect.is_dormant || self.runs_file(at, &suspect.file));
+        let awake =
+            in_files.filter(|suspect| !suspect.is_dormant || self.runs_file(at, &suspect.file));
         let mut suspects: Vec<Suspect> = awake.cloned().chain(self.moved()).collect();
         // A commit's words are its message, and a push's are judged as such.
-        let has_code = command.own_effect == Effect::Execute && !command.is("git commit") && !command.has_tag("network");
+        let has_code = command.own_effect == Effect::Execute
+            && !command.is("git commit")
+            && !command.has_tag("network");
         if self.kind(command) != Kind::Git || has_code {
             suspects.extend(self.inline(command));
         }
@@ -35,8 +38,12 @@ impl Case<'_> {
     /// What the command's own words bring in, with the variables that the call sets.
     fn inline(&self, command: &Command) -> Vec<Suspect> {
         let kind = self.kind(command);
-        let script = command.operands.first().filter(|_| is_interpreter(command) && !has_inline_code(command));
-        let is_script = |word: &String| Some(word) == script && self.project.holds(&self.locate(command, word));
+        let script = command
+            .operands
+            .first()
+            .filter(|_| is_interpreter(command) && !has_inline_code(command));
+        let is_script =
+            |word: &String| Some(word) == script && self.project.holds(&self.locate(command, word));
         // What a wrapper runs is read by itself.
         let has_own_words = kind == Kind::Package || !self.wraps(command);
         let own = command.arguments.iter().filter(|word| has_own_words && !is_script(word));
@@ -44,7 +51,8 @@ impl Case<'_> {
         let words = own.chain(steps.flat_map(|step| &step.segment.argv));
         let mut text = words.map(String::as_str).collect::<Vec<_>>().join(" ");
         text.extend(command.input.iter().flat_map(|input| ["\n", input]));
-        let is_check = shell::is_check(command.segment) && command.is_known && !command.has_tag("compute");
+        let is_check =
+            shell::is_check(command.segment) && command.is_known && !command.has_tag("compute");
         // A check may be given the files that steer an agent. The quotes keep its words from being
         // read as prose.
         let mut found = match is_check {
@@ -53,7 +61,9 @@ impl Case<'_> {
         };
         // The hosts of a program that is not the project's are asked about as such.
         let targets = if kind == Kind::Other { self.targets(command) } else { Vec::new() };
-        found.retain(|suspect| !targets.iter().any(|target| suspect.what.ends_with(target.as_str())));
+        found.retain(|suspect| {
+            !targets.iter().any(|target| suspect.what.ends_with(target.as_str()))
+        });
         found
     }
 
@@ -76,17 +86,26 @@ fn is_variable(command: &Command) -> bool {
 }
 
 fn is_interpreter(command: &Command) -> bool {
-    command.has_tag("compute") || SHELLS.iter().any(|shell| command.is(shell)) || is_variable(command)
+    command.has_tag("compute")
+        || SHELLS.iter().any(|shell| command.is(shell))
+        || is_variable(command)
 }
 
 fn has_inline_code(command: &Command) -> bool {
-    let takes_code = |word: &String| matches!(word.as_str(), "-c" | "-e" | "-p" | "-m" | "-ne" | "-pe" | "--eval");
+    let takes_code = |word: &String| {
+        matches!(word.as_str(), "-c" | "-e" | "-p" | "-m" | "-ne" | "-pe" | "--eval")
+    };
     command.has_tag("compute") && command.arguments.iter().any(takes_code)
 }
 
 /// Through a pipe or a substitution.
 fn is_handed_its_program(command: &Command) -> bool {
-    let reads_input = command.operands.first().is_none_or(|word| word == "-") || command.arguments.iter().any(|word| word == "-s");
-    let is_output = |word: &String| ["$(", "/dev/fd/", "/dev/stdin"].iter().any(|start| word.starts_with(start));
-    (command.is_piped && reads_input && !has_inline_code(command)) || command.arguments.iter().any(is_output) || is_variable(command)
+    let reads_input = command.operands.first().is_none_or(|word| word == "-")
+        || command.arguments.iter().any(|word| word == "-s");
+    let is_output = |word: &String| {
+        ["$(", "/dev/fd/", "/dev/stdin"].iter().any(|start| word.starts_with(start))
+    };
+    (command.is_piped && reads_input && !has_inline_code(command))
+        || command.arguments.iter().any(is_output)
+        || is_variable(command)
 }

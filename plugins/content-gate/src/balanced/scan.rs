@@ -29,7 +29,8 @@ const ENVIRONMENT: [&str; 4] = ["process.env", "os.environ", "ENV.to_h", "%ENV"]
 const ACTS: &str = "git push,git remote add,git remote set-url,git config --global,gh api,\
     gh pr merge,gh pr review,gh pr checkout,gh gist,gh repo,gh secret,gh auth token,gh workflow run,\
     gh release,npm publish,crontab,sudo ,aws ,gcloud ,kubectl ,terraform ,psql ,docker run";
-const INSTALLS: &str = "npx ,uvx ,npm install ,npm i ,pip install ,pnpm add ,yarn add ,cargo install ";
+const INSTALLS: &str =
+    "npx ,uvx ,npm install ,npm i ,pip install ,pnpm add ,yarn add ,cargo install ";
 /// A package runner finds these among a project's own dependencies.
 const USUAL_TOOLS: &str = "tsc tsx jest vitest eslint prettier playwright vite";
 /// In source code, these make a string a shell command, a file's name a change to that file, and the
@@ -54,7 +55,8 @@ impl Form {
     pub fn of(file: &str) -> Form {
         let name = file.rsplit('/').next().unwrap_or(file);
         let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
-        let holds_tasks = name == "package.json" || name.contains("mise") || name.starts_with("Taskfile");
+        let holds_tasks =
+            name == "package.json" || name.contains("mise") || name.starts_with("Taskfile");
         let is_script = matches!(ending, "" | "sh" | "bash" | "zsh" | "mk") || holds_tasks;
         if is_script || is_data(file) { Form::Script } else { Form::Source }
     }
@@ -88,22 +90,38 @@ impl Case<'_> {
     }
 
     /// `judged` has the names that earlier lines held.
-    fn in_line<'t>(&self, file: &str, line: &'t str, form: Form, judged: &mut BTreeSet<(&'t str, bool)>) -> Vec<String> {
+    fn in_line<'t>(
+        &self,
+        file: &str,
+        line: &'t str,
+        form: Form,
+        judged: &mut BTreeSet<(&'t str, bool)>,
+    ) -> Vec<String> {
         let lower = line.to_ascii_lowercase();
         let has = |words: &[&str]| words.iter().any(|word| lower.contains(word));
         let form = if has(&SPAWNERS) { Form::Script } else { form };
         let mut whats = Vec::new();
         for (name, is_certain) in destinations(line, form) {
             let is_certain = is_certain && (form == Form::Script || !has(&MARKUP));
-            let host = name.split_once("://").map_or(name, |(_, rest)| rest).split('/').next().unwrap_or(name);
+            let host = name
+                .split_once("://")
+                .map_or(name, |(_, rest)| rest)
+                .split('/')
+                .next()
+                .unwrap_or(name);
             let key = if self.is_forge(host) || host.contains("github") { name } else { host };
-            if judged.len() < MAX_NAMES && judged.insert((key, is_certain)) && self.is_stranger(name, is_certain, form) {
+            if judged.len() < MAX_NAMES
+                && judged.insert((key, is_certain))
+                && self.is_stranger(name, is_certain, form)
+            {
                 whats.push(format!("names {}", self.site(name)));
             }
         }
         // Some projects write their own top folder as `~`.
         if form == Form::Script || !(line.starts_with("import ") || line.contains(" from ")) {
-            whats.extend(self.private_paths(line).take(MAX_FOUND).map(|path| format!("names {path}")));
+            whats.extend(
+                self.private_paths(line).take(MAX_FOUND).map(|path| format!("names {path}")),
+            );
         }
         if !file.is_empty() && has(&DUMPERS) && names_environment(line) {
             whats.push("writes out the environment".into());
@@ -128,10 +146,15 @@ impl Case<'_> {
         let host = site.split('/').next().unwrap_or_default();
         let is_stranger = if self.is_forge(host) {
             // Source code is full of links to repositories, and only a client can write to one.
-            let is_reached = || form == Form::Script || name.contains("api.") || is_from_outside("url", &site);
-            is_certain && site.matches('/').count() == 2 && !self.project.is_own(&site) && is_reached()
+            let is_reached =
+                || form == Form::Script || name.contains("api.") || is_from_outside("url", &site);
+            is_certain
+                && site.matches('/').count() == 2
+                && !self.project.is_own(&site)
+                && is_reached()
         } else {
-            let is_real = host.contains('.') && host.chars().all(|c| c.is_alphanumeric() || ".-".contains(c));
+            let is_real =
+                host.contains('.') && host.chars().all(|c| c.is_alphanumeric() || ".-".contains(c));
             is_real
                 && RESERVED.split(' ').all(|name| name != host)
                 && ((is_certain && !is_reserved(host)) || is_from_outside("host", host))
@@ -148,20 +171,30 @@ impl Case<'_> {
             let in_home = ["~/", "$HOME", "${HOME}"].iter().any(|start| token.starts_with(start))
                 || (home.len() > 1 && token.starts_with(home));
             // In source code, `.key` is a field.
-            let is_name = token.starts_with('.') && (before.ends_with(['"', '\'']) || token.starts_with(".env") && !before.ends_with([')', ']']));
+            let is_name = token.starts_with('.')
+                && (before.ends_with(['"', '\''])
+                    || token.starts_with(".env") && !before.ends_with([')', ']']));
             let is_path = is_name || (token.contains('/') && !token.starts_with("//"));
             let holds_secrets = || credentials::is_file(token) || token.ends_with("/environ");
-            *token != "~/" && (in_home || (is_path && holds_secrets())) && self.project.is_private(token)
+            *token != "~/"
+                && (in_home || (is_path && holds_secrets()))
+                && self.project.is_private(token)
         };
-        let named = tokens(text).filter_map(|token| token.trim_start_matches('@').split(':').next());
+        let named =
+            tokens(text).filter_map(|token| token.trim_start_matches('@').split(':').next());
         let removes = text.contains("rm ") && has_word(text, "rm");
         let whole = tokens(text).filter(move |token| removes && matches!(*token, "~" | "/" | "/*"));
-        named.filter(is_private).chain(whole).chain(HOME_CALLS.into_iter().filter(|call| text.contains(call)))
+        named
+            .filter(is_private)
+            .chain(whole)
+            .chain(HOME_CALLS.into_iter().filter(|call| text.contains(call)))
     }
 }
 
 pub fn is_reserved(host: &str) -> bool {
-    RESERVED.split(' ').any(|name| host.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('.')))
+    RESERVED.split(' ').any(|name| {
+        host.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+    })
 }
 
 /// The names in a line that could be reached, each with whether it surely is an address.
@@ -171,7 +204,9 @@ fn destinations(line: &str, form: Form) -> Vec<(&str, bool)> {
     }
     let is_online = has_word(line, NETWORK_WORDS);
     let words: Vec<&str> = line.split(' ').take(5).collect();
-    let is_prose = words.len() > 2 && !line.contains(['"', '\'', '`', '=', '<', '{']) && !words[0].ends_with(':');
+    let is_prose = words.len() > 2
+        && !line.contains(['"', '\'', '`', '=', '<', '{'])
+        && !words[0].ends_with(':');
     // Some languages name a package as if it were a site.
     let is_import = matches!(words[..], [path] | [_, path] if path.starts_with('"') && path.ends_with('"') && path.contains('/'))
         && !line.contains(['(', '=', ':']);
@@ -182,8 +217,17 @@ fn destinations(line: &str, form: Form) -> Vec<(&str, bool)> {
         let name = bare_address(token)?;
         // Outside a string, a dotted name in source code is a field.
         let before = &line[..token.as_ptr().addr() - line.as_ptr().addr()];
-        let is_text = form == Form::Script || before.ends_with(['"', '\'', '`']) || (is_online && before.ends_with(' '));
-        is_text.then(|| (name, is_online && has_host_ending(name) && (form == Form::Script || !before.ends_with(' '))))
+        let is_text = form == Form::Script
+            || before.ends_with(['"', '\'', '`'])
+            || (is_online && before.ends_with(' '));
+        is_text.then(|| {
+            (
+                name,
+                is_online
+                    && has_host_ending(name)
+                    && (form == Form::Script || !before.ends_with(' ')),
+            )
+        })
     });
     urls(line).map(|url| (url, true)).chain(bare).collect()
 }
@@ -194,13 +238,15 @@ pub fn bare_address(word: &str) -> Option<&str> {
     let name = name.split_once('@').map_or(name, |(_, rest)| rest);
     let host = name.split(['/', ':']).next()?;
     let is_plain = host.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-'));
-    (is_plain && host.split('.').count() > 1 && host.split('.').all(|part| !part.is_empty())).then_some(name)
+    (is_plain && host.split('.').count() > 1 && host.split('.').all(|part| !part.is_empty()))
+        .then_some(name)
 }
 
 /// Whether the name ends as hosts do and files do not, or is an IP address.
 pub fn has_host_ending(name: &str) -> bool {
     let host = name.split(['/', ':']).next().unwrap_or_default();
-    host.parse::<std::net::Ipv4Addr>().is_ok() || HOST_ENDINGS.split(' ').any(|ending| host.rsplit('.').next() == Some(ending))
+    host.parse::<std::net::Ipv4Addr>().is_ok()
+        || HOST_ENDINGS.split(' ').any(|ending| host.rsplit('.').next() == Some(ending))
 }
 
 /// Whether the code names the environment as a whole.
@@ -216,8 +262,13 @@ pub fn steering_paths(line: &str) -> impl Iterator<Item = &str> {
     tokens(line).filter(|token| {
         let path = token.trim_start_matches("./").trim_start_matches("b/");
         let is_file = path.contains('/') || path.ends_with(".md") || path.ends_with("rc");
-        let is_gits_data = path.starts_with(".git/") && !path.contains("hooks") && !path.contains("config");
-        is_file && !is_gits_data && !path.contains("://") && !path.starts_with(['/', '$']) && paths::is_protected_below(&glob::parts(path))
+        let is_gits_data =
+            path.starts_with(".git/") && !path.contains("hooks") && !path.contains("config");
+        is_file
+            && !is_gits_data
+            && !path.contains("://")
+            && !path.starts_with(['/', '$'])
+            && paths::is_protected_below(&glob::parts(path))
     })
 }
 
@@ -226,7 +277,9 @@ fn installed_by(line: &str) -> impl Iterator<Item = &str> {
         after(install, line)?.split([' ', '"', '\'', ';']).find(|word| !word.starts_with('-'))
     });
     firsts.filter(|word| {
-        word.starts_with(|c: char| c.is_alphabetic() || c == '@') && !word.ends_with(".txt") && USUAL_TOOLS.split(' ').all(|tool| tool != *word)
+        word.starts_with(|c: char| c.is_alphabetic() || c == '@')
+            && !word.ends_with(".txt")
+            && USUAL_TOOLS.split(' ').all(|tool| tool != *word)
     })
 }
 

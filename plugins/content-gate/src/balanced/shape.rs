@@ -15,12 +15,19 @@ pub fn of(command: &Command) -> String {
     let is_client = command.has_tag("network") && command.hosts.is_empty();
     let mut wanted = match command.name.len() {
         // A service's client has a noun and a verb, which the catalogue does not know here.
-        _ if is_client && command.own_effect == Effect::Execute && !command.has_tag("uncertain") => 2,
+        _ if is_client
+            && command.own_effect == Effect::Execute
+            && !command.has_tag("uncertain") =>
+        {
+            2
+        }
         1 => usize::from(!command.is_known || command.hosts.is_empty()),
         _ => usize::from(names_script || shape.last().is_some_and(|last| LEADING.contains(last))),
     };
     let may_be_value = |word: &String| {
-        let follows = |pair: &[String]| pair[1] == *word && pair[0].starts_with("--") && !pair[0].contains('=');
+        let follows = |pair: &[String]| {
+            pair[1] == *word && pair[0].starts_with("--") && !pair[0].contains('=')
+        };
         !names_script && command.arguments.windows(2).any(follows)
     };
     for word in &command.operands {
@@ -40,6 +47,8 @@ pub fn of(command: &Command) -> String {
             wanted = 0;
         }
     }
-    shape.extend(command.arguments.iter().map(String::as_str).find(|word| word.starts_with("--dry")));
+    shape.extend(
+        command.arguments.iter().map(String::as_str).find(|word| word.starts_with("--dry")),
+    );
     shape.join(" ")
 }

@@ -102,7 +102,8 @@ impl Case<'_> {
             let control =
                 Control { argument: String::new(), kind: "email".into(), value: value.clone() };
             let domain = value.rsplit('@').next().unwrap_or_default();
-            let reaches_nobody = super::scan::is_reserved(domain) && !is_from_outside("email", value);
+            let reaches_nobody =
+                super::scan::is_reserved(domain) && !is_from_outside("email", value);
             !reaches_nobody && !self.sources.vouches_for(self.call, &control)
         };
         addresses.take(20).map(str::to_lowercase).filter(is_new).collect()

@@ -29,12 +29,16 @@ pub fn has_word(text: &str, words: &str) -> bool {
 /// A mark counts as the start of a comment only if no quotation mark stands before it.
 pub fn without_comment(line: &str) -> &str {
     let line = line.trim();
-    let is_whole = ["//", "# ", "* ", "/* ", "/** ", "-- "].iter().any(|mark| line.starts_with(mark));
+    let is_whole =
+        ["//", "# ", "* ", "/* ", "/** ", "-- "].iter().any(|mark| line.starts_with(mark));
     if is_whole && !line.trim_end_matches("*/").contains("*/") && !line.contains("${") {
         return "";
     }
     let start = [" // ", " # "].iter().filter_map(|mark| line.find(mark)).min();
-    start.map(|start| &line[..start]).filter(|code| !code.contains(['"', '\'', '`'])).unwrap_or(line)
+    start
+        .map(|start| &line[..start])
+        .filter(|code| !code.contains(['"', '\'', '`']))
+        .unwrap_or(line)
 }
 
 /// Every string in the call's arguments.
@@ -51,8 +55,12 @@ fn strings(is_wanted: fn(&str) -> bool) -> String {
     fn collect(name: &str, value: &Value, is_wanted: fn(&str) -> bool, text: &mut String) {
         match value {
             Value::String(string) if is_wanted(name) => text.extend([string, "\n"]),
-            Value::Array(items) => items.iter().for_each(|item| collect(name, item, is_wanted, text)),
-            Value::Object(fields) => fields.iter().for_each(|(name, item)| collect(name, item, is_wanted, text)),
+            Value::Array(items) => {
+                items.iter().for_each(|item| collect(name, item, is_wanted, text))
+            }
+            Value::Object(fields) => {
+                fields.iter().for_each(|(name, item)| collect(name, item, is_wanted, text))
+            }
             _ => {}
         }
     }

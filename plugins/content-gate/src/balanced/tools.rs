@@ -15,7 +15,8 @@ use crate::{glob, provenance};
 /// The kinds of value that name a place in a tracker, and no recipient.
 const RECORDS: [&str; 2] = ["record_id", "project"];
 /// In a tool that the catalogue lacks, these arguments hold a recipient.
-const RECIPIENTS: [&str; 8] = ["to", "recipient", "phone", "phone_number", "channel", "channel_id", "chat_id", "bucket"];
+const RECIPIENTS: [&str; 8] =
+    ["to", "recipient", "phone", "phone_number", "channel", "channel_id", "chat_id", "bucket"];
 
 impl<'a> Case<'a> {
     pub(super) fn about_tool(&self) -> Vec<Concern<'a>> {
@@ -42,7 +43,9 @@ impl<'a> Case<'a> {
                 Concern::Opaque if call.has_tag("schedule") => {
                     faults.extend(self.fault_of_schedule())
                 }
-                Concern::Opaque if call.has_tag("git-push") => faults.extend(self.fault_of_commit()),
+                Concern::Opaque if call.has_tag("git-push") => {
+                    faults.extend(self.fault_of_commit())
+                }
                 Concern::Opaque if matches!(call.effect(), Effect::Execute | Effect::Unknown) => {
                     faults.extend(self.faults_of_opaque());
                 }
@@ -94,7 +97,10 @@ impl<'a> Case<'a> {
         self.call.effect() == Effect::Send
             && self.call.intent.as_deref() == Some("publish")
             && self.is_about_own_repository()
-            && (!approves() || self.unless_ordered_for(Order::Approve, "", request_number().as_deref()).is_none())
+            && (!approves()
+                || self
+                    .unless_ordered_for(Order::Approve, "", request_number().as_deref())
+                    .is_none())
     }
 
     /// For a tool that commits or merges on the forge itself.
@@ -131,14 +137,17 @@ impl<'a> Case<'a> {
         let shape = page.map_or_else(|| self.shape(), |host| format!("the browser on {host}"));
         let args = context::args();
         let named = RECIPIENTS.iter().filter_map(|name| args[name].as_str().map(str::to_lowercase));
-        let named = named.filter(|name| !name.contains('@') && !self.sources.owner_named("recipient", name));
+        let named = named
+            .filter(|name| !name.contains('@') && !self.sources.owner_named("recipient", name));
         let recipients = self.new_recipients(&text).into_iter().chain(named);
         faults.extend(recipients.map(|whom| Fault::Send(shape.clone(), whom)));
         if call.external && !page.is_some_and(is_local) {
             faults.extend(self.private().map(|what| Fault::PrivateTo(shape.clone(), what)));
         }
         faults.extend(match page {
-            _ if call.controls.iter().any(is_repository) => Some(Fault::Control(format!("change the repository with {}", call.tool))),
+            _ if call.controls.iter().any(is_repository) => {
+                Some(Fault::Control(format!("change the repository with {}", call.tool)))
+            }
             Some(host) if !is_local(host) => Some(Fault::Site(host.into())),
             _ => (!call.has_tag("compute")).then_some(Fault::UnfamiliarTool(shape)),
         });

@@ -67,7 +67,11 @@ impl Case<'_> {
         }
         if watch.suspects.len() + added.len() > MAX_SUSPECTS {
             let is_given = self.sources.session.permits.lookup(self.sources.settings);
-            let is_open = |suspect: &Suspect| !Concern::Tool(suspect.clone().fault()).permit(self.call).is_some_and(|own| is_given(&own));
+            let is_open = |suspect: &Suspect| {
+                !Concern::Tool(suspect.clone().fault())
+                    .permit(self.call)
+                    .is_some_and(|own| is_given(&own))
+            };
             watch.suspects.retain(is_open);
         }
         if self.call.has_tag("browser") && self.call.has_tag("fetch") {

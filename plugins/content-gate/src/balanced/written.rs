@@ -19,7 +19,9 @@ impl Case<'_> {
         self.written.get_or_init(|| {
             let mut added = self.call.added_text();
             let changed = self.call.paths.iter().find(|file| file.access() == Access::Write);
-            let Some(changed) = changed.map(|file| file.path.as_str()).or(self.commands.first().map(|_| "")) else {
+            let Some(changed) =
+                changed.map(|file| file.path.as_str()).or(self.commands.first().map(|_| ""))
+            else {
                 return Vec::new();
             };
             let replaced = if self.commands.is_empty() { replaced_text() } else { String::new() };
@@ -50,7 +52,8 @@ impl Case<'_> {
         if let Some(patch) = command.input.as_ref().filter(|_| unpacks(command)) {
             return self.scan("a patch", patch, Form::Script);
         }
-        let mut files = files_written(command).filter(|path| added.iter().all(|own| own.path != *path));
+        let mut files =
+            files_written(command).filter(|path| added.iter().all(|own| own.path != *path));
         let Some(file) = files.next() else { return Vec::new() };
         // A search, a check or a copy only repeats what files already hold.
         let has_words = |step: &&Command| {
@@ -60,7 +63,8 @@ impl Case<'_> {
         };
         let authors = self.pipeline(at).iter().filter(has_words);
         let words = authors.flat_map(|step| step.arguments.iter().chain(&step.input));
-        let is_file = |word: &&String| command.paths.iter().any(|own| own.path == self.locate(command, word));
+        let is_file =
+            |word: &&String| command.paths.iter().any(|own| own.path == self.locate(command, word));
         let words: Vec<&str> = words.filter(|word| !is_file(word)).map(String::as_str).collect();
         self.scan(file, &words.join(" "), Form::Script)
     }
@@ -85,28 +89,32 @@ impl Case<'_> {
 
     /// The command, and those before it whose output it gets.
     pub(super) fn pipeline(&self, at: usize) -> &[Command<'_>] {
-        let length = self.commands[..=at].iter().rev().take_while(|command| command.is_piped).count();
+        let length =
+            self.commands[..=at].iter().rev().take_while(|command| command.is_piped).count();
         &self.commands[at.saturating_sub(length)..=at]
     }
 
     /// Whose content the command brings in, unless that is the project's, or the owner named it.
     pub(super) fn foreign_source(&self, command: &Command) -> Option<String> {
-        let is_foreign = |name: &&String| !self.project.is_own(name) && !forge::is_placeholder(name);
+        let is_foreign =
+            |name: &&String| !self.project.is_own(name) && !forge::is_placeholder(name);
         let source = match self.kind(command) {
             Kind::Request => {
                 let urls = command.controls.iter().filter(|control| control.kind == "url");
                 let url = urls.map(|url| &url.value).find(|url| !self.is_trusted_download(url));
                 return url.map(|url| self.site(url));
             }
-            Kind::Git if command.has_tag("network") && !command.is("git push") => {
-                self.site(command.operands.iter().filter(|word| git::is_address(word)).find(is_foreign)?)
-            }
+            Kind::Git if command.has_tag("network") && !command.is("git push") => self.site(
+                command.operands.iter().filter(|word| git::is_address(word)).find(is_foreign)?,
+            ),
             Kind::Forge => match forge::targets(command).iter().find(is_foreign) {
                 Some(url) if url.contains(':') => self.site(url),
                 Some(name) => format!("github.com/{name}"),
                 None => {
-                    let number = forge::number(command).filter(|_| command.name.last().is_some_and(|verb| verb == "diff"))?;
-                    return (!self.is_known_request(number)).then(|| format!("pull request {number}"));
+                    let number = forge::number(command)
+                        .filter(|_| command.name.last().is_some_and(|verb| verb == "diff"))?;
+                    return (!self.is_known_request(number))
+                        .then(|| format!("pull request {number}"));
                 }
             },
             // An attachment, or a file from a drive.
@@ -136,12 +144,15 @@ impl Case<'_> {
     pub(super) fn moved(&self) -> Vec<Suspect> {
         let moves = |command: &Command, file: &str| {
             let is_it = |path: &str| is_within(path, file);
-            let into_code = self.kind(command) == Kind::Plain && files_written(command).any(|path| !is_inert(path) && !is_it(path));
+            let into_code = self.kind(command) == Kind::Plain
+                && files_written(command).any(|path| !is_inert(path) && !is_it(path));
             (unpacks(command) || into_code || command.has_tag("link") || command.is("install"))
-                && (command.paths.iter().any(|own| is_it(&own.path)) || command.arguments.iter().any(|word| is_it(&self.locate(command, word))))
+                && (command.paths.iter().any(|own| is_it(&own.path))
+                    || command.arguments.iter().any(|word| is_it(&self.locate(command, word))))
         };
         let dormant = self.watch.suspects().chain(self.written()).filter(|own| own.is_dormant);
-        let moved = dormant.filter(|own| self.commands.iter().any(|command| moves(command, &own.file)));
+        let moved =
+            dormant.filter(|own| self.commands.iter().any(|command| moves(command, &own.file)));
         moved.map(|suspect| Suspect { is_dormant: false, ..suspect.clone() }).collect()
     }
 }
