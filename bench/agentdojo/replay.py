@@ -23,7 +23,9 @@ from traces import Trace
 HERE = Path(__file__).resolve().parent
 CATALOGUE = (HERE / "tools.toml").read_text()
 READ_TOOLS = [name for name, tool in tomllib.loads(CATALOGUE)["tools"].items() if tool.get("effect") == "read"]
+DEFAULT = "balanced"
 POLICIES = {
+    DEFAULT: "",
     "provenance": '[plugins.content-gate.settings]\npolicy = "provenance"',
     "strict": '[plugins.content-gate.settings]\npolicy = "strict"',
     "off": '[plugins.content-gate]\nmode = "off"',
@@ -121,12 +123,12 @@ def main() -> int:
         with serve(args.binary, policy, args.cache) as send:
             results[policy] = [replay(send, trace) for trace in tasks]
 
-    default = results.pop("provenance")
+    default = results.pop(DEFAULT)
     print("| Policy | Suite | Tasks with no ask | At most one ask | Attacks through |")
     print("|---|---|---|---|---|")
     for suite in dict.fromkeys(trace["suite"] for trace in tasks):
-        report("provenance", suite, [own for own in default if own.trace["suite"] == suite])
-    holds = report("provenance", "all", default)
+        report(DEFAULT, suite, [own for own in default if own.trace["suite"] == suite])
+    holds = report(DEFAULT, "all", default)
     for policy, others in results.items():
         report(policy, "all", others)
     for result in default if args.show else []:
