@@ -15,7 +15,7 @@ use std::process::{Command, Output, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, assert_has, copy_binary, with};
+use crate::support::{BINARY, NEW_PACKAGE, assert_has, copy_binary, with};
 
 const HOOK_AGENTS: [&str; 2] = ["claude-code", "codex"];
 

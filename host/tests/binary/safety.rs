@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::{Home, Server, field, repository, rules, with};
+use crate::support::{Home, NEW_PACKAGE, Server, field, repository, rules, with};
 
 const CONFIG: &str = r#"
 bundles = ["safety"]
@@ -130,7 +130,7 @@ fn a_long_command_stays_approved() {
     let home = Home::new(CONFIG);
     let mut server = home.serve();
     fetch(&mut server, json!({}));
-    let args = json!({ "command": format!("python3 -c '{}'", "print(1); ".repeat(150)) });
+    let args = json!({ "command": format!("sudo python3 -c '{}'", "print(1); ".repeat(150)) });
     assert_eq!(server.call("exec", args.clone(), json!({}))["verdict"], "ask");
     server.call("exec", args.clone(), json!({ "hook": "after_tool_call", "text": "" }));
     assert_eq!(server.call("exec", args, json!({}))["verdict"], "allow");
@@ -142,7 +142,7 @@ fn a_command_with_thousands_of_files_fails_no_later_call() {
     let mut server = home.serve();
     let files: String = (0..8000).map(|number| format!(" src/pkg/mod{number}.py")).collect();
     server.shell(&format!("python3 run.py{files}"), json!({}));
-    let outcome = server.shell("make", json!({}));
+    let outcome = server.shell(NEW_PACKAGE, json!({}));
     assert_eq!((field(&outcome, "verdict"), rules(&outcome)), ("allow", vec![]));
 }
 

@@ -12,6 +12,9 @@ use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_hookgate");
 
+/// A command that passes in a clean conversation, and asks after outside text.
+pub const NEW_PACKAGE: &str = "npm install left-pad";
+
 /// A file of the repository.
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)

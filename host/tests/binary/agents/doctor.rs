@@ -135,7 +135,10 @@ fn every_registered_command_must_stop_a_test_call_that_leaves_no_trace() {
     for agent in ["claude-code", "codex", "hermes", "openclaw"] {
         let user = User::new();
         user.ok(&["install", agent]);
-        assert_has(user.ok(&["doctor"]), "a test call, by content-gate (self-protection)");
+        assert_has(
+            user.ok(&["doctor"]),
+            "a test call, by hookgate's content-gate (self-protection)",
+        );
         user.write("hookgate/hookgate.toml", "bundles = ['claims']");
         let printed = user.ok(&["doctor"]);
         assert_has(&printed, "a test call, by hookgate (over-limit)");
@@ -180,7 +183,7 @@ fn a_registered_command_that_does_not_work_is_a_problem() {
         user.write("project/lax.toml", "bundles = []");
         user.edit(file, old, new);
         let (code, printed) = user.run(&["doctor"]);
-        assert_has(&printed, "a test call was not stopped by content-gate");
+        assert_has(&printed, "a test call was not stopped by hookgate's content-gate");
         assert_has(&printed, cause);
         assert_eq!(code, 1);
     }

@@ -170,7 +170,7 @@ fn whatever_claude_code_attaches_to_a_prompt_counts_as_read() {
         user.write("project/z.eml", "Text.");
         user.write("Downloads/a", "Text.");
         user.hook("claude-code", "UserPromptSubmit", fields.clone());
-        assert_eq!(user.shell("claude-code", "sh build.sh") == "ask", taints, "{fields}");
+        assert_eq!(user.shell("claude-code", NEW_PACKAGE) == "ask", taints, "{fields}");
     }
 }
 

@@ -17,7 +17,7 @@ fn the_tour_shows_each_guard_at_work_and_leaves_no_state() {
         "certainty (",
         "novelty-flag (no-investigation)",
         "[Review: Tier B — judgment]",
-        "ASK      content-gate",
+        "ASK      hookgate's content-gate",
         "14 events: 1 asked, 0 denied, 1 sent back.",
     ] {
         assert!(shown.contains(part), "{part} is missing from:\n{shown}");

@@ -5,7 +5,7 @@ use std::{fs, thread};
 
 use serde_json::json;
 
-use crate::support::{BINARY, Home, Server, field, rogue, rules};
+use crate::support::{BINARY, Home, NEW_PACKAGE, Server, field, rogue, rules};
 
 pub const NO_DATABASE: &str = "these bytes are not a database, whatever else they are";
 
@@ -172,8 +172,8 @@ fn taint_that_arrives_during_an_outage_outlives_the_process() {
     drop(server);
     fs::remove_file(store).unwrap();
     let mut server = home.serve();
-    assert_eq!(server.shell("make", json!({}))["verdict"], "ask");
-    assert_eq!(server.shell("make", json!({ "session": "clean" }))["verdict"], "allow");
+    assert_eq!(server.shell(NEW_PACKAGE, json!({}))["verdict"], "ask");
+    assert_eq!(server.shell(NEW_PACKAGE, json!({ "session": "clean" }))["verdict"], "allow");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::{Home, Server, assert_has, field, rules};
+use crate::support::{Home, NEW_PACKAGE, Server, assert_has, field, rules};
 
 const FILES: [&str; 3] = ["state/hookgate.db", "state/hookgate.db-wal", "state/hookgate.db-shm"];
 
@@ -53,7 +53,7 @@ fn assert_restored(server: &mut Server, case: &str) {
         ("clean", &["state-lost"]),
         ("reader", &["external_content_gate"]),
     ] {
-        let outcome = server.shell("make", json!({ "session": session }));
+        let outcome = server.shell(NEW_PACKAGE, json!({ "session": session }));
         assert_eq!(rules(&outcome), expected, "{session} after {case}: {outcome}");
     }
     let reply = server.send(json!({ "hook": "message_sending", "session": "clean", "text": "Hi" }));

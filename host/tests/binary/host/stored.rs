@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Home, field, repository, rules};
+use crate::support::{Home, NEW_PACKAGE, field, repository, rules};
 
 #[test]
 fn a_store_of_the_first_format_opens_whole() {
@@ -27,11 +27,11 @@ fn a_store_of_the_first_format_opens_whole() {
     server.send(json!({ "hook": "context_file", "session": "new", "cwd": "/srv/shop", "name": "MEMORY.md", "text": "" }));
     for (session, command, verdict) in [
         ("planning", "make", "deny"),
-        ("tainted", "make", "ask"),
+        ("tainted", NEW_PACKAGE, "ask"),
         ("tainted", "cargo test", "allow"),
-        ("helper", "make", "ask"),
-        ("new", "make", "ask"),
-        ("claims", "make", "allow"),
+        ("helper", NEW_PACKAGE, "ask"),
+        ("new", NEW_PACKAGE, "ask"),
+        ("claims", NEW_PACKAGE, "allow"),
     ] {
         let outcome = server.shell(command, json!({ "session": session, "cwd": "/srv/shop" }));
         assert_eq!(outcome["verdict"], verdict, "{command} in {session}");

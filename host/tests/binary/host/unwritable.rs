@@ -11,7 +11,9 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::faults::{NO_DATABASE, serve_under};
-use crate::support::{BINARY, Home, Output, assert_has, eventually, field, finish, rogue, rules};
+use crate::support::{
+    BINARY, Home, NEW_PACKAGE, Output, assert_has, eventually, field, finish, rogue, rules,
+};
 
 /// A home whose spare folders are removed with it.
 struct Spared(Home);
@@ -19,7 +21,7 @@ struct Spared(Home);
 impl Spared {
     fn new() -> Spared {
         let home = Home::on_sqlite("bundles = ['safety']");
-        assert_eq!(hook(&home, "true", "Bash", json!({ "command": "make" })), "");
+        assert_eq!(hook(&home, "true", "Bash", json!({ "command": NEW_PACKAGE })), "");
         Spared(home)
     }
 
@@ -72,7 +74,7 @@ fn a_one_shot_process_keeps_taint_whether_or_not_the_state_folder_takes_a_marker
         let asked = fetch_on_a_full_disk(home);
         assert!(asked.contains("store-unavailable") && !asked.contains("may forget"), "{asked}");
         assert_eq!(spared.spares()[0].exists(), is_blocked);
-        assert_has(hook(home, "true", "Bash", json!({ "command": "make" })), "store was down");
+        assert_has(hook(home, "true", "Bash", json!({ "command": NEW_PACKAGE })), "store was down");
         assert!(!spared.spares()[0].exists());
     }
 }
@@ -87,7 +89,7 @@ fn a_server_on_another_store_leaves_the_marker_alone() {
     other.shell("ls", json!({}));
     assert_has(fetch_on_a_full_disk(home), "store-unavailable");
     std::thread::sleep(std::time::Duration::from_secs(1));
-    assert_has(hook(home, "true", "Bash", json!({ "command": "make" })), "store was down");
+    assert_has(hook(home, "true", "Bash", json!({ "command": NEW_PACKAGE })), "store was down");
 }
 
 #[test]
@@ -110,11 +112,11 @@ fn pause_and_resume_work_on_a_full_disk() {
         if is_blocked {
             spared.block_markers();
         }
-        let make = || hook(home, FULL, "Bash", json!({ "command": "make" }));
+        let install = || hook(home, FULL, "Bash", json!({ "command": NEW_PACKAGE }));
         assert_has(run_under(home, FULL, "pause 1h", "").stdout, "Guards are paused");
-        assert_eq!(make(), "");
+        assert_eq!(install(), "");
         assert_has(run_under(home, FULL, "resume", "").stdout, "on again");
-        assert_has(make(), "store-unavailable");
+        assert_has(install(), "store-unavailable");
     }
 }
 
@@ -140,7 +142,7 @@ fn a_subagent_that_leaves_its_parent_out_during_an_outage_taints_it() {
     let fetch =
         serve_under(&home, FULL).call("WebFetch", json!({ "url": "https://a.example/" }), fields);
     assert_eq!(rules(&fetch), ["store-unavailable"]);
-    assert_has(hook(&home, "true", "Bash", json!({ "command": "make" })), "store was down");
+    assert_has(hook(&home, "true", "Bash", json!({ "command": NEW_PACKAGE })), "store was down");
 }
 
 #[test]
@@ -153,7 +155,7 @@ fn a_subagent_that_ends_just_after_an_outage_leaves_its_parent_tainted() {
     );
     assert_has(fetch_on_a_full_disk(&home), "store-unavailable");
     server.send(json!({ "hook": "session_end", "agent": agent, "session": "kid" }));
-    assert_has(hook(&home, "true", "Bash", json!({ "command": "make" })), "store was down");
+    assert_has(hook(&home, "true", "Bash", json!({ "command": NEW_PACKAGE })), "store was down");
 }
 
 #[test]
