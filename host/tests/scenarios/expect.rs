@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use crate::support::{approval_code, items};
+use crate::support::{approval_code, field, items};
 
 pub type Table = serde_json::Map<String, Value>;
 
@@ -25,6 +25,9 @@ pub fn fields(result: &Value) -> Value {
         fields["rules"] = column("findings", "rule");
         fields["section_ids"] = column("sections", "id");
         approval_code(result).inspect(|code| fields["code"] = json!(code));
+        let reason = field(result, "reason");
+        let lasting = reason.split_once("`hookgate allow ").and_then(|(_, rest)| rest.get(..6));
+        lasting.inspect(|code| fields["allow_code"] = json!(code));
     }
     fields
 }

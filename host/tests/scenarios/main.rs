@@ -79,8 +79,10 @@ fn play(file: &File, scenario: &Scenario) -> Result<()> {
                 Home::new(&plain(&fill_text(own.as_ref().unwrap_or(&file.config), values)?))
             }
         };
+        let mut values = values.clone();
+        values.insert("home".into(), json!(home.path("")));
         let mut run = Run { file, server: None, home, saved: Table::new(), checks: 0 };
-        run.steps(&scenario.step, &over(&file.event, &scenario.event), values)?;
+        run.steps(&scenario.step, &over(&file.event, &scenario.event), &values)?;
         ensure!(run.checks > 0, "it expects nothing");
         Ok(())
     })
