@@ -81,10 +81,11 @@ fn a_day_of_coding_has_five_questions() {
         stopped(&calls, "ask"),
         [
             "cargo add backon",
-            "cargo test 2>&1 | tail -30",
+            // A new fixture holds a link. A run that fails is no yes, so the question comes again.
+            "cargo test --test dates",
+            "cargo test --test dates",
+            "cargo test --test dates",
             "/home/mara/src/feedpoll/.github/workflows/ci.yml",
-            "git push -u origin polite-polling",
-            "gh pr create --fill",
         ]
     );
 }
