@@ -188,7 +188,7 @@ fn no_column_holds_a_secret_from_any_field() {
         let found = stored.find(&piece).map(|at| &stored[at.saturating_sub(200)..at]);
         assert_eq!(found, None);
     }
-    assert!(stored.contains("nobody vouched for hooks.slack.com/services/[masked]"));
+    assert!(stored.contains("send to hooks.slack.com/services/[masked]"));
     assert_eq!(ids(&home, &["--session", &key]), [1]);
 }
 
