@@ -5,11 +5,15 @@ mod order;
 mod places;
 
 use hookgate_sdk::{
-    Finding, Guard, Loss, Objection, Permission, Revision, ToolCall, guard, request, settings,
+    Finding, Guard, Loss, Objection, Permission, Revision, ToolCall, findings_so_far, guard,
+    request, settings,
 };
 
 use self::made::Own;
 use self::places::Places;
+
+/// How many losses a question spells out.
+const MAX_SHOWN: usize = 4;
 
 #[settings]
 #[derive(Default)]
@@ -37,6 +41,7 @@ impl Guard for DestructiveActions {
         "cluster",
         "cloud",
         "forge",
+        "unknown-program",
         "unread",
     ];
 
@@ -53,14 +58,12 @@ impl Guard for DestructiveActions {
         }
         let places = Places::new(&self.disposable);
         let request = request::current();
-        let mut unasked = (losses.iter())
+        let unasked = (losses.iter())
             .filter(|loss| matters(loss, call, &places, &own) && !order::asks_for(&request, loss));
-        let reported = unasked.find_map(|loss| {
-            let message = format!("`{}` {}.", shown(&loss.command), loss.what);
-            let is_on = Finding::new(&loss.kind, &message).fix(&loss.safer).report();
-            is_on.then(|| Objection::new(&loss.kind, message).fix(&loss.safer))
-        });
-        reported.map_or(Permission::Allow, Objection::ask)
+        let is_on =
+            |loss: &&Loss| Finding::new(&loss.kind, sentence(loss)).fix(&loss.safer).report();
+        let reported = Vec::from_iter(unasked.filter(is_on).take(MAX_SHOWN + 1));
+        question(&reported).map_or(Permission::Allow, Objection::ask)
     }
 
     fn after_tool_call(&self, call: &ToolCall, status: &str, _: &str) -> Option<String> {
@@ -101,6 +104,26 @@ fn first_checkout(loss: &Loss, call: &ToolCall) -> Option<String> {
     let command = loss.position.and_then(|at| call.commands().into_iter().nth(at));
     let first = command.and_then(|command| command.repository?.worktrees.into_iter().next());
     first.or_else(|| loss.folder.clone())
+}
+
+/// A yes lets the whole call run, so the question names each loss.
+fn question(losses: &[&Loss]) -> Option<Objection> {
+    let first = losses.first()?;
+    let mut sentences = Vec::from_iter(losses.iter().take(MAX_SHOWN).map(|loss| sentence(loss)));
+    sentences.dedup();
+    if losses.len() > MAX_SHOWN {
+        sentences.push("The call destroys more besides.".into());
+    }
+    let mut fix = first.safer.clone();
+    // Another guard may have offered to remember a yes.
+    if !findings_so_far().is_empty() {
+        fix.push_str(" This guard asks each time, whatever else a yes allows.");
+    }
+    Some(Objection::new(&first.kind, sentences.join(" ")).fix(fix))
+}
+
+fn sentence(loss: &Loss) -> String {
+    format!("`{}` {}.", shown(&loss.command), loss.what)
 }
 
 fn shown(command: &str) -> String {

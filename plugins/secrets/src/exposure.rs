@@ -11,6 +11,9 @@ use crate::{COMMITTED, COPIED, OVERWRITTEN, READ, SENT, Secrets, WRITTEN, output
 /// Parts of the names of options that give a program its own key or settings.
 const OWN_KEY_OPTIONS: [&str; 8] =
     ["key", "cert", "cred", "identity", "netrc", "env", "config", "cookie"];
+/// Parts of the names of files whose lines are `NAME=VALUE`.
+const VARIABLE_FILES: [&str; 10] =
+    ["env", "envrc", "vars", "npmrc", "pypirc", "properties", "ini", "cnf", "conf", "toml"];
 /// Folders whose files are published.
 const SERVED: [&str; 7] = ["public", "static", "dist", "build", "docs", "www", "assets"];
 
@@ -29,6 +32,15 @@ pub enum Subject {
     Value(&'static str),
     /// What stands in place of a masked value.
     Mask,
+}
+
+impl Subject {
+    /// Whether its secrets stand after a `=`. Those of a key file or of JSON do not.
+    pub fn holds_variables(&self) -> bool {
+        let Subject::File(path) = self else { return true };
+        let name = file_name(path);
+        name == "credentials" || name.split('.').any(|part| VARIABLE_FILES.contains(&part))
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -72,9 +84,10 @@ impl Exposure {
     fn safer_way(&self) -> &'static str {
         match (&self.act, &self.subject) {
             (_, Subject::Mask) => "Edit only the lines that have no mask.",
-            (Act::Read, Subject::File(_)) => {
+            (Act::Read, Subject::File(_)) if self.subject.holds_variables() => {
                 "Let the program load the file itself. `cut -d= -f1` lists its variables' names."
             }
+            (Act::Read, Subject::File(_)) => "Let the program load the file itself.",
             (Act::Read, Subject::Printed(_)) => "Pass it on unseen, as in `TOKEN=$(…) command`.",
             (Act::Read, _) => "Print only what you need, or test a secret with `[ -n \"$NAME\" ]`.",
             (Act::Commit, Subject::File(_)) => {
@@ -191,12 +204,13 @@ fn act_on(guard: &Secrets, commands: &[Command], at: usize, path: &str) -> Optio
     let is_named = |word: &String| word.trim_end_matches('/').ends_with(file_name(path));
     let position = command.arguments.iter().position(is_named);
     let is_remote = command.has_tag("network");
+    let subject = Subject::File(path.into());
     let send = || Act::Send(command.hosts.clone());
     match command.own_effect {
         _ if command.is("git add") || command.is("git commit") => {
             (command.own_effect != Effect::Read).then_some(Act::Commit)
         }
-        _ if command.has_tag("names-only") || output::drops_values(command) => None,
+        _ if command.has_tag("names-only") || output::drops_values(command, &subject) => None,
         _ if position.is_some_and(|position| is_own_key(command, position)) => None,
         _ if command.has_tag("copies") && is_remote => Some(send()),
         _ if command.has_tag("copies") => {
@@ -207,9 +221,7 @@ fn act_on(guard: &Secrets, commands: &[Command], at: usize, path: &str) -> Optio
             let uploads = command.intent.as_deref().is_some_and(|intent| intent != "fetch");
             (uploads || position.is_none()).then(send)
         }
-        Effect::Read | Effect::Write => {
-            output::follow(guard, commands, at, &Subject::File(path.into()))
-        }
+        Effect::Read | Effect::Write => output::follow(guard, commands, at, &subject),
         _ if command.is("perl") => Some(Act::Read),
         // Inline code opens it.
         _ if command.has_tag("compute") && position.is_none() => Some(Act::Read),

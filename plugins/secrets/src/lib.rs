@@ -11,8 +11,8 @@ mod values;
 
 use hookgate_sdk::state::Scope;
 use hookgate_sdk::{
-    Delivery, Finding, Guard, PathUse, Permission, Revision, Status, ToolCall, context,
-    credentials, guard, patterns, settings,
+    Delivery, Finding, Guard, Objection, PathUse, Permission, Revision, Status, ToolCall, context,
+    credentials, findings_so_far, guard, patterns, settings,
 };
 
 use crate::exposure::{Act, Exposure, Subject};
@@ -57,14 +57,17 @@ impl Guard for Secrets {
         let named = exposure::of_call(self, call).into_iter();
         let exposures =
             named.chain(exposure::unnamed(self, call)).chain(values::in_call(self, call));
-        let mut unasked = exposures.filter(|it| !was_seen(it) && !request::asks_for(it));
+        let unasked = exposures.filter(|it| !was_seen(it) && !request::asks_for(it));
         // One rule may be switched off, so each is tried.
-        let objection = unasked.find_map(|exposure| {
-            let objection = exposure.objection();
+        let mut reported: Vec<Objection> = Vec::new();
+        for objection in unasked.map(|exposure| exposure.objection()) {
             let finding = Finding::new(&objection.rule, &objection.message);
-            Finding { fix: objection.fix.clone(), ..finding }.report().then_some(objection)
-        });
-        objection.map_or(Permission::Allow, |objection| objection.ask())
+            let is_new = reported.iter().all(|earlier| earlier.rule != objection.rule);
+            if is_new && (Finding { fix: objection.fix.clone(), ..finding }).report() {
+                reported.push(objection);
+            }
+        }
+        question(&reported).map_or(Permission::Allow, Objection::ask)
     }
 
     fn after_tool_call(&self, call: &ToolCall, status: &str, text: &str) -> Option<String> {
@@ -120,6 +123,18 @@ impl Secrets {
     fn is_public(&self, path: &str) -> bool {
         patterns::any(&self.public_paths, path)
     }
+}
+
+/// A yes lets the whole call run, so the question names each kind of exposure.
+fn question(objections: &[Objection]) -> Option<Objection> {
+    let first = objections.first()?;
+    let message = Vec::from_iter(objections.iter().map(|it| it.message.as_str())).join(" ");
+    let mut fix = first.fix.clone().unwrap_or_default();
+    // Another guard may have offered to remember a yes. This one remembers only what was read.
+    if objections.iter().any(|it| it.rule != READ) && !findings_so_far().is_empty() {
+        fix.push_str(" This guard asks each time, whatever else a yes allows.");
+    }
+    Some(Objection::new(&first.rule, message).fix(fix))
 }
 
 fn seen() -> Vec<String> {

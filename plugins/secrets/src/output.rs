@@ -38,7 +38,7 @@ pub fn follow(
     loop {
         let command = &commands[at];
         if at > start {
-            if drops_values(command) || (!is_one && picks_harmless(command, subject)) {
+            if drops_values(command, subject) || (!is_one && picks_harmless(command, subject)) {
                 return None;
             } else if command.has_tag("network") {
                 let is_upload = command.own_effect == Effect::Send;
@@ -82,13 +82,14 @@ fn is_login(word: &str) -> bool {
 }
 
 /// Whether it prints only names, counts, digests or a few letters of what it reads.
-pub fn drops_values(command: &Command) -> bool {
+pub fn drops_values(command: &Command, subject: &Subject) -> bool {
     let line = command.arguments.join(" ");
     let has = |parts: &[&str]| parts.iter().any(|part| line.contains(part));
     let is_given = |options: &[&str]| command.arguments.iter().any(|it| options.contains(&&it[..]));
     let is_few = |count: &str| count.trim().parse::<u8>().is_ok_and(|count| count <= 12);
     match command.name.join(" ").as_str() {
         "cut" | "head" if line.starts_with("-c") => is_few(line[2..].replace("1-", "").as_str()),
+        "cut" | "awk" | "sed" if !subject.holds_variables() => false,
         "cut" => {
             has(&["-d=", "-d ="]) && (is_given(&["-f1"]) || format!("{line} ").contains("-f 1 "))
         }

@@ -69,6 +69,8 @@ struct Place {
     input: Option<String>,
     /// The words that `find` or `xargs` fills in, and the paths that they stand for.
     fed: Option<(Vec<String>, Vec<String>)>,
+    /// Whether it is an installed program of which the catalogue knows nothing.
+    is_unknown: bool,
     /// How many scripts enclose it.
     depth: usize,
 }
@@ -146,7 +148,8 @@ impl Search<'_> {
     fn command(&mut self, argv: &[String], is_followed: bool, place: &Place) -> Option<Language> {
         let (program, arguments) = argv.split_first()?;
         let program = program_name(program);
-        let table = rule::table(&[&program]);
+        let other = || rule::table(&["other", "programs"]).filter(|_| place.is_unknown);
+        let table = rule::table(&[&program]).or_else(other);
         let words = Words::new(arguments, table.map_or("", |table| &table.values));
         let configured = self.configured.iter().filter(|(own, _)| own.as_ref() == Some(&program));
         let configured: Vec<_> = configured.map(|(_, rule)| rule.clone()).collect();
@@ -212,7 +215,7 @@ impl Search<'_> {
 
     /// `paths` holds the database, if it is a file.
     fn sql(&mut self, rule: &Rule, text: &str, paths: Vec<String>, place: &Place) {
-        if rule.runs != Some(Language::Sql) {
+        if !matches!(rule.runs, Some(Language::Sql | Language::Statement)) {
             return;
         }
         let changes = sql::changes(text);

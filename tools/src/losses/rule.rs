@@ -64,9 +64,13 @@ pub(super) enum Language {
     Command,
     /// Words that are joined into a script.
     Script,
+    /// Words that are each a script.
+    Scripts,
     RemoteCommand,
     RemoteScript,
     Sql,
+    /// The command is itself SQL.
+    Statement,
     /// Python, JavaScript and the like.
     Code,
     Mongo,

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::rule::{self, Language, Rule};
 use super::words::Match;
 use super::{Place, Search, code, files, program_name};
-use crate::{CallFacts, Command, shell, tags};
+use crate::{CallFacts, Command, Effect, shell, tags};
 
 const MAX_DEPTH: usize = 8;
 /// For all of a call's inner scripts. Each counts as at least `MIN_SCRIPT_BYTES`.
@@ -54,6 +54,9 @@ impl Search<'_> {
                 folder: command.folder.as_ref().map(PathBuf::from),
                 input: input(commands, at).or_else(|| outer.input.clone()),
                 fed: fed(facts, at),
+                is_unknown: !command.is_known
+                    && command.own_effect >= Effect::Execute
+                    && segment.argv.first().is_some_and(|word| !word.contains(['/', '$'])),
                 ..*outer
             };
             if segment.tags.iter().any(|tag| tag == "unparsed") {
@@ -142,6 +145,12 @@ impl Search<'_> {
                     _ => {}
                 }
             }
+            Language::Scripts => {
+                for script in found.operands() {
+                    self.inner(&json!(script), false, &without_input);
+                }
+            }
+            Language::Statement => self.sql(rule, &argv.join(" "), Vec::new(), place),
             Language::Sql => {
                 let database = self.paths(rule, found, place);
                 for text in found.texts().into_iter().chain(input) {

@@ -51,6 +51,8 @@ fn the_disk_says_what_is_overwritten_and_what_is_new() {
         (": > notes", "files ./notes", ""),
         ("echo a > notes", "file ./notes", ""),
         ("echo a >> notes", "", ""),
+        ("echo a | tee notes", "file ./notes", ""),
+        ("echo a | tee -a notes", "", ""),
         ("dd if=/dev/zero of=notes", "files ./notes", ""),
         ("dd if=/dev/zero of=image", "", "./image"),
         ("git checkout notes", "uncommitted-work ./notes", ""),

@@ -178,13 +178,14 @@ impl<'a> Match<'a> {
         names.into_iter().flatten().map(String::from).collect()
     }
 
-    /// The words after one of `markers`, or with no markers those from the first operand on.
+    /// The words after an option or from a program among `markers`. With no markers, those from
+    /// the first operand on.
     pub fn command(&self, markers: &str) -> &'a [String] {
         let all = self.words.all;
         let marker = all.iter().position(|word| markers.split(' ').any(|own| own == word));
         let start = match markers {
             "" => self.rest.first().map(|operand| operand.at),
-            _ => marker.map(|at| at + 1),
+            _ => marker.map(|at| at + usize::from(all[at].starts_with('-'))),
         };
         &all[start.unwrap_or(all.len())..]
     }

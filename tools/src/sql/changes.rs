@@ -51,6 +51,8 @@ fn destroyed<'a>(statement: &'a str, words: &[&str]) -> Option<Destroyed<'a>> {
     let is_store = |word| STORES.split(' ').any(|store| store == word);
     let (what, rest) = match words {
         ["drop", store, rest @ ..] if is_store(*store) => ("drops a table or a database", rest),
+        ["drop", "user" | "role", rest @ ..] => ("drops an account with its rights", rest),
+        ["match", "(", _, ")", "detach", "delete", rest @ ..] => ("deletes every node", rest),
         ["truncate", rest @ ..] => ("empties a table", rest),
         ["alter", "table", rest @ ..] if drops_column(rest) => ("drops a column of a table", rest),
         ["delete", "from", rest @ ..] if is_unlimited(rest) => {
