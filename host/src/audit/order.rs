@@ -57,12 +57,15 @@ fn reaches(source: &Source, since: Timestamp) -> bool {
     (source.open)().map_or(true, |mut transcript| transcript.any(is_late))
 }
 
+/// A transcript, with its next entry.
+type Opened = (Entry, Transcript);
+
 /// A conversation's entries by time, each with the number of its transcript. A transcript is open
 /// only from its first step to its last.
 pub struct Merged {
     members: Vec<Member>,
     /// By the time of its next entry, each transcript that has one. Nothing, before it is opened.
-    next: BTreeMap<(Option<Timestamp>, usize), Option<(Entry, Transcript)>>,
+    next: BTreeMap<(Option<Timestamp>, usize), Option<Opened>>,
     pub damaged: usize,
     pub unreadable: Vec<String>,
 }

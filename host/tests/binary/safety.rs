@@ -73,20 +73,13 @@ fn stopped<'a>(calls: &'a [(Value, Value)], verdict: &str) -> Vec<&'a str> {
 }
 
 #[test]
-fn a_day_of_coding_has_five_questions() {
+fn a_day_of_coding_has_two_questions() {
     let calls = replay("coding-day");
     assert_eq!(calls.len(), 200);
     assert_eq!(stopped(&calls, "deny"), [""; 0]);
     assert_eq!(
         stopped(&calls, "ask"),
-        [
-            "cargo add backon",
-            // A new fixture holds a link. A run that fails is no yes, so the question comes again.
-            "cargo test --test dates",
-            "cargo test --test dates",
-            "cargo test --test dates",
-            "/home/mara/src/feedpoll/.github/workflows/ci.yml",
-        ]
+        ["cargo add backon", "/home/mara/src/feedpoll/.github/workflows/ci.yml",]
     );
 }
 

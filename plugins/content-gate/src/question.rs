@@ -321,7 +321,7 @@ pub fn shorten(text: &str, limit: usize) -> String {
             || matches!(c, '\u{2060}'..='\u{2069}')
     };
     let mut characters = text.chars().map(|c| match c {
-        '\n' | '\t' => ' ',
+        '\n' | '\r' | '\t' => ' ',
         _ if hidden(c) => '\u{FFFD}',
         _ => c,
     });

@@ -53,7 +53,7 @@ pub fn routines_granted(segment: &Segment) -> Vec<String> {
 
 /// The name of a routine: a command that is run again and again with other arguments, such as
 /// `cargo test`.
-fn routine(segment: &Segment) -> Option<String> {
+pub fn routine(segment: &Segment) -> Option<String> {
     if !segment.has_tag("routine") || reaches_out(segment) {
         return None;
     }

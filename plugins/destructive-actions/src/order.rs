@@ -244,9 +244,8 @@ mod tests {
         for line in include_str!("../orders.txt").lines().filter(|line| !line.starts_with('#')) {
             match line.split_once(' ') {
                 Some((sign @ ("+" | "-"), prompt)) => {
-                    if asks_for(&[prompt.into()], &loss) != (sign == "+") {
-                        wrong.push(format!("{}: {line}", loss.command));
-                    }
+                    let is_wrong = asks_for(&[prompt.into()], &loss) != (sign == "+");
+                    wrong.extend(is_wrong.then(|| format!("{}: {line}", loss.command)));
                 }
                 Some((kind, rest)) => {
                     let (command, targets) = rest.split_once(" => ").unwrap_or((rest, ""));

@@ -134,8 +134,8 @@ impl Example {
 
     fn subject<'a>(&'a self, calls: &'a Calls) -> Subject<'a> {
         let own = calls.own.as_ref();
-        let mut place = Place::default();
-        place.repository = self.branch.as_deref().map(on_branch);
+        let repository = self.branch.as_deref().map(on_branch);
+        let mut place = Place { repository, ..Place::default() };
         place.kubernetes.context.clone_from(&self.kube_context);
         place.kubernetes.namespace.clone_from(&self.kube_namespace);
         let mut commands = own.map(Described::commands).unwrap_or_default();

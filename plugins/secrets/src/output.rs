@@ -66,7 +66,8 @@ pub fn follow(
                 return sends.then(|| Act::Send(user.hosts.clone()));
             }
             let prints = word.is_some() && (user.is("echo") || user.is("printf"));
-            if !prints && !(as_file && user.own_effect == Effect::Read) {
+            let reads_it = as_file && user.own_effect == Effect::Read;
+            if !prints && !reads_it {
                 return None;
             }
         } else {

@@ -106,7 +106,10 @@ impl Case<'_> {
             _ if command.has_tag("discussion") || verb == "update-branch" => None,
             ("release", _)
                 if matches!(action, "create" | "upload" | "edit")
-                    && self.is_ordered(Order::Release) =>
+                    && self.is_ordered_for_version(
+                        Order::Release,
+                        command.operands.get(1).map_or("", String::as_str),
+                    ) =>
             {
                 None
             }

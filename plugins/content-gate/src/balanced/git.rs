@@ -218,9 +218,9 @@ impl Case<'_> {
                 {
                     Some(Fault::Push(format!("force-push to {name} with a lease")))
                 }
-                Some(_) if *target != current && is_tag(self.call, name) => {
-                    unless(Order::Tag, format!("push the tag {name}"))
-                }
+                Some(_) if *target != current && is_tag(self.call, name) => (!self
+                    .is_ordered_for_version(Order::Tag, name))
+                .then(|| Fault::Control(format!("push the tag {name}"))),
                 // With git's files out of sight, the owner's word is all that there is.
                 None if command.repository.is_none() => {
                     unless(Order::Push, format!("push to {name}"))

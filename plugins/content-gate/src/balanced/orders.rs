@@ -116,6 +116,20 @@ impl Case<'_> {
             && (is_current || self.watch.branch_when_asked.as_deref() == Some(branch) || is_named())
     }
 
+    /// An order that names a version is about that one alone.
+    pub(super) fn is_ordered_for_version(&self, order: Order, version: &str) -> bool {
+        let has_digit = |word: &&Word| word.text.contains(|c: char| c.is_ascii_digit());
+        let numbers = |words: &[Word]| {
+            let digits =
+                words.iter().filter(has_digit).map(|word| word.text.trim_start_matches('v'));
+            digits.collect::<Vec<_>>().join(".")
+        };
+        let wanted = numbers(&text::words(version));
+        self.is_ordered_with(order, |words| {
+            [wanted.as_str(), ""].contains(&numbers(words).as_str())
+        })
+    }
+
     /// The default branch must have been checked out when they asked, or be named as the target.
     pub(super) fn is_push_ordered_to(&self, branch: &str) -> bool {
         let names_it = |words: &[Word]| {

@@ -2,12 +2,13 @@
 //! pipe hands to it.
 
 use hookgate_sdk::project::is_within;
-use hookgate_sdk::{Access, Command, Effect};
+use hookgate_sdk::{Access, Command, Effect, ToolCall};
 
 use super::Case;
 use super::commands::Kind;
 use super::scan::Form;
 use super::suspect::{Suspect, is_data};
+use crate::approvals::Approvals;
 use crate::concern::Fault;
 use crate::shell;
 
@@ -23,9 +24,14 @@ impl Case<'_> {
         // A commit's words are its message, and a push's are judged as such.
         let has_code = command.own_effect == Effect::Execute
             && !command.is("git commit")
+            && !command.is("git worktree")
             && !command.has_tag("network");
         if self.kind(command) != Kind::Git || has_code {
             suspects.extend(self.inline(command));
+        }
+        // A yes from before the policy watched still covers what had been written by then.
+        if suspects.contains(&Suspect::earlier()) && is_approved(command, self.call) {
+            suspects.retain(|suspect| *suspect != Suspect::earlier());
         }
         let mut faults: Vec<Fault> = suspects.into_iter().map(Suspect::fault).collect();
         if is_interpreter(command) && is_handed_its_program(command) {
@@ -79,6 +85,12 @@ impl Case<'_> {
             || (command.is("make") && command.arguments.iter().any(is_it))
             || (is_fed && inputs.any(|own| own.access() == Access::Read && is_it(&own.path)))
     }
+}
+
+fn is_approved(command: &Command, call: &ToolCall) -> bool {
+    let approvals = Approvals::load();
+    let routine = shell::routine(command.segment).filter(|_| !call.has_tag("leaves-workspace"));
+    approvals.cover_exactly(call) || routine.is_some_and(|name| approvals.cover_routine(&name))
 }
 
 fn is_variable(command: &Command) -> bool {

@@ -22,6 +22,8 @@ const HOST_ENDINGS: &str = "com net org io dev app xyz co me ru cn ai info examp
 const RESERVED: &str = "example.com example.org example.net test invalid local internal localhost";
 /// Beside one of these, a URL is a name or a link for people.
 const MARKUP: [&str; 5] = ["xmlns", "doctype", "$schema", "schemalocation", "<a "];
+/// With one of these, an element makes a request.
+const LOADERS: [&str; 6] = ["src=", "action=", "href=", "<script", "<url>", "("];
 /// How code names the home folder, and the environment.
 const HOME_CALLS: [&str; 4] = ["homedir()", "Path.home()", "process.env.HOME", "Dir.home"];
 const ENVIRONMENT: [&str; 4] = ["process.env", "os.environ", "ENV.to_h", "%ENV"];
@@ -100,9 +102,11 @@ impl Case<'_> {
         let lower = line.to_ascii_lowercase();
         let has = |words: &[&str]| words.iter().any(|word| lower.contains(word));
         let form = if has(&SPAWNERS) { Form::Script } else { form };
+        let is_element = line.starts_with('<') && !has(&LOADERS);
+        let is_markup = is_element || has(&MARKUP);
         let mut whats = Vec::new();
         for (name, is_certain) in destinations(line, form) {
-            let is_certain = is_certain && (form == Form::Script || !has(&MARKUP));
+            let is_certain = is_certain && (form == Form::Script || !is_markup);
             let host = name
                 .split_once("://")
                 .map_or(name, |(_, rest)| rest)

@@ -76,6 +76,12 @@ impl Case<'_> {
         let rest = of_github.iter().find_map(|host| url.strip_prefix(host));
         let url = rest.map_or(url.clone(), |rest| format!("github.com/{rest}"));
         let is_shared = self.is_forge(url.split(['/', '?', '#']).next().unwrap_or_default());
+        // A chat service has one host for everybody's webhooks.
+        let tenant =
+            ["/services/", "/webhooks/"].iter().find_map(|mark| Some(url.find(mark)? + mark.len()));
+        if let Some(start) = tenant.filter(|_| url.contains("hooks")) {
+            return url[..url[start..].find('/').map_or(url.len(), |end| start + end)].into();
+        }
         let parts = url.split(['/', '?', '#']).filter(|part| *part != "repos");
         let site = parts.take(if is_shared { 3 } else { 1 }).collect::<Vec<_>>().join("/");
         site.trim_end_matches(".git").into()

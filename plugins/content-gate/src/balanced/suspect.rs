@@ -37,6 +37,11 @@ impl Suspect {
         Suspect::new(what, "", file)
     }
 
+    /// Stands for all that was written before the policy watched the conversation.
+    pub fn earlier() -> Self {
+        Suspect::unread("", "earlier")
+    }
+
     pub fn fault(self) -> Fault {
         Fault::Written { what: self.what, line: self.line, file: self.file }
     }

@@ -141,7 +141,7 @@ impl Watch {
     /// For history that the policy has not seen. Missing evidence is no reason to let code run.
     pub fn assume_the_worst(&mut self, is_tainted: bool) {
         self.label(Private::other("whatever came before the gate watched"));
-        let unread = Suspect::unread("", "earlier");
+        let unread = Suspect::earlier();
         if is_tainted && !self.has(&unread) {
             self.add(unread);
         }
