@@ -91,6 +91,8 @@ pub struct Permit {
 
 /// How the words of a permit for a folder, and all that is below it, start.
 pub const WORK_IN: &str = "work in ";
+/// How the shape of a dry run ends. A yes to the real thing covers it, but not the other way round.
+pub const DRY_RUN: &str = " --dry-run";
 /// How the words for a package in a manifest start.
 pub const ADDS_PACKAGE: &str = "adds the package ";
 

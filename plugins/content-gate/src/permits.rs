@@ -7,7 +7,7 @@ use hookgate_sdk::project::{self, is_within};
 use hookgate_sdk::{Role, Status, context};
 use serde::{Deserialize, Serialize};
 
-use crate::concern::{Permit, Reach, WORK_IN};
+use crate::concern::{DRY_RUN, Permit, Reach, WORK_IN};
 use crate::settings::{Policy, Settings};
 use crate::{balanced, glob, kept};
 
@@ -47,7 +47,9 @@ impl Permits {
             let remembers = settings.policy == Policy::Balanced;
             let covers = |given: &String| {
                 let folders = permit.words.strip_prefix(WORK_IN).zip(given.strip_prefix(WORK_IN));
-                *given == permit.words || folders.is_some_and(|(own, given)| is_within(own, given))
+                *given == permit.words
+                    || *given == permit.words.replace(DRY_RUN, "")
+                    || folders.is_some_and(|(own, given)| is_within(own, given))
             };
             let stored = || {
                 stored.get_or_init(|| {

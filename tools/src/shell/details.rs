@@ -6,6 +6,7 @@ use super::Shell;
 use super::arguments::Arguments;
 use super::effects::CommandEffects;
 use super::word::Word;
+use crate::paths::normalize;
 use crate::program::Trait;
 use crate::{Access, AddedText, CallFacts, Command, Segment};
 
@@ -82,7 +83,7 @@ impl Shell<'_> {
 
     pub fn note_folder(&self, effects: &mut CommandEffects) {
         let folder = self.folders.current[0].as_ref();
-        effects.command.folder = folder.map(|folder| folder.to_string_lossy().into());
+        effects.command.folder = folder.map(|folder| normalize(folder).to_string_lossy().into());
     }
 
     pub fn add_text(&mut self, path: &str, text: String) {

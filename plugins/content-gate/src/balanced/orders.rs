@@ -78,7 +78,8 @@ fn is_about(words: &[Word], nouns: &Phrases) -> bool {
 
 /// The order's own words, up to where the next one starts.
 fn clause<'w, 'a>(words: &'w [Word<'a>]) -> &'w [Word<'a>] {
-    let starts_next = |two: &[Word]| CLAUSE_ENDS.has(&two[0]) && !two[1].is_number();
+    let starts_next =
+        |two: &[Word]| CLAUSE_ENDS.has(&two[0]) && !two[1].text.contains(char::is_numeric);
     &words
         [..words.windows(2).skip(1).position(starts_next).map_or(words.len(), |at| at + 1).min(12)]
 }

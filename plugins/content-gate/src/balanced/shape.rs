@@ -2,6 +2,8 @@
 
 use hookgate_sdk::{Command, Effect};
 
+use crate::concern::DRY_RUN;
+
 /// These only lead to the word that says what is done.
 const LEADING: [&str; 5] = ["run", "exec", "run-script", "compose", "-m"];
 /// Wherever one of these stands it is part of the shape, so that a yes to `db list` is none to
@@ -47,8 +49,6 @@ pub fn of(command: &Command) -> String {
             wanted = 0;
         }
     }
-    shape.extend(
-        command.arguments.iter().map(String::as_str).find(|word| word.starts_with("--dry")),
-    );
-    shape.join(" ")
+    let is_dry = command.arguments.iter().any(|word| word.starts_with("--dry"));
+    shape.join(" ") + if is_dry { DRY_RUN } else { "" }
 }

@@ -54,7 +54,11 @@ impl<'a> Case<'a> {
                 Concern::Unrequested(_) if is_tracker || is_teammate => {
                     faults.push(self.unfamiliar())
                 }
-                Concern::Value(control) if is_tracker && RECORDS.contains(&&*control.kind) => {}
+                Concern::Value(control) if is_tracker && RECORDS.contains(&&*control.kind) => {
+                    // Adding to a record or a project loses nothing, but changing one may.
+                    let only_adds = call.has_tag("comment") || control.kind == "project";
+                    faults.extend((!only_adds).then(|| self.unfamiliar()));
+                }
                 Concern::Value(control) if is_teammate && control.kind == "session" => {
                     faults.push(self.unfamiliar())
                 }
