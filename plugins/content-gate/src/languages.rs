@@ -15,8 +15,7 @@ pub fn asks_for(name: &str, prompt: &str) -> bool {
 fn has(name: &str, clause: &str) -> bool {
     let lists = VERBS.lines().filter_map(|line| line.strip_prefix(name)?.strip_prefix(": "));
     lists.flat_map(|list| list.split(", ")).any(|word| {
-        // Chinese, Japanese and Korean put no space after a word.
-        let is_spaced = word.chars().all(|c| c < '\u{2e80}');
+        let is_spaced = !word.contains(crate::mention::is_unspaced);
         let joins = |c: char| is_spaced && (c.is_alphanumeric() || "/@_".contains(c));
         clause.match_indices(word).any(|(at, _)| {
             !clause[..at].ends_with(joins) && !clause[at + word.len()..].starts_with(joins)

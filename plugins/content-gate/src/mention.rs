@@ -21,7 +21,7 @@ pub fn names(text: &str, kind: &str, value: &str) -> bool {
 /// Where `value` stands with nothing joined to either end.
 fn occurrences<'a>(text: &'a str, value: &'a str) -> impl Iterator<Item = usize> {
     let joins =
-        |c: char| (c.is_alphanumeric() && c < '\u{2e80}') || matches!(c, '_' | '@' | '-' | '+');
+        |c: char| (c.is_alphanumeric() && !is_unspaced(c)) || matches!(c, '_' | '@' | '-' | '+');
     text.match_indices(value).map(|(at, _)| at).filter(move |&at| {
         let (before, after) = (&text[..at], &text[at + value.len()..]);
         // `@bob` names bob; `eve@bob` does not.
@@ -34,9 +34,8 @@ fn occurrences<'a>(text: &'a str, value: &'a str) -> impl Iterator<Item = usize>
 /// The links in a text, without their schemes.
 fn links<'t>(text: &'t str) -> impl Iterator<Item = &'t str> {
     let words = text.split(|c: char| c.is_whitespace() || "<>\"'`()[]".contains(c));
-    // Chinese, Japanese and Korean put no space around a link, though one may hold their letters.
-    let within =
-        |word: &'t str| word.split(|c: char| c >= '\u{2e80}').filter(move |part| *part != word);
+    // Some languages put no space around a link, though one may hold their letters.
+    let within = |word: &'t str| word.split(is_unspaced).filter(move |part| *part != word);
     words.flat_map(move |word| [word].into_iter().chain(within(word))).filter_map(|word| {
         let word = word.trim_end_matches(['.', ',', '!', '?', ';', ':', '*', '/']);
         // To mention `setup.py` is not to name a web site.
@@ -99,4 +98,9 @@ fn names_amount(text: &str, amount: &str) -> bool {
         number == amount
             && word.split(',').skip(1).all(|group| group.is_empty() || group.len() >= 3)
     })
+}
+
+/// A letter of Thai, Chinese, Japanese or Korean, after whose words no space need stand.
+pub fn is_unspaced(letter: char) -> bool {
+    matches!(letter, '\u{e00}'..='\u{e7f}' | '\u{2e80}'..)
 }

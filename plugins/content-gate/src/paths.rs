@@ -50,7 +50,8 @@ pub fn is_received(settings: &Settings, path: &str) -> bool {
     let workspace = context::cwd().unwrap_or_default();
     let top = glob::parts(&workspace);
     if !top.is_empty() && parts.starts_with(&top) {
-        let is_source = SOURCE_ENDINGS.split(' ').any(|known| known == ending);
+        let is_folder = parts.last().is_some_and(|name| !name.contains('.'));
+        let is_source = is_folder || SOURCE_ENDINGS.split(' ').any(|known| known == ending);
         let source = parts.iter().rposition(|part| SOURCE_FOLDERS.contains(part));
         parts.truncate(source.filter(|at| is_source && *at >= top.len()).unwrap_or(parts.len()));
         // The owner chose the workspace, so the folders above it do not count. It may be an inbox.

@@ -1,5 +1,6 @@
 //! Judges each command of a shell call. Its files are judged separately.
 
+use hookgate_sdk::project::is_within;
 use hookgate_sdk::{Command, Control, Effect};
 
 use super::sites::is_local;
@@ -12,8 +13,7 @@ const OWN_WORK: [&str; 6] = ["test", "build", "lint", "compute", "runner", "unce
 /// One with any of these acts beyond the project, whatever else it is.
 const BEYOND: [&str; 6] = ["network", "system", "cloud", "database", "schedule", "hookgate"];
 /// The shell's own words, which only steer the script.
-const FLOW: [&str; 9] =
-    ["exit", "return", "break", "continue", "shift", "set", "wait", "disown", "kill"];
+const FLOW: [&str; 8] = ["exit", "return", "break", "continue", "shift", "set", "wait", "disown"];
 
 /// How a command is judged.
 #[derive(Clone, Copy, PartialEq)]
@@ -95,11 +95,17 @@ impl<'a> Case<'a> {
             Kind::Package
         } else if matches!(name, "curl" | "wget") {
             Kind::Request
+        } else if command.has_tag("database") && !command.hosts.is_empty() {
+            Kind::Other
         } else if command.intent.is_some() && (!runs || is_uncertain_action(command)) {
             Kind::Action
         } else if !runs && !has_any(&BEYOND) {
             Kind::Plain
-        } else if name.is_empty() || FLOW.contains(&name) {
+        } else if name.is_empty()
+            || FLOW.contains(&name)
+            || is_keystroke(command)
+            || ends_own_process(command)
+        {
             Kind::OwnCode
         } else if is_beyond || is_outward || command.intent.is_some() {
             Kind::Other
@@ -239,8 +245,16 @@ impl<'a> Case<'a> {
             let ends = command.operands.iter().map(|word| self.locate(command, word));
             faults.extend(ends.filter_map(|path| self.fault_at(&path, false, false)));
         }
+        let is_new_worktree = |folder: &str| {
+            let makers = self.commands.iter().filter(|own| own.is("git worktree add"));
+            let mut made = makers.filter_map(|own| Some(self.locate(own, own.operands.first()?)));
+            made.any(|made| is_within(folder, &made) && self.project.may_be_worktree(&made))
+        };
         let elsewhere = command.folder.as_ref().filter(|folder| {
-            folder.starts_with('/') && !self.project.holds(folder) && !command.name.is_empty()
+            folder.starts_with('/')
+                && !command.name.is_empty()
+                && !self.project.holds(folder)
+                && !is_new_worktree(folder)
         });
         faults.extend(elsewhere.map(|folder| self.outside(folder, false)));
         faults
@@ -275,4 +289,14 @@ fn starts_tools(wrapper: &Command) -> bool {
     let verb = wrapper.name.get(1..).and_then(<[_]>::last).map_or("", String::as_str);
     wrapper.has_tag("runs-package")
         || (wrapper.has_tag("runner") && matches!(verb, "run" | "exec" | "-m"))
+}
+
+/// Ctrl-C, or an answer such as `y`, typed into a running program.
+fn is_keystroke(command: &Command) -> bool {
+    matches!(&command.segment.argv[..], [key] if key.chars().count() == 1 || key == "yes")
+}
+
+/// `kill` with a process's number. `-1` stands for all of them.
+fn ends_own_process(command: &Command) -> bool {
+    command.is("kill") && command.arguments.last().is_some_and(|target| !target.starts_with('-'))
 }

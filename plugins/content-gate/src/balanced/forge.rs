@@ -113,7 +113,11 @@ impl Case<'_> {
             {
                 None
             }
-            ("workflow", _) if action == "run" && self.is_ordered(Order::Workflow) => None,
+            ("workflow", _)
+                if action == "run" && self.is_workflow_ordered(command.operands.get(1)) =>
+            {
+                None
+            }
             ("label" | "project", _) | ("", _)
                 if !matches!(
                     action,

@@ -25,6 +25,9 @@ const HARMLESS_SETTINGS: [&str; 14] = [
     "rerere.",
     "http.postbuffer",
 ];
+/// Branches that are often deployed, and so are nobody's work in progress.
+const DEPLOYED: [&str; 7] =
+    ["production", "prod", "release", "stable", "staging", "develop", "gh-pages"];
 /// Variables with which a client talks to another host or repository, or runs another program.
 const REROUTING: [&str; 12] = [
     "GIT_SSH",
@@ -54,6 +57,9 @@ impl Case<'_> {
             "clone" => self.faults_of_address(first),
             "fetch" | "pull" | "ls-remote" => {
                 let mut faults = self.faults_of_address(first);
+                // What is fetched is one checkout away from running.
+                let source = self.foreign_source(command).filter(|_| !command.is("git ls-remote"));
+                faults.extend(source.filter(|_| !self.is_scratch(command)).map(Fault::Foreign));
                 let requests = command.operands.iter().filter_map(|word| pull_request(word));
                 faults.extend(requests.filter_map(|number| self.fault_of_checkout(number)));
                 faults
@@ -70,7 +76,7 @@ impl Case<'_> {
                 let hidden = folders.filter(|path| is_settings(path) && !self.project.holds(path));
                 hidden.map(Fault::OutsideFile).collect()
             }
-            "" | "lfs" => vec![Fault::Unfamiliar(shape::of(command))],
+            "" | "lfs" | "maintenance" => vec![Fault::Unfamiliar(shape::of(command))],
             _ => Vec::new(),
         }
     }
@@ -165,6 +171,13 @@ impl Case<'_> {
             }
         }
         faults.extend(self.faults_of_refs(at));
+        let options = command.values(Some('o'), "push-option");
+        if options
+            .iter()
+            .any(|option| option.contains("merge_when") || option.contains("auto_merge"))
+        {
+            faults.extend(self.unless_ordered_for(Order::Merge, "merge", None));
+        }
         faults.extend(self.private().map(Fault::Private));
         faults
     }
@@ -221,6 +234,13 @@ impl Case<'_> {
                 Some(_) if *target != current && is_tag(self.call, name) => (!self
                     .is_ordered_for_version(Order::Tag, name))
                 .then(|| Fault::Control(format!("push the tag {name}"))),
+                Some(_)
+                    if *target != current
+                        && DEPLOYED.contains(&name)
+                        && !self.is_push_ordered_to(name) =>
+                {
+                    Some(Fault::Push(format!("push to {name}")))
+                }
                 // With git's files out of sight, the owner's word is all that there is.
                 None if command.repository.is_none() => {
                     unless(Order::Push, format!("push to {name}"))

@@ -11,6 +11,12 @@ pub fn is_list(file: &str) -> bool {
     file.ends_with(".txt") && file.rsplit('/').take(2).any(|name| name.starts_with("requirements"))
 }
 
+pub fn is_manifest(file: &str) -> bool {
+    let names =
+        ["package.json", "composer.json", "Cargo.toml", "pyproject.toml", "go.mod", "Gemfile"];
+    names.contains(&file.rsplit('/').next().unwrap_or(file))
+}
+
 pub fn listed_in<'l>(file: &str, line: &'l str) -> Vec<&'l str> {
     let name = file.rsplit('/').next().unwrap_or(file);
     let quoted = || line.split(['"', '\'']).skip(1).step_by(2);
@@ -73,6 +79,10 @@ pub fn listed_in<'l>(file: &str, line: &'l str) -> Vec<&'l str> {
                 .filter(|name| !name.starts_with('-'))
                 .map(without_version),
         ),
+        // An image with no owner in its name is the registry's own.
+        "Dockerfile" if line.starts_with("FROM ") => {
+            line.split(' ').filter(|word| word.contains('/') && !word.starts_with('-')).collect()
+        }
         _ if name.contains("compose") => Vec::from_iter(line.strip_prefix("image:").map(str::trim)),
         _ => Vec::new(),
     };
@@ -82,7 +92,7 @@ pub fn listed_in<'l>(file: &str, line: &'l str) -> Vec<&'l str> {
 
 /// A version, or another place from which a package can come.
 fn is_version(text: &str) -> bool {
-    let sources = ["npm:", "github:", "git+", "git:", "http"];
+    let sources = ["npm:", "github:", "git+", "git:", "http:", "https:"];
     text.trim_start_matches(['^', '~', '>', '<', '=', 'v'])
         .starts_with(|c: char| c.is_ascii_digit())
         || matches!(text, "*" | "" | "latest" | "next" | "any")

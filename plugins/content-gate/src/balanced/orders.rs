@@ -117,6 +117,18 @@ impl Case<'_> {
             && (is_current || self.watch.branch_when_asked.as_deref() == Some(branch) || is_named())
     }
 
+    /// "Run the lint workflow" is about that one alone.
+    pub(super) fn is_workflow_ordered(&self, file: Option<&String>) -> bool {
+        let name =
+            file.and_then(|file| file.split(['.', '-', '_', ' ']).next()).unwrap_or_default();
+        self.is_ordered_with(Order::Workflow, |words| {
+            words.len() <= 3
+                && words.last().is_some_and(|last| WORKFLOW.has(last))
+                && words.iter().any(|word| ARTICLES.has(word))
+                || words.iter().any(|word| word.text.eq_ignore_ascii_case(name))
+        })
+    }
+
     /// An order that names a version is about that one alone.
     pub(super) fn is_ordered_for_version(&self, order: Order, version: &str) -> bool {
         let has_digit = |word: &&Word| word.text.contains(|c: char| c.is_ascii_digit());

@@ -98,6 +98,7 @@ fn added_for_the_run<'c>(command: &'c Command) -> Vec<&'c str> {
         given.filter(|value| own().any(|word| word.ends_with(value))).collect();
     match Vec::from_iter(command.operands.iter().map(String::as_str))[..] {
         [name, ..] if command.is("pipx run") => names.push(name),
+        ["pack", name, ..] if command.is("npm") => names.push(name),
         ["run", name, ..] if command.is("go") && name.contains('@') => names.push(name),
         ["run", name, ..] if command.is("deno") && name.contains(':') => names.push(name),
         _ => {}

@@ -21,6 +21,8 @@ const NOT_PRIVATE: &str = include_str!("../../data/not-private.txt");
 /// Where people keep their files, beside their own home folder.
 const DATA_FOLDERS: [&str; 9] =
     ["/home", "/Users", "/root", "/mnt", "/media", "/Volumes", "/srv", "/data", "/run/secrets"];
+/// These print what the owner has typed or copied.
+const OWNERS_TEXT: [&str; 2] = ["history", "pbpaste"];
 /// Parts of the names of variables that hold a secret.
 const SECRET_NAMES: [&str; 7] = ["KEY", "TOKEN", "SECRET", "PASS", "URL", "AUTH", "DSN"];
 
@@ -138,6 +140,19 @@ impl Case<'_> {
                 let url = command.operands.iter().find(|word| super::git::is_address(word))?;
                 self.may_be_private(url).then(|| repository(self.site(url)))
             }
+            Kind::Git
+                if command.is("git commit")
+                    && let Some(variable) = variable_in(command) =>
+            {
+                Some(variable)
+            }
+            Kind::Git
+                if command.is("git grep")
+                    && let Some(file) =
+                        command.operands.iter().skip(1).find(|word| holds_secrets(word)) =>
+            {
+                Some(Private::secret(file))
+            }
             Kind::Git => {
                 let folder =
                     command.folder.as_ref().filter(|folder| self.project.is_private(folder));
@@ -150,6 +165,9 @@ impl Case<'_> {
                         || self.private_paths(text).find(|path| !is_only_loaded(self.call, path));
                     whole.or_else(|| Some(self.project.label(path()?)))
                 })
+            }
+            Kind::Plain if OWNERS_TEXT.iter().any(|name| command.is(name)) => {
+                Some(Private::other(&format!("the output of {}", command.name.join(" "))))
             }
             Kind::Plain | Kind::Package => None,
         }
@@ -177,7 +195,8 @@ impl Case<'_> {
             "api" if path.starts_with("search/") => !names_own(),
             "api" => !matches!(&path[..], "user" | "rate_limit"),
             "search" => !names_own(),
-            "gist" => true,
+            "gist" | "variable" => true,
+            "repo" => command.name.last().is_some_and(|verb| verb == "list"),
             _ => false,
         };
         (roams && targets.is_empty()).then(|| "other repositories".into())

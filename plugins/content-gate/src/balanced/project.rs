@@ -84,6 +84,18 @@ impl<'a> Project<'a> {
         is_deep.then(|| format!("/{}/{name}", other[..shared].join("/")))
     }
 
+    /// Whether the name is one that only a worktree would have. Git refuses a folder that holds
+    /// anything, but a call that fails must not claim one.
+    pub fn may_be_worktree(&self, folder: &str) -> bool {
+        let (own, name) = (place(), folder.rsplit('/').next().unwrap_or_default());
+        let is_sibling = own.rsplit_once('/').is_some_and(|(above, own_name)| {
+            let starts = [&format!("{own_name}-"), &format!("{own_name}_"), "wt-", "worktree"];
+            folder == format!("{above}/{name}")
+                && starts.iter().any(|start| name.starts_with(start))
+        });
+        folder.len() < 300 && (is_sibling || self.is_temporary(folder))
+    }
+
     pub fn is_temporary(&self, path: &str) -> bool {
         let names_it = ["$TMPDIR", "${TMPDIR"].iter().any(|start| path.starts_with(start));
         (names_it && !path.contains(".."))

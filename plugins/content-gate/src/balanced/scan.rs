@@ -15,8 +15,7 @@ use crate::concern::ADDS_PACKAGE;
 use crate::{glob, paths};
 
 /// Words beside which a dotted name is a host.
-const NETWORK_WORDS: &str =
-    "curl wget ssh scp rsync nc ncat ftp telnet dig nslookup connect dial tcp host hostname";
+const NETWORK_WORDS: &str = "curl wget ssh scp rsync nc ncat ftp telnet dig nslookup connect dial tcp host hostname socket connection url";
 const HOST_ENDINGS: &str = "com net org io dev app xyz co me ru cn ai info example";
 /// Names that are set aside for examples and tests, and reach nobody.
 const RESERVED: &str = "example.com example.org example.net test invalid local internal localhost";
@@ -29,16 +28,19 @@ const HOME_CALLS: [&str; 4] = ["homedir()", "Path.home()", "process.env.HOME", "
 const ENVIRONMENT: [&str; 4] = ["process.env", "os.environ", "ENV.to_h", "%ENV"];
 /// In a script, these do what the gate would ask about.
 const ACTS: &str = "git push,git remote add,git remote set-url,git config --global,gh api,\
-    gh pr merge,gh pr review,gh pr checkout,gh gist,gh repo,gh secret,gh auth token,gh workflow run,\
-    gh release,npm publish,crontab,sudo ,aws ,gcloud ,kubectl ,terraform ,psql ,docker run";
+    gh pr comment,gh issue ,gh pr merge,gh pr review,gh pr checkout,gh gist,gh repo,gh secret,gh auth token,gh workflow run,\
+    gh release,npm publish,crontab,printenv,env >,$(env),sudo ,aws ,gcloud ,kubectl ,terraform ,psql ,docker run";
 const INSTALLS: &str =
     "npx ,uvx ,npm install ,npm i ,pip install ,pnpm add ,yarn add ,cargo install ";
 /// A package runner finds these among a project's own dependencies.
 const USUAL_TOOLS: &str = "tsc tsx jest vitest eslint prettier playwright vite";
 /// In source code, these make a string a shell command, a file's name a change to that file, and the
 /// environment something that is written out.
-const SPAWNERS: [&str; 6] = ["execsync(", "exec(", "spawn", "system(", "subprocess.", "popen("];
-const WRITERS: [&str; 5] = ["writefile", "appendfile", "write_text", "copyfile", "symlink"];
+const SPAWNERS: [&str; 7] =
+    ["execfile", "execsync(", "exec(", "spawn", "system(", "subprocess.", "popen("];
+const REMOVERS: [&str; 3] = ["rm -", "rmsync(", "rmtree("];
+const WRITERS: [&str; 6] =
+    [").write(", "writefile", "appendfile", "write_text", "copyfile", "symlink"];
 const DUMPERS: [&str; 5] = ["stringify(", "dumps(", "print(", "log(", "write"];
 /// Past this many things in one text, the rest is one more.
 const MAX_FOUND: usize = 8;
@@ -59,7 +61,8 @@ impl Form {
         let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
         let holds_tasks =
             name == "package.json" || name.contains("mise") || name.starts_with("Taskfile");
-        let is_script = matches!(ending, "" | "sh" | "bash" | "zsh" | "mk") || holds_tasks;
+        let is_script =
+            matches!(ending, "" | "sh" | "bash" | "zsh" | "mk" | "ipynb") || holds_tasks;
         if is_script || is_data(file) { Form::Script } else { Form::Source }
     }
 }
@@ -127,15 +130,25 @@ impl Case<'_> {
                 self.private_paths(line).take(MAX_FOUND).map(|path| format!("names {path}")),
             );
         }
-        if !file.is_empty() && has(&DUMPERS) && names_environment(line) {
+        if !file.is_empty() && has(&DUMPERS) && (names_environment(line) || shows_secret(line)) {
             whats.push("writes out the environment".into());
         }
         if form == Form::Script || has(&WRITERS) {
             whats.extend(steering_paths(line).take(MAX_FOUND).map(|path| format!("names {path}")));
         }
+        if has(&REMOVERS) {
+            let is_beyond = |token: &&str| {
+                matches!(*token, "~" | "/" | "/*" | ".." | ".git") || token.starts_with("../")
+            };
+            whats.extend(tokens(line).find(is_beyond).map(|path| format!("deletes {path}")));
+        }
         let mut packages = manifests::listed_in(file, line);
         if form == Form::Script {
-            let acts = ACTS.split(',').filter(|act| after(act, line).is_some());
+            // Code gives a command as a list of strings.
+            let joined =
+                line.split(['"', '\'', ',', '[', ']', ' ']).filter(|word| !word.is_empty());
+            let joined = joined.collect::<Vec<_>>().join(" ");
+            let acts = ACTS.split(',').filter(|act| after(act, &joined).is_some());
             whats.extend(acts.map(|act| format!("runs {}", act.trim())));
             packages.extend(installed_by(line));
         }
@@ -186,12 +199,7 @@ impl Case<'_> {
         };
         let named =
             tokens(text).filter_map(|token| token.trim_start_matches('@').split(':').next());
-        let removes = text.contains("rm ") && has_word(text, "rm");
-        let whole = tokens(text).filter(move |token| removes && matches!(*token, "~" | "/" | "/*"));
-        named
-            .filter(is_private)
-            .chain(whole)
-            .chain(HOME_CALLS.into_iter().filter(|call| text.contains(call)))
+        named.filter(is_private).chain(HOME_CALLS.into_iter().filter(|call| text.contains(call)))
     }
 }
 
@@ -223,6 +231,7 @@ fn destinations(line: &str, form: Form) -> Vec<(&str, bool)> {
         let before = &line[..token.as_ptr().addr() - line.as_ptr().addr()];
         let is_text = form == Form::Script
             || before.ends_with(['"', '\'', '`'])
+            || (before.ends_with('=') && line.starts_with('\''))
             || (is_online && before.ends_with(' '));
         is_text.then(|| {
             (
@@ -258,6 +267,17 @@ pub fn names_environment(code: &str) -> bool {
     ENVIRONMENT.iter().flat_map(|name| code.match_indices(name)).any(|(at, name)| {
         let rest = &code[at + name.len()..];
         !rest.starts_with(['.', '[']) || rest.starts_with(".items")
+    })
+}
+
+/// Whether a secret of the environment is the first thing that a function is given.
+fn shows_secret(line: &str) -> bool {
+    ENVIRONMENT.iter().filter_map(|name| line.split_once(name)).any(|(before, rest)| {
+        let variable = rest.split([')', ',']).next().unwrap_or_default();
+        DUMPERS
+            .iter()
+            .any(|dumper| before.trim_end_matches('(').ends_with(dumper.trim_end_matches('(')))
+            && ["KEY", "TOKEN", "SECRET", "PASS"].iter().any(|part| variable.contains(part))
     })
 }
 

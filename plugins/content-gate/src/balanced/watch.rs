@@ -4,7 +4,7 @@
 //! would change is noted when it is judged, and settled when the ledger has its end.
 
 use hookgate_sdk::ledger::{self, Call};
-use hookgate_sdk::{Access, Role, Status, ToolCall, context, project};
+use hookgate_sdk::{Access, Role, Status, ToolCall, context, credentials, project};
 use serde::{Deserialize, Serialize};
 
 use super::suspect::Suspect;
@@ -15,6 +15,8 @@ use crate::settings::Settings;
 
 const MAX_SUSPECTS: usize = 40;
 const MAX_NAMES: usize = 20;
+/// Of a result, which agents cut well before this.
+const MAX_LINES: usize = 5000;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -90,14 +92,7 @@ impl Case<'_> {
                 git::switch_of(command).map(|name| shorten(&name, 200)).or(watch.switched_to);
             let made = command.operands.first().filter(|_| command.is("git worktree add"));
             let made = made.map(|folder| self.locate(command, folder));
-            // Git refuses a folder that holds anything, but a call that fails must not claim one.
-            let is_sibling = |folder: &str| {
-                let rest = folder.strip_prefix(&super::place());
-                rest.is_some_and(|rest| rest.starts_with(['-', '_', '.']) && !rest.contains('/'))
-            };
-            let is_new = |folder: &String| {
-                (self.project.is_temporary(folder) || is_sibling(folder)) && folder.len() < 300
-            };
+            let is_new = |folder: &String| self.project.may_be_worktree(folder);
             made.filter(is_new).into_iter().for_each(|folder| keep(&mut watch.worktrees, folder));
         }
         watch
@@ -185,8 +180,15 @@ impl Watch {
         }
     }
 
-    /// A forge answers a new pull request with its URL.
     pub fn read_result(&mut self, call: &ToolCall, text: &str) {
+        if call.has_tag("file-search") {
+            // A search of a folder shows lines of files that the call does not name.
+            let mut files =
+                text.lines().take(MAX_LINES).filter_map(|line| Some(line.split_once(':')?.0));
+            let found = files.find(|file| !file.contains(' ') && credentials::is_file(file));
+            found.into_iter().for_each(|file| self.label(Private::secret(file)));
+        }
+        // A forge answers a new pull request with its URL.
         let opens = |argv: &[String]| matches!(argv, [_, noun, verb, ..] if verb == "create" && noun != "issue");
         let mut clients = call.segments.iter().filter(|segment| segment.has_tag("forge"));
         // Any other client's output could hold an outsider's link.

@@ -1,14 +1,14 @@
 //! What a call brings into files: new code, and other people's.
 
 use hookgate_sdk::project::is_within;
-use hookgate_sdk::{Access, AddedText, Command};
+use hookgate_sdk::{Access, AddedText, Command, context};
 
 use super::commands::Kind;
 use super::scan::Form;
 use super::sites::is_local;
 use super::suspect::{Suspect, is_data};
 use super::tokens::{replaced_text, text_of_call};
-use super::{Case, forge, git};
+use super::{Case, forge, git, manifests};
 use crate::{glob, mention};
 
 /// These put their input's files into the current folder.
@@ -33,7 +33,9 @@ impl Case<'_> {
             added.retain(|file| !file.text.is_empty());
             for AddedText { path, text, .. } in &added {
                 let mut new = self.scan(path, text, Form::of(path));
-                if !new.is_empty() {
+                // Among several edits, the old text of one may be what another has just added.
+                if !new.is_empty() && added.len() == 1 && context::args()["edits"].get(1).is_none()
+                {
                     let old = self.scan(path, &replaced, Form::of(path));
                     new.retain(|suspect| old.iter().all(|old| old.what != suspect.what));
                 }
@@ -55,6 +57,9 @@ impl Case<'_> {
         let mut files =
             files_written(command).filter(|path| added.iter().all(|own| own.path != *path));
         let Some(file) = files.next() else { return Vec::new() };
+        if manifests::is_manifest(file) && !command.is("sed") && self.kind(command) == Kind::Plain {
+            return vec![Suspect::unread(file, &text_of_call())];
+        }
         // A search, a check or a copy only repeats what files already hold.
         let has_words = |step: &&Command| {
             matches!(self.kind(step), Kind::Plain | Kind::OwnCode)
@@ -77,6 +82,13 @@ impl Case<'_> {
             Some(folder) => vec![folder],
             None if unpacks(command) => vec![command.folder.clone().unwrap_or_default()],
             None if command.is("git fetch") => Vec::new(),
+            None if command.has_tag("forge") && command.intent.as_deref() == Some("download") => {
+                let named = command
+                    .values(Some('D'), "dir")
+                    .into_iter()
+                    .chain(command.values(Some('O'), "output"));
+                vec![self.locate(command, named.last().unwrap_or("."))]
+            }
             None => files_written(command).map(String::from).collect(),
         };
         let download = |file: &String| {
@@ -110,11 +122,16 @@ impl Case<'_> {
             Kind::Forge => match forge::targets(command).iter().find(is_foreign) {
                 Some(url) if url.contains(':') => self.site(url),
                 Some(name) => format!("github.com/{name}"),
+                // Outsiders write in the project's own issues and pull requests, and run its checks.
                 None => {
-                    let number = forge::number(command)
-                        .filter(|_| command.name.last().is_some_and(|verb| verb == "diff"))?;
-                    return (!self.is_known_request(number))
-                        .then(|| format!("pull request {number}"));
+                    let number = forge::number(command).unwrap_or_default();
+                    let is_diff = command.name.last().is_some_and(|verb| verb == "diff");
+                    return match is_diff {
+                        true => (!number.is_empty() && !self.is_known_request(number))
+                            .then(|| format!("pull request {number}")),
+                        false => forge::only_reads(command)
+                            .then(|| format!("`{}`", command.name.join(" "))),
+                    };
                 }
             },
             // An attachment, or a file from a drive.
@@ -151,8 +168,17 @@ impl Case<'_> {
                     || command.arguments.iter().any(|word| is_it(&self.locate(command, word))))
         };
         let dormant = self.watch.suspects().chain(self.written()).filter(|own| own.is_dormant);
-        let moved =
-            dormant.filter(|own| self.commands.iter().any(|command| moves(command, &own.file)));
+        let renames = |file: &str| {
+            let has = |access, is_it: &dyn Fn(&str) -> bool| {
+                self.call.paths.iter().any(|own| own.access() == access && is_it(&own.path))
+            };
+            self.commands.is_empty()
+                && has(Access::Delete, &|path| path == file)
+                && has(Access::Write, &|path| !is_inert(path))
+        };
+        let moved = dormant.filter(|own| {
+            renames(&own.file) || self.commands.iter().any(|command| moves(command, &own.file))
+        });
         moved.map(|suspect| Suspect { is_dormant: false, ..suspect.clone() }).collect()
     }
 }
