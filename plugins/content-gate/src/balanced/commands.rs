@@ -50,7 +50,7 @@ impl<'a> Case<'a> {
                 Kind::Package => self.faults_of_package(command),
                 Kind::Request if self.is_fetch(command) => {
                     concerns.extend(self.about_targets(command));
-                    Vec::new()
+                    self.faults_of_relay(command)
                 }
                 Kind::OwnCode => self.faults_of_own_code(command),
                 Kind::Action => {

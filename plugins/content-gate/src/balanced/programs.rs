@@ -3,8 +3,9 @@
 use hookgate_sdk::Command;
 
 use super::commands::Kind;
-use super::scan::{bare_address, has_host_ending};
+use super::scan::{Form, bare_address, has_host_ending};
 use super::sites::{is_from_outside, is_local};
+use super::suspect::Suspect;
 use super::{Case, shape};
 use crate::concern::Fault;
 use crate::glob;
@@ -43,6 +44,15 @@ impl Case<'_> {
             faults.push(Fault::Unclear("its address is not known".into()));
         }
         faults
+    }
+
+    /// A local server may pass a request on to a URL in its query.
+    pub(super) fn faults_of_relay(&self, command: &Command) -> Vec<Fault> {
+        let queries = command.operands.iter().filter_map(|url| Some(url.split_once('?')?.1));
+        let relayed = queries
+            .filter(|_| is_local_request(command))
+            .flat_map(|query| self.scan("", query, Form::Script));
+        relayed.map(Suspect::fault).collect()
     }
 
     /// The hosts, buckets, repositories and recipients among the command's words.

@@ -65,6 +65,9 @@ impl Case<'_> {
             true => self.scan("", &format!("'{text}'"), Form::Source),
             false => self.scan("", &text, Form::Script),
         };
+        let mut words = command.arguments.iter().filter(|_| has_own_words);
+        let home = words.find(|word| *word == "~" || *word == self.project.home());
+        found.extend(home.map(|word| Suspect::new(format!("names {word}"), &text, "")));
         // The hosts of a program that is not the project's are asked about as such.
         let targets = if kind == Kind::Other { self.targets(command) } else { Vec::new() };
         found.retain(|suspect| {

@@ -168,13 +168,13 @@ impl Case<'_> {
                     || command.arguments.iter().any(|word| is_it(&self.locate(command, word))))
         };
         let dormant = self.watch.suspects().chain(self.written()).filter(|own| own.is_dormant);
+        // A patch that moves a file names both paths, and adds nothing to the old one.
         let renames = |file: &str| {
-            let has = |access, is_it: &dyn Fn(&str) -> bool| {
-                self.call.paths.iter().any(|own| own.access() == access && is_it(&own.path))
-            };
+            let mut changed = self.call.paths.iter().filter(|own| own.access() != Access::Read);
             self.commands.is_empty()
-                && has(Access::Delete, &|path| path == file)
-                && has(Access::Write, &|path| !is_inert(path))
+                && changed.clone().any(|own| own.path == file)
+                && changed.any(|own| !is_inert(&own.path))
+                && self.call.added_text().iter().all(|own| own.path != file)
         };
         let moved = dormant.filter(|own| {
             renames(&own.file) || self.commands.iter().any(|command| moves(command, &own.file))
