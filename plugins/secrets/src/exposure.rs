@@ -147,6 +147,8 @@ fn printed(command: &Command) -> Option<Subject> {
         // Any other word could be a secret itself.
         let is_plain = |word: &&str| word.bytes().all(|b| b.is_ascii_lowercase() || b == b'-');
         let words = command.name.iter().chain(&command.arguments).map(String::as_str);
+        // Settings may stand before the subcommand.
+        let words = words.filter(|word| *word != "-c" && !word.contains('='));
         let name: Vec<_> = words.take(3).take_while(is_plain).collect();
         return Some(Subject::Printed(name.join(" ")));
     }
