@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use ignore::WalkBuilder;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use crate::repository::{common_folder, git_folder};
+use crate::repository::{common_folder, locate};
 
 /// A checkout is searched only this far, to keep a call quick.
 const MAX_DEPTH: usize = 4;
@@ -23,8 +23,7 @@ pub struct Checkout {
 impl Checkout {
     /// The checkout that holds `path`.
     pub fn find(path: &Path) -> Option<Checkout> {
-        let mut folders = path.ancestors().filter(|folder| folder.has_root());
-        folders.find_map(|root| Some(Checkout { git_folder: git_folder(root)?, root: root.into() }))
+        locate(path).map(|(root, git_folder)| Checkout { root: root.into(), git_folder })
     }
 
     /// Whether an ignore file covers this file, and it is not tracked.

@@ -29,8 +29,7 @@ pub struct Repository {
 impl Repository {
     /// The checkout that holds `folder`.
     pub fn find(folder: &Path) -> Option<Repository> {
-        let mut folders = folder.ancestors().filter(|folder| folder.has_root());
-        let (root, own) = folders.find_map(|root| Some((root, git_folder(root)?)))?;
+        let (root, own) = locate(folder)?;
         let common = common_folder(&own);
         let mut config = Ini::new_cs();
         config.set_inline_comment_symbols(Some(&[]));
@@ -64,8 +63,14 @@ impl Repository {
     }
 }
 
+/// The top folder of the checkout that holds `path`, and its git folder.
+pub(crate) fn locate(path: &Path) -> Option<(&Path, PathBuf)> {
+    let mut folders = path.ancestors().filter(|folder| folder.has_root());
+    folders.find_map(|root| Some((root, git_folder(root)?)))
+}
+
 /// `.git`, or in a worktree or a submodule the folder that it names.
-pub(crate) fn git_folder(root: &Path) -> Option<PathBuf> {
+fn git_folder(root: &Path) -> Option<PathBuf> {
     let entry = root.join(".git");
     let linked =
         line(&entry).and_then(|to| Some(normalize(&root.join(to.strip_prefix("gitdir: ")?))));

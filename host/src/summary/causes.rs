@@ -49,8 +49,11 @@ impl Causes {
         });
         let Cause { count, examples, .. } = &mut self.0[at];
         *count += 1;
+        if examples.len() >= MAX_EXAMPLES {
+            return;
+        }
         let subject = one_line(&subject(decision, finding), MAX_TEXT_BYTES);
-        if examples.len() < MAX_EXAMPLES && examples.iter().all(|it| it.subject != subject) {
+        if examples.iter().all(|it| it.subject != subject) {
             let event = &decision.event;
             let (agent, session, time) = (event.agent().into(), event.session.clone(), event.time);
             let message = one_line(message, MAX_TEXT_BYTES);

@@ -61,9 +61,10 @@ impl Summary {
 
     pub fn add(&mut self, mut decision: Contents) {
         let Contents { event, outcome, .. } = &mut decision;
-        let (hook, digest) = (event.hook, text::digest(&[event.text().trim()]));
+        let hook = event.hook;
         let is_answer =
             hook == Hook::BeforeFinalize || (hook == Hook::MessageSending && event.is_reply());
+        let answer_digest = is_answer.then(|| text::digest(&[event.text().trim()]));
         let is_stop = hook == Hook::BeforeToolCall && outcome.verdict != Verdict::Allow;
         // The host's findings about itself come with every event, and are for `doctor`.
         outcome.findings.retain(|finding| is_stop || finding.plugin != Finding::HOST);
@@ -74,7 +75,7 @@ impl Summary {
         self.calls += usize::from(hook == Hook::BeforeToolCall);
         if is_stop {
             self.add_stop(&decision);
-        } else if is_answer {
+        } else if let Some(digest) = answer_digest {
             self.add_answer(&decision, digest);
         } else {
             for finding in first_of_each_rule(&decision, &mut Rules::new()) {

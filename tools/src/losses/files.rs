@@ -92,9 +92,10 @@ impl Search<'_> {
     }
 
     pub(super) fn new_files(&mut self, paths: &[PathUse], place: &Place) {
+        let mut paths = written(paths).peekable();
         // Where the workspace is not on this disk, a missing file may well exist.
-        if self.scope.workspace.root().is_some_and(|root| root.is_dir()) {
-            written(paths).for_each(|path| self.new_file(path, place));
+        if paths.peek().is_some() && self.scope.workspace.root().is_some_and(|root| root.is_dir()) {
+            paths.for_each(|path| self.new_file(path, place));
         }
     }
 

@@ -150,9 +150,12 @@ impl Search<'_> {
         let program = program_name(program);
         let other = || rule::table(&["other", "programs"]).filter(|_| place.is_unknown);
         let table = rule::table(&[&program]).or_else(other);
-        let words = Words::new(arguments, table.map_or("", |table| &table.values));
         let configured = self.configured.iter().filter(|(own, _)| own.as_ref() == Some(&program));
         let configured: Vec<_> = configured.map(|(_, rule)| rule.clone()).collect();
+        if table.is_none() && configured.is_empty() {
+            return None;
+        }
+        let words = Words::new(arguments, table.map_or("", |table| &table.values));
         let rules = configured.iter().chain(table.iter().flat_map(|table| &table.rules));
         let is_dry_run = words.is_dry_run(table.map_or("", |table| &table.dry_run));
         let mut is_lost = false;

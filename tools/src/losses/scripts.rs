@@ -43,6 +43,7 @@ impl Search<'_> {
     /// `positions` has the place in the call of each command that is judged.
     fn commands(&mut self, facts: &CallFacts, source: &str, positions: &[usize], outer: &Place) {
         let commands = &facts.details.commands;
+        let may_append = source.contains(">>");
         let mut is_handed_on = vec![false; commands.len()];
         for (count, at) in judged(facts).enumerate() {
             let (segment, command) = (&facts.segments[at], &commands[at]);
@@ -73,7 +74,7 @@ impl Search<'_> {
             let language = self.command(&segment.argv, is_followed, &place);
             is_handed_on[at] = language.is_some_and(Language::is_remote);
             if !is_followed {
-                self.written_files(segment, command, source.contains(">>"), &place);
+                self.written_files(segment, command, may_append, &place);
             }
         }
     }

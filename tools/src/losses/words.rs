@@ -4,6 +4,7 @@
 //! never take a change for a read. Here the mistake to avoid is the opposite one.
 
 use super::rule::Rule;
+use crate::tags::is_listed;
 
 const DRY_RUNS: &str = "--help -help --version --dry-run --dryrun --what-if --preview-only";
 const NO_DRY_RUNS: &str = "--dry-run=none --dry-run=false";
@@ -157,17 +158,17 @@ impl<'a> Match<'a> {
 
     /// The values of these options. One without a dash is written `key=value`.
     pub fn values(&self, options: &str) -> Vec<&'a str> {
-        let is_listed = |name: &str| options.split_ascii_whitespace().any(|own| glob(own, name));
+        let is_wanted = |name: &str| options.split_ascii_whitespace().any(|own| glob(own, name));
         let attached = self.words.options.iter().filter_map(|(a, b)| Some((a.as_str(), (*b)?)));
         let separate = self.rest.iter().filter_map(|operand| {
             operand.follows.map(|name| (name, operand.text)).or(operand.text.split_once('='))
         });
-        attached.chain(separate).filter(|(name, _)| is_listed(name)).map(|(_, b)| b).collect()
+        attached.chain(separate).filter(|(name, _)| is_wanted(name)).map(|(_, b)| b).collect()
     }
 
     /// What the command acts on: the values of the rule's `from`, or else its operands.
     pub fn names(&self, rule: &Rule) -> Vec<String> {
-        let is_flag = |name| rule.with.iter().any(|with| with.split(' ').any(|own| own == name));
+        let is_flag = |name: &str| rule.with.iter().any(|with| is_listed(with, name));
         let certain = self.rest.iter().filter(|operand| operand.follows.is_none_or(is_flag));
         let choices = [
             self.values(&rule.from),
@@ -182,7 +183,7 @@ impl<'a> Match<'a> {
     /// the first operand on.
     pub fn command(&self, markers: &str) -> &'a [String] {
         let all = self.words.all;
-        let marker = all.iter().position(|word| markers.split(' ').any(|own| own == word));
+        let marker = all.iter().position(|word| is_listed(markers, word));
         let start = match markers {
             "" => self.rest.first().map(|operand| operand.at),
             _ => marker.map(|at| at + usize::from(all[at].starts_with('-'))),

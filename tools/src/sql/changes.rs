@@ -1,5 +1,7 @@
 //! The statements that destroy data, and the tables and databases that are created.
 
+use crate::tags::is_listed;
+
 /// What holds data. An index, a view or a function can be made again.
 const STORES: &str = "table tables database schema keyspace tablespace catalog owned";
 
@@ -48,9 +50,10 @@ pub(crate) fn changes(text: &str) -> Changes<'_> {
 }
 
 fn destroyed<'a>(statement: &'a str, words: &[&str]) -> Option<Destroyed<'a>> {
-    let is_store = |word| STORES.split(' ').any(|store| store == word);
     let (what, rest) = match words {
-        ["drop", store, rest @ ..] if is_store(*store) => ("drops a table or a database", rest),
+        ["drop", store, rest @ ..] if is_listed(STORES, store) => {
+            ("drops a table or a database", rest)
+        }
         ["drop", "user" | "role", rest @ ..] => ("drops an account with its rights", rest),
         ["match", "(", _, ")", "detach", "delete", rest @ ..] => ("deletes every node", rest),
         ["truncate", rest @ ..] => ("empties a table", rest),
@@ -75,7 +78,7 @@ fn destroyed<'a>(statement: &'a str, words: &[&str]) -> Option<Destroyed<'a>> {
 
 fn drops_column(words: &[&str]) -> bool {
     let kept = "constraint default not index key primary foreign check identity expression";
-    words.windows(2).any(|pair| pair[0] == "drop" && !kept.split(' ').any(|word| word == pair[1]))
+    words.windows(2).any(|pair| pair[0] == "drop" && !is_listed(kept, pair[1]))
 }
 
 /// Whether no condition picks the rows.

@@ -3,6 +3,8 @@
 //! Dialects disagree on where a string or a comment ends, so neither is trusted to hide anything: a
 //! word counts wherever it stands.
 
+use crate::tags::is_listed;
+
 const QUERIES: &str = "select with values table explain show describe desc";
 
 const CHANGES: &str = "insert update delete merge into create drop alter truncate copy call \
@@ -32,10 +34,6 @@ pub(crate) fn only_reads(text: &str) -> bool {
     let mut statements = text.split(';').map(str::trim).filter(|part| !part.is_empty()).peekable();
     statements.peek().is_some()
         && statements.all(|statement| is_client_command(statement) || is_query(statement))
-}
-
-fn is_listed(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == word)
 }
 
 fn is_name(letter: char) -> bool {

@@ -9,9 +9,10 @@ use crate::hook::state::{AddedFolders, digest};
 impl Conversation<'_> {
     /// Those that the transcript last named, or else those of the agent's settings.
     pub(super) fn added_folders(&mut self) -> Option<Vec<String>> {
-        let configured = |workspace: String| self.adapter.configured_folders(Path::new(&workspace));
-        let configured = self.workspace().map(configured).filter(|folders| !folders.is_empty());
-        self.folders_in_transcript().or(configured)
+        self.folders_in_transcript().or_else(|| {
+            let configured = self.adapter.configured_folders(Path::new(&self.workspace()?));
+            (!configured.is_empty()).then_some(configured)
+        })
     }
 
     fn folders_in_transcript(&mut self) -> Option<Vec<String>> {
