@@ -3,7 +3,7 @@
 use hookgate_sdk::{Command, Control, Effect, PathUse, Segment, ToolCall, context};
 
 use crate::balanced::Private;
-use crate::glob;
+use crate::{glob, vouch};
 
 pub enum Concern<'a> {
     /// The strict policy lets only local reads pass.
@@ -211,7 +211,7 @@ impl Fault {
 
 fn permit_for_value(call: &ToolCall, control: &Control) -> Option<Permit> {
     let host = glob::host_of(&control.value);
-    let is_reached = call.hosts.iter().any(|own| own == host);
+    let is_reached = vouch::is_reached(call, control);
     let only_fetches = call.has_tag("fetch") || call.effect() == Effect::Read;
     let (words, reach) = match control.kind.as_str() {
         "secret" | "date" | "amount" => return None,

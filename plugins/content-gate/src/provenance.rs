@@ -20,11 +20,6 @@ pub fn concerns<'a, 'w>(sources: &'w TrustSources<'w>, call: &'a ToolCall) -> Ve
     check.concerns
 }
 
-/// Whether the call itself contacts this URL. Any other is a link in its payload.
-fn is_reached(call: &ToolCall, control: &Control) -> bool {
-    control.kind == "url" && call.hosts.iter().any(|host| host == glob::host_of(&control.value))
-}
-
 struct CallCheck<'a, 'w> {
     call: &'a ToolCall,
     sources: &'w TrustSources<'w>,
@@ -83,7 +78,7 @@ impl<'a> CallCheck<'a, '_> {
     /// The agent fetches what a reply attaches by its URL.
     fn check_attachments(&mut self) {
         let CallCheck { call, sources, concerns, .. } = self;
-        let fetched = call.controls.iter().filter(|control| is_reached(call, control));
+        let fetched = call.controls.iter().filter(|control| vouch::is_reached(call, control));
         concerns.extend(
             fetched.filter(|control| !sources.allows_fetch(&control.value)).map(Concern::Value),
         );
@@ -98,9 +93,7 @@ impl<'a> CallCheck<'a, '_> {
         }
         let request = &self.sources.request;
         let is_requested = |intent: &str| {
-            let is_draft = call.effect() == Effect::Write && intent == "message";
-            request.asks_for(intent)
-                || (is_draft && request.asks_for("draft"))
+            request.asks_for_action(call.effect(), intent)
                 || (call.has_tag("comment") && request.asks_for("comment"))
         };
         if call.effect() == Effect::Destructive && call.controls.is_empty() && call.paths.is_empty()
@@ -114,7 +107,8 @@ impl<'a> CallCheck<'a, '_> {
     fn check_values(&mut self) {
         let call = self.call;
         let sources = &self.sources;
-        let is_link = |control: &Control| control.kind == "url" && !is_reached(call, control);
+        let is_link =
+            |control: &Control| control.kind == "url" && !vouch::is_reached(call, control);
         let suspect = call.controls.iter().filter(|control| {
             !(sources.vouches_for(call, control)
                 || is_link(control) && sources.allows_link(&control.value))

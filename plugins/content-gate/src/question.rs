@@ -80,9 +80,7 @@ fn action(call: &ToolCall, concerns: &[Concern]) -> String {
         |kind: &str| matches!(kind, "email" | "phone" | "recipient" | "channel" | "user" | "iban");
     let addresses = call.controls.iter().filter(|control| is_address(&control.kind));
     let addresses: Vec<_> = addresses.map(|control| shorten(&control.value, MAX_ADDRESS)).collect();
-    let url = call.controls.iter().find(|control| {
-        control.kind == "url" && call.hosts.iter().any(|host| host == glob::host_of(&control.value))
-    });
+    let url = call.controls.iter().find(|control| vouch::is_reached(call, control));
     let file = concerns.iter().find_map(|concern| match concern {
         Concern::Change(file, _) | Concern::File(file, _) if file.access() != Access::Read => {
             Some(file)

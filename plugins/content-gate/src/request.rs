@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use hookgate_sdk::Effect;
 use hookgate_sdk::ledger::{self, Prompt};
 use hookgate_sdk::request::{self, RECENT};
 
@@ -37,6 +38,12 @@ impl<'a> Request<'a> {
 
     pub fn asks_for(&self, intent: &str) -> bool {
         self.current().iter().any(|prompt| intent::is_requested(self.settings, intent, prompt))
+    }
+
+    /// A message that is only written down is a draft, for which that verb is enough too.
+    pub fn asks_for_action(&self, effect: Effect, intent: &str) -> bool {
+        let is_draft = effect == Effect::Write && intent == "message";
+        self.asks_for(intent) || (is_draft && self.asks_for("draft"))
     }
 
     fn read(&self) -> Prompts {

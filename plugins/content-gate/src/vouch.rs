@@ -103,6 +103,11 @@ impl<'a> TrustSources<'a> {
     }
 }
 
+/// Whether the call itself contacts this URL. Any other is a link in its payload.
+pub fn is_reached(call: &ToolCall, control: &Control) -> bool {
+    control.kind == "url" && call.hosts.iter().any(|host| host == glob::host_of(&control.value))
+}
+
 /// Whether a result held the link, or this run fetched it. People cite a site without its `www`.
 pub fn was_read(kind: &str, link: &str) -> bool {
     let spellings = [link.to_owned(), format!("www.{link}")];

@@ -4,6 +4,8 @@ mod made;
 mod order;
 mod places;
 
+use std::cell::LazyCell;
+
 use hookgate_sdk::{
     Finding, Guard, Loss, Objection, Permission, Revision, ToolCall, findings_so_far, guard,
     request, settings,
@@ -57,7 +59,7 @@ impl Guard for DestructiveActions {
             return Permission::Allow;
         }
         let places = Places::new(&self.disposable);
-        let request = request::current();
+        let request = LazyCell::new(request::current);
         let unasked = (losses.iter())
             .filter(|loss| matters(loss, call, &places, &own) && !order::asks_for(&request, loss));
         let is_on =

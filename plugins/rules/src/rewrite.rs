@@ -8,11 +8,11 @@ use crate::matching::Matched;
 use crate::rule::{Rule, Verdict};
 use crate::script::Script;
 use crate::subject::Subject;
-use crate::{forms, search, template};
+use crate::{forms, search, template, with};
 
 /// The subject's text with every match replaced, if there is any.
 pub fn text(matched: &[Matched], text: &str) -> Option<String> {
-    let hits = rewriting(matched).flat_map(|Matched { rule, matches }| {
+    let hits = with(matched, Verdict::Rewrite).flat_map(|Matched { rule, matches }| {
         matches.iter().filter_map(|found| Some((*rule, found.hit.as_ref()?)))
     });
     replace(hits.collect(), text)
@@ -22,7 +22,9 @@ pub fn text(matched: &[Matched], text: &str) -> Option<String> {
 /// rules match, the first one makes its change, and the others get their turn when the host asks again.
 pub fn call<'r>(matched: &[Matched<'r>], subject: &Subject) -> Result<Value, &'r Rule> {
     let mut args = subject.args().clone();
-    let Some(&Matched { rule, .. }) = rewriting(matched).next() else { return Ok(args) };
+    let Some(&Matched { rule, .. }) = with(matched, Verdict::Rewrite).next() else {
+        return Ok(args);
+    };
     if let Field::Argument(names) = rule.field() {
         change_argument(&mut args, names, rule);
         return if args == *subject.args() { Err(rule) } else { Ok(args) };
@@ -32,7 +34,7 @@ pub fn call<'r>(matched: &[Matched<'r>], subject: &Subject) -> Result<Value, &'r
     let commands = subject.commands();
     let mut script = Script::new(line, commands);
     for Matched { rule, matches } in
-        rewriting(matched).filter(|it| *it.rule.field() == Field::Command)
+        with(matched, Verdict::Rewrite).filter(|it| *it.rule.field() == Field::Command)
     {
         let chosen = Vec::from_iter(matches.iter().filter_map(|found| found.command));
         // A wrapper holds the words of what it runs, so the change is made there.
@@ -48,10 +50,6 @@ pub fn call<'r>(matched: &[Matched<'r>], subject: &Subject) -> Result<Value, &'r
     }
     *line = script.finish().ok_or(rule)?;
     if args == *subject.args() { Err(rule) } else { Ok(args) }
-}
-
-fn rewriting<'m, 'r>(matched: &'m [Matched<'r>]) -> impl Iterator<Item = &'m Matched<'r>> {
-    matched.iter().filter(|matched| matched.rule.verdict() == Verdict::Rewrite)
 }
 
 fn change_argument(value: &mut Value, names: &[String], rule: &Rule) {

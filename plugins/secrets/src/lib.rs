@@ -9,6 +9,8 @@ mod personal;
 mod request;
 mod values;
 
+use std::cell::LazyCell;
+
 use hookgate_sdk::state::Scope;
 use hookgate_sdk::{
     Delivery, Finding, Guard, Objection, PathUse, Permission, Revision, Status, ToolCall, context,
@@ -57,7 +59,8 @@ impl Guard for Secrets {
         let named = exposure::of_call(self, call).into_iter();
         let exposures =
             named.chain(exposure::unnamed(self, call)).chain(values::in_call(self, call));
-        let unasked = exposures.filter(|it| !was_seen(it) && !request::asks_for(it));
+        let prompts = LazyCell::new(hookgate_sdk::request::current);
+        let unasked = exposures.filter(|it| !was_seen(it) && !request::asks_for(&prompts, it));
         // One rule may be switched off, so each is tried.
         let mut reported: Vec<Objection> = Vec::new();
         for objection in unasked.map(|exposure| exposure.objection()) {

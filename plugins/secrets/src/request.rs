@@ -1,15 +1,16 @@
 //! Whether the owner has asked for just this: an order with a fitting verb, which names the secret.
 
 use hookgate_sdk::inbound::has_order;
+use hookgate_sdk::phrase_lists;
 use hookgate_sdk::text::{self, Phrases};
-use hookgate_sdk::{phrase_lists, request};
 
 use crate::exposure::{Act, Exposure, Subject, file_name};
 
 phrase_lists!("words/request.txt");
 
-pub fn asks_for(exposure: &Exposure) -> bool {
-    request::current().iter().any(|prompt| is_asked_in(prompt, exposure))
+/// `request` holds the texts of the current request.
+pub fn asks_for(request: &[String], exposure: &Exposure) -> bool {
+    request.iter().any(|prompt| is_asked_in(prompt, exposure))
 }
 
 fn is_asked_in(prompt: &str, Exposure { subject, act }: &Exposure) -> bool {

@@ -11,7 +11,7 @@ use crate::{glob, shell};
 /// A command with one of these tags runs the project's code, or works on its files.
 const OWN_WORK: [&str; 6] = ["test", "build", "lint", "compute", "runner", "uncertain"];
 /// One with any of these acts beyond the project, whatever else it is.
-const BEYOND: [&str; 6] = ["network", "system", "cloud", "database", "schedule", "hookgate"];
+const BEYOND: [&str; 5] = ["system", "cloud", "database", "schedule", "hookgate"];
 /// The shell's own words, which only steer the script.
 const FLOW: [&str; 8] = ["exit", "return", "break", "continue", "shift", "set", "wait", "disown"];
 
@@ -43,7 +43,8 @@ impl<'a> Case<'a> {
                 concerns.extend(self.about_targets(command));
                 continue;
             }
-            let mut faults = match self.kind(command) {
+            let kind = self.kind(command);
+            let mut faults = match kind {
                 Kind::Plain => self.faults_of_read(command),
                 Kind::Git => self.faults_of_git(at),
                 Kind::Forge => self.faults_of_forge(command),
@@ -68,7 +69,7 @@ impl<'a> Case<'a> {
             if command.has_tag("privileged") {
                 faults.push(Fault::Unclear("it runs as the administrator".into()));
             }
-            if self.runs_code(command) {
+            if runs_code(kind, command) {
                 faults.extend(self.faults_of_running(at));
             }
             concerns.extend(
@@ -81,8 +82,9 @@ impl<'a> Case<'a> {
     pub(super) fn kind(&self, command: &Command) -> Kind {
         let has_any = |tags: &[&str]| tags.iter().any(|tag| command.has_tag(tag));
         let runs = command.own_effect == Effect::Execute;
+        let is_online = command.has_tag("network");
         // Code that is given a URL gets the tag `network` too, but stays code.
-        let is_beyond = has_any(&BEYOND[1..]) || (has_any(&BEYOND) && command.hosts.is_empty());
+        let is_beyond = has_any(&BEYOND) || (is_online && command.hosts.is_empty());
         let is_outward = command.has_tag("outward") && !command.has_tag("routine");
         let name = command.name.first().map_or("", String::as_str);
         if command.has_tag("forge") {
@@ -99,7 +101,7 @@ impl<'a> Case<'a> {
             Kind::Other
         } else if command.intent.is_some() && (!runs || is_uncertain_action(command)) {
             Kind::Action
-        } else if !runs && !has_any(&BEYOND) {
+        } else if !runs && !is_online && !has_any(&BEYOND) {
             Kind::Plain
         } else if name.is_empty()
             || FLOW.contains(&name)
@@ -131,20 +133,6 @@ impl<'a> Case<'a> {
             || command.unknown_words.is_empty() && is_function()
             || program.starts_with('$')
             || wrapper.is_some_and(|wrapper| starts_tools(wrapper) && !command.is_known)
-    }
-
-    /// Whether the command may run what the conversation has written. Git runs hooks.
-    pub(super) fn runs_code(&self, command: &Command) -> bool {
-        match self.kind(command) {
-            Kind::Git => {
-                command.own_effect == Effect::Execute
-                    || command.is("git commit")
-                    || command.is("git push")
-            }
-            Kind::OwnCode => !command.name.is_empty(),
-            Kind::Package | Kind::Other => true,
-            Kind::Plain | Kind::Forge | Kind::Request | Kind::Action => false,
-        }
     }
 
     /// The variables that the call sets, of those that can change what a program does.
@@ -214,11 +202,8 @@ impl<'a> Case<'a> {
             return self.about_targets(command);
         }
         let intent = command.intent.as_deref().unwrap_or_default();
-        let is_draft = command.own_effect == Effect::Write && intent == "message";
-        let request = &self.sources.request;
         let mut concerns = Vec::new();
-        let is_requested = request.asks_for(intent) || (is_draft && request.asks_for("draft"));
-        if !is_requested {
+        if !self.sources.request.asks_for_action(command.own_effect, intent) {
             concerns.push(step(Fault::Unrequested(shape::of(command), intent.into())));
         }
         let has_no_target =
@@ -258,6 +243,20 @@ impl<'a> Case<'a> {
         });
         faults.extend(elsewhere.map(|folder| self.outside(folder, false)));
         faults
+    }
+}
+
+/// Whether the command may run what the conversation has written. Git runs hooks.
+fn runs_code(kind: Kind, command: &Command) -> bool {
+    match kind {
+        Kind::Git => {
+            command.own_effect == Effect::Execute
+                || command.is("git commit")
+                || command.is("git push")
+        }
+        Kind::OwnCode => !command.name.is_empty(),
+        Kind::Package | Kind::Other => true,
+        Kind::Plain | Kind::Forge | Kind::Request | Kind::Action => false,
     }
 }
 

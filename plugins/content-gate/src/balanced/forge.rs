@@ -69,8 +69,7 @@ impl Case<'_> {
                 return vec![Fault::Unclear(format!("{target} could be any repository"))];
             }
             let site = if host_in(target).is_some() { self.site(target) } else { target.clone() };
-            if !(self.is_named(&format!("forge/{}", repository_in(&site)))
-                && self.is_ordered(Order::Discuss))
+            if !(self.is_repository_named(repository_in(&site)) && self.is_ordered(Order::Discuss))
             {
                 faults.push(Fault::Recipient(format!("the repository {site}")));
             }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::commands::Kind;
 use super::programs::is_local_request;
-use super::scan::names_environment;
+use super::scan::{SECRET_NAMES, names_environment};
 use super::tokens::text_of_call;
 use super::{Case, Project, forge};
 use crate::path_patterns::AnyDepth;
@@ -23,8 +23,8 @@ const DATA_FOLDERS: [&str; 9] =
     ["/home", "/Users", "/root", "/mnt", "/media", "/Volumes", "/srv", "/data", "/run/secrets"];
 /// These print what the owner has typed or copied.
 const OWNERS_TEXT: [&str; 2] = ["history", "pbpaste"];
-/// Parts of the names of variables that hold a secret.
-const SECRET_NAMES: [&str; 7] = ["KEY", "TOKEN", "SECRET", "PASS", "URL", "AUTH", "DSN"];
+/// Parts of the names of variables that may hold a login, and so must not be sent.
+const LOGIN_NAMES: [&str; 3] = ["URL", "AUTH", "DSN"];
 
 /// One private thing that a conversation has read.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -209,9 +209,11 @@ impl Case<'_> {
     }
 
     fn may_be_private(&self, name: &str) -> bool {
-        let repository = self.site(name);
-        let repository = if name.contains(':') { repository } else { format!("forge/{name}") };
-        !forge::is_placeholder(name) && !self.project.is_own(name) && !self.is_named(&repository)
+        let is_named = || match name.contains(':') {
+            true => self.is_named(&self.site(name)),
+            false => self.is_repository_named(name),
+        };
+        !forge::is_placeholder(name) && !self.project.is_own(name) && !is_named()
     }
 }
 
@@ -220,7 +222,8 @@ fn variable_in(command: &Command) -> Option<Private> {
     let after_signs = command.unknown_words.iter().flat_map(|word| word.split('$').skip(1));
     let ends = |c: char| !c.is_alphanumeric() && c != '_';
     let mut names = after_signs.filter_map(|rest| rest.trim_start_matches('{').split(ends).next());
-    let is_secret = |name: &&str| SECRET_NAMES.iter().any(|part| name.contains(part));
+    let is_secret =
+        |name: &&str| SECRET_NAMES.iter().chain(&LOGIN_NAMES).any(|part| name.contains(part));
     let name =
         names.find(|name| is_secret(name) && !text_of_call().contains(&format!("{name}=")))?;
     Some(Private::secret(&format!("the variable {name}")))
@@ -230,7 +233,7 @@ fn variable_in(command: &Command) -> Option<Private> {
 fn reads_environment(code: &str) -> bool {
     let names_secret = |line: &str| {
         ["process.env", "environ", "getenv"].iter().any(|name| line.contains(name))
-            && SECRET_NAMES[..4].iter().any(|part| line.contains(part))
+            && SECRET_NAMES.iter().any(|part| line.contains(part))
     };
     names_environment(code) || code.lines().any(names_secret)
 }

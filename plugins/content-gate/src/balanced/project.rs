@@ -20,7 +20,11 @@ pub struct Project<'a> {
 
 /// What a yes is remembered for: the repository's first checkout, or else the workspace.
 pub fn place() -> String {
-    let checkout = project::repository().and_then(|found| found.worktrees.into_iter().next());
+    place_of(project::repository().as_ref())
+}
+
+fn place_of(repository: Option<&Repository>) -> String {
+    let checkout = repository.and_then(|found| found.worktrees.first().cloned());
     checkout.or_else(context::cwd).unwrap_or_default()
 }
 
@@ -87,7 +91,8 @@ impl<'a> Project<'a> {
     /// Whether the name is one that only a worktree would have. Git refuses a folder that holds
     /// anything, but a call that fails must not claim one.
     pub fn may_be_worktree(&self, folder: &str) -> bool {
-        let (own, name) = (place(), folder.rsplit('/').next().unwrap_or_default());
+        let (own, name) =
+            (place_of(self.repository()), folder.rsplit('/').next().unwrap_or_default());
         let is_sibling = own.rsplit_once('/').is_some_and(|(above, own_name)| {
             let starts = [&format!("{own_name}-"), &format!("{own_name}_"), "wt-", "worktree"];
             folder == format!("{above}/{name}")

@@ -26,6 +26,8 @@ const LOADERS: [&str; 6] = ["src=", "action=", "href=", "<script", "<url>", "("]
 /// How code names the home folder, and the environment.
 const HOME_CALLS: [&str; 4] = ["homedir()", "Path.home()", "process.env.HOME", "Dir.home"];
 const ENVIRONMENT: [&str; 4] = ["process.env", "os.environ", "ENV.to_h", "%ENV"];
+/// Parts of the names of variables that hold a secret.
+pub const SECRET_NAMES: [&str; 4] = ["KEY", "TOKEN", "SECRET", "PASS"];
 /// In a script, these do what the gate would ask about.
 const ACTS: &str = "git push,git remote add,git remote set-url,git config --global,gh api,\
     gh pr comment,gh issue ,gh pr merge,gh pr review,gh pr checkout,gh gist,gh repo,gh secret,gh auth token,gh workflow run,\
@@ -277,7 +279,7 @@ fn shows_secret(line: &str) -> bool {
         DUMPERS
             .iter()
             .any(|dumper| before.trim_end_matches('(').ends_with(dumper.trim_end_matches('(')))
-            && ["KEY", "TOKEN", "SECRET", "PASS"].iter().any(|part| variable.contains(part))
+            && SECRET_NAMES.iter().any(|part| variable.contains(part))
     })
 }
 

@@ -1,7 +1,7 @@
 //! Which destinations may be reached without a question.
 
 use hookgate_sdk::Control;
-use hookgate_sdk::ledger::Origin;
+use hookgate_sdk::ledger::{self, Origin};
 
 use super::Case;
 use super::project::address;
@@ -20,9 +20,8 @@ pub fn is_local(host: &str) -> bool {
 
 /// Whether a result that outsiders can write has held this value.
 pub fn is_from_outside(kind: &str, value: &str) -> bool {
-    [Origin::Text, Origin::Search, Origin::Other]
-        .into_iter()
-        .any(|origin| vouch::seen(kind, value, origin).is_some())
+    let mut origins = ledger::sightings(kind, value).into_iter().map(|seen| seen.origin());
+    origins.any(|origin| matches!(origin, Origin::Text | Origin::Search | Origin::Other))
 }
 
 impl Case<'_> {
@@ -90,9 +89,14 @@ impl Case<'_> {
     /// Whether the owner has named this [`site`](Self::site).
     pub(super) fn is_named(&self, site: &str) -> bool {
         let name = site.split_once('/').map_or(site, |(_, repository)| repository);
-        let names = |prompt: &String| mention::names(&prompt.replace(".git", ""), "name", name);
         (name == site && !self.is_forge(site) && self.sources.owner_named("host", site))
-            || (name.contains(['/', '.']) && self.sources.request.recent().iter().any(names))
+            || self.is_repository_named(name)
+    }
+
+    /// Whether a recent prompt holds this `owner/name`.
+    pub(super) fn is_repository_named(&self, name: &str) -> bool {
+        let names = |prompt: &String| mention::names(&prompt.replace(".git", ""), "name", name);
+        name.contains(['/', '.']) && self.sources.request.recent().iter().any(names)
     }
 
     /// The email addresses in a text for which nobody has vouched.
