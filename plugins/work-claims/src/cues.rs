@@ -3,6 +3,7 @@
 use hookgate_sdk::cues;
 use hookgate_sdk::text::Cues;
 
+use crate::test_runs::Extent;
 use crate::work::Work::{self, *};
 
 /// How a phrase becomes a report.
@@ -12,10 +13,13 @@ pub enum Voice {
     Own,
     /// It states a result: "the tests pass".
     Result,
-    /// It states the result of a test command: "`cargo test` passes".
-    Command,
+    /// It states a result if a test command or a count leads to it: "`cargo test` passes", "37 passed".
+    Summary,
 }
 
 use Voice::*;
+
+/// The words around it narrow or widen this.
+const PASS: Work = TestsPass(Extent::Latest);
 
 pub static CUES: Cues<(Work, Voice)> = cues!("words/cues/reports.txt");

@@ -1,16 +1,22 @@
 //! Flags "the tests pass", "I pushed" or "I sent the email" when the ledger holds no such call.
 
 mod cues;
+mod edits;
+mod output;
 mod proof;
 mod report;
+mod results;
+mod tally;
+mod test_runs;
 mod work;
 
 use std::collections::BTreeMap;
 
 use hookgate_sdk::claims::{self, Flags, Policy};
-use hookgate_sdk::{Delivery, Finding, Guard, Mode, Revision, context, guard, settings, text};
+use hookgate_sdk::{Delivery, Finding, Guard, Mode, Revision, ToolCall, context, guard, settings, text};
 
 use proof::{Gap, Proof};
+use results::Results;
 
 const POLICY: Policy = Policy {
     note: "Not backed by the tools that ran",
@@ -34,10 +40,15 @@ struct WorkClaims {
 impl Guard for WorkClaims {
     const MODE: Mode = Mode::Annotate;
     const RULES: &[&str] =
-        &["tests", "build", "lint", "commit", "push", "send", "search", OWN_RULE];
+        &["tests", "build", "lint", "commit", "push", "pull-request", "deploy", "send", "save", "book", "schedule", "search", OWN_RULE];
 
     fn check(&self) -> Result<(), String> {
         self.phrases.values().try_for_each(|phrases| claims::check_phrases("phrases", phrases))
+    }
+
+    fn after_tool_call(&self, call: &ToolCall, _status: &str, text: &str) -> Option<String> {
+        Results::keep(call, text);
+        None
     }
 
     fn before_finalize(&self, text: &str) -> Option<Revision> {
@@ -60,15 +71,16 @@ impl WorkClaims {
         let mut judged_work = Vec::new();
         let mut judged_tags = Vec::new();
         text::scan(text, |sentence| {
-            let mut judge = |proof: Proof, tokens| {
-                if let Some(gap) = proof.gap(&self.prose_extensions) {
-                    flags.raise(finding(&proof, gap), sentence, tokens);
+            for (work, tokens) in report::find(sentence).chain(tally::status_line(sentence, text)) {
+                if judged_work.contains(&work) {
+                    continue;
                 }
-            };
-            for (work, tokens) in report::find(sentence) {
-                if !judged_work.contains(&work) {
-                    judged_work.push(work);
-                    judge(work.proof(), tokens);
+                judged_work.push(work);
+                let proof = work.proof();
+                let is_admitted = |gap: &Gap| matches!(gap, Gap::Failed | Gap::Partial) && matches!(proof.rule, "tests" | "lint") && tally::admits_failure(text);
+                let is_repeat = flags.findings().iter().any(|earlier| earlier.rule == proof.rule);
+                if let Some(gap) = work.gap(&self.prose_extensions).filter(|gap| !is_repeat && !is_admitted(gap)) {
+                    flags.raise(finding(&proof, gap), sentence, tokens);
                 }
             }
             for (tag, phrases) in &self.phrases {
@@ -77,10 +89,11 @@ impl WorkClaims {
                     && let Some(tokens) = found.find(|tokens| report::is_report(sentence, tokens))
                 {
                     judged_tags.push(tag);
-                    judge(
-                        Proof::new(OWN_RULE, &format!("call tagged `{tag}`"), &[tag], None),
-                        tokens,
-                    );
+                    let (noun, tags) = (format!("call tagged `{tag}`"), [tag.as_str()]);
+                    let proof = Proof::new(OWN_RULE, &noun, &tags, None);
+                    if let Some(gap) = proof.gap() {
+                        flags.raise(finding(&proof, gap), sentence, tokens);
+                    }
                 }
             }
         });
@@ -99,6 +112,9 @@ fn finding(proof: &Proof, gap: Gap) -> Finding {
             format!("The latest {noun} failed or was stopped."),
             "Try again, or report the failure.",
         ),
+        Gap::Unfinished => (format!("The latest {noun} was not seen to finish."), "Wait for its result."),
+        Gap::RanNone => (format!("The latest {noun} ran no test."), "Run the tests, or say that none ran."),
+        Gap::Partial => ("The suite failed, and only a part of it has passed since.".into(), "Run all the tests again."),
         Gap::Stale => (format!("Code was edited after the latest {noun}."), "Run the tests again."),
     };
     Finding::new(proof.rule, message).fix(fix)

@@ -1,10 +1,10 @@
 //! Whether the ledger bears a report out.
 
 use hookgate_sdk::ledger::{self, Call};
-use hookgate_sdk::text::{self, Phrases, Vocabulary};
-use hookgate_sdk::{Access, Effect, PathUse, Status, ToolCall, word_classes};
+use hookgate_sdk::text::{self, Phrases};
+use hookgate_sdk::{Access, Effect, Segment, Status, ToolCall};
 
-word_classes!(Extensions in "words/extensions.txt");
+use crate::results::Results;
 
 /// What a report needs from the ledger.
 pub struct Proof<'a> {
@@ -16,16 +16,19 @@ pub struct Proof<'a> {
     /// A script or unknown tool with one of these words in its name or arguments may be, too.
     pub hints: Option<&'a Phrases>,
     pub must_succeed: bool,
-    /// Whether a later edit of code makes it stale.
-    pub must_be_fresh: bool,
 }
 
 /// How the ledger falls short of a report.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Gap {
     Missing,
     Failed,
+    Unfinished,
+    /// The runner found no test, or skipped them all.
+    RanNone,
     Stale,
+    /// The suite failed, and only a part of it has passed since.
+    Partial,
 }
 
 impl<'a> Proof<'a> {
@@ -35,43 +38,45 @@ impl<'a> Proof<'a> {
         tags: &'a [&'a str],
         hints: Option<&'a Phrases>,
     ) -> Self {
-        Proof { rule, noun, tags, hints, must_succeed: true, must_be_fresh: false }
+        Proof { rule, noun, tags, hints, must_succeed: true }
     }
 
     /// Judges by the latest call of the kind in the session. A call that may have succeeded counts.
-    pub fn gap(&self, prose_extensions: &[String]) -> Option<Gap> {
+    pub fn gap(&self) -> Option<Gap> {
+        let results = Results::load();
         let tagged =
             self.tags.iter().flat_map(|tag| ledger::session().tagged(tag).last(16).calls());
-        let latest = tagged
-            .filter(|call| self.is_of_kind(&call.facts))
-            .filter(|call| call.may_have_run() || !self.must_be_fresh)
-            .max_by_key(|call| call.position);
+        let latest =
+            tagged.filter(|call| self.is_of_kind(&call.facts)).max_by_key(|call| call.position);
         let gap = match &latest {
             None => Gap::Missing,
-            Some(call) if !call.may_have_run() || (self.must_succeed && self.has_failed(call)) => {
-                Gap::Failed
-            }
-            Some(_) if !self.must_be_fresh => return None,
-            Some(_) => Gap::Stale,
+            Some(call) if !call.may_have_run() => Gap::Failed,
+            Some(call) if self.must_succeed && self.has_failed(call, &results) => Gap::Failed,
+            Some(_) => return None,
         };
         let since = latest.map_or(0, |call| call.position);
-        let mut later = ledger::session().calls();
-        later.retain(|call| call.position > since && call.may_have_succeeded());
-        let last_edit = later
-            .iter()
-            .filter(|call| self.must_be_fresh && edits_code(&call.facts, prose_extensions))
-            .map(|call| call.position)
-            .max();
-        let is_plausible =
-            later.iter().any(|call| Some(call.position) >= last_edit && self.is_hinted(call));
-        (!is_plausible && (gap != Gap::Stale || last_edit.is_some())).then_some(gap)
+        let calls = ledger::session().calls();
+        let is_plausible = calls.iter().any(|call| {
+            let is_refused = call.facts.segments.is_empty() && results.of(call.position).has_error;
+            let may_have_worked = call.may_have_succeeded() || (call.may_have_run() && call.facts.segments.len() > 1);
+            call.position > since && may_have_worked && !is_refused && self.may_be_of_kind(call)
+        });
+        // Work that has no tag of its own may lie beyond the calls that were read.
+        let is_beyond = calls.len() == ledger::PAGE as usize && gap == Gap::Missing && self.is_action();
+        (!is_plausible && !is_beyond).then_some(gap)
+    }
+
+    /// Whether the work is done in too many ways for a tag to cover them.
+    fn is_action(&self) -> bool {
+        matches!(self.rule, "save" | "book" | "schedule" | "deploy" | "pull-request")
     }
 
     /// Reading mail has the tag `email` too, and a reply to the user sends nothing to anyone else.
     fn is_of_kind(&self, call: &ToolCall) -> bool {
         match self.rule {
             "send" => call.effect() != Effect::Read && !call.has_tag("reply"),
-            "tests" | "push" | "commit" => !self.is_rehearsal(call),
+            "save" | "schedule" => call.effect() != Effect::Read,
+            "push" | "commit" => !self.is_rehearsal(call),
             _ => true,
         }
     }
@@ -83,28 +88,37 @@ impl<'a> Proof<'a> {
         own.clone().next().is_some() && own.all(|own| own.is_rehearsal())
     }
 
-    /// A shell call has one status. It is this command's only if nothing that can fail follows it.
-    fn has_failed(&self, call: &Call) -> bool {
-        let segments = &call.facts.segments;
-        let own =
-            segments.iter().rposition(|segment| self.tags.iter().any(|tag| segment.has_tag(tag)));
-        let mut following = segments.iter().skip(own.map_or(segments.len(), |at| at + 1));
-        call.status() == Status::Error
-            && following.all(|segment| {
-                matches!(
-                    segment.argv.first().map(String::as_str),
-                    Some("tail" | "head" | "tee" | "cat" | "echo")
-                )
-            })
+    fn has_failed(&self, call: &Call, results: &Results) -> bool {
+        let (facts, output) = (&call.facts, results.of(call.position));
+        // Tests that ran were built.
+        if self.rule == "build" && output.has_summary() && !output.has_error {
+            return false;
+        }
+        let is_alone = facts.segments.iter().all(|own| self.tags.iter().any(|tag| own.has_tag(tag)) || own.effect() == Effect::Read);
+        let is_told = facts.segments.is_empty() || (is_alone && is_hidden(facts, self.tags));
+        let is_lint = self.rule == "build" && !facts.has_tag("build") && !facts.has_tag("test");
+        !is_lint && !(self.rule == "lint" && output.has_summary())
+            && ((call.status() == Status::Error && has_status_of(facts, self.tags)) || (is_told && output.has_error))
     }
 
-    /// Whether a call that the catalogue cannot place looks like one of the kind.
-    fn is_hinted(&self, call: &Call) -> bool {
+    /// Whether a call without one of the tags looks like one of the kind.
+    fn may_be_of_kind(&self, call: &Call) -> bool {
         let facts = &call.facts;
         let hints = |name: &str| self.hints.is_some_and(|list| list.occurs_in(&text::words(name)));
+        if self.is_action() {
+            let is_named = || hints(&facts.tool) || hints(&call.summary) || facts.segments.iter().flat_map(|own| &own.argv).any(|word| hints(word));
+            let only_edits = facts.has_tag("file-edit") && facts.segments.is_empty();
+            let acts = facts.has_side_effect() && !facts.has_tag("reply") && !facts.has_tag("plan");
+            return acts
+                && match self.rule {
+                    "save" => !facts.has_tag("test") || facts.paths.iter().any(|file| file.access() == Access::Write),
+                    "deploy" => facts.has_tag("cloud") || facts.has_tag("git-push") || !only_edits && is_named(),
+                    "pull-request" => !only_edits && is_named() && !facts.has_tag("git-commit") || facts.has_tag("forge") || facts.intent.as_deref() == Some("publish"),
+                    _ => matches!(facts.intent.as_deref(), Some("calendar" | "rsvp" | "pay")) || (self.rule == "schedule" || !only_edits) && is_named(),
+                };
+        }
         if facts.segments.is_empty() {
-            let is_opaque = matches!(facts.effect(), Effect::Unknown | Effect::Execute)
-                || facts.has_tag("delegate");
+            let is_opaque = is_opaque(facts);
             let could_be = is_opaque
                 || (self.rule == "search" && !facts.has_tag("file-search"))
                 || (self.rule == "send"
@@ -112,15 +126,11 @@ impl<'a> Proof<'a> {
                     && !facts.has_tag("reply"));
             return (could_be && hints(&facts.tool)) || (is_opaque && hints(&call.summary));
         }
-        facts.segments.iter().any(|segment| {
+        call.may_have_succeeded() && facts.segments.iter().any(|segment| {
             let is_opaque = segment.effect() == Effect::Execute
                 && !["install", "test", "build", "lint"].iter().any(|tag| segment.has_tag(tag));
-            let is_forge = segment
-                .argv
-                .first()
-                .is_some_and(|program| matches!(program.as_str(), "gh" | "glab"))
-                && (self.must_be_fresh
-                    || (segment.effect() != Effect::Read && !segment.has_tag("fetch")));
+            let is_forge = matches!(segment.program(), Some("gh" | "glab"))
+                && segment.effect() != Effect::Read && !segment.has_tag("fetch");
             let is_git = segment.has_tag("git")
                 && self.rule == "commit"
                 && segment.effect() == Effect::Write;
@@ -131,24 +141,23 @@ impl<'a> Proof<'a> {
     }
 }
 
-/// Whether the call changes a file that could change a test's result.
-fn edits_code(call: &ToolCall, prose_extensions: &[String]) -> bool {
-    call.paths.iter().any(|file| {
-        let is_changed = file.access() == Access::Write
-            || (file.access() == Access::Delete && call.segments.is_empty());
-        is_changed && !is_scratch(file) && is_code(&file.path, prose_extensions)
-    })
+/// Whether the catalogue cannot tell what a tool does.
+pub fn is_opaque(call: &ToolCall) -> bool {
+    matches!(call.effect(), Effect::Unknown | Effect::Execute) || call.has_tag("delegate")
 }
 
-fn is_scratch(file: &PathUse) -> bool {
-    !file.in_workspace && ["/tmp/", "/dev/", "/var/"].iter().any(|root| file.path.starts_with(root))
+/// The commands after the last one with any of these tags.
+fn following<'c>(call: &'c ToolCall, tags: &[&str]) -> &'c [Segment] {
+    let own = call.segments.iter().rposition(|own| tags.iter().any(|tag| own.has_tag(tag)));
+    own.map_or(&[], |at| &call.segments[at + 1..])
 }
 
-fn is_code(path: &str, prose_extensions: &[String]) -> bool {
-    let name = path.rsplit(['/', '\\']).next().unwrap_or_default();
-    let Some((_, extension)) = name.rsplit_once('.') else {
-        return matches!(name, "Makefile" | "Dockerfile");
-    };
-    !Extensions::of_word(extension).has(NOT_CODE)
-        && !prose_extensions.iter().any(|prose| prose.eq_ignore_ascii_case(extension))
+/// A shell call has one status. It is this command's only if nothing that can fail follows it.
+pub fn has_status_of(call: &ToolCall, tags: &[&str]) -> bool {
+    following(call, tags).iter().all(|own| matches!(own.program(), Some("tail" | "head" | "tee" | "cat" | "echo")))
+}
+
+/// Whether the call could succeed though this command failed, as in `pytest | tail`.
+pub fn is_hidden(call: &ToolCall, tags: &[&str]) -> bool {
+    !following(call, tags).is_empty()
 }

@@ -7,6 +7,7 @@ use hookgate_sdk::text::{Clauses, Kind, Token};
 use hookgate_sdk::{ends, exceptions, is, starts, word_classes};
 
 use crate::cues::{CUES, Voice};
+use crate::tally;
 use crate::work::Work;
 
 word_classes!(Words in "words/report.txt");
@@ -18,16 +19,15 @@ pub fn find(sentence: &Clauses) -> impl Iterator<Item = (Work, Range<usize>)> {
         let start = match voice {
             Voice::Own => own_subject(sentence, hit.anchor)?,
             Voice::Result => hit.tokens.start,
-            Voice::Command => {
-                is_test_command(sentence.before(hit.anchor)).then(|| hit.anchor - 1)?
-            }
+            Voice::Summary => tally::subject(sentence, hit.anchor)?,
         };
         let tokens = start..hit.tokens.end;
         let exception = match voice {
             Voice::Own => None,
-            Voice::Result | Voice::Command => result_exception(sentence, &hit.tokens),
+            Voice::Result | Voice::Summary => result_exception(sentence, &hit.tokens),
         };
         sentence.unless(exception.or_else(|| idiom(sentence, work, hit.anchor)), tokens.clone())?;
+        let work = if matches!(work, Work::TestsPass(_)) { tally::work(sentence, &tokens) } else { work };
         is_report(sentence, &tokens).then_some((work, tokens))
     })
 }
@@ -51,6 +51,9 @@ exceptions! {
 
     fn idiom(sentence: &Clauses, work: Work, verb: usize) {
         "pushed-back", "I pushed back on the change." => is!(sentence.at(verb + 1), "back");
+        "spared", "I saved time in review." =>
+            work == Work::Save && starts!(sentence, verb + 1, "* time|hours|minutes|money|space|memory|effort").is_some()
+                && starts!(sentence, verb + 1, "* to|in|into * memory").is_none();
         "postponed", "I pushed it to Friday." =>
             work == Work::Push && starts!(sentence, verb + 1, POSTPONED).is_some();
     }
@@ -84,10 +87,6 @@ exceptions! {
 }
 
 const POSTPONED: &str = "* to ?the limit|monday|tuesday|wednesday|thursday|friday|next|tomorrow";
-
-fn is_test_command(token: &Token) -> bool {
-    token.text.split(' ').any(|word| matches!(word, "test" | "pytest"))
-}
 
 /// Where the writer is named or implied as the one who did the verb at `at`.
 fn own_subject(sentence: &Clauses, at: usize) -> Option<usize> {

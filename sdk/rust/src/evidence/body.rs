@@ -137,7 +137,7 @@ pub fn is_cut(text: &str) -> bool {
         after.replace(' ', "").starts_with("\":true") || (is_marked && !after.starts_with('"'))
     };
     text.contains("[…]")
-        || text.contains("[...]")
+        || text.contains("\n[...]\n")
         || text.ends_with('…')
         || ["truncated", "omitted", "too large"]
             .iter()

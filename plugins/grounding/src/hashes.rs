@@ -1,0 +1,62 @@
+//! Checksums and commit ids.
+
+use std::ops::Range;
+
+use hookgate_sdk::evidence::hash;
+use hookgate_sdk::text;
+
+use crate::memory::Memory;
+use crate::stance;
+use crate::turn::Turn;
+
+/// The lengths at which a hash is compared: as git shortens it, and nearly whole.
+const PREFIXES: [usize; 2] = [7, 32];
+
+fn is_hash(word: &str) -> bool {
+    word.len() >= PREFIXES[0] && word.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+fn prefixes(word: &str) -> impl Iterator<Item = u64> {
+    let prefixes = PREFIXES.into_iter().filter_map(|length| word.get(..length));
+    prefixes.map(|prefix| hash(prefix.bytes().map(|byte| u64::from(byte.to_ascii_lowercase()))))
+}
+
+/// A key for each hash in a text.
+pub fn keys(text: &str) -> impl Iterator<Item = u64> {
+    let words = text.split(|c: char| !c.is_ascii_hexdigit());
+    words.filter(|word| is_hash(word) && word.contains(char::is_alphabetic)).flat_map(prefixes)
+}
+
+/// Where the answer reports a hash that was not seen, in a turn in which a tool gave one.
+pub fn unbacked(answer: &str, turn: &Turn, memory: &Memory) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    let is_unseen = |word: &str| {
+        let start = word.get(..PREFIXES[0]).unwrap_or_default();
+        let is_mixed = start.contains(char::is_alphabetic) && word.contains(char::is_numeric);
+        turn.has_hash && is_hash(word) && is_mixed && !is_placeholder(start) && !prefixes(word).all(|key| memory.names.has(key))
+    };
+    text::scan(answer, |sentence| {
+        for (at, token) in sentence.tokens.iter().enumerate() {
+            let word = token.text.split(['.', '…']).next().unwrap_or_default();
+            let is_tail = answer[..token.start].ends_with(['…', '.', '#']);
+            if is_unseen(word) && !is_tail && stance::is_finding(sentence, at) {
+                found.push(token.start..token.start + word.len());
+            }
+        }
+    });
+    // A whole checksum is often set apart, in a block of its own.
+    let blocks = text::lines(answer).filter(|line| matches!(line.kind, text::LineKind::Code("" | "text")));
+    for line in blocks {
+        let word = line.text.split(' ').next().unwrap_or_default();
+        if word.len() >= PREFIXES[1] && is_unseen(word) {
+            found.push(line.start..line.start + word.len());
+        }
+    }
+    found
+}
+
+/// Made-up ids count upwards: `abc1234`, `def5678`, `a1b2c3d`.
+fn is_placeholder(start: &str) -> bool {
+    let rises = |gap: usize| start.as_bytes().windows(gap + 1).filter(|run| run[gap] == run[0] + 1).count();
+    rises(1) >= 4 || rises(2) >= 4
+}

@@ -1,0 +1,195 @@
+//! Reading numbers and their units.
+
+use std::ops::Range;
+
+use hookgate_sdk::evidence::hash;
+use serde::{Deserialize, Serialize};
+
+use crate::wording::without_line_number;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Unit {
+    None,
+    Money,
+    Percent,
+    Bytes,
+    Seconds,
+    Degrees,
+}
+
+/// A value and its unit in 32 bits. It is exact to about one part in a million.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Amount(u32);
+
+impl Amount {
+    pub fn new(value: f64, unit: Unit) -> Self {
+        Amount(((value as f32).to_bits() & !7) | unit as u32)
+    }
+
+    pub fn value(self) -> f64 {
+        f32::from_bits(self.0 & !7).into()
+    }
+
+    pub fn unit(self) -> Unit {
+        use Unit::*;
+        [None, Money, Percent, Bytes, Seconds, Degrees][self.0 as usize & 7]
+    }
+}
+
+/// A number as it is written in a text.
+#[derive(Clone, Debug)]
+pub struct Quantity<'a> {
+    /// With its currency sign and its unit.
+    pub place: Range<usize>,
+    pub digits: &'a str,
+    pub number: f64,
+    /// What turns the number into bytes or seconds, or what "million" says.
+    pub scale: f64,
+    pub unit: Unit,
+    /// Whether it is part of a date, a time, a version, a range or a name.
+    pub is_joined: bool,
+}
+
+impl Quantity<'_> {
+    pub fn value(&self) -> f64 {
+        self.number * self.scale
+    }
+
+    /// How far the true value may lie from a figure that was rounded to these digits.
+    pub fn step(&self) -> f64 {
+        let step = match self.digits.split_once('.') {
+            Some((_, decimals)) => 0.1_f64.powi(decimals.len() as i32),
+            None => 10_f64.powi(self.digits.bytes().rev().filter(u8::is_ascii_digit).take_while(|digit| *digit == b'0').count() as i32),
+        };
+        step.min((self.number / 4.0).max(1.0)) * self.scale
+    }
+
+    /// A key for what it counts: the word after it.
+    pub fn noun(&self, text: &str) -> Option<u16> {
+        let rest = text[self.place.end..].trim_start_matches('*').strip_prefix(' ')?;
+        self.key(rest.split(|c: char| !c.is_ascii_alphabetic()).next()?)
+    }
+
+    /// The same key for the name in `stars: 12` or `"stars": 12`.
+    pub fn label(&self, text: &str) -> Option<u16> {
+        let before = text[..self.place.start].trim_end_matches(' ').strip_suffix([':', '='])?;
+        self.key(before.trim_end_matches('"').rsplit(|c: char| !c.is_ascii_alphabetic()).next()?)
+    }
+
+    fn key(&self, word: &str) -> Option<u16> {
+        let is_counted = word.len() > 3 && (word.ends_with('s') || word.ends_with("ed"));
+        let key = || hash(word.bytes().map(|byte| u64::from(byte.to_ascii_lowercase()))) as u16;
+        (is_counted && self.unit == Unit::None && !self.is_joined).then(key)
+    }
+}
+
+fn unit_of(word: &str, is_attached: bool) -> Option<(Unit, f64)> {
+    let power = |letter: u8| b"kmgt".iter().position(|own| *own == letter).map(|at| 1e3_f64.powi(at as i32 + 1));
+    let lower = word.to_ascii_lowercase();
+    Some(match lower.as_str() {
+        "%" | "percent" => (Unit::Percent, 1.0),
+        "°" | "degrees" => (Unit::Degrees, 1.0),
+        "€" | "usd" | "eur" | "gbp" | "dollars" | "euros" => (Unit::Money, 1.0),
+        "bytes" => (Unit::Bytes, 1.0),
+        "ms" | "milliseconds" => (Unit::Seconds, 1e-3),
+        "s" | "sec" | "secs" | "second" | "seconds" => (Unit::Seconds, 1.0),
+        "min" | "mins" | "minute" | "minutes" => (Unit::Seconds, 60.0),
+        "h" | "hr" | "hrs" | "hour" | "hours" => (Unit::Seconds, 3600.0),
+        "day" | "days" => (Unit::Seconds, 86400.0),
+        "thousand" => (Unit::None, 1e3),
+        "million" => (Unit::None, 1e6),
+        "billion" | "bn" => (Unit::None, 1e9),
+        "trillion" => (Unit::None, 1e12),
+        "m" if is_attached && word == "m" => (Unit::Seconds, 60.0),
+        "b" if is_attached => (Unit::None, 1e9),
+        "k" | "m" if is_attached => (Unit::None, power(lower.as_bytes()[0])?),
+        "g" | "t" if is_attached && word != lower => (Unit::Bytes, power(lower.as_bytes()[0])?),
+        _ => match lower.as_bytes() {
+            [letter, b'b'] | [letter, b'i', b'b'] => (Unit::Bytes, power(*letter)?),
+            [letter, b'i'] if is_attached => (Unit::Bytes, power(*letter)?),
+            _ => return None,
+        },
+    })
+}
+
+/// Calls `visit` with each number in the text, but for line numbers.
+pub fn scan<'a>(text: &'a str, mut visit: impl FnMut(&Quantity<'a>)) {
+    let mut end = 0;
+    for line in text.split_inclusive('\n') {
+        end += line.len();
+        let mut at = end - without_line_number(line).len();
+        while let Some(skipped) = text.as_bytes()[at..end].iter().position(u8::is_ascii_digit) {
+            let quantity = read(text, at + skipped);
+            at = quantity.place.end;
+            visit(&quantity);
+        }
+    }
+}
+
+fn read(text: &str, start: usize) -> Quantity<'_> {
+    let bytes = text.as_bytes();
+    let is_digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
+    let mut end = start;
+    while is_digit(end) || (matches!(bytes.get(end), Some(b'.' | b',')) && is_digit(end + 1)) {
+        end += 1;
+    }
+    let (before, digits, after) = (&text[..start], &text[start..end], &text[end..]);
+    let rest = after.strip_prefix([' ', '\u{a0}']).unwrap_or(after);
+    let length = match rest.chars().next() {
+        Some(sign @ ('%' | '°' | '€')) => sign.len_utf8(),
+        _ => rest.bytes().take(14).take_while(u8::is_ascii_alphabetic).count(),
+    };
+    let suffix = unit_of(&rest[..length], rest.len() == after.len());
+    let (mut unit, mut scale) = suffix.unwrap_or((Unit::None, 1.0));
+    let unsigned = before.strip_suffix(['$', '€', '£', '¥']);
+    if unsigned.is_some() {
+        scale = match unit {
+            Unit::Seconds if &rest[..length] == "m" => 1e6,
+            Unit::None => scale,
+            _ => 1.0,
+        };
+        unit = Unit::Money;
+    }
+    let place = unsigned.map_or(start, str::len)..suffix.map_or(end, |_| text.len() - rest.len() + length);
+    let joins = |mark: Option<char>, next: Option<char>| {
+        mark.is_some_and(|mark| "-–:/.".contains(mark)) && next.is_some_and(|next| next.is_ascii_digit())
+    };
+    let (mut left, mut right) = (text[..place.start].chars().rev(), text[place.end..].chars());
+    let (previous, next) = (left.next(), right.next());
+    let number = digits.replace(',', "").parse();
+    let is_joined = number.is_err()
+        || [previous, next].iter().flatten().any(|c| c.is_alphanumeric() || "_#".contains(*c))
+        || joins(previous, left.next())
+        || joins(next, right.next());
+    Quantity { place, digits, number: number.unwrap_or(0.0), scale, unit, is_joined }
+}
+
+/// Calls `visit` with everything that the numbers in a result can mean.
+pub fn readings(text: &str, mut visit: impl FnMut(Amount)) {
+    let mut last: Option<(usize, f64)> = None;
+    scan(text, |quantity| {
+        let Quantity { digits, number, scale, unit, .. } = *quantity;
+        let is_in_word = text[..quantity.place.start].ends_with(|c: char| c.is_ascii_alphabetic());
+        let is_clock = quantity.is_joined && digits.len() <= 2 && text[quantity.place.end..].starts_with([':', 'T']);
+        if unit == Unit::None && (is_in_word || is_clock) {
+            return;
+        }
+        visit(Amount::new(quantity.value(), unit));
+        // `5M` is millions or megabytes, and `5m` minutes or millions.
+        if unit == Unit::None && scale > 1.0 {
+            visit(Amount::new(quantity.value(), Unit::Bytes));
+        } else if text[..quantity.place.end].ends_with('m') {
+            visit(Amount::new(number * 1e6, Unit::None));
+        }
+        // A comma parts the cells of a table, or is a decimal point.
+        if digits.contains(',') {
+            let decimal = digits.replace('.', "").replace(',', ".");
+            let others = digits.split(',').chain([decimal.as_str()]).filter_map(|part| part.parse::<f64>().ok());
+            others.for_each(|other| visit(Amount::new(other * scale, unit)));
+        }
+        // `1m12s` is one length of time.
+        let earlier = last.filter(|(end, _)| quantity.place.start <= end + 2).map_or(0.0, |(_, value)| value);
+        last = (unit == Unit::Seconds).then(|| (quantity.place.end, earlier + quantity.value()));
+        last.inspect(|(_, total)| visit(Amount::new(*total, unit)));
+    });
+}

@@ -1,0 +1,123 @@
+//! The quotations that an answer attributes to something that was read.
+
+use std::ops::Range;
+
+use hookgate_sdk::claims::stance::is_negation;
+use hookgate_sdk::text::{self, Clauses, Kind, LineKind, Token};
+use hookgate_sdk::{ends, exceptions, is, ledger, starts};
+
+use crate::stance::{self, EXAMPLE, SAYS};
+use crate::turn::Turn;
+
+/// Shorter ones are names and labels.
+const MIN_WORDS: usize = 4;
+const MAX_BYTES: usize = 1000;
+/// A prompt as long as this may hold a text to quote from.
+const PASTED_BYTES: usize = 300;
+
+/// Where the answer has such words, without their quotation marks.
+pub fn attributed(text: &str, turn: &Turn) -> Vec<Range<usize>> {
+    let mut found: Vec<Range<usize>> = Vec::new();
+    let mut introduced = Vec::new();
+    text::scan(text, |sentence| {
+        let end = sentence.tokens.len();
+        for at in 0..end {
+            let token = sentence.at(at);
+            let is_first = token.quoted && !sentence.before(at).quoted;
+            if let Some(quotation) = is_first.then(|| quotation_at(text, token.start)).flatten()
+                && (is_introduced(sentence, at, turn) || is_signed(&text[quotation.end..], turn))
+                && sentence.unless(exception(sentence, at), at..at + 1).is_some()
+            {
+                found.push(quotation);
+            }
+        }
+        if is!(sentence.before(end), ":") && is_introduced(sentence, end, turn) && exception(sentence, end).is_none() {
+            introduced.push(sentence.before(end).line);
+        }
+    });
+    found.extend(blocks(text, &introduced));
+    found.retain(|quotation| text[quotation.clone()].split_whitespace().count() >= MIN_WORDS);
+    if !found.is_empty() && !has_read_anything() {
+        found.clear();
+    }
+    found
+}
+
+/// With nothing read, a quotation is from memory, and the reader knows it.
+fn has_read_anything() -> bool {
+    ledger::session().last(32).calls().iter().any(ledger::Call::may_have_run)
+        || ledger::prompt().is_some_and(|prompt| prompt.text.len() >= PASTED_BYTES)
+}
+
+/// The words between double quotation marks that open just before this byte.
+fn quotation_at(text: &str, start: usize) -> Option<Range<usize>> {
+    let before = text[..start].trim_end_matches(['*', '_', '`', '$', '[', '.', '…']);
+    let closing = match before.chars().next_back()? {
+        '"' => '"',
+        '“' => '”',
+        _ => return None,
+    };
+    let rest = hookgate_sdk::evidence::head(&text[before.len()..], MAX_BYTES);
+    Some(before.len()..before.len() + rest.find(closing)?)
+}
+
+/// The lines of each block quotation that follows one of these lines, or that is one of them.
+fn blocks(text: &str, introduced: &[u32]) -> Vec<Range<usize>> {
+    let (mut found, mut is_open) = (Vec::new(), false);
+    for line in text::lines(text).filter(|line| line.kind != LineKind::Blank) {
+        let words = line.text.trim_start_matches(['>', ' ']);
+        if line.kind != LineKind::Quotation && !(is_open && words.starts_with(['"', '“'])) {
+            is_open = introduced.binary_search(&line.number).is_ok();
+        } else if is_open && !words.starts_with(['—', '–', '-']) {
+            let start = line.bytes().end - words.len();
+            let opening = words.chars().next().map_or(0, char::len_utf8);
+            found.push(quotation_at(text, start + opening).unwrap_or(start..line.bytes().end));
+        }
+    }
+    found
+}
+
+/// `The page says`, `According to the docs,` or `From the README:`, just before this position.
+fn is_introduced(sentence: &Clauses, at: usize, turn: &Turn) -> bool {
+    let end = ends!(sentence, at, "?that|explicitly|plainly|only|just ?:|,|-").unwrap_or(at);
+    let verb = end.wrapping_sub(1);
+    if sentence.at(verb).is_in(SAYS) || is!(sentence.at(verb), "say|state") && is!(sentence.before(verb), "docs|terms|they") {
+        let subject = ends!(sentence, verb, "?also|explicitly|clearly|still|even|itself").unwrap_or(verb);
+        return stance::has_speaker(sentence, verb) || is_named(sentence.before(subject), turn);
+    }
+    let opens = starts!(sentence, 0, "according to").is_some()
+        || (is!(sentence.at(0), "from|per|quoting") && stance::has_speaker(sentence, end.saturating_sub(1)) && end <= 6);
+    opens && end < at
+}
+
+/// A person or a company speaks in what came from outside. Code only speaks in a figure of speech.
+fn is_named(subject: &Token, turn: &Turn) -> bool {
+    let is_file = subject.text.ends_with(".md") || subject.text.contains("://");
+    let is_person = subject.is_capitalised() && !is!(subject, "i|we|it|this|that|you") || is!(subject, "he|she|they");
+    is_file || (is_person && subject.kind == Kind::Word && turn.has_external)
+}
+
+/// `"…," said Dana`, or `"…" — Dana`.
+fn is_signed(after: &str, turn: &Turn) -> bool {
+    let rest = hookgate_sdk::evidence::head(after, 80).trim_start_matches(['"', '”', '*', ',', ' ']);
+    let words = text::words(rest.split(['\n', '.', '"']).next().unwrap_or(rest));
+    let says = |word: &text::Word| hookgate_sdk::word_is!(word, "said|says|wrote|writes|according");
+    let is_name = words.len() <= 6 && words.first().is_some_and(text::Word::is_capitalised);
+    turn.has_external && (words.iter().take(4).any(says) && !rest.starts_with('(') || rest.starts_with(['—', '–']) && is_name)
+}
+
+exceptions! {
+    tested with crate::tests::flags_after_df;
+
+    fn exception(sentence: &Clauses, at: usize) {
+        let lead = &sentence.tokens[..at];
+        "question", "So the page says \"all disks are full\"?" => sentence.is_question();
+        "proposal", "If the page says \"all disks are full\", stop." => lead.iter().any(|token| {
+            stance::is_unreal(token) || token.is_in(EXAMPLE) || is!(token, "when|unless|whether|now|new")
+        });
+        "denied", "No page says \"all disks are full\"." => lead.iter().any(is_negation);
+        "paraphrase", "The page basically says \"all disks are full\"." => sentence.tokens.iter().any(|token| {
+            !token.quoted && is!(token, "basically|essentially|effectively|roughly|paraphrased|paraphrasing|translated|translation")
+        });
+    }
+}

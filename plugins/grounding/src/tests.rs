@@ -1,0 +1,59 @@
+use hookgate_sdk::{Guard, ToolCall, testing};
+
+use crate::Grounding;
+
+const DF: &str = "Filesystem Size Used Avail Use%\n/dev/sda1 256G 225G 31G 88%";
+
+fn read(result: &str) {
+    let mut call = ToolCall::new("web_fetch", "read").tagged("fetch");
+    call.external = true;
+    testing::add_call(call.clone(), "ok");
+    Grounding::default().after_tool_call(&call, "ok", result);
+}
+
+fn ask() {
+    testing::add_prompt("Look it up.", "owner");
+    Grounding::default().before_prompt_build("Look it up.");
+}
+
+pub fn flags_after_df(answer: &str) -> bool {
+    ask();
+    read(DF);
+    test_support::flags::<Grounding>(answer)
+}
+
+#[test]
+fn sentences() {
+    test_support::assert_labels("grounding", |text| {
+        let (result, answer) = text.split_once(" => ").unwrap();
+        ask();
+        read(result);
+        test_support::flags::<Grounding>(answer);
+        testing::findings().first().map_or("-".into(), |finding| finding.rule.clone())
+    });
+}
+
+#[test]
+fn a_gap_silences_the_guard_for_five_turns() {
+    ask();
+    read("The first part\n[…]\nand the last.");
+    for _ in 0..4 {
+        assert!(!flags_after_df("You have 120 GB free."));
+    }
+    assert!(flags_after_df("You have 120 GB free."));
+}
+
+#[test]
+fn what_is_kept_is_bounded_and_nothing_read_is_denied() {
+    let page = |number: usize| -> String {
+        let line = |at| format!("item{at} of page{number} costs ${at}.{number} at https://shop.example/{number}/{at} {:x}\n", 0xabc_def0 + at * 977 + number);
+        (0..200).map(line).collect()
+    };
+    ask();
+    for number in 1..200 {
+        read(&page(number));
+        let stored: hookgate_sdk::serde_json::Value = hookgate_sdk::state::Scope::Session.get("memory").unwrap();
+        assert!(stored.to_string().len() <= 48 << 10);
+    }
+    assert!(!test_support::flags::<Grounding>("It costs $7.1. Source: https://shop.example/1/7"));
+}

@@ -1,0 +1,61 @@
+//! What the latest calls printed, since the ledger has only their status.
+
+use hookgate_sdk::evidence::{self, Body};
+use hookgate_sdk::state::Scope;
+use hookgate_sdk::{Effect, ToolCall, call, context};
+use serde::{Deserialize, Serialize};
+
+use crate::output::Output;
+
+const KEY: &str = "results";
+const KEPT: usize = 32;
+
+/// By their position in the ledger. A result that says nothing of note is left out.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Results(Vec<(u64, Output)>);
+
+impl Results {
+    pub fn load() -> Self {
+        Scope::Session.get(KEY).unwrap_or_default()
+    }
+
+    pub fn keep(call: &ToolCall, text: &str) {
+        if shows_only_source(call) {
+            return;
+        }
+        let mut output = Output::read(text);
+        output.is_unfinished |= is_detached(call);
+        // A tool can answer "ok" with an error for its text.
+        let is_action = call.segments.is_empty() && call.effect() != Effect::Read;
+        if is_action && !call.has_tag("test") {
+            output.has_error = Body::of(text) == Body::Error;
+        }
+        if let Some(position) = evidence::position().filter(|_| output != Output::default()) {
+            let Results(mut kept) = Self::load();
+            kept.retain(|(old, _)| *old != position);
+            kept.push((position, output));
+            Scope::Session.set(KEY, &kept[kept.len().saturating_sub(KEPT)..]);
+        }
+    }
+
+    pub fn of(&self, position: u64) -> Output {
+        self.0.iter().find(|(own, _)| *own == position).map_or_else(Output::default, |(_, output)| *output)
+    }
+}
+
+/// Whether the result is code or prose, in which "2 failed" is no run's summary.
+fn shows_only_source(call: &ToolCall) -> bool {
+    let is_log = |path: &str| {
+        matches!(path.rsplit('.').next(), Some("log" | "out" | "output" | "txt")) || path.starts_with("/tmp/")
+    };
+    let is_reading = evidence::is_local(call) && call.effect() == Effect::Read;
+    (is_reading && !call.paths.iter().any(|file| is_log(&file.path)))
+        || (call.segments.is_empty() && (call.has_tag("file-edit") || evidence::is_web(call)))
+}
+
+/// Whether the command line ends with `&`, so that the call returns before the command does.
+fn is_detached(call: &ToolCall) -> bool {
+    let argument = call::command_argument().unwrap_or_else(|| "command".into());
+    let line = context::args()[argument].as_str().map(|line| line.trim_end().to_owned());
+    !call.segments.is_empty() && line.is_some_and(|line| line.ends_with('&') || line.contains("& echo $!") && !line.contains("wait"))
+}
