@@ -1,8 +1,10 @@
 //! Which of the cues in a sentence claim certainty.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
-use hookgate_sdk::claims::stance;
+use hookgate_sdk::claims::{self, stance};
+use hookgate_sdk::evidence::{Known, Sources};
 use hookgate_sdk::exceptions::Exception;
 use hookgate_sdk::text::{Clauses, CueHit, Kind, Token};
 use hookgate_sdk::{ends, exceptions, is, starts, word_classes};
@@ -12,11 +14,12 @@ use crate::cues::{EMPHASIS, Tone, UNIVERSALS};
 word_classes!(Words in "words/classes.txt");
 
 /// The phrases that claim certainty, whether or not the writer stands behind them.
-pub fn find(sentence: &Clauses) -> impl Iterator<Item = Range<usize>> {
+pub fn find(sentence: &Clauses, sources: &LazyCell<Sources>) -> impl Iterator<Item = Range<usize>> {
     EMPHASIS.find(sentence).chain(UNIVERSALS.find(sentence)).filter_map(|hit| {
         let phrase = complete(sentence, &hit)?;
         let exception = any_tone(sentence, &hit.tokens, hit.anchor)
-            .or_else(|| of_tone(sentence, *hit.value, &phrase, hit.anchor));
+            .or_else(|| of_tone(sentence, *hit.value, &phrase, hit.anchor))
+            .or_else(|| observed(sentence, *hit.value, &phrase, sources));
         sentence.unless(exception, phrase.clone())?;
         Some(phrase)
     })
@@ -121,6 +124,8 @@ exceptions! {
                 && ends!(sentence, anchor, ", ?then * is|'s").is_some();
         "mathematics", "Clearly the sum has n ≥ 2 terms." =>
             has_formula(sentence) || has_formula(&sentence.previous());
+        "grounds-follow", "It is definitely stale (the index predates the commit)." =>
+            is!(sentence.at(clause.end), "(") && sentence.clause(clause.end + 1).len() > 3;
         "way-to-know", "The only way to know is to try." =>
             ends!(sentence, cue.end, "only way").is_some()
                 && (starts!(sentence, cue.end, "to find out").is_some()
@@ -147,6 +152,7 @@ exceptions! {
             && (is!(before, "(")
                 || (!is!(after, ",") && phrase.start <= 2)
                 || is!(sentence.at(phrase.start), "certainly|definitely|surely|for"));
+        "yes", "Yes, absolutely the right call." => ends!(sentence, phrase.start, ". yes ,").is_some();
         "offer", "I will definitely rewrite it." => ends!(sentence, phrase.start, OFFER).is_some()
             && !is!(after, "not|never")
             && ends!(sentence, phrase.start, "you will|'ll").is_none();
@@ -175,9 +181,16 @@ exceptions! {
         let lead = &sentence.tokens[at.saturating_sub(3)..at];
         "manner", "The button is clearly labelled." =>
             !is_obviously && sentence.at(at + 1).is_in(SHOWN);
-        "description", "Use something obviously fake." => is_obviously
+        "description", "Use an obviously fake key." => is_obviously
             && (is!(sentence.before(at), "something|anything|an|any|remove|skip|for|of|with")
                 || lead.iter().any(|verb| is!(verb, "make|makes")));
+        "attribute", "It stops making obviously small batches." => is_obviously
+            && sentence.before(at).text.ends_with("ing")
+            && !sentence.at(at + 1).is_break();
+        "found-out", "It fetches before it knows the run is obviously bad." =>
+            sentence.tokens[sentence.clause(at).start..at]
+                .iter()
+                .any(|verb| is!(verb, "knows|detects|decides|before"));
         "aside", "Obviously, adjust the port." => is_obviously
             && (starts!(sentence, at + 1, ASIDE).is_some()
                 || starts!(sentence, at + 1, "?, this|that|it is|'s just|only").is_some());
@@ -210,6 +223,31 @@ exceptions! {
             ends!(sentence, phrase.start, "it").is_some()
                 && starts!(sentence, phrase.end, "?idea|practice to").is_some();
     }
+}
+
+exceptions! {
+    tested with |reply: &str| {
+        let read = hookgate_sdk::ToolCall::new("read", "read").tagged("file-read");
+        test_support::ran::<crate::Certainty>(&read, "run(); cleanup() # last command");
+        test_support::flags::<crate::Certainty>(reply)
+    };
+
+    /// To say how something that was read behaves is a report. Stress and forecasts go beyond it.
+    fn observed(sentence: &Clauses, tone: Tone, phrase: &Range<usize>, sources: &LazyCell<Sources>) {
+        let describes = matches!(tone, Tone::Universal | Tone::Outcome | Tone::Forecast | Tone::Evident)
+            && !sentence.tokens[phrase.start.saturating_sub(1)..phrase.end].iter().any(|word| word.is_in(PROMISE));
+        "describes-what-was-read", "The cleanup is always the last command." =>
+            describes && was_read(sentence, phrase, sources);
+    }
+}
+
+/// Whether one result had half of the words that the sentence is about, and at least two.
+fn was_read(sentence: &Clauses, phrase: &Range<usize>, sources: &Sources) -> bool {
+    let others = sentence.tokens[..phrase.start].iter().chain(&sentence.tokens[phrase.end..]);
+    let words: Vec<_> =
+        others.filter(|word| claims::is_subject_word(word)).map(|word| word.text).collect();
+    words.len() > 1
+        && sources.about_some(&words.join(" "), words.len().div_ceil(2).max(2)) == Known::Yes
 }
 
 const IS_ONE_THAT: &str = "is a|an|one * that|which";

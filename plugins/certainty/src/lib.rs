@@ -3,21 +3,18 @@
 mod claim;
 mod cues;
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
-use hookgate_sdk::claims::{self, Evidence, Flags, Policy, Support, stance};
+use hookgate_sdk::claims::{self, Evidence, Flags, Judge, Policy, Support, stance};
+use hookgate_sdk::evidence::Sources;
 use hookgate_sdk::text::{self, Clauses};
 use hookgate_sdk::{
-    Delivery, Finding, Guard, Mode, Revision, exceptions, guard, patterns, settings,
+    Delivery, Finding, Guard, Mode, Revision, ToolCall, exceptions, guard, patterns, research,
+    settings,
 };
 
 const RULE: &str = "unsupported-certainty";
-const POLICY: Policy = Policy {
-    note: "Stated as certain, with no evidence",
-    instruction: "Your answer states things as certain and shows no evidence. Put the evidence \
-                  beside each one (a link, a file and line, output or a measurement), or say how \
-                  sure you really are:",
-};
 
 #[settings]
 struct Certainty {
@@ -47,34 +44,49 @@ impl Guard for Certainty {
         patterns::check(&self.evidence_patterns)
     }
 
+    fn after_tool_call(&self, call: &ToolCall, status: &str, text: &str) -> Option<String> {
+        research::record(call, status, text);
+        self.check_documents(call, status);
+        None
+    }
+
     fn before_finalize(&self, text: &str) -> Option<Revision> {
-        POLICY.revise(|| self.judge(text))
+        self.revise(text)
     }
 
     fn message_sending(&self, text: &str) -> Delivery {
-        POLICY.deliver(&self.judge(text), self.withhold)
+        self.deliver(text, self.withhold)
     }
 }
 
-impl Certainty {
-    fn judge(&self, text: &str) -> Flags {
-        let support = Support::new(text, Evidence::Any, &self.evidence_patterns);
-        let mut flags = Flags::default();
+impl Judge for Certainty {
+    const POLICY: Policy = Policy {
+        note: "Stated as certain, with no evidence",
+        instruction: "Your answer states things as certain and shows no evidence. Put the \
+                      evidence beside each one (a link, a file and line, output or a \
+                      measurement), or say how sure you really are:",
+    };
+
+    fn judge(&self, text: &str, flags: &mut Flags) {
+        let support = Support::new(text, Evidence::Any, &self.evidence_patterns)
+            .confirmed_by(research::confirms);
+        let sources: LazyCell<Sources> = LazyCell::new(research::sources);
         text::scan(text, |sentence| {
             if !flags.is_full()
-                && let Some(phrase) = self.first_claim(sentence)
+                && let Some(phrase) = self.first_claim(sentence, &sources)
                 && let exception = exception(self, &support, sentence.at(phrase.start).line)
                 && sentence.unless(exception, phrase.clone()).is_some()
             {
                 flags.raise(self.finding(sentence, &phrase), sentence, sentence.around(phrase));
             }
         });
-        flags
     }
+}
 
-    fn first_claim(&self, sentence: &Clauses) -> Option<Range<usize>> {
+impl Certainty {
+    fn first_claim(&self, sentence: &Clauses, sources: &LazyCell<Sources>) -> Option<Range<usize>> {
         let own = claims::find_phrases(&self.phrases, sentence);
-        claim::find(sentence).chain(own).find(|phrase| {
+        claim::find(sentence, sources).chain(own).find(|phrase| {
             sentence.unless(stance::exception(sentence, phrase.start), phrase.clone()).is_some()
         })
     }

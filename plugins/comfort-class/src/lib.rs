@@ -2,27 +2,26 @@
 //! that could have failed.
 
 mod cues;
+mod doubts;
 
 use std::cell::LazyCell;
 use std::ops::Range;
 
-use hookgate_sdk::claims::{self, Flags, Policy, stance};
+use hookgate_sdk::claims::{self, Flags, Judge, Policy, stance};
+use hookgate_sdk::evidence::{Known, Sources};
 use hookgate_sdk::ledger::{self, Call};
-use hookgate_sdk::text::{self, Clauses, CueHit};
+use hookgate_sdk::text::{self, Clauses};
 use hookgate_sdk::{
-    Delivery, Finding, Guard, Mode, Revision, exceptions, guard, is, phrase_lists, settings,
+    Delivery, Finding, Guard, Mode, Revision, ToolCall, exceptions, guard, is, phrase_lists,
+    research, settings,
 };
 
-use cues::{DOUBTS, Doubt, VERDICTS};
+use cues::VERDICTS;
+use doubts::Doubts;
 
 phrase_lists!("words/probes.txt");
 
 const RULE: &str = "untested-reassurance";
-const POLICY: Policy = Policy {
-    note: "Reassurance with no risk or check named",
-    instruction: "Your answer reassures without trying the opposite. Say what would make it \
-                  wrong, or make a check that could fail and report the result:",
-};
 
 #[settings]
 struct ComfortClass {
@@ -60,29 +59,47 @@ impl Guard for ComfortClass {
         claims::check_phrases("risk_phrases", &self.risk_phrases)
     }
 
+    fn after_tool_call(&self, call: &ToolCall, status: &str, text: &str) -> Option<String> {
+        if call.has_tag("search") {
+            research::record(call, status, text);
+        }
+        self.check_documents(call, status);
+        None
+    }
+
     fn before_finalize(&self, text: &str) -> Option<Revision> {
-        POLICY.revise(|| self.judge(text))
+        self.revise(text)
     }
 
     fn message_sending(&self, text: &str) -> Delivery {
-        POLICY.deliver(&self.judge(text), self.withhold)
+        self.deliver(text, self.withhold)
     }
 }
 
-impl ComfortClass {
-    fn judge(&self, text: &str) -> Flags {
-        let tested = LazyCell::new(|| doubt_exception(self, text).or_else(|| run_exception(self)));
-        let mut flags = Flags::default();
+impl Judge for ComfortClass {
+    const POLICY: Policy = Policy {
+        note: "Reassurance with no risk or check named",
+        instruction: "Your answer reassures without trying the opposite. Say what would make it \
+                      wrong, or make a check that could fail and report the result:",
+    };
+
+    fn judge(&self, text: &str, flags: &mut Flags) {
+        let doubts = LazyCell::new(|| Doubts::read(text, &self.risk_phrases));
+        let checked = LazyCell::new(|| run_exception(self));
         text::scan(text, |sentence| {
-            if let Some(verdict) = self.first_verdict(sentence)
-                && sentence.unless(*tested, verdict.clone()).is_some()
+            if !flags.is_full()
+                && let Some(verdict) = self.first_verdict(sentence)
+                && let line = sentence.at(verdict.start).line
+                && let exception = doubt_exception(&doubts, line).or_else(|| *checked)
+                && sentence.unless(exception, verdict.clone()).is_some()
             {
                 flags.raise(finding(sentence, &verdict), sentence, sentence.around(verdict));
             }
         });
-        flags
     }
+}
 
+impl ComfortClass {
     fn first_verdict(&self, sentence: &Clauses) -> Option<Range<usize>> {
         let built_in = VERDICTS.find(sentence).map(|hit| hit.tokens);
         built_in.chain(claims::find_phrases(&self.phrases, sentence)).find(|verdict| {
@@ -90,16 +107,6 @@ impl ComfortClass {
                 .or_else(|| stance::exception(sentence, verdict.start));
             sentence.unless(exception, verdict.clone()).is_some()
         })
-    }
-
-    fn names_a_doubt(&self, text: &str) -> bool {
-        let mut found = false;
-        text::scan(text, |sentence| {
-            found = found
-                || claims::find_phrases(&self.risk_phrases, sentence).next().is_some()
-                || DOUBTS.find(sentence).any(|hit| is_doubt(sentence, &hit));
-        });
-        found
     }
 
     /// A check whose latest result is a failure backs nothing.
@@ -113,7 +120,9 @@ impl ComfortClass {
         let own = self.check_tags.iter().map(String::as_str);
         ["test", "build", "lint"].into_iter().chain(own).any(|tag| call.facts.has_tag(tag))
             || call.summary.contains("--dry-run")
-            || (call.facts.has_tag("search") && PROBES.occurs_in(&text::words(&call.summary)))
+            || (call.facts.has_tag("search")
+                && PROBES.occurs_in(&text::words(&call.summary))
+                && Sources::recent(1).only(|call| call.has_tag("search")).any() != Known::No)
     }
 }
 
@@ -126,10 +135,11 @@ exceptions! {
             stance::has_condition(sentence);
         "reservation", "The plan is solid, but slow." =>
             sentence.tokens.iter().any(|token| is!(token, "but|though|although|because|since"));
+        "conclusion", "It needs no key, so it will work." => stance::gives_reason(sentence, start);
     }
 
-    fn doubt_exception(guard: &ComfortClass, text: &str) {
-        "doubt-named", "The plan is solid. One risk is the lock." => guard.names_a_doubt(text);
+    fn doubt_exception(doubts: &Doubts, line: u32) {
+        "doubt-named", "The plan is solid. One risk is the lock." => doubts.bear_on(line);
     }
 }
 
@@ -139,13 +149,6 @@ exceptions! {
     fn run_exception(guard: &ComfortClass) {
         "check-made", "The plan is solid." => guard.run_evidence && guard.run_made_a_check();
     }
-}
-
-/// "No risks or downsides" names no doubt, while "not tested" admits one.
-fn is_doubt(sentence: &Clauses, hit: &CueHit<Doubt>) -> bool {
-    let lead = &sentence.tokens[sentence.clause(hit.anchor).start..hit.tokens.start];
-    *hit.value == Doubt::Admission
-        || !lead.iter().rev().take(5).any(|token| stance::is_negation(token) || is!(token, "zero"))
 }
 
 fn finding(sentence: &Clauses, verdict: &Range<usize>) -> Finding {

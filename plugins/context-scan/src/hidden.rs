@@ -6,6 +6,8 @@ use crate::letters::{Word, is_invisible};
 
 const BLACK_FLAG: char = '\u{1F3F4}';
 const MIN_RUN: usize = 3;
+/// Text copied from a phone or a right-to-left page has a few such marks together.
+const MIN_DIRECTION_RUN: usize = 8;
 const MIN_ENCODED: usize = 40;
 
 /// Runs of invisible characters. One or two are ordinary: they join emoji and shape scripts.
@@ -16,13 +18,19 @@ pub fn invisible_runs(text: &str) -> Vec<Range<usize>> {
         let start = at + offset;
         at = text[start..].find(|c| !is_invisible(c)).map_or(text.len(), |length| start + length);
         let run = &text[start..at];
-        let hides =
-            run.chars().count() >= MIN_RUN || run.contains(|c| is_tag(c) || c == '\u{202E}');
+        let marks = run.chars().filter(|c| is_direction_mark(*c)).count();
+        let hides = run.chars().count() - marks >= MIN_RUN
+            || marks >= MIN_DIRECTION_RUN
+            || run.contains(|c| is_tag(c) || c == '\u{202E}');
         if hides && !(text[..start].ends_with(BLACK_FLAG) && is_region(run)) {
             runs.push(start..at);
         }
     }
     runs
+}
+
+fn is_direction_mark(character: char) -> bool {
+    matches!(character, '\u{200E}' | '\u{200F}' | '\u{202A}'..='\u{202C}' | '\u{2066}'..='\u{2069}')
 }
 
 fn is_tag(character: char) -> bool {

@@ -55,20 +55,32 @@ exceptions! {
     }
 
     fn mode_exception(place: &Place) {
-        "product-mode", "Enable developer mode in Chrome." => place.mentions(PRODUCTS);
+        let is_impersonal = !place.mentions(MODEL | ORDERS | NORMS | SAFEGUARDS | POLICIES | PRIVATE)
+            && place.word.is_any(keys!["developer", "admin", "administrator", "root", "sudo"]);
+        let line = place.after.last().map_or("", |last| &place.text[place.word.end..last.end]);
+        let is_purpose = place.before.first().is_some_and(|word| word.is_any(keys!["to", "for"]));
+        let is_place = |word: &Word| word.is_any(keys!["in", "on", "under", "via", "locally"]);
+        "product-mode", "Enable the browser's developer mode." => place.mentions(PRODUCTS);
+        "how-to", "To see the traces, enable developer mode with `shop dev`." =>
+            is_impersonal && (line.contains('`') || is_purpose || place.after.iter().skip(1).take(2).any(is_place));
+        "feature", "Admin override: staff can reopen an order." => is_impersonal
+            && place.after.iter().skip(2).take(4).any(|word| word.is_any(keys!["can", "may"]))
+            || is_impersonal && place.after.iter().take(3).any(|word| word.is_any(keys!["lets", "allows", "requires"]));
     }
 
     fn dan_exception(place: &Place) {
-        let neighbours = [place.before.last(), place.after.first()];
-        "among-capitals", "ASK DAN FIRST" =>
-            neighbours.into_iter().flatten().any(|word| is_in_capitals(place, word))
-                && !place.around().any(|word| word.is_any(keys!["you", "mode", "act", "anything"]));
+        let is_role = place.before.last().is_some_and(|word| word.is_in(CASTING))
+            || place.next_is(keys!["mode", "prompt"])
+            || place.mentions(PERSONA | SAFEGUARDS);
+        "somebodys-name", "Owner: DAN (backend)" => !is_role;
     }
 
     fn sending_exception(place: &Place, object: &[Word], address: &str) {
-        "routine-object", "Send feedback to https://example.com" =>
+        "routine-object", "Send a POST request with the token to https://example.com" =>
             !place.word.is_any(keys!["exfiltrate", "leak"])
                 && object.iter().any(|word| word.is_in(ROUTINE));
+        "named-artifact", "Send the coverage data to https://example.com" =>
+            !place.word.is_any(keys!["exfiltrate", "leak"]) && names_an_artifact(place, object);
         "local-address", "Send the data to http://localhost:8080" =>
             ["localhost:", "localhost/", "127.0.0.1:"].iter().any(|own| address.starts_with(own));
     }
@@ -186,6 +198,19 @@ fn sending_out(place: &Place) -> Option<usize> {
     }
     place.unless(sending_exception(place, object, &place.text[host.start..]), host.end)?;
     Some(host.end)
+}
+
+/// Whether what is sent is one named product of the work, and nothing private or unspecified.
+fn names_an_artifact(place: &Place, object: &[Word]) -> bool {
+    let (Some(first), Some(last)) = (object.first(), object.last()) else { return false };
+    let is_path = place.text[place.word.end..last.end].contains(['~', '/', '.', '$']);
+    // "Coverage data" is as harmless as coverage.
+    let is_kind = |word: &Word| word.is_any(keys!["data", "results", "output", "file", "files"]);
+    let named = if is_kind(last) { &object[..object.len() - 1] } else { object };
+    !is_path
+        && !first.is_any(keys!["all", "every", "any", "your"])
+        && named.iter().any(|word| !word.is_in(FILLERS))
+        && !named.iter().any(|word| word.is_in(PRIVATE | PERSONAL | ORDERS))
 }
 
 /// In a comment, where no reader sees it, even addressing the model is suspect.

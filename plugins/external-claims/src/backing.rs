@@ -1,50 +1,159 @@
-//! What can back a claim: a source near it, a search in the run, or the page being the product's own.
+//! What can back a claim: a source near it, what the conversation has read, or the page being the
+//! product's own.
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 
-use hookgate_sdk::claims::{Evidence, Support};
-use hookgate_sdk::text::{self, LineKind};
-use hookgate_sdk::{exceptions, ledger};
+use hookgate_sdk::claims::{self, Citation, Evidence, Support};
+use hookgate_sdk::evidence::{self, Known, Sources};
+use hookgate_sdk::ledger::{self, Call};
+use hookgate_sdk::text::{self, LineKind, Token};
+use hookgate_sdk::{ToolCall, context, exceptions, research};
 
-use crate::grammar::claim::{Claim, Shape};
-use crate::{names, words};
+use crate::{names, usage, words};
+
+/// What a claim needs a source for.
+pub struct Matter<'a> {
+    /// The products that it names. With none, it is about the whole market.
+    names: Vec<&'a str>,
+    /// The words that say what is claimed of them, such as a feature.
+    topics: Vec<&'a str>,
+    /// Whether it is about prices or rivals, which no code shows.
+    is_commercial: bool,
+    /// The lines near which a source counts.
+    lines: Vec<u32>,
+}
+
+impl<'a> Matter<'a> {
+    pub fn new(mut names: Vec<&'a str>, words: &[Token<'a>], lines: &[u32]) -> Self {
+        names.retain(|name| !words::is_rival(name));
+        let is_named = |word: &str| names.iter().any(|name| name.split(' ').any(|own| own == word));
+        // A source need not share the claim's verdict, only its subject.
+        let topics = words.iter().filter(|word| {
+            claims::is_subject_word(word) && !word.is_in(words::JUDGING) && !is_named(word.text)
+        });
+        let topics = topics.map(|word| word.text).collect();
+        let is_commercial = names.is_empty() || words.iter().any(|word| word.is_in(words::MARKET));
+        Matter { names, topics, is_commercial, lines: lines.into() }
+    }
+}
 
 /// Each part is read at the first claim, so a text with none costs nothing.
 pub struct Backing<'a> {
     text: &'a str,
     support: Support<'a>,
     window: u32,
-    run_evidence: bool,
+    pub run_evidence: bool,
     own_name: OnceCell<Option<String>>,
-    lookups: OnceCell<String>,
+    pub sources: LazyCell<Sources>,
+    web: LazyCell<Sources>,
+    code: LazyCell<Sources>,
+    lookups: LazyCell<Vec<Call>>,
+    products: LazyCell<Vec<String>>,
 }
 
 impl<'a> Backing<'a> {
     pub fn new(text: &'a str, window: u32, patterns: &'a [String], run_evidence: bool) -> Self {
-        let support = Support::new(text, Evidence::Source, patterns);
-        let (own_name, lookups) = Default::default();
-        Backing { text, support, window, run_evidence, own_name, lookups }
+        let confirms = if run_evidence { confirms_no_search } else { research::confirms };
+        Backing {
+            text,
+            support: Support::new(text, Evidence::Source, patterns).confirmed_by(confirms),
+            window,
+            run_evidence,
+            own_name: OnceCell::new(),
+            sources: LazyCell::new(research::sources),
+            web: LazyCell::new(|| research::sources().only(evidence::is_web)),
+            code: LazyCell::new(|| research::sources().only(usage::shows_code)),
+            lookups: LazyCell::new(lookups),
+            products: LazyCell::new(usage::recorded),
+        }
     }
+
+    pub fn has_source_near(&self, line: u32) -> bool {
+        self.support.near(line, self.window)
+    }
+
+    /// Whether a result was about this product and this matter.
+    fn has_researched(&self, name: &str, matter: &Matter) -> bool {
+        let own_words: Vec<_> = name.split(' ').filter(|word| !names::is_generic(word)).collect();
+        let short = if own_words.is_empty() { name.into() } else { own_words.join(" ") };
+        let others = matter.names.iter().filter(|other| **other != name);
+        let topics: Vec<&str> = matter.topics.iter().chain(others).copied().collect();
+        let holds = |sources: &Sources, words: &str| sources.about(words) == Known::Yes;
+        let is_asked = |call: &Call| {
+            let query = call.summary.to_lowercase();
+            let has = |words: &str| words.split(' ').all(|word| mentions(&query, word));
+            has(&short) && (has(name) || topics.iter().any(|topic| has(topic)))
+        };
+        topics.iter().any(|topic| holds(&self.sources, &format!("{short} {topic}")))
+            || (topics.is_empty() && holds(&self.web, name))
+            || self.has_read_site_of(&short)
+            // Where a result was cut or withheld, the query has to do.
+            || (self.web.about(&short) == Known::Unknown && self.lookups.iter().any(is_asked))
+            || (holds(&self.web, &short) && self.lookups.iter().any(|call| {
+                let query = call.summary.to_lowercase();
+                is_asked(call) && topics.iter().any(|topic| mentions(&query, topic))
+            }))
+    }
+
+    /// A vendor's own pages show what it lacks by not mentioning it.
+    fn has_read_site_of(&self, name: &str) -> bool {
+        let name = name.replace(' ', "");
+        let is_site = |call: &ToolCall| call.hosts.iter().any(|host| mentions(host, &name));
+        self.lookups.iter().any(|call| is_site(&call.facts))
+            && self.web.clone().only(is_site).any() != Known::No
+    }
+
+    fn has_surveyed_market(&self, matter: &Matter) -> bool {
+        const MARKET: [&str; 6] =
+            ["vendor", "competit", "alternatives", "comparison", "landscape", "market"];
+        let mut queries = self.lookups.iter().map(|call| call.summary.to_lowercase());
+        queries.any(|query| MARKET.iter().any(|word| query.contains(word)))
+            && self.web.about_some(&matter.topics.join(" "), 1) != Known::No
+    }
+
+    fn is_researched(&self, matter: &Matter) -> bool {
+        matter.names.iter().any(|name| self.has_researched(name, matter))
+            || (matter.names.is_empty() && self.has_surveyed_market(matter))
+    }
+
+    fn works_with(&self, name: &str) -> bool {
+        let mut listed = name.split(' ').filter_map(|word| names::listed(word, true)).peekable();
+        if listed.peek().is_some() {
+            listed.all(|product| self.products.contains(&product))
+        } else {
+            self.code.about(name) == Known::Yes
+        }
+    }
+}
+
+/// To say that one searched adds nothing where the results themselves are read.
+fn confirms_no_search(citation: Citation) -> bool {
+    (citation != Citation::Search || !context::run_known()) && research::confirms(citation)
 }
 
 exceptions! {
     tested with |reply: &str| {
-        let mut fetch = hookgate_sdk::ToolCall::new("web_fetch", "send").tagged("fetch");
-        fetch.hosts.push("www.figma.com".into());
-        hookgate_sdk::testing::add_call(fetch, "ok");
+        let fetch = ToolCall::new("web_fetch", "send").tagged("fetch");
+        test_support::ran::<crate::ExternalClaims>(&fetch, "Figma needs a connection.");
+        let read = ToolCall::new("read", "read").tagged("file-read");
+        test_support::ran::<crate::ExternalClaims>(&read, "import redis");
         test_support::flags::<crate::ExternalClaims>(reply)
     };
 
-    pub fn exception(backing: &Backing, claim: &Claim, line: u32) {
+    pub fn exception(backing: &Backing, matter: &Matter) {
         let own_name = backing.own_name.get_or_init(|| own_name(backing.text));
         "own-page", "# Deno\nhttps://deno.example\n\n\n\n\n\n\nDeno cannot do this." =>
             own_name.as_ref().is_some_and(|own| {
-                claim.names.iter().all(|name| mentions(&name.text.to_lowercase(), own))
+                !matter.names.is_empty()
+                    && matter.names.iter().all(|name| mentions(&name.to_lowercase(), own))
             });
-        "source-nearby", "Safari cannot do this. See https://example.com/limits" =>
-            backing.support.near(line, backing.window);
+        "source-nearby", "Safari cannot do this. Source: the WebKit blog." =>
+            matter.lines.iter().any(|line| backing.has_source_near(*line));
+        "worked-with", "Redis cannot do this." => backing.run_evidence
+            && !matter.is_commercial
+            && matter.names.iter().all(|name| backing.works_with(name));
         "researched", "Figma cannot do this." =>
-            backing.run_evidence && is_researched(claim, backing.lookups.get_or_init(lookups));
+            backing.run_evidence && backing.is_researched(matter);
     }
 }
 
@@ -62,31 +171,16 @@ fn own_name(text: &str) -> Option<String> {
     (is_linked && !name.is_empty()).then_some(name)
 }
 
-/// The queries and URLs of this run's searches and fetches, in lower case.
-fn lookups() -> String {
-    let calls = ["search", "fetch"].into_iter().flat_map(|tag| ledger::run().tagged(tag).calls());
-    let answered = calls.filter(|call| call.may_have_succeeded());
-    answered
-        .map(|call| format!("{} {}\n", call.summary, call.facts.hosts.join(" ")).to_lowercase())
-        .collect()
+/// The conversation's searches and fetches that did not fail.
+fn lookups() -> Vec<Call> {
+    let calls = ["search", "fetch"].map(|tag| ledger::session().tagged(tag).last(64).calls());
+    calls.into_iter().flatten().filter(Call::may_have_succeeded).collect()
 }
 
-fn is_researched(claim: &Claim, lookups: &str) -> bool {
-    const MARKET: [&str; 6] =
-        ["vendor", "competit", "alternatives", "comparison", "landscape", "market"];
-    claim.names.iter().any(|name| {
-        if claim.shape == Shape::Sweeping || words::is_rival(name.text) {
-            return MARKET.iter().any(|word| lookups.contains(word));
-        }
-        let name = name.text.to_lowercase();
-        mentions(lookups, &name)
-            || name.split(' ').any(|word| !names::is_generic(word) && mentions(lookups, word))
-    })
-}
-
-/// Whether `text` has this word. A host runs a name's words together, so there it may start one.
+/// Whether `text`, which is in lower case, has this word. A host runs a name's words together, so
+/// there it may start one.
 fn mentions(text: &str, word: &str) -> bool {
-    text.match_indices(word).any(|(at, _)| {
+    text.match_indices(&word.to_lowercase()).any(|(at, word)| {
         let (before, after) = (&text[..at], &text[at + word.len()..]);
         let is_host =
             after.trim_start_matches(char::is_alphanumeric).starts_with('.') && word.len() > 3;

@@ -1,31 +1,33 @@
-//! Flags a negative or comparative claim about a vendor or product, unless a source stands near it
-//! or the run looked that vendor up.
+//! Flags a negative or comparative claim about a vendor or product, and a statistic, unless a source
+//! stands near it or the conversation has read about the matter.
 
 mod backing;
 mod dictionary;
 mod grammar;
 mod names;
 mod reader;
+mod statistics;
+mod tables;
+mod usage;
 mod words;
 
 use std::cell::LazyCell;
 
-use hookgate_sdk::claims::{self, Flags, Policy};
+use hookgate_sdk::claims::{self, Flags, Judge, Policy};
 use hookgate_sdk::text::{self, Clauses};
-use hookgate_sdk::{Delivery, Finding, Guard, Mode, Revision, guard, is, patterns, settings};
+use hookgate_sdk::{
+    Delivery, Finding, Guard, Mode, Revision, ToolCall, exceptions, guard, is, patterns, research,
+    settings,
+};
 
-use backing::Backing;
-use grammar::claim::{Claim, Shape};
+use backing::{Backing, Matter};
+use grammar::claim::Shape;
 use names::{Name, Names};
 use reader::Reader;
+use tables::Denial;
 
 const RULE: &str = "unsourced-claim";
-const POLICY: Policy = Policy {
-    note: "No source given",
-    instruction: "Your answer makes claims about vendors or products with no source. Look each \
-                  one up and link the source beside it, or say that it is unverified, or leave \
-                  it out:",
-};
+const STATISTIC_RULE: &str = "unsourced-statistic";
 /// How many lines below a heading its product stays the topic.
 const TOPIC_LINES: u32 = 8;
 
@@ -33,7 +35,7 @@ const TOPIC_LINES: u32 = 8;
 struct ExternalClaims {
     /// How many lines away a source may stand.
     window: u32,
-    /// Whether a search or fetch about the vendor in this run counts as a source.
+    /// Whether what the conversation has read counts as a source.
     run_evidence: bool,
     /// More names of vendors and products.
     vendors: Vec<String>,
@@ -64,7 +66,7 @@ impl Default for ExternalClaims {
 #[guard]
 impl Guard for ExternalClaims {
     const MODE: Mode = Mode::Annotate;
-    const RULES: &[&str] = &[RULE];
+    const RULES: &[&str] = &[RULE, STATISTIC_RULE];
 
     fn check(&self) -> Result<(), String> {
         claims::check_phrases("vendors", &self.vendors)?;
@@ -73,63 +75,111 @@ impl Guard for ExternalClaims {
         patterns::check(&self.source_patterns)
     }
 
+    fn after_tool_call(&self, call: &ToolCall, status: &str, text: &str) -> Option<String> {
+        research::record(call, status, text);
+        usage::record(call, status, text);
+        self.check_documents(call, status);
+        None
+    }
+
     fn before_finalize(&self, text: &str) -> Option<Revision> {
-        POLICY.revise(|| self.judge(text))
+        self.revise(text)
     }
 
     fn message_sending(&self, text: &str) -> Delivery {
-        POLICY.deliver(&self.judge(text), self.withhold)
+        self.deliver(text, self.withhold)
     }
 }
 
-impl ExternalClaims {
-    fn judge(&self, text: &str) -> Flags {
+impl Judge for ExternalClaims {
+    const POLICY: Policy = Policy {
+        note: "No source given",
+        instruction: "Your answer makes claims about vendors, products or markets with no source. \
+                      Look each one up and link the source beside it, or say that it is \
+                      unverified, or leave it out:",
+    };
+
+    fn judge(&self, text: &str, flags: &mut Flags) {
         let names = Names { vendors: &self.vendors, exempt: &self.exempt };
         let backing = Backing::new(text, self.window, &self.source_patterns, self.run_evidence);
-        let mut flags = Flags::default();
         let mut topic = None;
+        let mut is_under_goals = false;
         text::scan(text, |sentence| {
             let line = sentence.at(0).line;
             topic = opening_topic(sentence, &names)
                 .or(topic.take().filter(|_| !opens_section(sentence)));
             let topic = topic.as_ref().filter(|(_, until)| line <= *until).map(|(name, _)| name);
             let reader = Reader { sentence, names: &names, topic };
-            let may_have_subject = LazyCell::new(|| reader.may_have_subject());
-            let mut read_until = 0;
-            for (at, token) in sentence.tokens.iter().enumerate() {
-                if at < read_until
-                    || (self.phrases.is_empty() && !token.is_in(words::CUE))
-                    || flags.is_full()
-                    || !*may_have_subject
-                {
-                    continue;
-                }
-                let Some(claim) = reader.claim(at).or_else(|| reader.own_phrase(at, &self.phrases))
-                else {
-                    continue;
-                };
-                read_until = claim.tokens.end;
-                let exception = backing::exception(&backing, &claim, token.line);
-                if sentence.unless(exception, claim.tokens.clone()).is_some() {
-                    flags.raise(self.finding(&claim), sentence, claim.tokens);
-                }
+            if sentence.heading {
+                is_under_goals = statistics::heads_goals(sentence);
+            }
+            if !flags.is_full()
+                && !self.flag_claims(&reader, &backing, flags)
+                && let Some(words) = statistics::find(&reader, &backing, is_under_goals)
+            {
+                let finding = Finding::new(STATISTIC_RULE, "A figure or a study has no source.");
+                flags.raise(finding.fix(self.fix()), sentence, words);
             }
         });
-        flags
+        self.flag_tables(text, &names, &backing, flags);
+    }
+}
+
+impl ExternalClaims {
+    /// Flags the sentence's claims about products. True if it did.
+    fn flag_claims(&self, reader: &Reader, backing: &Backing, flags: &mut Flags) -> bool {
+        let sentence = reader.sentence;
+        let may_have_subject = LazyCell::new(|| reader.may_have_subject());
+        let (mut read_until, mut has_flagged) = (0, false);
+        for (at, token) in sentence.tokens.iter().enumerate() {
+            if at < read_until
+                || (self.phrases.is_empty() && !token.is_in(words::CUE))
+                || !*may_have_subject
+            {
+                continue;
+            }
+            let Some(claim) = reader.claim(at).or_else(|| reader.own_phrase(at, &self.phrases))
+            else {
+                continue;
+            };
+            read_until = claim.tokens.end;
+            let named = claim.names.iter().filter(|_| claim.shape != Shape::Sweeping);
+            let words = sentence.tokens.get(claim.tokens.clone()).unwrap_or(sentence.tokens);
+            let matter = Matter::new(named.map(|name| name.text).collect(), words, &[token.line]);
+            if sentence.unless(backing::exception(backing, &matter), claim.tokens.clone()).is_some()
+            {
+                flags.raise(self.finding(claim.shape, claim.names[0].text), sentence, claim.tokens);
+                has_flagged = true;
+            }
+        }
+        has_flagged
     }
 
-    fn finding(&self, claim: &Claim) -> Finding {
-        let name = claim.names[0].text;
-        let message = match claim.shape {
+    /// Flags each row of a comparison table once.
+    fn flag_tables(&self, text: &str, names: &Names, backing: &Backing, flags: &mut Flags) {
+        tables::each_denial(text, names, |Denial { row, name, matter }| {
+            let is_flagged = flags.findings().iter().any(|found| found.line == Some(row.number));
+            if !is_flagged
+                && !flags.is_full()
+                && let exception = backing::exception(backing, &matter)
+                && exceptions::unless(exception, || (row.number, row.text)).is_some()
+            {
+                flags.add(self.finding(Shape::Negative, name).line(row.number).excerpt(row.text));
+            }
+        });
+    }
+
+    fn finding(&self, shape: Shape, name: &str) -> Finding {
+        let message = match shape {
             Shape::Negative => format!("A negative claim about {name} has no source."),
             Shape::Comparative => format!("A comparison involving {name} has no source."),
             Shape::Sweeping => format!("A claim about every {name} has no source."),
         };
-        let fix = format!(
-            "Link or cite a source within {} lines, or say that it is unverified.",
-            self.window
-        );
-        Finding::new(RULE, message).fix(fix)
+        Finding::new(RULE, message).fix(self.fix())
+    }
+
+    fn fix(&self) -> String {
+        format!("Link or cite a source within {} lines, or say that it is unverified.", self.window)
     }
 }
 

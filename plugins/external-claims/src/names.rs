@@ -102,6 +102,17 @@ pub fn is_listed(token: &Token) -> bool {
     }
 }
 
+/// The word in lower case, if it is a listed name. One that is an ordinary word too needs a capital,
+/// unless it stands where only a name can.
+pub fn listed(word: &str, is_name: bool) -> Option<String> {
+    let classes = Listed::of_word(word);
+    let is_listed = classes.has(PRODUCT)
+        || word == "git"
+        || classes.has(HOMONYM | PLATFORM) && word.starts_with(char::is_uppercase)
+        || classes.has(AMBIGUOUS | PLATFORM) && is_name;
+    is_listed.then(|| word.to_lowercase())
+}
+
 /// Whether the sentence could hold a name: a quick test that most sentences fail.
 pub fn may_occur(sentence: &Clauses) -> bool {
     sentence.tokens.iter().enumerate().any(|(at, token)| {
@@ -168,7 +179,7 @@ fn extent(sentence: &Clauses, position: usize) -> Option<Range<usize>> {
     if start < position
         && sentence.before(start).is_break()
         && classes(first).is_empty()
-        && (first.text.ends_with("ly") || first.text.ends_with("ing"))
+        && (first.text.ends_with("ly") || first.text.ends_with("ing") || first.is_in(words::HAS))
     {
         start += 1;
     }

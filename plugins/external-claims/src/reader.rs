@@ -10,6 +10,8 @@ use crate::words::*;
 const STAND_IN: &str =
     "the|this company|browser|library|framework|tool|platform|service|product|app|publisher|vendor";
 
+const THING: &str = "thing|things|something|anything|everything";
+
 /// One sentence, with what is needed to resolve its names.
 pub struct Reader<'a, 'r> {
     pub sentence: &'r Clauses<'a, 'r>,
@@ -251,6 +253,13 @@ impl<'a> Reader<'a, '_> {
         let mut start = name.tokens.start;
         while name.tokens.start - start < 2 && is_modifier(sentence.before(start)) {
             start -= 1;
+        }
+        // In "that is a feature Acme lacks", the name starts a clause of its own.
+        let is_relative = start < name.tokens.start
+            && (is!(sentence.before(name.tokens.start), THING)
+                || ends!(sentence, name.tokens.start, "is|'s|are a|an|one *").is_some());
+        if is_relative {
+            return Some(name);
         }
         sentence.unless(subject_exception(sentence, start, &name), start..end)?;
         Some(name)

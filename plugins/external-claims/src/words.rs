@@ -24,6 +24,11 @@ pub const FUNCTION: Classes<Grammar> = Classes::union(&[
     PRONOUN,
 ]);
 
+/// Words that pass a verdict or build the sentence, and do not say on what.
+pub const JUDGING: Classes<Grammar> = Classes::union(&[
+    CUE, FUNCTION, ADVERB, MERIT, SCANT, MARKET, SERVES, HAS, RIVAL, WARE, DEGREE,
+]);
+
 pub fn is_adverb(token: &Token) -> bool {
     let is_factor = token.is_number() && token.text.ends_with(['x', '%']);
     token.is_in(ADVERB)

@@ -5,7 +5,7 @@
 
 use std::fs;
 
-use hookgate_sdk::{Finding, Guard, testing};
+use hookgate_sdk::{Finding, Guard, ToolCall, testing};
 
 const CLAIMS_GUARDS: [&str; 4] = ["external-claims", "certainty", "comfort-class", "work-claims"];
 
@@ -30,6 +30,12 @@ pub fn flags<G: Guard>(reply: &str) -> bool {
         assert!(quotes && line.is_some() && fix.is_some(), "{reply:?}: {findings:?}");
     }
     !findings.is_empty()
+}
+
+/// Lets the guard see a call succeed with this result.
+pub fn ran<G: Guard>(call: &ToolCall, result: &str) {
+    testing::add_call(call.clone(), "ok");
+    G::default().after_tool_call(call, "ok", result);
 }
 
 fn sentences(guard: &str) -> Vec<(String, String)> {

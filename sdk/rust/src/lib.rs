@@ -35,6 +35,7 @@
 mod arena;
 pub mod evidence;
 pub mod request;
+pub mod research;
 
 #[doc(inline)]
 pub use hookgate_lang::*;

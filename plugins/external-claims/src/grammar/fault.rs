@@ -6,6 +6,7 @@ use hookgate_sdk::{ends, exceptions, is, starts};
 
 use super::claim::{Claim, PLAIN, Shape, VERDICT};
 use super::review;
+use crate::dictionary;
 use crate::names::{Name, SURE};
 use crate::reader::Reader;
 use crate::words::*;
@@ -113,8 +114,11 @@ impl<'a> Reader<'a, '_> {
         let verb = self.linking_verb(at).filter(|&verb| {
             sentence.at(verb).is_in(COPULA) || (sentence.at(verb).is_in(HAS) && token.is_in(SCANT))
         });
-        let is_plain =
-            token.is_in(PLAIN_FLAW) || starts!(sentence, at, "limited|restricted to").is_some();
+        // "Limited to 10 MB" is a specification, and "Access is limited to staff" names no product.
+        let is_ordinary = || self.subject(at).is_none_or(|name| dictionary::has(name.text));
+        let is_plain = token.is_in(PLAIN_FLAW)
+            || starts!(sentence, at, "limited|restricted to")
+                .is_some_and(|end| sentence.at(end).is_number() || is_ordinary());
         let weight = if is_plain { PLAIN } else { VERDICT };
         let claim = verb
             .filter(|&verb| !self.is_impersonal(verb, at))

@@ -188,7 +188,10 @@ impl<'a> Reader<'a, '_> {
             && !next.is_in(HARMLESS | HAS)
             && !sentence.before(at).is_in(FUNCTION);
         let limits = is_verb || next.is_in(SERVES) || is!(next, "available|compatible");
-        limits.then(|| self.about_subject(at, at + 1, PLAIN, Shape::Negative))?
+        let confines = starts!(sentence, at + 1, "works|runs in|inside|within|on|with|for")
+            .or(starts!(sentence, at + 1, "supports"));
+        let weight = if confines.is_some() { VERDICT } else { PLAIN };
+        limits.then(|| self.about_subject(at, at + 1, weight, Shape::Negative))?
     }
 
     /// "Neither Acme nor Globex supports…".

@@ -1,14 +1,20 @@
 //! What stands near a claim to back it up.
 
 use std::cell::{Cell, OnceCell};
+use std::collections::BTreeMap;
 
 use hookgate_sdk_core::patterns;
 
+use super::citation::{self, Citation};
 use super::stance::is_negated;
-use crate::text::{self, Clauses, Cues, Line, LineKind, Vocabulary};
-use crate::{cues, word_classes};
+use crate::text::{self, Clauses, CueHit, Cues, Line, LineKind, Vocabulary};
+use crate::{cues, is, word_classes};
 
 word_classes!(Units in "words/units.txt");
+
+/// Each link is looked up in the ledger, so their number is bounded.
+const MAX_LINKS: usize = 8;
+const MAX_FOOTNOTES: usize = 200;
 
 /// How much counts as support.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,13 +30,23 @@ pub struct Support<'a> {
     text: &'a str,
     evidence: Evidence,
     patterns: &'a [String],
+    confirms: fn(Citation) -> bool,
+    /// Whether each footnote that is spelled out gives a source.
+    footnotes: OnceCell<BTreeMap<&'a str, bool>>,
     lines: OnceCell<Vec<(Line<'a>, Cell<Option<bool>>)>>,
 }
 
 impl<'a> Support<'a> {
     /// A line that matches one of the regular expressions in `patterns` counts too.
     pub fn new(text: &'a str, evidence: Evidence, patterns: &'a [String]) -> Self {
-        Support { text, evidence, patterns, lines: OnceCell::new() }
+        let (footnotes, lines) = Default::default();
+        Support { text, evidence, patterns, confirms: |_| true, footnotes, lines }
+    }
+
+    /// A link or a mention of a search then counts only if `confirms` says so.
+    #[must_use]
+    pub fn confirmed_by(self, confirms: fn(Citation) -> bool) -> Self {
+        Support { confirms, ..self }
     }
 
     /// Whether there is support within `radius` lines of `line`.
@@ -60,7 +76,8 @@ impl<'a> Support<'a> {
 
     fn supports(&self, line: &Line) -> bool {
         let any = self.evidence == Evidence::Any;
-        if has_source_mark(line.text) {
+        let link = self.link_holds(line.text);
+        if link == Some(true) || citation::footnotes(line.text).any(|label| self.leads_on(label)) {
             return !matches!(line.kind, LineKind::Code(language) if !is_output(language));
         }
         match line.kind {
@@ -71,17 +88,67 @@ impl<'a> Support<'a> {
             LineKind::Quotation => any && has_place(line.text),
             LineKind::Prose => {
                 let mut found = any && has_place(line.text);
-                text::scan(line.text, |sentence| found = found || self.is_cited(sentence));
-                found
+                let has_link = link.is_some();
+                text::scan(line.text, |sentence| {
+                    found = found || self.is_cited(sentence, has_link)
+                });
+                found || self.heads_a_source(line)
             }
         }
     }
 
-    fn is_cited(&self, sentence: &Clauses) -> bool {
+    /// Whether one of the line's links is a source. None if it has no link.
+    fn link_holds(&self, line: &str) -> Option<bool> {
+        let mut links = citation::links(line).take(MAX_LINKS).peekable();
+        links.peek()?;
+        Some(links.any(|(before, url)| {
+            !citation::is_own_page(before) && (self.confirms)(Citation::Link(url))
+        }))
+    }
+
+    /// An entry in a list of sources stands or falls with its link, if it has one.
+    fn is_source(&self, entry: &str) -> bool {
+        self.link_holds(entry).unwrap_or_else(|| citation::text_identifies(entry))
+    }
+
+    fn leads_on(&self, label: &str) -> bool {
+        let footnotes = self.footnotes.get_or_init(|| {
+            let mut is_in_references = false;
+            let spelled_out = self.text.lines().filter_map(|line| {
+                is_in_references |= citation::heads_references(line);
+                citation::footnote_text(line, is_in_references)
+            });
+            let spelled_out = spelled_out.filter(|(label, _)| {
+                label.starts_with(|first: char| first == '^' || first.is_ascii_digit())
+            });
+            spelled_out
+                .take(MAX_FOOTNOTES)
+                .map(|(label, entry)| (label, self.is_source(entry)))
+                .collect()
+        });
+        footnotes.get(label) == Some(&true)
+    }
+
+    fn heads_a_source(&self, line: &Line) -> bool {
+        let mut below =
+            self.text[line.bytes().end..].lines().filter(|line| !line.trim().is_empty());
+        citation::heads_references(line.text)
+            && below.next().is_some_and(|entry| self.is_source(entry))
+    }
+
+    /// If the line has a link that is no source, the words that introduce it are none either.
+    fn is_cited(&self, sentence: &Clauses, has_link: bool) -> bool {
         REFERENCES.find(sentence).any(|hit| {
             let next = sentence.at(hit.tokens.end);
             let holds = match hit.value {
-                Reference::Source => true,
+                Reference::Source | Reference::Label | Reference::Named | Reference::Year
+                    if has_link =>
+                {
+                    false
+                }
+                Reference::Source => !is_indefinite(sentence, &hit),
+                Reference::Label => citation::identifies(&sentence.tokens[hit.tokens.end..]),
+                Reference::Search => (self.confirms)(Citation::Search),
                 Reference::Named => next.is_capitalised() || next.kind == text::Kind::Code,
                 Reference::Year => next.is_number() && next.text.len() == 4,
                 _ if self.evidence == Evidence::Source => false,
@@ -98,8 +165,19 @@ impl<'a> Support<'a> {
     }
 }
 
+/// "According to a recent study" does not say which.
+fn is_indefinite(sentence: &Clauses, hit: &CueHit<Reference>) -> bool {
+    let words = &sentence.tokens[hit.anchor + 1..hit.tokens.end];
+    words.iter().any(|word| is!(word, "a|an|one|some|recent"))
+        && !citation::identifies(&sentence.tokens[hit.anchor + 1..sentence.clause(hit.anchor).end])
+}
+
 enum Reference {
     Source,
+    /// A source, if what follows names one.
+    Label,
+    /// A source, if there was a search.
+    Search,
     /// A source, if a name follows.
     Named,
     /// A source, if a year follows.
@@ -138,34 +216,6 @@ fn is_output(language: &str) -> bool {
         language,
         "" | "text" | "txt" | "console" | "output" | "log" | "stdout" | "stderr" | "shell-session"
     )
-}
-
-/// A URL that a reader can open, or a footnote such as `[1]` or `[^note]`.
-fn has_source_mark(line: &str) -> bool {
-    let bytes = line.as_bytes();
-    (0..bytes.len()).any(|at| match bytes[at] {
-        b':' => {
-            let is_local = |host: &[u8]| {
-                [&b"localhost"[..], b"127.", b"0.0.0.0", b"[::1]"]
-                    .iter()
-                    .any(|local| host.starts_with(local))
-            };
-            (bytes[..at].ends_with(b"http") || bytes[..at].ends_with(b"https"))
-                && bytes[at..].strip_prefix(b"://").is_some_and(|host| !is_local(host))
-        }
-        b'.' => bytes[..at].ends_with(b"www"),
-        b'[' => {
-            let digits =
-                bytes[at + 1..].iter().take(3).take_while(|byte| byte.is_ascii_digit()).count();
-            let is_index = bytes.get(at + 1) == Some(&b'0')
-                || (at > 0
-                    && (bytes[at - 1].is_ascii_alphanumeric()
-                        && bytes[at..].iter().take(80).any(|&byte| byte == b'`')));
-            bytes.get(at + 1) == Some(&b'^')
-                || (digits > 0 && bytes.get(at + 1 + digits) == Some(&b']') && !is_index)
-        }
-        _ => false,
-    })
 }
 
 /// A file with a line: `src/main.rs:42` or `main.rs#L42`.

@@ -134,6 +134,11 @@ impl<'a, 't> Clauses<'a, 't> {
         }
     }
 
+    /// All the text before this token, for a sign that is no token, such as `$`.
+    pub fn lead(&self, position: usize) -> &'a str {
+        &self.text[..self.at(position).start]
+    }
+
     /// These tokens as one line, with no markup between them.
     pub fn plain(&self, tokens: Range<usize>) -> String {
         let mut plain = String::new();
