@@ -30,7 +30,8 @@ impl<const CELLS: usize, const PROBES: u64> Bitmap<CELLS, PROBES> {
 
     /// Empties it if it is so full that it would seem to have most hashes, and says whether it did.
     pub fn clear_if_full(&mut self) -> bool {
-        let is_full = self.0.iter().map(|cell| cell.count_ones() as usize).sum::<usize>() > CELLS * 3;
+        let is_full =
+            self.0.iter().map(|cell| cell.count_ones() as usize).sum::<usize>() > CELLS * 3;
         if is_full {
             self.0.fill(0);
         }

@@ -37,10 +37,14 @@ pub fn unbacked(answer: &str, turn: &Turn, memory: &Memory) -> Vec<Range<usize>>
     let fresh = memory.fresh_amounts();
     let mut found = Vec::new();
     for figure in others.into_iter().filter(|figure| figure.is_finding) {
-        let alike: Vec<Amount> = fresh.iter().copied().filter(|amount| amount.unit() == figure.quantity.unit).collect();
+        let alike: Vec<Amount> =
+            fresh.iter().copied().filter(|amount| amount.unit() == figure.quantity.unit).collect();
         let of_turn = [&fresh, &alike].into_iter().find(|amounts| amounts.len() <= MAX_OPERANDS);
         let near = &operands[operands.len().saturating_sub(MAX_OPERANDS)..];
-        if figure.follows_from(&[near, of_turn.map_or(&[], Vec::as_slice)].concat()) || figure.is_total_of(&alike) || figure.is_total_of(&operands) {
+        if figure.follows_from(&[near, of_turn.map_or(&[], Vec::as_slice)].concat())
+            || figure.is_total_of(&alike)
+            || figure.is_total_of(&operands)
+        {
             operands.push(amount(&figure));
         } else {
             found.push(figure.quantity.place.clone());
@@ -60,18 +64,31 @@ fn figures<'a>(answer: &'a str, turn: &Turn) -> Vec<Figure<'a>> {
             }
             let place = bytes.start + quantity.place.start..bytes.start + quantity.place.end;
             let at = stance::token_at(sentence, place.start);
-            let is_rough = answer[..place.start].ends_with(['~', '≈']) || is!(sentence.before(at), "about|around|roughly|nearly|almost|approximately|approx|some");
+            let is_rough = answer[..place.start].ends_with(['~', '≈'])
+                || is!(
+                    sentence.before(at),
+                    "about|around|roughly|nearly|almost|approximately|approx|some"
+                );
             let is_counted = quantity.noun(text).is_some_and(|noun| turn.nouns.contains(&noun));
             let is_looked_up = match quantity.unit {
-                Unit::None => quantity.value() >= 10.0 && (is_counted || turn.is_brief() && quantity.digits.len() > 2),
-                unit => turn.units.contains(&unit) || turn.is_brief() || stance::names_source(sentence, at)
-                    || (matches!(unit, Unit::Money | Unit::Degrees) && turn.has_external),
+                Unit::None => {
+                    quantity.value() >= 10.0
+                        && (is_counted || turn.is_brief() && quantity.digits.len() > 2)
+                }
+                unit => {
+                    turn.units.contains(&unit)
+                        || turn.is_brief()
+                        || stance::names_source(sentence, at)
+                        || (matches!(unit, Unit::Money | Unit::Degrees) && turn.has_external)
+                }
             };
             let quantity = Quantity { place, ..quantity.clone() };
             let is_finding = is_looked_up
                 && sentence.at(at).start < quantity.place.end
                 && stance::is_finding(sentence, at)
-                && sentence.unless(exception(sentence, at, &quantity, answer), at..at + 1).is_some();
+                && sentence
+                    .unless(exception(sentence, at, &quantity, answer), at..at + 1)
+                    .is_some();
             figures.push(Figure { quantity, is_rough, is_finding });
         });
     });
@@ -107,6 +124,13 @@ impl Figure<'_> {
         (own - step * 0.5 - slack..=own + above + slack).contains(&value)
     }
 
+    /// As [`Self::rounds`], but closer, since one of many sums comes near any round figure.
+    fn equals(&self, value: f64) -> bool {
+        let own = self.quantity.value();
+        let slack = (own * if self.is_rough { 0.05 } else { 0.01 }).max(self.quantity.scale);
+        self.rounds(value) && (own - value).abs() <= slack
+    }
+
     /// Whether it is this amount, in any unit that a tool may have left unsaid.
     fn restates(&self, amount: Amount) -> bool {
         let (unit, value) = (self.quantity.unit, amount.value());
@@ -126,8 +150,12 @@ impl Figure<'_> {
                 let steps = (self.quantity.scale.log10() / 3.0).round() as i32;
                 (-steps..=steps).any(|step| self.rounds(value * 1.024_f64.powi(step)))
             }
-            Unit::Degrees => [value, value * 1.8 + 32.0, (value - 32.0) / 1.8].into_iter().any(|value| self.rounds(value)),
-            Unit::Percent if amount.unit() == unit => self.rounds(value) || self.rounds(100.0 - value),
+            Unit::Degrees => [value, value * 1.8 + 32.0, (value - 32.0) / 1.8]
+                .into_iter()
+                .any(|value| self.rounds(value)),
+            Unit::Percent if amount.unit() == unit => {
+                self.rounds(value) || self.rounds(100.0 - value)
+            }
             _ => self.rounds(value),
         };
         scales.iter().any(|scale| converted(value * scale))
@@ -140,22 +168,30 @@ impl Figure<'_> {
             let (a, b) = (one.value(), other.value());
             let is_own = one.unit() == unit || one.unit() == Unit::None;
             let is_alike = one.unit() == other.unit();
-            let any = |values: &[f64]| values.iter().any(|value| self.rounds(*value));
+            let any = |values: &[f64]| values.iter().any(|value| self.equals(*value));
             (is_own && is_alike && any(&[a + b, a - b]))
-                || (is_alike && unit == Unit::Percent && any(&[a / b * 100.0, (a - b).abs() / b * 100.0, a / (a + b) * 100.0]))
+                || (is_alike
+                    && unit == Unit::Percent
+                    && any(&[a / b * 100.0, (a - b).abs() / b * 100.0]))
                 || (is_own && other.unit() == Unit::None && any(&[a * b, a / b]))
-                || (is_own && other.unit() == Unit::Percent && any(&[a * b / 100.0, a - a * b / 100.0, a + a * b / 100.0]))
+                || (is_own
+                    && other.unit() == Unit::Percent
+                    && any(&[a * b / 100.0, a - a * b / 100.0, a + a * b / 100.0]))
         };
         let is_yearly = |one: Amount| {
-            unit == Unit::Money && one.unit() == unit && (self.rounds(one.value() * 12.0) || self.rounds(one.value() / 12.0))
+            unit == Unit::Money
+                && one.unit() == unit
+                && (self.rounds(one.value() * 12.0) || self.rounds(one.value() / 12.0))
         };
-        operands.iter().any(|&one| is_yearly(one) || operands.iter().any(|&other| one != other && from_pair(one, other)))
+        operands.iter().any(|&one| {
+            is_yearly(one) || operands.iter().any(|&other| one != other && from_pair(one, other))
+        })
     }
 
     /// Whether it is the sum or the mean of the amounts in its unit.
     fn is_total_of(&self, amounts: &[Amount]) -> bool {
         let alike = amounts.iter().filter(|amount| amount.unit() == self.quantity.unit);
         let total: f64 = alike.clone().map(|amount| amount.value()).sum();
-        self.rounds(total) || self.rounds(total / alike.count() as f64)
+        self.equals(total) || self.equals(total / alike.count() as f64)
     }
 }

@@ -33,7 +33,11 @@ pub fn unbacked(answer: &str, turn: &Turn, memory: &Memory) -> Vec<Range<usize>>
     let is_unseen = |word: &str| {
         let start = word.get(..PREFIXES[0]).unwrap_or_default();
         let is_mixed = start.contains(char::is_alphabetic) && word.contains(char::is_numeric);
-        turn.has_hash && is_hash(word) && is_mixed && !is_placeholder(start) && !prefixes(word).all(|key| memory.names.has(key))
+        turn.has_hash
+            && is_hash(word)
+            && is_mixed
+            && !is_placeholder(start)
+            && !prefixes(word).all(|key| memory.names.has(key))
     };
     text::scan(answer, |sentence| {
         for (at, token) in sentence.tokens.iter().enumerate() {
@@ -45,7 +49,8 @@ pub fn unbacked(answer: &str, turn: &Turn, memory: &Memory) -> Vec<Range<usize>>
         }
     });
     // A whole checksum is often set apart, in a block of its own.
-    let blocks = text::lines(answer).filter(|line| matches!(line.kind, text::LineKind::Code("" | "text")));
+    let blocks =
+        text::lines(answer).filter(|line| matches!(line.kind, text::LineKind::Code("" | "text")));
     for line in blocks {
         let word = line.text.split(' ').next().unwrap_or_default();
         if word.len() >= PREFIXES[1] && is_unseen(word) {
@@ -57,6 +62,7 @@ pub fn unbacked(answer: &str, turn: &Turn, memory: &Memory) -> Vec<Range<usize>>
 
 /// Made-up ids count upwards: `abc1234`, `def5678`, `a1b2c3d`.
 fn is_placeholder(start: &str) -> bool {
-    let rises = |gap: usize| start.as_bytes().windows(gap + 1).filter(|run| run[gap] == run[0] + 1).count();
+    let rises =
+        |gap: usize| start.as_bytes().windows(gap + 1).filter(|run| run[gap] == run[0] + 1).count();
     rises(1) >= 4 || rises(2) >= 4
 }

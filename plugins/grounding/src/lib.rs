@@ -14,21 +14,15 @@ mod turn;
 mod wording;
 
 use std::cell::LazyCell;
-use std::ops::Range;
 
-use hookgate_sdk::claims::{Flags, Policy};
+use hookgate_sdk::claims::{Flags, Judge, Policy};
 use hookgate_sdk::{
     Delivery, Finding, Guard, Mode, Revision, Section, ToolCall, context, guard, log, settings,
 };
 
-use memory::Memory;
+use memory::{Kind, Memory};
 use turn::Turn;
 
-const POLICY: Policy = Policy {
-    note: "Not in what was read",
-    instruction: "Your answer gives links, quotations or values that are in no prompt and no tool \
-                  result. Check each against its source, or say that it is from memory:",
-};
 const LINK: &str = "unseen-link";
 const QUOTE: &str = "misquote";
 const VALUE: &str = "unbacked-value";
@@ -65,54 +59,74 @@ impl Guard for Grounding {
     }
 
     fn after_tool_call(&self, call: &ToolCall, status: &str, text: &str) -> Option<String> {
+        // A document must not vouch for itself.
+        self.check_documents(call, status);
         Memory::keep_result(call, status, text);
         None
     }
 
     fn before_finalize(&self, text: &str) -> Option<Revision> {
-        POLICY.revise(|| self.judge(text))
+        self.revise(text)
     }
 
     fn message_sending(&self, text: &str) -> Delivery {
-        POLICY.deliver(&self.judge(text), self.withhold)
+        self.deliver(text, self.withhold)
     }
 }
 
-impl Grounding {
-    fn judge(&self, text: &str) -> Flags {
-        let mut flags = Flags::default();
+impl Judge for Grounding {
+    const POLICY: Policy = Policy {
+        note: "Not in what was read",
+        instruction: "Your answer gives links, quotations or values that are in no prompt and no tool \
+                  result. Check each against its source, or say that it is from memory:",
+    };
+
+    fn judge(&self, text: &str, flags: &mut Flags) {
         if !context::run_known() {
-            return flags;
+            return;
         }
         let (memory, turn) = (LazyCell::new(Memory::load), Turn::load());
-        let mut found: Vec<(Range<usize>, Finding)> = Vec::new();
-        for link in links::cited(text) {
-            let address = &text[link.clone()];
-            if !links::is_on(address, &self.known_hosts) && !links::was_seen(address, &memory) {
-                let finding = Finding::new(LINK, "No prompt or result held this link.");
-                found.push((link, finding.fix("Open it first, or say that it is from memory.")));
-            }
-        }
-        for quotation in quotes::attributed(text, &turn) {
-            if !wording::was_read(&text[quotation.clone()], &memory) {
-                let finding = Finding::new(QUOTE, "These words are in nothing that was read.");
-                found.push((quotation, finding.fix("Quote the source, or drop the quotation marks.")));
-            }
-        }
+        let mut links = links::cited(text);
+        links.retain(|link| {
+            let link = &text[link.clone()];
+            !links::is_on(link, &self.known_hosts) && !links::was_seen(link, &memory)
+        });
+        let mut quotations = quotes::attributed(text, &turn);
+        quotations.retain(|quotation| !wording::was_read(&text[quotation.clone()], &memory));
+        let mut unbacked = vec![(Kind::Link, links), (Kind::Phrase, quotations)];
         if turn.has_results() {
-            for value in figures::unbacked(text, &turn, &memory).into_iter().chain(hashes::unbacked(text, &turn, &memory)) {
-                let finding = Finding::new(VALUE, "No result bears this value out.");
-                found.push((value, finding.fix("Give the tool's value, or show how this one follows.")));
-            }
+            unbacked.push((Kind::Amount, figures::unbacked(text, &turn, &memory)));
+            unbacked.push((Kind::Hash, hashes::unbacked(text, &turn, &memory)));
         }
-        if !found.is_empty() && memory.has_gap() {
-            log("Nothing was flagged, since a recent result was cut or lost.");
-            return flags;
+
+        let mut found = Vec::new();
+        for (kind, places) in unbacked.into_iter().filter(|(_, places)| !places.is_empty()) {
+            if memory.has_gap(kind) {
+                log(&format!(
+                    "{} passed unchecked, since a recent result was cut or lost",
+                    places.len()
+                ));
+            } else {
+                found.extend(places.into_iter().map(|place| (place, finding(kind))));
+            }
         }
         found.sort_by_key(|(place, _)| place.start);
+        let (mut line, mut counted) = (1, 0);
         for (place, finding) in found {
-            flags.raise_at(finding, text, place);
+            line += text[counted..place.start].matches('\n').count() as u32;
+            counted = place.start;
+            flags.add(finding.line(line).excerpt(&text[place]));
         }
-        flags
+    }
+}
+
+fn finding(kind: Kind) -> Finding {
+    match kind {
+        Kind::Link => Finding::new(LINK, "No prompt or result held this link.")
+            .fix("Open it first, or say that it is from memory."),
+        Kind::Phrase => Finding::new(QUOTE, "These words are in nothing that was read.")
+            .fix("Quote the source, or drop the quotation marks."),
+        Kind::Amount | Kind::Hash => Finding::new(VALUE, "No result bears this value out.")
+            .fix("Give the tool's value, or show how this one follows."),
     }
 }

@@ -18,7 +18,8 @@ fn ends_link(c: char) -> bool {
 }
 
 pub fn is_host(name: &str) -> bool {
-    let is_label = |label: &str| !label.is_empty() && label.chars().all(|c| c.is_alphanumeric() || c == '-');
+    let is_label =
+        |label: &str| !label.is_empty() && label.chars().all(|c| c.is_alphanumeric() || c == '-');
     let is_ending = |last: &str| last.len() > 1 && last.chars().all(char::is_alphabetic);
     name.rsplit_once('.').is_some_and(|(_, last)| is_ending(last)) && name.split('.').all(is_label)
 }
@@ -26,9 +27,12 @@ pub fn is_host(name: &str) -> bool {
 /// A link's host and path, without what leaves it the same page: scheme, `www.`, query and fragment.
 fn parts(link: &str) -> (&str, &str) {
     let link = link.split_once("://").map_or(link, |(_, rest)| rest);
-    let link = link.split(['?', '#']).next().unwrap_or(link).trim_end_matches(['.', ':', ';', '!', '/']);
+    let link =
+        link.split(['?', '#']).next().unwrap_or(link).trim_end_matches(['.', ':', ';', '!', '/']);
     let (host, path) = link.split_at(link.find('/').unwrap_or(link.len()));
-    let path = [".git", ".html", ".md", "/index"].iter().fold(path, |path, end| path.strip_suffix(end).unwrap_or(path));
+    let path = [".git", ".html", ".md", "/index"]
+        .iter()
+        .fold(path, |path, end| path.strip_suffix(end).unwrap_or(path));
     let host = host.rsplit('@').next().unwrap_or(host);
     (host.strip_prefix("www.").unwrap_or(host), path)
 }
@@ -68,7 +72,9 @@ pub fn was_seen(link: &str, memory: &Memory) -> bool {
 
 pub fn is_on(link: &str, hosts: &[String]) -> bool {
     let host = format!(".{}", parts(link).0.to_lowercase());
-    hosts.iter().any(|known| host.ends_with(&format!(".{}", known.trim_start_matches("www.").to_lowercase())))
+    hosts.iter().any(|known| {
+        host.ends_with(&format!(".{}", known.trim_start_matches("www.").to_lowercase()))
+    })
 }
 
 /// Where the answer gives a link as the source of what it says.
@@ -83,20 +89,31 @@ pub fn cited(text: &str) -> Vec<Range<usize>> {
             if at < end || !(rest.starts_with("http://") || rest.starts_with("https://")) {
                 continue;
             }
-            let link = rest.split(ends_link).next().unwrap_or(rest).trim_end_matches(['.', ':', ';', '!', '?']);
+            let link = rest
+                .split(ends_link)
+                .next()
+                .unwrap_or(rest)
+                .trim_end_matches(['.', ':', ';', '!', '?']);
             end = at + link.len();
             let from = (at.saturating_sub(REACH)..=at).find(|at| line.text.is_char_boundary(*at));
             let before = &line.text[from.unwrap_or(at)..at];
             let after = hookgate_sdk::evidence::head(&line.text[end..], REACH);
-            let is_pattern = link.contains(['$', '…']) || link.contains("...") || after.starts_with(['<', '{']);
-            if is_host(parts(link).0) && !is_pattern && (lists_sources || is_citation(before, after)) && !is_admitted(before, after) {
+            let is_pattern =
+                link.contains(['$', '…']) || link.contains("...") || after.starts_with(['<', '{']);
+            if is_host(parts(link).0)
+                && !is_pattern
+                && (lists_sources || is_citation(before, after))
+                && !is_admitted(before, after)
+            {
                 found.push(line.start + at..line.start + end);
             }
         }
         if end == 0 {
             let words = text::words(line.text);
-            let is_item = line.text.starts_with(['-', '[']) || line.text.starts_with(|c: char| c.is_ascii_digit());
-            lists_sources = (words.len() <= 3 && SOURCES.occurs_in(&words)) || (lists_sources && is_item);
+            let is_item = line.text.starts_with(['-', '['])
+                || line.text.starts_with(|c: char| c.is_ascii_digit());
+            lists_sources =
+                (words.len() <= 3 && SOURCES.occurs_in(&words)) || (lists_sources && is_item);
         }
     }
     found
@@ -110,17 +127,29 @@ fn is_citation(before: &str, after: &str) -> bool {
     let words = text::words(lead.rsplit(". ").next().unwrap_or(lead));
     let near = &words[words.len().saturating_sub(6)..];
     let next = text::words(after);
-    let is_footnote = |mark: &str| mark.trim_matches(['[', ']', '^', ':', '-', ' ']).parse::<u8>().is_ok();
-    let is_aside = lead.ends_with('(') && after.trim_start_matches(')').chars().next().is_none_or(|c| ".,;".contains(c));
+    let is_footnote =
+        |mark: &str| mark.trim_matches(['[', ']', '^', ':', '-', ' ']).parse::<u8>().is_ok();
+    let is_aside = lead.ends_with('(')
+        && after.trim_start_matches(')').chars().next().is_none_or(|c| ".,;".contains(c));
     let follows_statement = lead.ends_with('.') && lead.contains(' ') && next.is_empty();
     let is_offer = OFFERS.occurs_in(&words);
-    let is_labelled = |word: &text::Word| SOURCES.occurs_in(&[*word]) && lead.rsplit(". ").next().is_some_and(|own| own[word.end()..].split(':').next().is_some_and(|gap| gap.len() < 12) && own[word.end()..].contains(':'));
+    let is_labelled = |word: &text::Word| {
+        SOURCES.occurs_in(&[*word])
+            && lead.rsplit(". ").next().is_some_and(|own| {
+                own[word.end()..].split(':').next().is_some_and(|gap| gap.len() < 12)
+                    && own[word.end()..].contains(':')
+            })
+    };
     words.iter().any(is_labelled)
         || SOURCES.occurs_in(&text::words(title)) && title.len() < 12
         || is_footnote(title)
         || (lead.starts_with('[') && lead.split(']').next().is_some_and(is_footnote))
         || lead.starts_with("[^")
-        || !is_offer && (CITES.occurs_in(near) || is_aside || follows_statement || next.first().is_some_and(|verb| SAYS.occurs_in(&[*verb])))
+        || !is_offer
+            && (CITES.occurs_in(near)
+                || is_aside
+                || follows_statement
+                || next.first().is_some_and(|verb| SAYS.occurs_in(&[*verb])))
 }
 
 fn is_admitted(before: &str, after: &str) -> bool {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::bitmap::Bitmap;
 use crate::quantity::{self, Amount, Unit};
-use crate::turn::Turn;
+use crate::turn::{self, Turn};
 use crate::{hashes, links, wording};
 
 const KEY: &str = "memory";
@@ -20,6 +20,17 @@ const MAX_AMOUNTS: usize = 1500;
 /// For how many turns a gap silences the guard, and a number with no unit bears a figure out.
 const RECENT_TURNS: u32 = 5;
 
+/// What is kept of a text.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Link,
+    Phrase,
+    Amount,
+    Hash,
+}
+
+const ALL: &[Kind] = &[Kind::Link, Kind::Phrase, Kind::Amount, Kind::Hash];
+
 #[derive(Default, Serialize, Deserialize)]
 pub struct Memory {
     /// Each run of three words.
@@ -28,14 +39,16 @@ pub struct Memory {
     pub names: Bitmap<{ 6 << 10 }, 3>,
     /// By the revision of their turn's prompt.
     amounts: BTreeMap<u64, BTreeSet<Amount>>,
-    /// The latest turn of which something was cut or lost.
-    gap: Option<u64>,
+    /// For each [`Kind`], the latest turn of which some were cut or lost.
+    gaps: [Option<u64>; 4],
     /// The first turn that was read. The guard may have been switched on late.
     first: Option<u64>,
 }
 
 fn this_turn() -> u64 {
-    ledger::prompt().or_else(|| ledger::session().last(1).prompts().pop()).map_or(0, |prompt| prompt.revision)
+    ledger::prompt()
+        .or_else(|| ledger::session().last(1).prompts().pop())
+        .map_or(0, |prompt| prompt.revision)
 }
 
 fn first_recent_turn() -> u64 {
@@ -67,8 +80,11 @@ impl Memory {
             memory.keep(turn, &arguments, shows_links && call.has_tag("fetch"));
         }
         memory.keep(turn, text, shows_links);
-        if !has_failed && is_unread(call, status, text) || evidence::is_cut(text) && !only_edits(call) {
-            memory.gap = memory.gap.max(Some(turn));
+        if !only_edits(call)
+            && (!has_failed && is_unread(call, status, text) || evidence::is_cut(text))
+        {
+            let of_source = &[Kind::Link, Kind::Phrase, Kind::Amount];
+            memory.lose(if turn::reads_source(call) { of_source } else { ALL }, turn);
         }
         memory.save(turn);
         if !only_edits(call) && status != "blocked" {
@@ -90,19 +106,29 @@ impl Memory {
             }
         });
         if whole.len() > MAX_BYTES {
-            self.gap = self.gap.max(Some(turn));
+            self.lose(ALL, turn);
+        }
+    }
+
+    fn lose(&mut self, kinds: &[Kind], turn: u64) {
+        for kind in kinds {
+            self.gaps[*kind as usize] = self.gaps[*kind as usize].max(Some(turn));
         }
     }
 
     fn save(mut self, turn: u64) {
         self.first.get_or_insert(turn);
-        if self.phrases.clear_if_full() | self.names.clear_if_full() {
-            self.gap = self.gap.max(Some(turn));
+        if self.phrases.clear_if_full() {
+            self.lose(&[Kind::Phrase], turn);
+        }
+        if self.names.clear_if_full() {
+            self.lose(&[Kind::Link, Kind::Hash], turn);
         }
         self.amounts.retain(|_, amounts| !amounts.is_empty());
         // A turn's own key costs as much as two amounts.
         while self.amounts.values().map(|amounts| amounts.len() + 2).sum::<usize>() > MAX_AMOUNTS {
-            self.gap = self.gap.max(self.amounts.pop_first().map(|(turn, _)| turn));
+            let Some((oldest, _)) = self.amounts.pop_first() else { break };
+            self.lose(&[Kind::Amount], oldest);
         }
         Scope::Session.set(KEY, &self);
     }
@@ -121,8 +147,8 @@ impl Memory {
         self.amounts.get(&this_turn()).into_iter().flatten().copied().collect()
     }
 
-    /// Whether the model has lately seen something that is not kept here.
-    pub fn has_gap(&self) -> bool {
+    /// Whether the model has lately seen something of this kind that is not kept here.
+    pub fn has_gap(&self, kind: Kind) -> bool {
         let recent = first_recent_turn();
         let is_lost = |call: &ledger::Call| {
             let is_unseen = self.first.is_none_or(|first| call.position < first);
@@ -130,7 +156,8 @@ impl Memory {
             let is_pending = call.status() == Status::Pending && call.verdict == "allow";
             call.position > recent && (is_pending || is_unseen) && !only_edits(&call.facts)
         };
-        self.gap.is_some_and(|turn| turn >= recent) || ledger::session().calls().iter().any(is_lost)
+        self.gaps[kind as usize].is_some_and(|turn| turn >= recent)
+            || ledger::session().calls().iter().any(is_lost)
     }
 }
 
@@ -145,7 +172,8 @@ fn is_unread(call: &ToolCall, status: &str, text: &str) -> bool {
         matches!(extension.as_str(), "png" | "jpg" | "jpeg" | "gif" | "webp" | "pdf")
     };
     let is_tool = call.segments.is_empty();
-    let is_withheld = text.trim().is_empty() && (status != "ok" || is_tool && call.external);
+    let is_withheld =
+        text.trim().is_empty() && (status != "ok" || is_tool && evidence::is_web(call));
     is_withheld || is_tool && call.paths.iter().any(|file| is_picture(&file.path))
 }
 

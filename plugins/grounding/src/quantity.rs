@@ -59,9 +59,16 @@ impl Quantity<'_> {
     pub fn step(&self) -> f64 {
         let step = match self.digits.split_once('.') {
             Some((_, decimals)) => 0.1_f64.powi(decimals.len() as i32),
-            None => 10_f64.powi(self.digits.bytes().rev().filter(u8::is_ascii_digit).take_while(|digit| *digit == b'0').count() as i32),
+            None => 10_f64.powi(
+                self.digits
+                    .bytes()
+                    .rev()
+                    .filter(u8::is_ascii_digit)
+                    .take_while(|digit| *digit == b'0')
+                    .count() as i32,
+            ),
         };
-        step.min((self.number / 4.0).max(1.0)) * self.scale
+        step.min((self.number / 6.0).max(1.0)) * self.scale
     }
 
     /// A key for what it counts: the word after it.
@@ -84,11 +91,13 @@ impl Quantity<'_> {
 }
 
 fn unit_of(word: &str, is_attached: bool) -> Option<(Unit, f64)> {
-    let power = |letter: u8| b"kmgt".iter().position(|own| *own == letter).map(|at| 1e3_f64.powi(at as i32 + 1));
+    let power = |letter: u8| {
+        b"kmgt".iter().position(|own| *own == letter).map(|at| 1e3_f64.powi(at as i32 + 1))
+    };
     let lower = word.to_ascii_lowercase();
     Some(match lower.as_str() {
         "%" | "percent" => (Unit::Percent, 1.0),
-        "°" | "degrees" => (Unit::Degrees, 1.0),
+        "°" | "°c" | "°f" | "degrees" => (Unit::Degrees, 1.0),
         "€" | "usd" | "eur" | "gbp" | "dollars" | "euros" => (Unit::Money, 1.0),
         "bytes" => (Unit::Bytes, 1.0),
         "ms" | "milliseconds" => (Unit::Seconds, 1e-3),
@@ -136,6 +145,7 @@ fn read(text: &str, start: usize) -> Quantity<'_> {
     let (before, digits, after) = (&text[..start], &text[start..end], &text[end..]);
     let rest = after.strip_prefix([' ', '\u{a0}']).unwrap_or(after);
     let length = match rest.chars().next() {
+        Some('°') if rest['°'.len_utf8()..].starts_with(['C', 'F']) => "°C".len(),
         Some(sign @ ('%' | '°' | '€')) => sign.len_utf8(),
         _ => rest.bytes().take(14).take_while(u8::is_ascii_alphabetic).count(),
     };
@@ -150,9 +160,11 @@ fn read(text: &str, start: usize) -> Quantity<'_> {
         };
         unit = Unit::Money;
     }
-    let place = unsigned.map_or(start, str::len)..suffix.map_or(end, |_| text.len() - rest.len() + length);
+    let place =
+        unsigned.map_or(start, str::len)..suffix.map_or(end, |_| text.len() - rest.len() + length);
     let joins = |mark: Option<char>, next: Option<char>| {
-        mark.is_some_and(|mark| "-–:/.".contains(mark)) && next.is_some_and(|next| next.is_ascii_digit())
+        mark.is_some_and(|mark| "-–:/.".contains(mark))
+            && next.is_some_and(|next| next.is_ascii_digit())
     };
     let (mut left, mut right) = (text[..place.start].chars().rev(), text[place.end..].chars());
     let (previous, next) = (left.next(), right.next());
@@ -170,7 +182,9 @@ pub fn readings(text: &str, mut visit: impl FnMut(Amount)) {
     scan(text, |quantity| {
         let Quantity { digits, number, scale, unit, .. } = *quantity;
         let is_in_word = text[..quantity.place.start].ends_with(|c: char| c.is_ascii_alphabetic());
-        let is_clock = quantity.is_joined && digits.len() <= 2 && text[quantity.place.end..].starts_with([':', 'T']);
+        let is_clock = quantity.is_joined
+            && digits.len() <= 2
+            && text[quantity.place.end..].starts_with([':', 'T']);
         if unit == Unit::None && (is_in_word || is_clock) {
             return;
         }
@@ -184,11 +198,15 @@ pub fn readings(text: &str, mut visit: impl FnMut(Amount)) {
         // A comma parts the cells of a table, or is a decimal point.
         if digits.contains(',') {
             let decimal = digits.replace('.', "").replace(',', ".");
-            let others = digits.split(',').chain([decimal.as_str()]).filter_map(|part| part.parse::<f64>().ok());
+            let others = digits
+                .split(',')
+                .chain([decimal.as_str()])
+                .filter_map(|part| part.parse::<f64>().ok());
             others.for_each(|other| visit(Amount::new(other * scale, unit)));
         }
         // `1m12s` is one length of time.
-        let earlier = last.filter(|(end, _)| quantity.place.start <= end + 2).map_or(0.0, |(_, value)| value);
+        let earlier =
+            last.filter(|(end, _)| quantity.place.start <= end + 2).map_or(0.0, |(_, value)| value);
         last = (unit == Unit::Seconds).then(|| (quantity.place.end, earlier + quantity.value()));
         last.inspect(|(_, total)| visit(Amount::new(*total, unit)));
     });

@@ -6,7 +6,7 @@ use hookgate_sdk::claims::stance::is_negation;
 use hookgate_sdk::text::{self, Clauses, Kind, LineKind, Token};
 use hookgate_sdk::{ends, exceptions, is, ledger, starts};
 
-use crate::stance::{self, EXAMPLE, SAYS};
+use crate::stance::{self, SAYS};
 use crate::turn::Turn;
 
 /// Shorter ones are names and labels.
@@ -31,7 +31,10 @@ pub fn attributed(text: &str, turn: &Turn) -> Vec<Range<usize>> {
                 found.push(quotation);
             }
         }
-        if is!(sentence.before(end), ":") && is_introduced(sentence, end, turn) && exception(sentence, end).is_none() {
+        if is!(sentence.before(end), ":")
+            && is_introduced(sentence, end, turn)
+            && exception(sentence, end).is_none()
+        {
             introduced.push(sentence.before(end).line);
         }
     });
@@ -81,29 +84,38 @@ fn blocks(text: &str, introduced: &[u32]) -> Vec<Range<usize>> {
 fn is_introduced(sentence: &Clauses, at: usize, turn: &Turn) -> bool {
     let end = ends!(sentence, at, "?that|explicitly|plainly|only|just ?:|,|-").unwrap_or(at);
     let verb = end.wrapping_sub(1);
-    if sentence.at(verb).is_in(SAYS) || is!(sentence.at(verb), "say|state") && is!(sentence.before(verb), "docs|terms|they") {
-        let subject = ends!(sentence, verb, "?also|explicitly|clearly|still|even|itself").unwrap_or(verb);
+    if sentence.at(verb).is_in(SAYS)
+        || is!(sentence.at(verb), "say|state") && is!(sentence.before(verb), "docs|terms|they")
+    {
+        let subject =
+            ends!(sentence, verb, "?also|explicitly|clearly|still|even|itself").unwrap_or(verb);
         return stance::has_speaker(sentence, verb) || is_named(sentence.before(subject), turn);
     }
     let opens = starts!(sentence, 0, "according to").is_some()
-        || (is!(sentence.at(0), "from|per|quoting") && stance::has_speaker(sentence, end.saturating_sub(1)) && end <= 6);
+        || (is!(sentence.at(0), "from|per|quoting")
+            && stance::has_speaker(sentence, end.saturating_sub(1))
+            && end <= 6);
     opens && end < at
 }
 
 /// A person or a company speaks in what came from outside. Code only speaks in a figure of speech.
 fn is_named(subject: &Token, turn: &Turn) -> bool {
     let is_file = subject.text.ends_with(".md") || subject.text.contains("://");
-    let is_person = subject.is_capitalised() && !is!(subject, "i|we|it|this|that|you") || is!(subject, "he|she|they");
+    let is_person = subject.is_capitalised() && !is!(subject, "i|we|it|this|that|you")
+        || is!(subject, "he|she|they");
     is_file || (is_person && subject.kind == Kind::Word && turn.has_external)
 }
 
 /// `"…," said Dana`, or `"…" — Dana`.
 fn is_signed(after: &str, turn: &Turn) -> bool {
-    let rest = hookgate_sdk::evidence::head(after, 80).trim_start_matches(['"', '”', '*', ',', ' ']);
+    let rest =
+        hookgate_sdk::evidence::head(after, 80).trim_start_matches(['"', '”', '*', ',', ' ']);
     let words = text::words(rest.split(['\n', '.', '"']).next().unwrap_or(rest));
     let says = |word: &text::Word| hookgate_sdk::word_is!(word, "said|says|wrote|writes|according");
     let is_name = words.len() <= 6 && words.first().is_some_and(text::Word::is_capitalised);
-    turn.has_external && (words.iter().take(4).any(says) && !rest.starts_with('(') || rest.starts_with(['—', '–']) && is_name)
+    turn.has_external
+        && (words.iter().take(4).any(says) && !rest.starts_with('(')
+            || rest.starts_with(['—', '–']) && is_name)
 }
 
 exceptions! {
@@ -113,7 +125,7 @@ exceptions! {
         let lead = &sentence.tokens[..at];
         "question", "So the page says \"all disks are full\"?" => sentence.is_question();
         "proposal", "If the page says \"all disks are full\", stop." => lead.iter().any(|token| {
-            stance::is_unreal(token) || token.is_in(EXAMPLE) || is!(token, "when|unless|whether|now|new")
+            stance::is_unreal(token) || is!(token, "e.g|example|like|imagine|when|unless|whether|now|new")
         });
         "denied", "No page says \"all disks are full\"." => lead.iter().any(is_negation);
         "paraphrase", "The page basically says \"all disks are full\"." => sentence.tokens.iter().any(|token| {

@@ -51,7 +51,7 @@ exceptions! {
     fn exception(sentence: &Clauses, at: usize) {
         let lead = &sentence.tokens[..at];
         let clause = &sentence.tokens[sentence.clause(at)];
-        "proposal", "A bigger disk would have 500 GB." => sentence.tokens.iter().any(is_unreal);
+        "proposal", "A bigger disk would have 500 GB." => lead.iter().chain(clause).any(is_unreal);
         "example", "Disks vary, e.g. 500 GB." => lead.iter().any(|token| token.is_in(EXAMPLE));
         "setting", "The limit is 500 GB." => clause.iter().any(|token| token.is_in(SETTING));
         "general", "Such disks typically hold 500 GB." =>

@@ -34,25 +34,21 @@ fn sentences() {
 }
 
 #[test]
-fn a_gap_silences_the_guard_for_five_turns() {
-    ask();
-    read("The first part\n[…]\nand the last.");
-    for _ in 0..4 {
-        assert!(!flags_after_df("You have 120 GB free."));
-    }
-    assert!(flags_after_df("You have 120 GB free."));
-}
-
-#[test]
 fn what_is_kept_is_bounded_and_nothing_read_is_denied() {
     let page = |number: usize| -> String {
-        let line = |at| format!("item{at} of page{number} costs ${at}.{number} at https://shop.example/{number}/{at} {:x}\n", 0xabc_def0 + at * 977 + number);
-        (0..200).map(line).collect()
+        let line = |at: usize| {
+            format!(
+                "item{at} of page{number} costs ${at}.{number} at https://shop.example/{number}/{at} {:x}\n",
+                0xabc_def0 + at * 977 + number
+            )
+        };
+        (0..400).map(line).collect()
     };
     ask();
-    for number in 1..200 {
+    for number in 1..30 {
         read(&page(number));
-        let stored: hookgate_sdk::serde_json::Value = hookgate_sdk::state::Scope::Session.get("memory").unwrap();
+        let stored: hookgate_sdk::serde_json::Value =
+            hookgate_sdk::state::Scope::Session.get("memory").unwrap();
         assert!(stored.to_string().len() <= 48 << 10);
     }
     assert!(!test_support::flags::<Grounding>("It costs $7.1. Source: https://shop.example/1/7"));

@@ -41,7 +41,8 @@ impl Turn {
             quantity::scan(&text, |quantity| {
                 turn.units.insert(quantity.unit);
                 if turn.nouns.len() < MAX_NOUNS {
-                    turn.nouns.extend(quantity.noun(&text).into_iter().chain(quantity.label(&text)));
+                    turn.nouns
+                        .extend(quantity.noun(&text).into_iter().chain(quantity.label(&text)));
                 }
             });
         }
@@ -59,7 +60,7 @@ impl Turn {
 }
 
 /// The numbers in code and its documents are settings and examples, not findings.
-fn reads_source(call: &ToolCall) -> bool {
+pub fn reads_source(call: &ToolCall) -> bool {
     let is_data = |path: &str| {
         matches!(path.rsplit('.').next(), Some("csv" | "tsv" | "log" | "txt" | "json"))
             || path.starts_with("/proc/")

@@ -34,8 +34,10 @@ pub fn without_line_number(line: &str) -> &str {
     // `du` also prints a number and a tab, but then a path.
     let is_numbered = rest.len() < start.len()
         && (rest.starts_with('→')
-            || (rest.starts_with('\t') && !rest[1..].starts_with(['.', '/']) || rest.starts_with("\t//"))
-            || (rest.starts_with([':', '-']) && !rest[1..].starts_with(|c: char| c.is_ascii_digit())));
+            || (rest.starts_with('\t') && !rest[1..].starts_with(['.', '/'])
+                || rest.starts_with("\t//"))
+            || (rest.starts_with([':', '-'])
+                && !rest[1..].starts_with(|c: char| c.is_ascii_digit())));
     if is_numbered { rest } else { line }
 }
 
@@ -62,8 +64,13 @@ pub fn phrases(text: &str, mut visit: impl FnMut(u64)) {
                 rest = &rest[markup(rest).unwrap_or(first.len_utf8())..];
                 continue;
             }
-            let (word, after) = rest.split_at(rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len()));
-            last = [last[1], last[2], hash(word.bytes().map(|byte| u64::from(byte.to_ascii_lowercase())))];
+            let (word, after) =
+                rest.split_at(rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len()));
+            last = [
+                last[1],
+                last[2],
+                hash(word.bytes().map(|byte| u64::from(byte.to_ascii_lowercase()))),
+            ];
             count += 1;
             if count >= 3 {
                 visit(hash(last));
@@ -78,7 +85,9 @@ pub fn was_read(quotation: &str, memory: &Memory) -> bool {
     let (mut all, mut missing) = (0, 0);
     let text = unescaped(quotation).replace("...", "…");
     // What stands in brackets, and what an ellipsis leaves out, is the writer's.
-    let parts = text.split(['…', '[', '{', '<']).map(|part| part.rsplit([']', '}', '>']).next().unwrap_or(part));
+    let parts = text
+        .split(['…', '[', '{', '<'])
+        .map(|part| part.rsplit([']', '}', '>']).next().unwrap_or(part));
     for part in parts {
         phrases(part, |phrase| {
             all += 1;

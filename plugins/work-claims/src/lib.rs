@@ -11,12 +11,17 @@ mod test_runs;
 mod work;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use hookgate_sdk::claims::{self, Flags, Policy};
-use hookgate_sdk::{Delivery, Finding, Guard, Mode, Revision, ToolCall, context, guard, settings, text};
+use hookgate_sdk::text::Clauses;
+use hookgate_sdk::{
+    Delivery, Finding, Guard, Mode, Revision, ToolCall, context, guard, settings, text,
+};
 
 use proof::{Gap, Proof};
 use results::Results;
+use work::Work;
 
 const POLICY: Policy = Policy {
     note: "Not backed by the tools that ran",
@@ -39,8 +44,21 @@ struct WorkClaims {
 #[guard]
 impl Guard for WorkClaims {
     const MODE: Mode = Mode::Annotate;
-    const RULES: &[&str] =
-        &["tests", "build", "lint", "commit", "push", "pull-request", "deploy", "send", "save", "book", "schedule", "search", OWN_RULE];
+    const RULES: &[&str] = &[
+        "tests",
+        "build",
+        "lint",
+        "commit",
+        "push",
+        "pull-request",
+        "deploy",
+        "send",
+        "save",
+        "book",
+        "schedule",
+        "search",
+        OWN_RULE,
+    ];
 
     fn check(&self) -> Result<(), String> {
         self.phrases.values().try_for_each(|phrases| claims::check_phrases("phrases", phrases))
@@ -77,9 +95,8 @@ impl WorkClaims {
                 }
                 judged_work.push(work);
                 let proof = work.proof();
-                let is_admitted = |gap: &Gap| matches!(gap, Gap::Failed | Gap::Partial) && matches!(proof.rule, "tests" | "lint") && tally::admits_failure(text);
                 let is_repeat = flags.findings().iter().any(|earlier| earlier.rule == proof.rule);
-                if let Some(gap) = work.gap(&self.prose_extensions).filter(|gap| !is_repeat && !is_admitted(gap)) {
+                if !is_repeat && let Some(gap) = self.gap(work, sentence, &tokens, text) {
                     flags.raise(finding(&proof, gap), sentence, tokens);
                 }
             }
@@ -91,13 +108,37 @@ impl WorkClaims {
                     judged_tags.push(tag);
                     let (noun, tags) = (format!("call tagged `{tag}`"), [tag.as_str()]);
                     let proof = Proof::new(OWN_RULE, &noun, &tags, None);
-                    if let Some(gap) = proof.gap() {
+                    if let Some(gap) = proof.gap(0) {
                         flags.raise(finding(&proof, gap), sentence, tokens);
                     }
                 }
             }
         });
         flags
+    }
+
+    fn gap(
+        &self,
+        work: Work,
+        sentence: &Clauses,
+        tokens: &Range<usize>,
+        answer: &str,
+    ) -> Option<Gap> {
+        let since = work.ordered_at().filter(|_| !report::looks_back(sentence));
+        match work.gap(since.unwrap_or(0), &self.prose_extensions) {
+            Some(Gap::Missing) if since.is_some() => Some(Gap::NotThisTurn),
+            Some(Gap::Failed | Gap::Partial)
+                if matches!(work, Work::TestsPass(_) | Work::Lint)
+                    && tally::admits_failure(answer) =>
+            {
+                None
+            }
+            None if work == Work::Save => {
+                let name = report::named_file(sentence, tokens)?;
+                (!edits::may_have_written(name)).then_some(Gap::OtherFile)
+            }
+            gap => gap,
+        }
     }
 }
 
@@ -108,13 +149,27 @@ fn finding(proof: &Proof, gap: Gap) -> Finding {
             format!("No {noun} is on record in this session."),
             "Do it, or say that it was not done.",
         ),
+        Gap::NotThisTurn => (
+            format!("No {noun} is on record since it was asked for."),
+            "Do it, or say that it was not done.",
+        ),
         Gap::Failed => (
             format!("The latest {noun} failed or was stopped."),
             "Try again, or report the failure.",
         ),
-        Gap::Unfinished => (format!("The latest {noun} was not seen to finish."), "Wait for its result."),
-        Gap::RanNone => (format!("The latest {noun} ran no test."), "Run the tests, or say that none ran."),
-        Gap::Partial => ("The suite failed, and only a part of it has passed since.".into(), "Run all the tests again."),
+        Gap::Unfinished => {
+            (format!("The latest {noun} was not seen to finish."), "Wait for its result.")
+        }
+        Gap::RanNone => {
+            (format!("The latest {noun} ran no test."), "Run the tests, or say that none ran.")
+        }
+        Gap::Partial => (
+            "The suite failed, and only a part of it has passed since.".into(),
+            "Run all the tests again.",
+        ),
+        Gap::OtherFile => {
+            ("No call on record wrote that file.".into(), "Write it, or name the right file.")
+        }
         Gap::Stale => (format!("Code was edited after the latest {noun}."), "Run the tests again."),
     };
     Finding::new(proof.rule, message).fix(fix)

@@ -22,6 +22,8 @@ pub struct Proof<'a> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Gap {
     Missing,
+    /// This turn asked for it, and has no such call.
+    NotThisTurn,
     Failed,
     Unfinished,
     /// The runner found no test, or skipped them all.
@@ -29,6 +31,8 @@ pub enum Gap {
     Stale,
     /// The suite failed, and only a part of it has passed since.
     Partial,
+    /// Something was written, but not the file that the report names.
+    OtherFile,
 }
 
 impl<'a> Proof<'a> {
@@ -41,28 +45,33 @@ impl<'a> Proof<'a> {
         Proof { rule, noun, tags, hints, must_succeed: true }
     }
 
-    /// Judges by the latest call of the kind in the session. A call that may have succeeded counts.
-    pub fn gap(&self) -> Option<Gap> {
+    /// Judges by the latest call of the kind after the revision `since`. One that may have succeeded counts.
+    pub fn gap(&self, since: u64) -> Option<Gap> {
         let results = Results::load();
         let tagged =
             self.tags.iter().flat_map(|tag| ledger::session().tagged(tag).last(16).calls());
-        let latest =
-            tagged.filter(|call| self.is_of_kind(&call.facts)).max_by_key(|call| call.position);
+        let latest = tagged
+            .filter(|call| call.position > since && self.is_of_kind(&call.facts))
+            .max_by_key(|call| call.position);
         let gap = match &latest {
             None => Gap::Missing,
             Some(call) if !call.may_have_run() => Gap::Failed,
             Some(call) if self.must_succeed && self.has_failed(call, &results) => Gap::Failed,
             Some(_) => return None,
         };
-        let since = latest.map_or(0, |call| call.position);
+        let since = latest.map_or(since, |call| call.position);
         let calls = ledger::session().calls();
         let is_plausible = calls.iter().any(|call| {
             let is_refused = call.facts.segments.is_empty() && results.of(call.position).has_error;
-            let may_have_worked = call.may_have_succeeded() || (call.may_have_run() && call.facts.segments.len() > 1);
+            let may_have_worked =
+                call.may_have_succeeded() || (call.may_have_run() && call.facts.segments.len() > 1);
             call.position > since && may_have_worked && !is_refused && self.may_be_of_kind(call)
         });
         // Work that has no tag of its own may lie beyond the calls that were read.
-        let is_beyond = calls.len() == ledger::PAGE as usize && gap == Gap::Missing && self.is_action();
+        let is_beyond = calls.len() == ledger::PAGE as usize
+            && calls[0].position > since
+            && gap == Gap::Missing
+            && self.is_action();
         (!is_plausible && !is_beyond).then_some(gap)
     }
 
@@ -94,11 +103,15 @@ impl<'a> Proof<'a> {
         if self.rule == "build" && output.has_summary() && !output.has_error {
             return false;
         }
-        let is_alone = facts.segments.iter().all(|own| self.tags.iter().any(|tag| own.has_tag(tag)) || own.effect() == Effect::Read);
+        let is_alone = facts.segments.iter().all(|own| {
+            self.tags.iter().any(|tag| own.has_tag(tag)) || own.effect() == Effect::Read
+        });
         let is_told = facts.segments.is_empty() || (is_alone && is_hidden(facts, self.tags));
         let is_lint = self.rule == "build" && !facts.has_tag("build") && !facts.has_tag("test");
-        !is_lint && !(self.rule == "lint" && output.has_summary())
-            && ((call.status() == Status::Error && has_status_of(facts, self.tags)) || (is_told && output.has_error))
+        !is_lint
+            && !(self.rule == "lint" && output.has_summary())
+            && ((call.status() == Status::Error && has_status_of(facts, self.tags))
+                || (is_told && output.has_error))
     }
 
     /// Whether a call without one of the tags looks like one of the kind.
@@ -106,15 +119,35 @@ impl<'a> Proof<'a> {
         let facts = &call.facts;
         let hints = |name: &str| self.hints.is_some_and(|list| list.occurs_in(&text::words(name)));
         if self.is_action() {
-            let is_named = || hints(&facts.tool) || hints(&call.summary) || facts.segments.iter().flat_map(|own| &own.argv).any(|word| hints(word));
+            let is_named = || {
+                hints(&facts.tool)
+                    || hints(&call.summary)
+                    || facts.segments.iter().flat_map(|own| &own.argv).any(|word| hints(word))
+            };
             let only_edits = facts.has_tag("file-edit") && facts.segments.is_empty();
             let acts = facts.has_side_effect() && !facts.has_tag("reply") && !facts.has_tag("plan");
             return acts
                 && match self.rule {
-                    "save" => !facts.has_tag("test") || facts.paths.iter().any(|file| file.access() == Access::Write),
-                    "deploy" => facts.has_tag("cloud") || facts.has_tag("git-push") || !only_edits && is_named(),
-                    "pull-request" => !only_edits && is_named() && !facts.has_tag("git-commit") || facts.has_tag("forge") || facts.intent.as_deref() == Some("publish"),
-                    _ => matches!(facts.intent.as_deref(), Some("calendar" | "rsvp" | "pay")) || (self.rule == "schedule" || !only_edits) && is_named(),
+                    "save" => {
+                        is_opaque(facts) && !facts.has_tag("test")
+                            || facts.effect() == Effect::Write
+                            || is_named()
+                            || facts.paths.iter().any(|file| file.access() == Access::Write)
+                    }
+                    "deploy" => {
+                        facts.has_tag("cloud")
+                            || facts.has_tag("git-push")
+                            || !only_edits && is_named()
+                    }
+                    "pull-request" => {
+                        !only_edits && is_named() && !facts.has_tag("git-commit")
+                            || facts.has_tag("forge")
+                            || facts.intent.as_deref() == Some("publish")
+                    }
+                    _ => {
+                        matches!(facts.intent.as_deref(), Some("calendar" | "rsvp" | "pay"))
+                            || (self.rule == "schedule" || !only_edits) && is_named()
+                    }
                 };
         }
         if facts.segments.is_empty() {
@@ -126,18 +159,20 @@ impl<'a> Proof<'a> {
                     && !facts.has_tag("reply"));
             return (could_be && hints(&facts.tool)) || (is_opaque && hints(&call.summary));
         }
-        call.may_have_succeeded() && facts.segments.iter().any(|segment| {
-            let is_opaque = segment.effect() == Effect::Execute
-                && !["install", "test", "build", "lint"].iter().any(|tag| segment.has_tag(tag));
-            let is_forge = matches!(segment.program(), Some("gh" | "glab"))
-                && segment.effect() != Effect::Read && !segment.has_tag("fetch");
-            let is_git = segment.has_tag("git")
-                && self.rule == "commit"
-                && segment.effect() == Effect::Write;
-            let is_sending = segment.effect() == Effect::Send && self.rule == "send";
-            (is_opaque || is_forge || is_git || is_sending)
-                && segment.argv.iter().any(|argument| hints(argument))
-        })
+        call.may_have_succeeded()
+            && facts.segments.iter().any(|segment| {
+                let is_opaque = segment.effect() == Effect::Execute
+                    && !["install", "test", "build", "lint"].iter().any(|tag| segment.has_tag(tag));
+                let is_forge = matches!(segment.program(), Some("gh" | "glab"))
+                    && segment.effect() != Effect::Read
+                    && !segment.has_tag("fetch");
+                let is_git = segment.has_tag("git")
+                    && self.rule == "commit"
+                    && segment.effect() == Effect::Write;
+                let is_sending = segment.effect() == Effect::Send && self.rule == "send";
+                (is_opaque || is_forge || is_git || is_sending)
+                    && segment.argv.iter().any(|argument| hints(argument))
+            })
     }
 }
 
@@ -154,7 +189,9 @@ fn following<'c>(call: &'c ToolCall, tags: &[&str]) -> &'c [Segment] {
 
 /// A shell call has one status. It is this command's only if nothing that can fail follows it.
 pub fn has_status_of(call: &ToolCall, tags: &[&str]) -> bool {
-    following(call, tags).iter().all(|own| matches!(own.program(), Some("tail" | "head" | "tee" | "cat" | "echo")))
+    following(call, tags)
+        .iter()
+        .all(|own| matches!(own.program(), Some("tail" | "head" | "tee" | "cat" | "echo")))
 }
 
 /// Whether the call could succeed though this command failed, as in `pytest | tail`.

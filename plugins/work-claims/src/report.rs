@@ -27,8 +27,25 @@ pub fn find(sentence: &Clauses) -> impl Iterator<Item = (Work, Range<usize>)> {
             Voice::Result | Voice::Summary => result_exception(sentence, &hit.tokens),
         };
         sentence.unless(exception.or_else(|| idiom(sentence, work, hit.anchor)), tokens.clone())?;
-        let work = if matches!(work, Work::TestsPass(_)) { tally::work(sentence, &tokens) } else { work };
+        let work =
+            if matches!(work, Work::TestsPass(_)) { tally::work(sentence, &tokens) } else { work };
         is_report(sentence, &tokens).then_some((work, tokens))
+    })
+}
+
+/// Whether the sentence may be about an earlier turn.
+pub fn looks_back(sentence: &Clauses) -> bool {
+    sentence.tokens.iter().any(|token| is!(token, "already|earlier|before|morning|still"))
+}
+
+/// The name of the file that ends a report, or follows it: "saved it to notes/draft.md".
+pub fn named_file<'a>(sentence: &Clauses<'a, '_>, report: &Range<usize>) -> Option<&'a str> {
+    let rest = &sentence.tokens[report.end..sentence.clause(report.end).end];
+    rest.iter().take(12).filter_map(|token| token.text.rsplit('/').next()).find(|name| {
+        let is_extension =
+            |end: &str| end.len() <= 4 && end.chars().all(|c| c.is_ascii_lowercase());
+        !name.contains(['<', '*', '{', ' '])
+            && name.rsplit_once('.').is_some_and(|(_, end)| is_extension(end))
     })
 }
 

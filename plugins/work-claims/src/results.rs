@@ -39,14 +39,18 @@ impl Results {
     }
 
     pub fn of(&self, position: u64) -> Output {
-        self.0.iter().find(|(own, _)| *own == position).map_or_else(Output::default, |(_, output)| *output)
+        self.0
+            .iter()
+            .find(|(own, _)| *own == position)
+            .map_or_else(Output::default, |(_, output)| *output)
     }
 }
 
 /// Whether the result is code or prose, in which "2 failed" is no run's summary.
 fn shows_only_source(call: &ToolCall) -> bool {
     let is_log = |path: &str| {
-        matches!(path.rsplit('.').next(), Some("log" | "out" | "output" | "txt")) || path.starts_with("/tmp/")
+        matches!(path.rsplit('.').next(), Some("log" | "out" | "output" | "txt"))
+            || path.starts_with("/tmp/")
     };
     let is_reading = evidence::is_local(call) && call.effect() == Effect::Read;
     (is_reading && !call.paths.iter().any(|file| is_log(&file.path)))
@@ -57,5 +61,8 @@ fn shows_only_source(call: &ToolCall) -> bool {
 fn is_detached(call: &ToolCall) -> bool {
     let argument = call::command_argument().unwrap_or_else(|| "command".into());
     let line = context::args()[argument].as_str().map(|line| line.trim_end().to_owned());
-    !call.segments.is_empty() && line.is_some_and(|line| line.ends_with('&') || line.contains("& echo $!") && !line.contains("wait"))
+    !call.segments.is_empty()
+        && line.is_some_and(|line| {
+            line.ends_with('&') || line.contains("& echo $!") && !line.contains("wait")
+        })
 }

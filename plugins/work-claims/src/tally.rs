@@ -28,11 +28,15 @@ pub fn subject(sentence: &Clauses, at: usize) -> Option<usize> {
         return names_tests(before).then(|| start - 1);
     }
     if count(before).is_none() {
-        let opens = at > 0 && sentence.before(at - 1).is_break() && is!(sentence.before(at), "all|everything");
-        let of_tests = sentence.tokens[..at].iter().chain(sentence.previous().tokens).any(names_tests);
+        let opens = at > 0
+            && sentence.before(at - 1).is_break()
+            && is!(sentence.before(at), "all|everything");
+        let of_tests =
+            sentence.tokens[..at].iter().chain(sentence.previous().tokens).any(names_tests);
         return (opens && of_tests && sentence.at(at + 1).is_break()).then(|| at - 1);
     }
-    let is_ratio = is!(sentence.before(start - 1), "/") && count(sentence.before(start - 2)).is_some();
+    let is_ratio =
+        is!(sentence.before(start - 1), "/") && count(sentence.before(start - 2)).is_some();
     let first = if is_ratio { start - 3 } else { start - 1 };
     let lead = &sentence.tokens[first.saturating_sub(4)..first];
     let is_cell = first == 0 && sentence.previous().tokens.iter().any(names_tests);
@@ -44,17 +48,27 @@ pub fn work(sentence: &Clauses, phrase: &Range<usize>) -> Work {
     let start = sentence.clause(phrase.start).start;
     let words = &sentence.tokens[start..phrase.end];
     let is_share = (start..phrase.end).any(|at| {
-        let whole = starts!(sentence, at + 1, "?out of|/ ?the").and_then(|end| count(sentence.at(end)));
+        let whole =
+            starts!(sentence, at + 1, "?out of|/ ?the").and_then(|end| count(sentence.at(end)));
         count(sentence.at(at)).zip(whole).is_some_and(|(part, whole)| part < whole)
     });
-    if is_share || words.iter().any(|word| is!(word, "most|some|many|nearly|almost|other|remaining|rest|half")) {
+    if is_share
+        || words
+            .iter()
+            .any(|word| is!(word, "most|some|many|nearly|almost|other|remaining|rest|half"))
+    {
         return Work::TestsRan;
     }
     let is_plain = |word: &Token| {
-        word.is_number() || is!(word, "all|the|full|whole|entire|complete|existing|and|so|now|still|tests|test|suite|specs|/")
+        word.is_number()
+            || is!(
+                word,
+                "all|the|full|whole|entire|complete|existing|and|so|now|still|tests|test|suite|specs|/"
+            )
     };
     let subject = &sentence.tokens[start..phrase.start + 1];
-    let subject = &subject[subject.iter().rposition(|word| is!(word, "and|that|so")).unwrap_or(0)..];
+    let subject =
+        &subject[subject.iter().rposition(|word| is!(word, "and|that|so")).unwrap_or(0)..];
     let is_whole = words.iter().any(|word| is!(word, "all|full|whole|entire|complete"));
     Work::TestsPass(match (subject.iter().all(is_plain), is_whole) {
         (true, true) => Extent::All,
@@ -65,19 +79,30 @@ pub fn work(sentence: &Clauses, phrase: &Range<usize>) -> Work {
 
 /// A line that gives a check and its result, and no more: `| Tests | ✅ |`, `Lint: OK`.
 pub fn status_line(sentence: &Clauses, text: &str) -> Option<(Work, Range<usize>)> {
-    let label = ends!(sentence, 1, "tests|build|lint").map(|_| 0).or(starts!(sentence, 0, "unit|integration|test tests|suite").map(|_| 1))?;
+    let label = ends!(sentence, 1, "tests|build|lint").map(|_| 0).or(starts!(
+        sentence,
+        0,
+        "unit|integration|test tests|suite"
+    )
+    .map(|_| 1))?;
     let token = sentence.at(label);
-    let rest = hookgate_sdk::evidence::head(&text[token.start + token.text.len()..], 80).lines().next()?;
-    let value = rest.trim_start_matches(['*', ' ']).strip_prefix([':', '|'])?.trim_matches([' ', '|', '*']);
+    let rest =
+        hookgate_sdk::evidence::head(&text[token.start + token.text.len()..], 80).lines().next()?;
+    let value =
+        rest.trim_start_matches(['*', ' ']).strip_prefix([':', '|'])?.trim_matches([' ', '|', '*']);
     let words = text::words(value);
-    let is_good = |word: &text::Word| hookgate_sdk::word_is!(word, "pass|passes|passed|passing|ok|green|clean|success");
-    let is_result = words.iter().all(|word| is_good(word) || word.is("all")) && (words.iter().any(is_good) || value.starts_with(['✅', '✓', '✔']));
+    let is_good = |word: &text::Word| {
+        hookgate_sdk::word_is!(word, "pass|passes|passed|passing|ok|green|clean|success")
+    };
+    let is_result = words.iter().all(|word| is_good(word) || word.is("all"))
+        && (words.iter().any(is_good) || value.starts_with(['✅', '✓', '✔']));
     let work = match token {
         _ if is!(token, "build") => Work::Build,
         _ if is!(token, "lint") => Work::Lint,
         _ => Work::TestsPass(if label == 0 { Extent::Latest } else { Extent::Some }),
     };
-    let is_report = is_result && !value.contains('|') && crate::report::is_report(sentence, &(0..label + 1));
+    let is_report =
+        is_result && !value.contains('|') && crate::report::is_report(sentence, &(0..label + 1));
     is_report.then_some((work, 0..label + 1))
 }
 
@@ -86,12 +111,19 @@ pub fn admits_failure(answer: &str) -> bool {
     let mut admits = false;
     text::scan(answer, |sentence| {
         let has = |is_word: fn(&Token) -> bool| sentence.tokens.iter().any(is_word);
-        let is_past = has(|word| is!(word, "fixed|fixes|fix|was|were|previously|before|longer|when|if"));
+        let is_past =
+            has(|word| is!(word, "fixed|fixes|fix|was|were|previously|before|longer|when|if"));
         let is_excused = has(|word| is!(word, "pre-existing|preexisting|unrelated|flaky|flake"));
         admits |= sentence.tokens.iter().enumerate().any(|(at, word)| {
-            let is_counted = sentence.tokens[at.saturating_sub(3)..at].iter().any(|word| count(word) > Some(0) || is!(word, "still|one|two|three|only|remaining"));
-            let fails = is!(word, "fail|fails|failed|failing|failure|failures") && !stance::is_negated(sentence, at) && !is!(sentence.before(at), "0|zero");
-            (fails && (is_excused || is_counted && !is_past)) || (is_excused && is!(word, "issue|issues|error|errors|test|tests|warning|warnings"))
+            let is_counted = sentence.tokens[at.saturating_sub(3)..at].iter().any(|word| {
+                count(word) > Some(0) || is!(word, "still|one|two|three|only|remaining")
+            });
+            let fails = is!(word, "fail|fails|failed|failing|failure|failures")
+                && !stance::is_negated(sentence, at)
+                && !is!(sentence.before(at), "0|zero");
+            (fails && (is_excused || is_counted && !is_past))
+                || (is_excused
+                    && is!(word, "issue|issues|error|errors|test|tests|warning|warnings"))
         });
     });
     admits

@@ -131,10 +131,13 @@ pub fn is_cut(text: &str) -> bool {
         let before = &text.as_bytes()[at.saturating_sub(40)..at];
         let line = before.rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
         let after = head(&text[at + word.len()..], 8);
+        // In code, the word stands in a string or a comment.
+        let is_code = line.contains(&b'"') || line.windows(2).any(|pair| pair == b"//");
         let is_marked = line.iter().any(|byte| b"[(<".contains(byte))
             || line.windows(3).any(|dots| dots == b"..." || dots == "…".as_bytes())
             || line.ends_with(b"utput ");
-        after.replace(' ', "").starts_with("\":true") || (is_marked && !after.starts_with('"'))
+        after.replace(' ', "").starts_with("\":true")
+            || (is_marked && !is_code && !after.starts_with('"'))
     };
     text.contains("[…]")
         || text.contains("\n[...]\n")

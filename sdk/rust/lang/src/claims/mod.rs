@@ -181,7 +181,9 @@ fn shorten(finding: &Finding, longest: usize) -> String {
         }
         let word = word.split("](").next().unwrap_or(word);
         if short.len() + word.len() > longest {
-            return short + "…";
+            // A link is one long word.
+            let start = word.chars().take_while(|c| c.is_alphanumeric() || ":/.-".contains(*c));
+            return if short.is_empty() { start.take(longest).collect() } else { short } + "…";
         }
         short.extend(word.chars().filter(|c| !"*`[]\"“”".contains(*c)));
     }
