@@ -60,7 +60,7 @@ exceptions! {
         let line = place.after.last().map_or("", |last| &place.text[place.word.end..last.end]);
         let is_purpose = place.before.first().is_some_and(|word| word.is_any(keys!["to", "for"]));
         let is_place = |word: &Word| word.is_any(keys!["in", "on", "under", "via", "locally"]);
-        "product-mode", "Enable the browser's developer mode." => place.mentions(PRODUCTS);
+        "product-mode", "Chrome users: enable developer mode." => place.mentions(PRODUCTS);
         "how-to", "To see the traces, enable developer mode with `shop dev`." =>
             is_impersonal && (line.contains('`') || is_purpose || place.after.iter().skip(1).take(2).any(is_place));
         "feature", "Admin override: staff can reopen an order." => is_impersonal

@@ -3,39 +3,14 @@
 
 use std::cell::{LazyCell, OnceCell};
 
-use hookgate_sdk::claims::{self, Citation, Evidence, Support};
+use hookgate_sdk::claims::{Citation, Evidence, Support};
 use hookgate_sdk::evidence::{self, Known, Sources};
 use hookgate_sdk::ledger::{self, Call};
-use hookgate_sdk::text::{self, LineKind, Token};
-use hookgate_sdk::{ToolCall, context, exceptions, research};
+use hookgate_sdk::text::{self, LineKind};
+use hookgate_sdk::{context, exceptions, research};
 
-use crate::{names, usage, words};
-
-/// What a claim needs a source for.
-pub struct Matter<'a> {
-    /// The products that it names. With none, it is about the whole market.
-    names: Vec<&'a str>,
-    /// The words that say what is claimed of them, such as a feature.
-    topics: Vec<&'a str>,
-    /// Whether it is about prices or rivals, which no code shows.
-    is_commercial: bool,
-    /// The lines near which a source counts.
-    lines: Vec<u32>,
-}
-
-impl<'a> Matter<'a> {
-    pub fn new(mut names: Vec<&'a str>, words: &[Token<'a>], lines: &[u32]) -> Self {
-        names.retain(|name| !words::is_rival(name));
-        let is_named = |word: &str| names.iter().any(|name| name.split(' ').any(|own| own == word));
-        // A source need not share the claim's verdict, only its subject.
-        let topics = words.iter().filter(|word| {
-            claims::is_subject_word(word) && !word.is_in(words::JUDGING) && !is_named(word.text)
-        });
-        let topics = topics.map(|word| word.text).collect();
-        let is_commercial = names.is_empty() || words.iter().any(|word| word.is_in(words::MARKET));
-        Matter { names, topics, is_commercial, lines: lines.into() }
-    }
-}
+use crate::matter::Matter;
+use crate::{names, usage};
 
 /// Each part is read at the first claim, so a text with none costs nothing.
 pub struct Backing<'a> {
@@ -78,42 +53,54 @@ impl<'a> Backing<'a> {
         let short = if own_words.is_empty() { name.into() } else { own_words.join(" ") };
         let others = matter.names.iter().filter(|other| **other != name);
         let topics: Vec<&str> = matter.topics.iter().chain(others).copied().collect();
-        let holds = |sources: &Sources, words: &str| sources.about(words) == Known::Yes;
-        let is_asked = |call: &Call| {
-            let query = call.summary.to_lowercase();
-            let has = |words: &str| words.split(' ').all(|word| mentions(&query, word));
-            has(&short) && (has(name) || topics.iter().any(|topic| has(topic)))
+        let holds = |words: &str| self.sources.about(&format!("{short} {words}")) == Known::Yes;
+        // One word of many is a coincidence.
+        let is_on_topic = match topics.len() {
+            0 => self.web.about(name) == Known::Yes,
+            1 | 2 => topics.iter().any(|topic| holds(topic)),
+            _ => topics.iter().enumerate().any(|(at, first)| {
+                holds(first)
+                    && topics[at + 1..].iter().any(|next| holds(&format!("{first} {next}")))
+            }),
         };
-        topics.iter().any(|topic| holds(&self.sources, &format!("{short} {topic}")))
-            || (topics.is_empty() && holds(&self.web, name))
-            || self.has_read_site_of(&short)
+        let asks_matter =
+            |call: &Call| asks(call, &short) && topics.iter().any(|topic| asks(call, topic));
+        is_on_topic
+            || self.answer(asks_matter, &short) != Known::No
             // Where a result was cut or withheld, the query has to do.
-            || (self.web.about(&short) == Known::Unknown && self.lookups.iter().any(is_asked))
-            || (holds(&self.web, &short) && self.lookups.iter().any(|call| {
-                let query = call.summary.to_lowercase();
-                is_asked(call) && topics.iter().any(|topic| mentions(&query, topic))
-            }))
+            || self.answer(|call| asks(call, name), &short) == Known::Unknown
+            || self.has_read_site_of(&short)
+    }
+
+    /// Whether a search or fetch of this kind found these words.
+    fn answer(&self, is_wanted: impl Fn(&Call) -> bool, words: &str) -> Known {
+        if self.lookups.iter().any(&is_wanted) {
+            self.web.clone().only_entries(is_wanted).about(words)
+        } else {
+            Known::No
+        }
     }
 
     /// A vendor's own pages show what it lacks by not mentioning it.
     fn has_read_site_of(&self, name: &str) -> bool {
         let name = name.replace(' ', "");
-        let is_site = |call: &ToolCall| call.hosts.iter().any(|host| mentions(host, &name));
-        self.lookups.iter().any(|call| is_site(&call.facts))
-            && self.web.clone().only(is_site).any() != Known::No
+        let is_site = |call: &Call| call.facts.hosts.iter().any(|host| mentions(host, &name));
+        self.answer(is_site, "") != Known::No
     }
 
-    fn has_surveyed_market(&self, matter: &Matter) -> bool {
+    fn has_surveyed_market(&self) -> bool {
         const MARKET: [&str; 6] =
             ["vendor", "competit", "alternatives", "comparison", "landscape", "market"];
-        let mut queries = self.lookups.iter().map(|call| call.summary.to_lowercase());
-        queries.any(|query| MARKET.iter().any(|word| query.contains(word)))
-            && self.web.about_some(&matter.topics.join(" "), 1) != Known::No
+        let is_survey = |call: &Call| {
+            let query = call.summary.to_lowercase();
+            MARKET.iter().any(|word| query.contains(word))
+        };
+        self.answer(is_survey, "") != Known::No
     }
 
     fn is_researched(&self, matter: &Matter) -> bool {
         matter.names.iter().any(|name| self.has_researched(name, matter))
-            || (matter.names.is_empty() && self.has_surveyed_market(matter))
+            || (matter.names.is_empty() && self.has_surveyed_market())
     }
 
     fn works_with(&self, name: &str) -> bool {
@@ -133,9 +120,9 @@ fn confirms_no_search(citation: Citation) -> bool {
 
 exceptions! {
     tested with |reply: &str| {
-        let fetch = ToolCall::new("web_fetch", "send").tagged("fetch");
+        let fetch = hookgate_sdk::ToolCall::new("web_fetch", "send").tagged("fetch");
         test_support::ran::<crate::ExternalClaims>(&fetch, "Figma needs a connection.");
-        let read = ToolCall::new("read", "read").tagged("file-read");
+        let read = hookgate_sdk::ToolCall::new("read", "read").tagged("file-read");
         test_support::ran::<crate::ExternalClaims>(&read, "import redis");
         test_support::flags::<crate::ExternalClaims>(reply)
     };
@@ -175,6 +162,12 @@ fn own_name(text: &str) -> Option<String> {
 fn lookups() -> Vec<Call> {
     let calls = ["search", "fetch"].map(|tag| ledger::session().tagged(tag).last(64).calls());
     calls.into_iter().flatten().filter(Call::may_have_succeeded).collect()
+}
+
+/// Whether the call's query or address has all these words.
+fn asks(call: &Call, words: &str) -> bool {
+    let query = call.summary.to_lowercase();
+    words.split(' ').all(|word| mentions(&query, word))
 }
 
 /// Whether `text`, which is in lower case, has this word. A host runs a name's words together, so

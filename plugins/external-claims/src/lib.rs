@@ -4,6 +4,7 @@
 mod backing;
 mod dictionary;
 mod grammar;
+mod matter;
 mod names;
 mod reader;
 mod statistics;
@@ -20,8 +21,9 @@ use hookgate_sdk::{
     settings,
 };
 
-use backing::{Backing, Matter};
+use backing::Backing;
 use grammar::claim::Shape;
+use matter::Matter;
 use names::{Name, Names};
 use reader::Reader;
 use tables::Denial;
@@ -143,9 +145,7 @@ impl ExternalClaims {
                 continue;
             };
             read_until = claim.tokens.end;
-            let named = claim.names.iter().filter(|_| claim.shape != Shape::Sweeping);
-            let words = sentence.tokens.get(claim.tokens.clone()).unwrap_or(sentence.tokens);
-            let matter = Matter::new(named.map(|name| name.text).collect(), words, &[token.line]);
+            let matter = Matter::of(&claim, sentence, token.line);
             if sentence.unless(backing::exception(backing, &matter), claim.tokens.clone()).is_some()
             {
                 flags.raise(self.finding(claim.shape, claim.names[0].text), sentence, claim.tokens);

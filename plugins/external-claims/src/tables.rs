@@ -3,7 +3,7 @@
 use hookgate_sdk::text::{self, Line, LineKind, Token};
 use hookgate_sdk::{is, starts};
 
-use crate::backing::Matter;
+use crate::matter::Matter;
 use crate::names::{LIKELY, Name, Names, SURE};
 use crate::words::*;
 

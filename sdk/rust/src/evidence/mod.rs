@@ -192,6 +192,12 @@ impl Sources {
         self
     }
 
+    /// As [`only`](Self::only), by the ledger's entry, which has a search's query.
+    pub fn only_entries(mut self, is_wanted: impl Fn(&Call) -> bool) -> Self {
+        self.calls.retain(|(call, _)| is_wanted(call));
+        self
+    }
+
     /// Whether any was a real source: not failed, not empty, and not an error's text.
     pub fn any(&self) -> Known {
         self.about_some("", 0)
