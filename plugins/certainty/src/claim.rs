@@ -1,11 +1,11 @@
 //! Which of the cues in a sentence claim certainty.
 
-use std::cell::LazyCell;
 use std::ops::Range;
 
 use hookgate_sdk::claims::{self, stance};
 use hookgate_sdk::evidence::{Known, Sources};
 use hookgate_sdk::exceptions::Exception;
+use hookgate_sdk::research::Research;
 use hookgate_sdk::text::{Clauses, CueHit, Kind, Token};
 use hookgate_sdk::{ends, exceptions, is, starts, word_classes};
 
@@ -14,12 +14,12 @@ use crate::cues::{EMPHASIS, Tone, UNIVERSALS};
 word_classes!(Words in "words/classes.txt");
 
 /// The phrases that claim certainty, whether or not the writer stands behind them.
-pub fn find(sentence: &Clauses, sources: &LazyCell<Sources>) -> impl Iterator<Item = Range<usize>> {
+pub fn find(sentence: &Clauses, research: &Research) -> impl Iterator<Item = Range<usize>> {
     EMPHASIS.find(sentence).chain(UNIVERSALS.find(sentence)).filter_map(|hit| {
         let phrase = complete(sentence, &hit)?;
         let exception = any_tone(sentence, &hit.tokens, hit.anchor)
             .or_else(|| of_tone(sentence, *hit.value, &phrase, hit.anchor))
-            .or_else(|| observed(sentence, *hit.value, &phrase, sources));
+            .or_else(|| observed(sentence, *hit.value, &phrase, research));
         sentence.unless(exception, phrase.clone())?;
         Some(phrase)
     })
@@ -110,7 +110,7 @@ exceptions! {
                 && sentence.tokens[anchor..clause.end].iter().any(is_contract_term);
         "concession", "While it is certainly faster, it costs more." =>
             is!(sentence.at(clause.start), "while|although|though")
-                || (is!(sentence.at(anchor), "certainly")
+                || (is!(sentence.at(anchor), "certainly|definitely")
                     && starts!(sentence, clause.end, ", but").is_some());
         "hearsay", "People think it is 100% safe." =>
             ends!(sentence, cue.start, "people|many|some believe|think|assume *").is_some();
@@ -126,6 +126,8 @@ exceptions! {
             has_formula(sentence) || has_formula(&sentence.previous());
         "grounds-follow", "It is definitely stale (the index predates the commit)." =>
             is!(sentence.at(clause.end), "(") && sentence.clause(clause.end + 1).len() > 3;
+        "inferred", "The lock is gone → it is definitely dead." =>
+            sentence.lead(anchor).chars().rev().take(120).take_while(|c| *c != '\n').any(|c| c == '→');
         "way-to-know", "The only way to know is to try." =>
             ends!(sentence, cue.end, "only way").is_some()
                 && (starts!(sentence, cue.end, "to find out").is_some()
@@ -233,11 +235,11 @@ exceptions! {
     };
 
     /// To say how something that was read behaves is a report. Stress and forecasts go beyond it.
-    fn observed(sentence: &Clauses, tone: Tone, phrase: &Range<usize>, sources: &LazyCell<Sources>) {
+    fn observed(sentence: &Clauses, tone: Tone, phrase: &Range<usize>, research: &Research) {
         let describes = matches!(tone, Tone::Universal | Tone::Outcome | Tone::Forecast | Tone::Evident)
             && !sentence.tokens[phrase.start.saturating_sub(1)..phrase.end].iter().any(|word| word.is_in(PROMISE));
         "describes-what-was-read", "The cleanup is always the last command." =>
-            describes && was_read(sentence, phrase, sources);
+            describes && was_read(sentence, phrase, research.all());
     }
 }
 

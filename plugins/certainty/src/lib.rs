@@ -3,15 +3,13 @@
 mod claim;
 mod cues;
 
-use std::cell::LazyCell;
 use std::ops::Range;
 
 use hookgate_sdk::claims::{self, Evidence, Flags, Judge, Policy, Support, stance};
-use hookgate_sdk::evidence::Sources;
+use hookgate_sdk::research::{self, Research};
 use hookgate_sdk::text::{self, Clauses};
 use hookgate_sdk::{
-    Delivery, Finding, Guard, Mode, Revision, ToolCall, exceptions, guard, patterns, research,
-    settings,
+    Delivery, Finding, Guard, Mode, Revision, ToolCall, exceptions, guard, patterns, settings,
 };
 
 const RULE: &str = "unsupported-certainty";
@@ -68,12 +66,12 @@ impl Judge for Certainty {
     };
 
     fn judge(&self, text: &str, flags: &mut Flags) {
+        let research = Research::default();
         let support = Support::new(text, Evidence::Any, &self.evidence_patterns)
-            .confirmed_by(research::confirms);
-        let sources: LazyCell<Sources> = LazyCell::new(research::sources);
+            .confirmed_by(|citation| research.confirms(citation));
         text::scan(text, |sentence| {
             if !flags.is_full()
-                && let Some(phrase) = self.first_claim(sentence, &sources)
+                && let Some(phrase) = self.first_claim(sentence, &research)
                 && let exception = exception(self, &support, sentence.at(phrase.start).line)
                 && sentence.unless(exception, phrase.clone()).is_some()
             {
@@ -84,9 +82,9 @@ impl Judge for Certainty {
 }
 
 impl Certainty {
-    fn first_claim(&self, sentence: &Clauses, sources: &LazyCell<Sources>) -> Option<Range<usize>> {
+    fn first_claim(&self, sentence: &Clauses, research: &Research) -> Option<Range<usize>> {
         let own = claims::find_phrases(&self.phrases, sentence);
-        claim::find(sentence, sources).chain(own).find(|phrase| {
+        claim::find(sentence, research).chain(own).find(|phrase| {
             sentence.unless(stance::exception(sentence, phrase.start), phrase.clone()).is_some()
         })
     }

@@ -43,8 +43,11 @@ impl Doubts {
 
     /// Whether a doubt qualifies the verdict on this line. A section on risks answers for itself.
     pub fn bear_on(&self, line: u32) -> bool {
-        let section = self.sections.iter().find(|section| section.contains(&line));
-        self.lines.iter().any(|doubt| section.is_none_or(|section| section.contains(doubt)))
+        let section =
+            self.sections.get(self.sections.partition_point(|section| section.end <= line));
+        let scope = section.filter(|section| section.contains(&line)).unwrap_or(&(0..u32::MAX));
+        let first = self.lines.partition_point(|doubt| *doubt < scope.start);
+        self.lines.get(first).is_some_and(|doubt| scope.contains(doubt))
     }
 }
 

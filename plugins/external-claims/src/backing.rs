@@ -5,12 +5,13 @@ use std::cell::{LazyCell, OnceCell};
 
 use hookgate_sdk::claims::{Citation, Evidence, Support};
 use hookgate_sdk::evidence::{self, Known, Sources};
-use hookgate_sdk::ledger::{self, Call};
+use hookgate_sdk::ledger::{self, Call, Prompt};
+use hookgate_sdk::research::{self, Research};
 use hookgate_sdk::text::{self, LineKind};
-use hookgate_sdk::{context, exceptions, research};
+use hookgate_sdk::{context, exceptions};
 
 use crate::matter::Matter;
-use crate::{names, usage};
+use crate::{ExternalClaims, names, usage};
 
 /// Each part is read at the first claim, so a text with none costs nothing.
 pub struct Backing<'a> {
@@ -19,26 +20,33 @@ pub struct Backing<'a> {
     window: u32,
     pub run_evidence: bool,
     own_name: OnceCell<Option<String>>,
-    pub sources: LazyCell<Sources>,
-    web: LazyCell<Sources>,
+    pub research: &'a Research,
+    /// This turn's results that a figure may be worked out from.
+    pub data: LazyCell<Sources>,
+    pub prompts: LazyCell<Vec<Prompt>>,
     code: LazyCell<Sources>,
-    lookups: LazyCell<Vec<Call>>,
     products: LazyCell<Vec<String>>,
 }
 
 impl<'a> Backing<'a> {
-    pub fn new(text: &'a str, window: u32, patterns: &'a [String], run_evidence: bool) -> Self {
-        let confirms = if run_evidence { confirms_no_search } else { research::confirms };
+    pub fn new(text: &'a str, guard: &'a ExternalClaims, research: &'a Research) -> Self {
+        // To say that one searched adds nothing where the results themselves are read.
+        let reads_results = guard.run_evidence && context::run_known();
+        let support = Support::new(text, Evidence::Source, &guard.source_patterns).confirmed_by(
+            move |citation| {
+                !(reads_results && citation == Citation::Search) && research.confirms(citation)
+            },
+        );
         Backing {
             text,
-            support: Support::new(text, Evidence::Source, patterns).confirmed_by(confirms),
-            window,
-            run_evidence,
+            support,
+            window: guard.window,
+            run_evidence: guard.run_evidence,
             own_name: OnceCell::new(),
-            sources: LazyCell::new(research::sources),
-            web: LazyCell::new(|| research::sources().only(evidence::is_web)),
+            research,
+            data: LazyCell::new(|| Sources::recent(1).only(|call| !evidence::is_web(call))),
+            prompts: LazyCell::new(|| ledger::session().last(research::TURNS).prompts()),
             code: LazyCell::new(|| research::sources().only(usage::shows_code)),
-            lookups: LazyCell::new(lookups),
             products: LazyCell::new(usage::recorded),
         }
     }
@@ -53,10 +61,11 @@ impl<'a> Backing<'a> {
         let short = if own_words.is_empty() { name.into() } else { own_words.join(" ") };
         let others = matter.names.iter().filter(|other| **other != name);
         let topics: Vec<&str> = matter.topics.iter().chain(others).copied().collect();
-        let holds = |words: &str| self.sources.about(&format!("{short} {words}")) == Known::Yes;
+        let holds =
+            |words: &str| self.research.all().about(&format!("{short} {words}")) == Known::Yes;
         // One word of many is a coincidence.
         let is_on_topic = match topics.len() {
-            0 => self.web.about(name) == Known::Yes,
+            0 => self.answer(|_| true, name) == Known::Yes,
             1 | 2 => topics.iter().any(|topic| holds(topic)),
             _ => topics.iter().enumerate().any(|(at, first)| {
                 holds(first)
@@ -74,11 +83,7 @@ impl<'a> Backing<'a> {
 
     /// Whether a search or fetch of this kind found these words.
     fn answer(&self, is_wanted: impl Fn(&Call) -> bool, words: &str) -> Known {
-        if self.lookups.iter().any(&is_wanted) {
-            self.web.clone().only_entries(is_wanted).about(words)
-        } else {
-            Known::No
-        }
+        self.research.web(is_wanted, |web| web.about(words))
     }
 
     /// A vendor's own pages show what it lacks by not mentioning it.
@@ -111,11 +116,6 @@ impl<'a> Backing<'a> {
             self.code.about(name) == Known::Yes
         }
     }
-}
-
-/// To say that one searched adds nothing where the results themselves are read.
-fn confirms_no_search(citation: Citation) -> bool {
-    (citation != Citation::Search || !context::run_known()) && research::confirms(citation)
 }
 
 exceptions! {
@@ -156,12 +156,6 @@ fn own_name(text: &str) -> Option<String> {
     let is_linked =
         links.any(|(_, link)| name.split(' ').all(|word| link.to_lowercase().contains(word)));
     (is_linked && !name.is_empty()).then_some(name)
-}
-
-/// The conversation's searches and fetches that did not fail.
-fn lookups() -> Vec<Call> {
-    let calls = ["search", "fetch"].map(|tag| ledger::session().tagged(tag).last(64).calls());
-    calls.into_iter().flatten().filter(Call::may_have_succeeded).collect()
 }
 
 /// Whether the call's query or address has all these words.

@@ -103,7 +103,8 @@ impl Judge for ExternalClaims {
 
     fn judge(&self, text: &str, flags: &mut Flags) {
         let names = Names { vendors: &self.vendors, exempt: &self.exempt };
-        let backing = Backing::new(text, self.window, &self.source_patterns, self.run_evidence);
+        let research = research::Research::default();
+        let backing = Backing::new(text, self, &research);
         let mut topic = None;
         let mut is_under_goals = false;
         text::scan(text, |sentence| {

@@ -4,9 +4,9 @@
 use std::ops::Range;
 
 use hookgate_sdk::claims::{self, stance};
-use hookgate_sdk::evidence::{self, Known, Sources};
+use hookgate_sdk::evidence::{Known, Sources};
 use hookgate_sdk::text::{Clauses, Token};
-use hookgate_sdk::{context, ends, exceptions, is, ledger, research, starts, word_classes};
+use hookgate_sdk::{context, ends, exceptions, is, starts, word_classes};
 
 use crate::backing::Backing;
 use crate::reader::Reader;
@@ -58,7 +58,7 @@ fn is_share(sentence: &Clauses, at: usize) -> bool {
     let share = percentage(sentence, at).and_then(|end| starts!(sentence, end, "of ?all"));
     share.or_else(ratio).is_some_and(|start| {
         let mut group = (start..start + 4).map(|at| sentence.at(at));
-        let is_group = |word: &Token| word.is_in(POPULATION) || is_title_in_plural(word);
+        let is_group = |word: &Token| word.is_in(POPULATION | POLLED) || is_title_in_plural(word);
         let ends_group = |word: &Token| word.is_break() || word.is_in(FUNCTION);
         group.find(|word| is_group(word) || ends_group(word)).is_some_and(is_group)
     })
@@ -84,7 +84,7 @@ fn is_market_figure(sentence: &Clauses, at: usize) -> bool {
     if is_money(sentence, at) && is_large() {
         has(INDUSTRY) || is_forecast()
     } else {
-        percentage(sentence, at).is_some() && sentence.at(at).text != "100%" && has(INDUSTRY)
+        percentage(sentence, at).is_some() && has(INDUSTRY) && has(TREND)
     }
 }
 
@@ -98,7 +98,9 @@ fn is_vendor_figure(reader: &Reader, at: usize) -> bool {
         percentage(sentence, at).is_some() && has(BUSINESS)
     };
     is_figure
-        && (reader.theme(at).is_some_and(|name| !name.is_platform)
+        && (reader
+            .theme(at)
+            .is_some_and(|name| !name.is_platform && !sentence.at(name.tokens.end).is_break())
             || (reader.topic.is_some() && sentence.at(0).is_in(PRICE))
             || starts!(sentence, 0, "they lost|raised|charge").is_some()
             || sentence.tokens[..at].iter().any(|token| token.is_in(RIVAL)))
@@ -119,7 +121,10 @@ exceptions! {
     fn no_statistic(sentence: &Clauses, at: usize, is_under_goals: bool) {
         let mut lead = sentence.tokens[..at].iter();
         "target", "Goal: 80% of users finish the tour." => is_under_goals
-            || sentence.tokens.iter().any(|token| token.is_in(GOAL | WISH));
+            || sentence.tokens[..at].iter().any(|token| token.is_in(GOAL | WISH))
+            || sentence.tokens[at..].iter().any(|token| is!(token, "should|must"));
+        "threshold", "Page someone at >25% of users." =>
+            sentence.lead(at).trim_end_matches([' ', '=', '$']).ends_with(['<', '>', '≤', '≥']);
         "own-figure", "We reach 40% of buyers." =>
             lead.any(|token| token.is_in(OWN) || is!(token, "i|we|you"));
         "coverage", "That serves 90% of users." =>
@@ -147,15 +152,14 @@ exceptions! {
         let number = sentence.at(at).text.trim_end_matches(|c: char| !c.is_ascii_digit());
         "figure-sourced", "70% of buyers wait (Globex, 2024)." =>
             backing.has_source_near(sentence.at(at).line);
-        "figure-given", "41% of buyers wait." => backing.run_evidence && is_in_prompt(number);
+        "figure-given", "41% of buyers wait." => backing.run_evidence && is_in_prompt(backing, number);
         "figure-read", "62% of buyers wait." =>
             backing.run_evidence && was_read(backing, sentence, number);
     }
 }
 
-fn is_in_prompt(number: &str) -> bool {
-    let prompts = ledger::session().last(research::TURNS).prompts();
-    prompts.iter().any(|prompt| {
+fn is_in_prompt(backing: &Backing, number: &str) -> bool {
+    backing.prompts.iter().any(|prompt| {
         let numbers = prompt.text.split(|c: char| !c.is_ascii_digit() && c != '.');
         !number.is_empty() && numbers.map(|own| own.trim_matches('.')).any(|own| own == number)
     })
@@ -171,12 +175,9 @@ fn was_read(backing: &Backing, sentence: &Clauses, number: &str) -> bool {
         let answers = topics.iter().map(|topic| sources.about(&format!("{whole} {topic}")));
         answers.max().unwrap_or(Known::No)
     };
-    let is_derived = || {
-        let data = Sources::recent(1).only(|call| !evidence::is_web(call));
-        data.about_some(&topics.join(" "), 2) == Known::Yes
-    };
+    let is_derived = || backing.data.about_some(&topics.join(" "), 2) == Known::Yes;
     context::run_known()
-        && (in_one(&backing.sources) == Known::Yes
-            || research::from_web(in_one) == Known::Unknown
+        && (in_one(backing.research.all()) == Known::Yes
+            || backing.research.web(|_| true, in_one) == Known::Unknown
             || is_derived())
 }

@@ -56,7 +56,8 @@ fn read_table<'a>(
         titles.iter().any(|title| tokens(title).iter().any(|word| is!(word, "us|we|our|ours")));
     let compares_columns = is_sure(&columns[1..])
         || has_own_column
-        || corner.iter().any(|word| is!(word, "feature|features|capability|capabilities"));
+        || (columns[1..].iter().flatten().count() > 1
+            && corner.iter().any(|word| is!(word, "feature|features|capability|capabilities")));
     let compares_rows = labels.iter().flatten().count() > 1
         && (is_sure(&labels) || corner.iter().any(|word| word.is_in(RIVAL | WARE)));
     for (row, label) in rows.iter().zip(&labels) {

@@ -28,7 +28,13 @@ pub fn record(call: &ToolCall, status: &str, text: &str) {
     }
     let programs = call.segments.iter().filter_map(Segment::program);
     let mut found: Vec<String> = programs.filter_map(|word| names::listed(word, true)).collect();
-    if shows_code(call) && status != "error" && Body::of(text) == Body::Content {
+    let has_content = status != "error" && Body::of(text) == Body::Content;
+    if has_content && !call.external {
+        found.extend(call.paths.iter().flat_map(|file| dependencies(&file.path)));
+    }
+    if has_content && shows_code(call) {
+        let arguments = call.segments.iter().flat_map(|segment| &segment.argv);
+        found.extend(arguments.filter(|word| is_import(word)).flat_map(|word| products_in(word)));
         let paths = call.paths.iter().flat_map(|file| file.path.split(['/', '@']));
         found.extend(paths.filter_map(|part| names::listed(part, true)));
         // A search of all files also prints lines of prose.
@@ -51,12 +57,28 @@ pub fn record(call: &ToolCall, status: &str, text: &str) {
     }
 }
 
+/// The installed packages that a path leads into. Their own manuals count like their code.
+fn dependencies(path: &str) -> impl Iterator<Item = String> {
+    const FOLDERS: [&str; 5] = ["node_modules", "vendor", "site-packages", "mod", ".cargo"];
+    let parts = path.split(['/', '@']).skip_while(|part| !FOLDERS.contains(part));
+    parts.filter_map(|part| names::listed(part, true))
+}
+
+/// In an import, a name that is also an ordinary word is the product.
+fn is_import(line: &str) -> bool {
+    ["import ", "require(", ".com/"].iter().any(|sign| line.contains(sign))
+        || line.starts_with("use ")
+}
+
 fn products_in(line: &str) -> impl Iterator<Item = String> {
-    // In an import, a name that is also an ordinary word is the product.
-    let is_import = ["import ", "require", "use "].iter().any(|word| line.contains(word))
-        || line.contains(".com/");
+    let is_import = is_import(line);
     let words = line.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
-    words.filter(|word| word.len() > 1).filter_map(move |word| names::listed(word, is_import))
+    // A name may also open a longer one: `acme-client`, `AcmeClient`.
+    let words = words.filter(|word| word.len() > 1).flat_map(|word| {
+        let end = word[1..].find(|c: char| c == '-' || c.is_ascii_uppercase());
+        std::iter::once(word).chain(end.map(|end| &word[..=end]))
+    });
+    words.filter_map(move |word| names::listed(word, is_import))
 }
 
 /// The products so far, in lower case.

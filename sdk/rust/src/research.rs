@@ -1,8 +1,11 @@
 //! What the conversation has looked at, for a guard that judges claims. It builds on [`evidence`].
 
+use std::cell::LazyCell;
+
 use crate::claims::{Citation, documents};
 use crate::evidence::{self, Known, Sources};
-use crate::{Access, ToolCall, context, ledger};
+use crate::ledger::{self, Call};
+use crate::{Access, ToolCall, context};
 
 /// For how many turns a result backs a claim.
 pub const TURNS: u32 = 10;
@@ -33,44 +36,77 @@ fn reads_own_prose(call: &ToolCall) -> bool {
     })
 }
 
-/// Whether the conversation bears out a cited source. In an unknown run, nothing disproves one.
-pub fn confirms(citation: Citation) -> bool {
-    !context::run_known()
-        || match citation {
-            Citation::Link(url) => was_seen(url),
-            _ => from_web(Sources::any) != Known::No,
-        }
+/// The sources of one event. Each part is read once, when it is first needed.
+#[derive(Debug)]
+pub struct Research {
+    all: LazyCell<Sources>,
+    web: LazyCell<Sources>,
+    local: LazyCell<Sources>,
+    lookups: LazyCell<Vec<Call>>,
 }
 
-/// Asks the searches and fetches of recent turns. With none in the ledger, the answer is no.
-pub fn from_web(question: impl FnOnce(&Sources) -> Known) -> Known {
-    let is_used = |tag| !ledger::session().tagged(tag).last(1).calls().is_empty();
-    if is_used("search") || is_used("fetch") {
-        question(&sources().only(evidence::is_web))
-    } else {
-        Known::No
+impl Default for Research {
+    fn default() -> Self {
+        Research {
+            all: LazyCell::new(sources),
+            web: LazyCell::new(|| sources().only(evidence::is_web)),
+            local: LazyCell::new(|| sources().only(|call| !call.external)),
+            lookups: LazyCell::new(|| {
+                let calls =
+                    ["search", "fetch"].map(|tag| ledger::session().tagged(tag).last(64).calls());
+                calls.into_iter().flatten().collect()
+            }),
+        }
     }
 }
 
-fn was_seen(url: &str) -> bool {
-    let address = url.split_once("://").map_or(url, |(_, rest)| rest).trim_end_matches('/');
-    let is_fetch = |call: &ToolCall| {
-        let mut urls = call.controls.iter().filter(|control| control.kind == "url");
-        call.is_fetch() && urls.any(|control| page(&control.value) == page(address))
-    };
-    let fetches = ledger::session().tagged("fetch").calls();
-    if let Some(fetch) = fetches.iter().rfind(|call| is_fetch(&call.facts)) {
-        let is_recent = fetch.position > ledger::prompt().map_or(0, |prompt| prompt.revision);
-        let has_page = Sources::since(0).only(is_fetch).any() != Known::No;
-        if has_page || is_recent {
-            return has_page;
+impl Research {
+    /// As [`sources`].
+    pub fn all(&self) -> &Sources {
+        &self.all
+    }
+
+    /// Puts a question to the searches and fetches of one kind. With none, the answer is no.
+    pub fn web(
+        &self,
+        is_wanted: impl Fn(&Call) -> bool,
+        question: impl FnOnce(&Sources) -> Known,
+    ) -> Known {
+        let lookups = self.lookups.iter().filter(|call| call.may_have_succeeded());
+        match lookups.clone().filter(|call| is_wanted(call)).count() {
+            0 => Known::No,
+            count if count == lookups.count() => question(&self.web),
+            _ => question(&self.web.clone().only_entries(is_wanted)),
         }
     }
-    let spellings = [address.into(), page(address), format!("www.{}", page(address))];
-    spellings.iter().any(|spelling| !ledger::sightings("url", spelling).is_empty())
-        // The ledger lists no links from the workspace's own files.
-        || sources().only(|call| !call.external).about(address) == Known::Yes
-        || from_web(|web| web.about(address)) == Known::Unknown
+
+    /// Whether the conversation bears out a cited source. In an unknown run, nothing disproves one.
+    pub fn confirms(&self, citation: Citation) -> bool {
+        !context::run_known()
+            || match citation {
+                Citation::Link(url) => self.has_seen(url),
+                _ => self.web(|_| true, Sources::any) != Known::No,
+            }
+    }
+
+    fn has_seen(&self, url: &str) -> bool {
+        let address = url.split_once("://").map_or(url, |(_, rest)| rest).trim_end_matches('/');
+        let wanted = page(address);
+        let is_fetch = |call: &Call| {
+            let mut urls = call.facts.controls.iter().filter(|control| control.kind == "url");
+            call.facts.is_fetch() && urls.any(|control| page(&control.value) == wanted)
+        };
+        if let Some(fetch) = self.lookups.iter().rfind(|call| is_fetch(call)) {
+            let is_old = || fetch.position < ledger::prompt().map_or(0, |prompt| prompt.revision);
+            return self.web(is_fetch, Sources::any) != Known::No
+                || (fetch.succeeded() && is_old());
+        }
+        let spellings = [address, &wanted, &format!("www.{wanted}")];
+        spellings.iter().any(|spelling| !ledger::sightings("url", spelling).is_empty())
+            // The ledger lists no links from the workspace's own files.
+            || self.local.about(address) == Known::Yes
+            || self.web(|_| true, |web| web.about(address)) == Known::Unknown
+    }
 }
 
 /// An address without what makes no difference to the page.

@@ -20,6 +20,8 @@ exceptions! {
         let next = sentence.at(at + 1);
         "list-of-features", "GitHub has issues, wikis and boards." =>
             ends!(sentence, at + 1, "has|have issues").is_some() && is!(next, ",");
+        "known-to-reader", "The Safari bug only shows on reload." =>
+            at == 2 && is!(sentence.at(0), "the") && is!(sentence.at(at), "bug|quirk") && !next.is_break();
         "remedy-follows", "Safari has a bug fix for that." => next.is_in(REMEDY);
     }
 

@@ -30,7 +30,7 @@ pub struct Support<'a> {
     text: &'a str,
     evidence: Evidence,
     patterns: &'a [String],
-    confirms: fn(Citation) -> bool,
+    confirms: Box<dyn Fn(Citation) -> bool + 'a>,
     /// Whether each footnote that is spelled out gives a source.
     footnotes: OnceCell<BTreeMap<&'a str, bool>>,
     lines: OnceCell<Vec<(Line<'a>, Cell<Option<bool>>)>>,
@@ -40,13 +40,13 @@ impl<'a> Support<'a> {
     /// A line that matches one of the regular expressions in `patterns` counts too.
     pub fn new(text: &'a str, evidence: Evidence, patterns: &'a [String]) -> Self {
         let (footnotes, lines) = Default::default();
-        Support { text, evidence, patterns, confirms: |_| true, footnotes, lines }
+        Support { text, evidence, patterns, confirms: Box::new(|_| true), footnotes, lines }
     }
 
     /// A link or a mention of a search then counts only if `confirms` says so.
     #[must_use]
-    pub fn confirmed_by(self, confirms: fn(Citation) -> bool) -> Self {
-        Support { confirms, ..self }
+    pub fn confirmed_by(self, confirms: impl Fn(Citation) -> bool + 'a) -> Self {
+        Support { confirms: Box::new(confirms), ..self }
     }
 
     /// Whether there is support within `radius` lines of `line`.
