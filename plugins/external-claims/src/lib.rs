@@ -4,6 +4,7 @@
 mod backing;
 mod dictionary;
 mod grammar;
+mod matter;
 mod names;
 mod reader;
 mod statistics;
@@ -20,8 +21,9 @@ use hookgate_sdk::{
     settings,
 };
 
-use backing::{Backing, Matter};
+use backing::Backing;
 use grammar::claim::Shape;
+use matter::Matter;
 use names::{Name, Names};
 use reader::Reader;
 use tables::Denial;
@@ -101,7 +103,8 @@ impl Judge for ExternalClaims {
 
     fn judge(&self, text: &str, flags: &mut Flags) {
         let names = Names { vendors: &self.vendors, exempt: &self.exempt };
-        let backing = Backing::new(text, self.window, &self.source_patterns, self.run_evidence);
+        let research = research::Research::default();
+        let backing = Backing::new(text, self, &research);
         let mut topic = None;
         let mut is_under_goals = false;
         text::scan(text, |sentence| {
@@ -143,9 +146,7 @@ impl ExternalClaims {
                 continue;
             };
             read_until = claim.tokens.end;
-            let named = claim.names.iter().filter(|_| claim.shape != Shape::Sweeping);
-            let words = sentence.tokens.get(claim.tokens.clone()).unwrap_or(sentence.tokens);
-            let matter = Matter::new(named.map(|name| name.text).collect(), words, &[token.line]);
+            let matter = Matter::of(&claim, sentence, token.line);
             if sentence.unless(backing::exception(backing, &matter), claim.tokens.clone()).is_some()
             {
                 flags.raise(self.finding(claim.shape, claim.names[0].text), sentence, claim.tokens);

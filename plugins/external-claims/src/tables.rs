@@ -3,7 +3,7 @@
 use hookgate_sdk::text::{self, Line, LineKind, Token};
 use hookgate_sdk::{is, starts};
 
-use crate::backing::Matter;
+use crate::matter::Matter;
 use crate::names::{LIKELY, Name, Names, SURE};
 use crate::words::*;
 
@@ -56,7 +56,8 @@ fn read_table<'a>(
         titles.iter().any(|title| tokens(title).iter().any(|word| is!(word, "us|we|our|ours")));
     let compares_columns = is_sure(&columns[1..])
         || has_own_column
-        || corner.iter().any(|word| is!(word, "feature|features|capability|capabilities"));
+        || (columns[1..].iter().flatten().count() > 1
+            && corner.iter().any(|word| is!(word, "feature|features|capability|capabilities")));
     let compares_rows = labels.iter().flatten().count() > 1
         && (is_sure(&labels) || corner.iter().any(|word| word.is_in(RIVAL | WARE)));
     for (row, label) in rows.iter().zip(&labels) {
