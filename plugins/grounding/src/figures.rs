@@ -75,6 +75,9 @@ fn figures<'a>(answer: &'a str, turn: &Turn) -> Vec<Figure<'a>> {
                     quantity.value() >= 10.0
                         && (is_counted || turn.is_brief() && quantity.digits.len() > 2)
                 }
+                Unit::Money if is_rough && has_two_currencies(text) => false,
+                // The time between two dates is in no result.
+                Unit::Seconds if !turn.units.contains(&Unit::Seconds) => false,
                 unit => {
                     turn.units.contains(&unit)
                         || turn.is_brief()
@@ -95,6 +98,11 @@ fn figures<'a>(answer: &'a str, turn: &Turn) -> Vec<Figure<'a>> {
     figures
 }
 
+/// One of them is then converted, at a rate that the model knows.
+fn has_two_currencies(sentence: &str) -> bool {
+    ['$', '€', '£', '¥'].iter().filter(|sign| sentence.contains(**sign)).count() > 1
+}
+
 exceptions! {
     tested with crate::tests::flags_after_df;
 
@@ -108,7 +116,9 @@ exceptions! {
         "label", "The disk is on port 8443." => quantity.unit == Unit::None
             && (sentence.before(at).is_capitalised() && at > 1 || is!(sentence.before(at), "line|lines|port|version|issue|step|page|status|code"));
         "compared", "Large files (>500 GB) are skipped." => before.ends_with(['<', '>', '≤', '≥']);
-        "all-or-none", "The check is 100% done." => quantity.number == 0.0
+        "relative-time", "It was filled 7 hours ago." => quantity.unit == Unit::Seconds
+&& (is!(sentence.at(at + 2), "ago|from|away|left|until|old") || (is!(sentence.before(at), "in") && quantity.scale >= 60.0));
+"all-or-none", "The check is 100% done." => quantity.number == 0.0
             || (quantity.unit == Unit::Percent && quantity.number == 100.0);
     }
 }

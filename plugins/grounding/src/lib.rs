@@ -103,7 +103,7 @@ impl Judge for Grounding {
         for (kind, places) in unbacked.into_iter().filter(|(_, places)| !places.is_empty()) {
             if memory.has_gap(kind) {
                 log(&format!(
-                    "{} passed unchecked, since a recent result was cut or lost",
+                    "{} not flagged, since a recent result was cut or lost",
                     places.len()
                 ));
             } else {

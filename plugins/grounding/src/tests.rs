@@ -2,7 +2,7 @@ use hookgate_sdk::{Guard, ToolCall, testing};
 
 use crate::Grounding;
 
-const DF: &str = "Filesystem Size Used Avail Use%\n/dev/sda1 256G 225G 31G 88%";
+const DF: &str = "Filesystem Size Used Avail Use%\n/dev/sda1 256G 225G 31G 88%\nreal 0.2s";
 
 fn read(result: &str) {
     let mut call = ToolCall::new("web_fetch", "read").tagged("fetch");

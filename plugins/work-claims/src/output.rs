@@ -47,6 +47,8 @@ impl Output {
             output.ran_none |= summary == Some(Summary::RanNone);
             output.has_error |= is_error(&line, &words);
         }
+        // A count of passed tests ends a run, whatever they logged.
+        output.is_unfinished &= !is_counted;
         output
     }
 
@@ -192,8 +194,9 @@ fn is_error(line: &str, words: &[Word]) -> bool {
 
 fn is_unfinished(line: &str) -> bool {
     let lower = hookgate_sdk::evidence::head(line.trim(), MAX_LINE_BYTES).to_ascii_lowercase();
-    let is_notice =
-        ["command", "process", "background"].iter().any(|subject| lower.starts_with(subject));
+    let is_notice = ["command ", "process running", "process still", "background process"]
+        .iter()
+        .any(|subject| lower.starts_with(subject));
     (is_notice && ["running", "background", "timed out"].iter().any(|state| lower.contains(state)))
         || matches!(
             lower.as_str(),

@@ -84,8 +84,8 @@ fn auto_continue_spends_its_cycles_on_any_agent_and_then_tells_the_user() {
 #[test]
 fn no_mix_of_guards_modes_and_agents_loops_or_loses_the_answer() {
     const GUARDS: &str = "plan-mode content-gate prompt-overlay heartbeat follow-through \
-        tool-enforcement external-claims certainty comfort-class work-claims mode-classifier \
-        novelty-flag review-tier";
+        tool-enforcement external-claims certainty comfort-class work-claims grounding \
+        mode-classifier novelty-flag review-tier";
     const PROMPTS: [&str; 5] =
         ["What time is it?", "Fix the build.", "Should we raise prices?", "ok, do it", "Hi!"];
     const ANSWERS: [&str; 9] = [

@@ -44,7 +44,8 @@ fn each_claim_is_flagged_by_its_guard_and_no_other() {
                 assert!(finding["line"].is_u64() && finding["fix"].is_string(), "{finding}");
             }
             let guards = items(&outcome["findings"]).map(|finding| field(finding, "plugin"));
-            let guards = joined(guards.collect());
+            // A made-up link is also one that nobody saw.
+            let guards = joined(guards.filter(|guard| *guard != "grounding").collect());
             if guards == guard { "+".into() } else { guards }
         });
     }
