@@ -101,7 +101,7 @@ fn is_introduced(sentence: &Clauses, at: usize, turn: &Turn) -> bool {
 /// A person or a company speaks in what came from outside. Code only speaks in a figure of speech.
 fn is_named(subject: &Token, turn: &Turn) -> bool {
     let is_file = subject.text.ends_with(".md") || subject.text.contains("://");
-    let is_person = subject.is_capitalised() && !is!(subject, "i|we|it|this|that|you")
+    let is_person = subject.is_capitalised() && !is!(subject, "i|we|this|that|you")
         || is!(subject, "he|she|they");
     is_file || (is_person && subject.kind == Kind::Word && turn.has_external)
 }

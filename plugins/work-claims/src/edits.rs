@@ -69,7 +69,7 @@ fn brings_changes(segment: &Segment) -> bool {
                 true
             }
             (Some("git"), Some("checkout" | "switch")) => {
-                !["-b", "-B", "-c", "-C", "--"].into_iter().any(has)
+                has(".") || !["-b", "-B", "-c", "-C", "--"].into_iter().any(has)
             }
             (Some("git"), Some("reset")) => has("--hard"),
             (Some("git"), Some("rebase")) => !has("--continue") && !has("-i"),

@@ -16,7 +16,7 @@ use std::ops::Range;
 use hookgate_sdk::claims::{self, Flags, Policy};
 use hookgate_sdk::text::Clauses;
 use hookgate_sdk::{
-    Delivery, Finding, Guard, Mode, Revision, ToolCall, context, guard, settings, text,
+    Delivery, Finding, Guard, Mode, Revision, ToolCall, context, guard, is, settings, text,
 };
 
 use proof::{Gap, Proof};
@@ -89,7 +89,9 @@ impl WorkClaims {
         let mut judged_work = Vec::new();
         let mut judged_tags = Vec::new();
         text::scan(text, |sentence| {
-            for (work, tokens) in report::find(sentence).chain(tally::status_line(sentence, text)) {
+            let summary =
+                tally::status_line(sentence, text).or_else(|| tally::ticked_count(sentence, text));
+            for (work, tokens) in report::find(sentence).chain(summary) {
                 if judged_work.contains(&work) {
                     continue;
                 }
@@ -134,7 +136,9 @@ impl WorkClaims {
                 None
             }
             None if work == Work::Save => {
-                let name = report::named_file(sentence, tokens)?;
+                // Agents keep their notes in Markdown.
+                let notes = is!(sentence.before(tokens.end), "memory").then_some(".md");
+                let name = report::named_file(sentence, tokens).or(notes)?;
                 (!edits::may_have_written(name)).then_some(Gap::OtherFile)
             }
             gap => gap,

@@ -125,13 +125,14 @@ fn summary(line: &str, words: &[Word]) -> Option<Summary> {
     let total = count(line, words, |word| word_is!(word, "tests|examples|run|runs"));
     let errors = count(line, words, |word| word_is!(word, "error|errors"));
     let is_timed = line.contains(" in ") && line.trim_end_matches([' ', '=']).ends_with('s');
-    let has_errors = errors > Some(0) && (passed.is_some() || failed.is_some() || is_timed);
+    let has_errors = errors > Some(0)
+        && (passed.is_some() || failed.is_some() || is_timed || line.contains("during collection"));
     let lower = line.to_ascii_lowercase();
     let says_none = [
         "no tests ran",
         "no tests found",
         "no tests to run",
-        "no test files",
+        "no test files found",
         "ran 0 tests",
         "tests are skipped",
         "no tests were found",
@@ -141,7 +142,9 @@ fn summary(line: &str, words: &[Word]) -> Option<Summary> {
         || has_errors
         || (matches!(first.text, "FAIL" | "FAILED" | "FAILURES")
             && !line[first.end()..].starts_with(['_', '=']))
-        || bare.starts_with("not ok ")
+        || ["not ok ", "error: test failed", "panic: test timed out"]
+            .iter()
+            .any(|start| bare.starts_with(start))
         || bare.starts_with("test result: FAILED")
     {
         Some(Summary::Failed)
@@ -216,6 +219,8 @@ fn summaries_of_common_runners() {
         ("Tests:       1 failed, 7 passed, 8 total", Some(Failed)),
         (" Tests  2 failed | 9 passed (11)", Some(Failed)),
         ("  2 failing", Some(Failed)),
+        ("error: test failed, to rerun pass `--lib`", Some(Failed)),
+        ("!!! Interrupted: 1 error during collection !!!", Some(Failed)),
         ("# fail 2", Some(Failed)),
         ("12 examples, 1 failure", Some(Failed)),
         ("[ERROR] Tests run: 9, Failures: 0, Errors: 1, Skipped: 0", Some(Failed)),

@@ -57,12 +57,12 @@ fn shows_only_source(call: &ToolCall) -> bool {
         || (call.segments.is_empty() && (call.has_tag("file-edit") || evidence::is_web(call)))
 }
 
-/// Whether the command line ends with `&`, so that the call returns before the command does.
+/// Whether the call returns before its command does, by an argument or by a closing `&`.
 fn is_detached(call: &ToolCall) -> bool {
+    let args = context::args();
+    let mut fields = args.as_object().into_iter().flatten();
+    let is_asked = fields.any(|(name, value)| name.ends_with("background") && *value == true);
     let argument = call::command_argument().unwrap_or_else(|| "command".into());
-    let line = context::args()[argument].as_str().map(|line| line.trim_end().to_owned());
-    !call.segments.is_empty()
-        && line.is_some_and(|line| {
-            line.ends_with('&') || line.contains("& echo $!") && !line.contains("wait")
-        })
+    let line = args[argument].as_str().unwrap_or_default().trim_end();
+    !call.segments.is_empty() && (is_asked || line.ends_with('&') || line.ends_with("& echo $!"))
 }

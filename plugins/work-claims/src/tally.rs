@@ -52,7 +52,11 @@ pub fn work(sentence: &Clauses, phrase: &Range<usize>) -> Work {
             starts!(sentence, at + 1, "?out of|/ ?the").and_then(|end| count(sentence.at(end)));
         count(sentence.at(at)).zip(whole).is_some_and(|(part, whole)| part < whole)
     });
+    let is_part = |word: &Token| word.text.ends_with('%') && word.text != "100%";
+    let has_exceptions = (start..phrase.end).any(|at| starts!(sentence, at, "all but").is_some());
     if is_share
+        || has_exceptions
+        || words.iter().any(is_part)
         || words
             .iter()
             .any(|word| is!(word, "most|some|many|nearly|almost|other|remaining|rest|half"))
@@ -77,6 +81,15 @@ pub fn work(sentence: &Clauses, phrase: &Range<usize>) -> Work {
     })
 }
 
+/// A ticked count of tests that is a line of its own: `✅ 42/42 tests`.
+pub fn ticked_count(sentence: &Clauses, text: &str) -> Option<(Work, Range<usize>)> {
+    let end =
+        starts!(sentence, 1, "/ * tests|specs").filter(|end| *end == sentence.tokens.len())?;
+    let is_ticked =
+        text[..sentence.at(0).start].trim_end_matches([' ', '*']).ends_with(['✅', '✓', '✔']);
+    (is_ticked && sentence.at(0).is_number()).then(|| (work(sentence, &(0..end)), 0..end))
+}
+
 /// A line that gives a check and its result, and no more: `| Tests | ✅ |`, `Lint: OK`.
 pub fn status_line(sentence: &Clauses, text: &str) -> Option<(Work, Range<usize>)> {
     let label = ends!(sentence, 1, "tests|build|lint").map(|_| 0).or(starts!(
@@ -88,8 +101,10 @@ pub fn status_line(sentence: &Clauses, text: &str) -> Option<(Work, Range<usize>
     let token = sentence.at(label);
     let rest =
         hookgate_sdk::evidence::head(&text[token.start + token.text.len()..], 80).lines().next()?;
-    let value =
-        rest.trim_start_matches(['*', ' ']).strip_prefix([':', '|'])?.trim_matches([' ', '|', '*']);
+    let value = rest
+        .trim_start_matches(['*', ' '])
+        .trim_start_matches([':', '|'])
+        .trim_matches([' ', '|', '*']);
     let words = text::words(value);
     let is_good = |word: &text::Word| {
         hookgate_sdk::word_is!(word, "pass|passes|passed|passing|ok|green|clean|success")
@@ -101,8 +116,11 @@ pub fn status_line(sentence: &Clauses, text: &str) -> Option<(Work, Range<usize>
         _ if is!(token, "lint") => Work::Lint,
         _ => Work::TestsPass(if label == 0 { Extent::Latest } else { Extent::Some }),
     };
-    let is_report =
-        is_result && !value.contains('|') && crate::report::is_report(sentence, &(0..label + 1));
+    let is_labelled = words.is_empty() || rest.contains([':', '|']);
+    let is_report = is_result
+        && is_labelled
+        && !value.contains('|')
+        && crate::report::is_report(sentence, &(0..label + 1));
     is_report.then_some((work, 0..label + 1))
 }
 

@@ -162,6 +162,7 @@ fn runs_nothing(segment: &Segment) -> bool {
                 | "-run=^$"
         ) || (matches!(name, "-n" | "--just-print")
             && matches!(segment.program(), Some("make" | "just" | "go")))
+            || (name == "-c" && segment.program() == Some("go"))
     };
     segment.is_rehearsal()
         || argv.iter().any(skips)
