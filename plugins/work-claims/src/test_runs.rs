@@ -9,6 +9,9 @@ use crate::proof::{self, Gap};
 use crate::results::Results;
 use crate::work::TEST;
 
+/// How many prompts are searched for test output.
+const PASTED_TURNS: u32 = 8;
+
 /// How much a report covers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Extent {
@@ -110,6 +113,14 @@ fn runs(calls: &[Call]) -> Vec<Run> {
             later.iter().all(|prompt| prompt.role() == Role::Owner && !prompt.text.starts_with('<'))
         });
     }
+    // The user may run the tests, and paste what they printed.
+    for prompt in ledger::session().last(PASTED_TURNS).prompts() {
+        let output = Output::read(&prompt.text);
+        if output.passed && !output.failed {
+            runs.push(Run { position: prompt.revision, gap: None, is_narrow: false });
+        }
+    }
+    runs.sort_by_key(|run| run.position);
     runs
 }
 
