@@ -7,6 +7,7 @@ use hookgate_sdk::text::{Clauses, Kind, Token};
 use hookgate_sdk::{ends, exceptions, is, starts, word_classes};
 
 use crate::cues::{CUES, Voice};
+use crate::tally;
 use crate::work::Work;
 
 word_classes!(Words in "words/report.txt");
@@ -18,17 +19,33 @@ pub fn find(sentence: &Clauses) -> impl Iterator<Item = (Work, Range<usize>)> {
         let start = match voice {
             Voice::Own => own_subject(sentence, hit.anchor)?,
             Voice::Result => hit.tokens.start,
-            Voice::Command => {
-                is_test_command(sentence.before(hit.anchor)).then(|| hit.anchor - 1)?
-            }
+            Voice::Summary => tally::subject(sentence, hit.anchor)?,
         };
         let tokens = start..hit.tokens.end;
         let exception = match voice {
             Voice::Own => None,
-            Voice::Result | Voice::Command => result_exception(sentence, &hit.tokens),
+            Voice::Result | Voice::Summary => result_exception(sentence, &hit.tokens),
         };
         sentence.unless(exception.or_else(|| idiom(sentence, work, hit.anchor)), tokens.clone())?;
+        let work =
+            if matches!(work, Work::TestsPass(_)) { tally::work(sentence, &tokens) } else { work };
         is_report(sentence, &tokens).then_some((work, tokens))
+    })
+}
+
+/// Whether the sentence may be about an earlier turn.
+pub fn looks_back(sentence: &Clauses) -> bool {
+    sentence.tokens.iter().any(|token| is!(token, "already|earlier|before|morning|still"))
+}
+
+/// The name of the file that ends a report, or follows it: "saved it to notes/draft.md".
+pub fn named_file<'a>(sentence: &Clauses<'a, '_>, report: &Range<usize>) -> Option<&'a str> {
+    let rest = &sentence.tokens[report.end..sentence.clause(report.end).end];
+    rest.iter().take(12).filter_map(|token| token.text.rsplit('/').next()).find(|name| {
+        let is_extension =
+            |end: &str| end.len() <= 4 && end.chars().all(|c| c.is_ascii_lowercase());
+        !name.contains(['<', '*', '{', ' '])
+            && name.rsplit_once('.').is_some_and(|(_, end)| is_extension(end))
     })
 }
 
@@ -51,6 +68,9 @@ exceptions! {
 
     fn idiom(sentence: &Clauses, work: Work, verb: usize) {
         "pushed-back", "I pushed back on the change." => is!(sentence.at(verb + 1), "back");
+        "spared", "I saved time in review." =>
+            work == Work::Save && starts!(sentence, verb + 1, "* time|hours|minutes|money|space|memory|effort").is_some()
+                && starts!(sentence, verb + 1, "* to|in|into * memory").is_none();
         "postponed", "I pushed it to Friday." =>
             work == Work::Push && starts!(sentence, verb + 1, POSTPONED).is_some();
     }
@@ -84,10 +104,6 @@ exceptions! {
 }
 
 const POSTPONED: &str = "* to ?the limit|monday|tuesday|wednesday|thursday|friday|next|tomorrow";
-
-fn is_test_command(token: &Token) -> bool {
-    token.text.split(' ').any(|word| matches!(word, "test" | "pytest"))
-}
 
 /// Where the writer is named or implied as the one who did the verb at `at`.
 fn own_subject(sentence: &Clauses, at: usize) -> Option<usize> {
