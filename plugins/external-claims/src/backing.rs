@@ -111,7 +111,9 @@ impl<'a> Backing<'a> {
     fn works_with(&self, name: &str) -> bool {
         let mut listed = name.split(' ').filter_map(|word| names::listed(word, true)).peekable();
         if listed.peek().is_some() {
+            // In a path, a name's words run together.
             listed.all(|product| self.products.contains(&product))
+                || (name.contains(' ') && self.code.about(&name.replace(' ', "")) == Known::Yes)
         } else {
             self.code.about(name) == Known::Yes
         }

@@ -59,7 +59,8 @@ fn is_share(sentence: &Clauses, at: usize) -> bool {
     share.or_else(ratio).is_some_and(|start| {
         let mut group = (start..start + 4).map(|at| sentence.at(at));
         let is_group = |word: &Token| word.is_in(POPULATION | POLLED) || is_title_in_plural(word);
-        let ends_group = |word: &Token| word.is_break() || (word.is_in(FUNCTION) && word.text != "IT");
+        let ends_group =
+            |word: &Token| word.is_break() || (word.is_in(FUNCTION) && word.text != "IT");
         group.find(|word| is_group(word) || ends_group(word)).is_some_and(is_group)
     })
 }

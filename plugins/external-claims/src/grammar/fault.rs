@@ -22,6 +22,10 @@ exceptions! {
             ends!(sentence, at + 1, "has|have issues").is_some() && is!(next, ",");
         "known-to-reader", "The Safari bug only shows on reload." =>
             at == 2 && is!(sentence.at(0), "the") && is!(sentence.at(at), "bug|quirk") && !next.is_break();
+        "one-incident", "Safari had a bug this morning." =>
+            ends!(sentence, at + 1, "had|hit a bug").is_some();
+        "one-possibility", "The cause is elsewhere (the proxy, Safari quirk)." =>
+            at > 2 && is!(sentence.at(at - 2), ",") && is!(next, ",|)");
         "remedy-follows", "Safari has a bug fix for that." => next.is_in(REMEDY);
     }
 

@@ -44,7 +44,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         let stated = if classes.has(CONCESSION) { self.past_doubt(at) } else { at };
         let is_rejected = || claim.shape == Shape::Comparative && self.is_rejected(stated);
         let exception = status::exception(sentence, at)
-            .or_else(|| request_exception(sentence, claim.tokens.start))
+            .or_else(|| request_exception(sentence, claim.tokens.start, at))
             .or_else(|| stance::exception(sentence, stated).filter(|_| !is_rejected()));
         self.unless(exception, claim)
     }
@@ -101,7 +101,11 @@ impl<'a, 'r> Reader<'a, 'r> {
 exceptions! {
     tested with test_support::flags::<crate::ExternalClaims>;
 
-    fn request_exception(sentence: &Clauses, start: usize) {
+    fn request_exception(sentence: &Clauses, start: usize, at: usize) {
+        "about-a-quotation", "So \"Safari drops cookies\" can't be the cause." =>
+            (start..start + 3).all(|word| sentence.at(word).quoted)
+                && !sentence.at(at).quoted
+                && !sentence.at(start + 1).is_capitalised();
         "faults-wanted", "List the cases where Copilot struggles." =>
             ends!(sentence, start, "note|see|record|find|check|learn|ask|identify|list * where")
                 .is_some();

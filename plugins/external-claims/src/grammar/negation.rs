@@ -65,6 +65,8 @@ exceptions! {
         "not-only", "Safari does not only render pages." => is!(sentence.at(at + 1), "only|just");
         "past-event", "Safari did not render the page." => is!(helper, "did|was|were|could|had")
             && !is!(sentence.at(verb_at), "support|offer|designed");
+        "never-reached", "Safari never saw the request." =>
+            starts!(sentence, at, "never saw|got|received|reached|noticed").is_some();
         "modal", "Safari should not render the page." =>
             is!(helper, "should|must|may|might|would|to");
         "alternative", "It works or doesn't work in Safari." =>
