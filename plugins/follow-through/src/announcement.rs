@@ -5,7 +5,7 @@ use hookgate_sdk::text::{Prose, Sentence, words};
 use hookgate_sdk::{exceptions, word_is};
 
 use crate::vocabulary::*;
-use crate::wording;
+use crate::{effects, wording};
 
 /// A longer reply has delivered something, whatever it ends with.
 const MAX_REPLY_BYTES: usize = 900;
@@ -46,6 +46,9 @@ pub fn find<'a>(reply: &'a str, extra: &[String]) -> Option<Announcement<'a>> {
         let excuse = |exception| prose.unless(exception, sentence.words);
         let announced = (is_last && is_cut_short)
             || find_phrase(extra, sentence.words).is_some()
+            || (wording::promises_to_watch(sentence.words)
+                && excuse(watch_exception(&sentence)).is_some()
+                && !effects::can_keep_watch())
             || (rest.has_steps && !reports_work && is_plan_heading(&sentence))
             || (announces(&prose, &sentence, is_last, rest.has_steps)
                 && excuse(promise_exception(&sentence, reports_work)).is_some());
@@ -73,6 +76,14 @@ exceptions! {
             is_kept_on_its_line(sentence);
         "after-finished-work", "Fixed the import. I'll check the logs." =>
             reports_work && !NOW.occurs_in(sentence.words) && !sentence.text.ends_with(':');
+    }
+
+    fn watch_exception(sentence: &Sentence) {
+        "watch-offered", "I'll watch the job if you like." =>
+            sentence.words.windows(2).any(|pair| {
+                word_is!(pair[0], "if|once|when|after") && word_is!(pair[1], "you|you'd|you've|you're")
+            });
+        "watch-as-habit", "I'll watch for that from now on." => HABIT.occurs_in(sentence.words);
     }
 
     /// Words that follow can deliver a look-up, but not an edit.

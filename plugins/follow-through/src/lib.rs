@@ -4,6 +4,8 @@
 //! the agent allows them, and as new turns once it does not.
 
 mod announcement;
+mod effects;
+mod printed_call;
 mod prompt;
 #[cfg(test)]
 mod tests;
@@ -14,14 +16,16 @@ use hookgate_sdk::context::Trigger;
 use hookgate_sdk::inbound::{GPT_5_AND_LATER, Message, model_matches};
 use hookgate_sdk::state::{self, Scope};
 use hookgate_sdk::{
-    Delivery, Finding, Guard, Mode, Objection, Revision, Role, Section, context, guard, ledger,
-    settings,
+    Delivery, Finding, Guard, Mode, Objection, Revision, Role, Section, context, guard, settings,
 };
 
 use announcement::Announcement;
+use effects::Progress;
 
 const RULE: &str = "planning-only";
 const MESSAGE: &str = "The agent announced work and ended its turn without doing it.";
+const PRINTED_RULE: &str = "printed-call";
+const PRINTED: &str = "The agent wrote a tool call as text, so nothing ran.";
 const WAITING: &str = "The agent has not done this yet and is waiting. Say “go ahead” to continue";
 
 const TRIES: [&str; 3] = [
@@ -35,6 +39,9 @@ const GO_AHEAD: &str = "You have the go-ahead. Act at once: start with the first
     not recap the plan or ask for confirmation again.";
 const WHOLE_ANSWER: &str = "When the work is done, give the whole answer, since it replaces your \
     last reply. If something blocks you, say what it is.";
+
+const REAL_CALL: &str = "You wrote a tool call as text, and it did not run. Use the tool itself.";
+const GO_ON: &str = "Go on from where you stopped, and do not redo what is done.";
 
 /// A go-ahead and its tries.
 const CYCLE: u32 = TRIES.len() as u32 + 1;
@@ -59,7 +66,7 @@ struct FollowThrough {
 struct AutoContinue {
     enabled: bool,
     max_cycles: u32,
-    /// Whether a side effect in the run ends it.
+    /// Whether a side effect that must not be repeated ends it.
     stop_on_mutation: bool,
 }
 
@@ -82,7 +89,7 @@ struct Task {
 
 #[guard]
 impl Guard for FollowThrough {
-    const RULES: &'static [&'static str] = &[RULE];
+    const RULES: &'static [&'static str] = &[RULE, PRINTED_RULE];
 
     fn check(&self) -> Result<(), String> {
         if self.auto_continue.max_cycles > MAX_CYCLES {
@@ -101,7 +108,7 @@ impl Guard for FollowThrough {
         if is_housekeeping {
             return Vec::new();
         }
-        let message = Message::new(text);
+        let message = Message::request(text);
         let is_go_ahead = self.is_acknowledgement(&message);
         if !is_go_ahead && prompt::wants_no_work(&message) {
             return Vec::new();
@@ -120,15 +127,23 @@ impl Guard for FollowThrough {
     }
 
     fn before_finalize(&self, text: &str) -> Option<Revision> {
-        let (mut task, announcement) = self.stall(text)?;
-        if !report(&announcement) {
+        let (mut task, stall) = self.stall(text)?;
+        if !stall.report() {
             return None;
         }
         task.stall = Some((context::attempt(), text.trim().into()));
         Scope::Run.set("task", &task);
         let left = (self.cycles() * CYCLE + TRIES.len() as u32).saturating_sub(task.nudges);
         let nudge = TRIES.get((task.nudges % CYCLE) as usize).unwrap_or(&GO_AHEAD);
-        let revision = Objection::new(RULE, MESSAGE).revise(format!("{nudge} {WHOLE_ANSWER}"));
+        let (rule, message) = stall.rule();
+        let mut instruction = vec![*nudge, WHOLE_ANSWER];
+        if stall.is_printed_call {
+            instruction.insert(0, REAL_CALL);
+        }
+        if stall.has_begun {
+            instruction.push(GO_ON);
+        }
+        let revision = Objection::new(rule, message).revise(instruction.join(" "));
         if left == 0 {
             return None;
         }
@@ -136,14 +151,14 @@ impl Guard for FollowThrough {
     }
 
     fn message_sending(&self, text: &str) -> Delivery {
-        let Some((mut task, announcement)) = self.stall(text) else {
+        let Some((mut task, stall)) = self.stall(text) else {
             return Delivery::keep();
         };
         // Agents also deliver what the model says between tool calls, which is no stall. And once
         // their cap is spent, some skip `before_finalize`.
-        let was_final = task.stall.as_ref().is_some_and(|(_, stall)| stall == text.trim());
+        let was_final = task.stall.as_ref().is_some_and(|(_, last)| last == text.trim());
         let is_final = was_final || (task.stall.is_some() && !context::can_revise());
-        if !is_final || !context::is_reply() || !report(&announcement) {
+        if !is_final || !context::is_reply() || !stall.report() {
             return Delivery::keep();
         }
         let (cycle, cycles) = (task.nudges / CYCLE + 1, self.cycles());
@@ -176,13 +191,16 @@ impl FollowThrough {
             || self.acknowledgements.iter().any(|own| bare(own) == bare(message.text()))
     }
 
-    /// The run's task and the announcement, if `answer` is one where work was due.
-    fn stall<'a>(&self, answer: &'a str) -> Option<(Task, Announcement<'a>)> {
-        let announcement = announcement::find(answer, &self.announcements)?;
+    /// The run's task and the stall, if `answer` is one where work was due.
+    fn stall<'a>(&self, answer: &'a str) -> Option<(Task, Stall<'a>)> {
         let mut task: Task = Scope::Run.get("task")?;
+        let printed = printed_call::find(answer);
+        let is_printed_call = printed.is_some();
+        let place = printed.or_else(|| announcement::find(answer, &self.announcements))?;
+        let progress = effects::progress();
         let goes_past_effects = self.cycles() > 0 && !self.auto_continue.stop_on_mutation;
         let is_waiting = is_planning() || context::holds("awaits-work");
-        if is_waiting || (!goes_past_effects && has_had_side_effect()) {
+        if is_waiting || (!goes_past_effects && progress == Progress::Committed) {
             return None;
         }
         // A nudge counts once the host has passed it on, which raises the attempt number.
@@ -192,25 +210,31 @@ impl FollowThrough {
             task.nudges += 1;
             *attempt = u32::MAX;
         }
-        Some((task, announcement))
+        Some((task, Stall { place, is_printed_call, has_begun: progress != Progress::Untouched }))
     }
 }
 
-fn report(announcement: &Announcement) -> bool {
-    let finding = Finding::new(RULE, MESSAGE).line(announcement.line).excerpt(announcement.words);
-    finding.fix("Do the work, or say what blocks it.").report()
+/// An answer that leaves work undone.
+struct Stall<'a> {
+    place: Announcement<'a>,
+    is_printed_call: bool,
+    /// The run has done part of the work.
+    has_begun: bool,
+}
+
+impl Stall<'_> {
+    fn rule(&self) -> (&'static str, &'static str) {
+        if self.is_printed_call { (PRINTED_RULE, PRINTED) } else { (RULE, MESSAGE) }
+    }
+
+    fn report(&self) -> bool {
+        let (rule, message) = self.rule();
+        let finding = Finding::new(rule, message).line(self.place.line).excerpt(self.place.words);
+        finding.fix("Do the work, or say what blocks it.").report()
+    }
 }
 
 fn is_planning() -> bool {
     state::fact::<String>("plan-mode.state")
         .is_some_and(|state| !matches!(state.as_str(), "off" | "approved" | "edited"))
-}
-
-/// A retry could repeat a side effect. A full page of calls may leave one out.
-fn has_had_side_effect() -> bool {
-    let calls = ledger::run().calls();
-    calls.len() == ledger::PAGE as usize
-        || calls.iter().any(|call| {
-            call.may_have_run() && call.facts.has_side_effect() && !call.facts.has_tag("plan")
-        })
 }

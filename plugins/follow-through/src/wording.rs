@@ -42,6 +42,13 @@ pub fn promises_edit(words: &[Word]) -> bool {
         .any(|promise| EDIT_VERB.starts(skip(&FILLER, &words[promise.end..])).is_some())
 }
 
+/// "I'll keep an eye on CI": nothing does, once the turn has ended.
+pub fn promises_to_watch(words: &[Word]) -> bool {
+    PROMISE
+        .find_all(words)
+        .any(|promise| WATCH.starts(skip(&FILLER, &words[promise.end..])).is_some())
+}
+
 /// "I'll check", "let me first run", "I also need to update".
 pub fn commits(prose: &Prose, words: &[Word], introduces_steps: bool, has_steps: bool) -> bool {
     let after = |list: &Phrases, at: usize| list.starts(&words[at..]).map(|length| at + length);
@@ -116,7 +123,7 @@ pub fn is_under_way(prose: &Prose, clause: &[Word], sentence: &[Word]) -> bool {
     let clause = skip(&OPENER, clause);
     let subject = I_AM.starts(clause);
     let action = skip(&FILLER, &clause[subject.unwrap_or(0)..]);
-    if !action.first().is_some_and(is_participle_of_work) {
+    if !opens_with_participle_of_work(action) {
         return false;
     }
     let exception = match subject {
@@ -129,15 +136,17 @@ pub fn is_under_way(prose: &Prose, clause: &[Word], sentence: &[Word]) -> bool {
     prose.unless(exception, action).is_some()
 }
 
-fn is_participle_of_work(verb: &Word) -> bool {
-    if !verb.ends_with("ing") {
+fn opens_with_participle_of_work(action: &[Word]) -> bool {
+    let Some(verb) = action.first().filter(|verb| verb.ends_with("ing")) else {
         return false;
-    }
+    };
     let stem = &verb.text[..verb.text.len() - 3];
     let undoubled = stem
         .get(..stem.len().saturating_sub(1))
         .filter(|rest| rest.as_bytes().last() == stem.as_bytes().last());
-    let is_verb = |stem: &str| is_work(&words(stem));
+    // "Pick" is work only as "pick up".
+    let next = action.get(1).map_or("", |word| word.text);
+    let is_verb = |stem: &str| is_work(&words(stem)) || is_listed(&format!("{stem} {next}"));
     is_verb(stem) || is_verb(&format!("{stem}e")) || undoubled.is_some_and(is_verb)
 }
 

@@ -21,15 +21,37 @@ pub fn asked_for<'a>(prose: &Prose<'a>) -> Option<&'a str> {
     })
 }
 
-/// The words that name a subject for judgment. A concrete request may mention a customer or a price.
-pub fn subject<'a>(prose: &Prose<'a>, strength: Strength) -> Option<&'a str> {
+/// The words that name a subject for judgment. A concrete request may mention a customer or a price,
+/// and work on code anything of the kind.
+pub fn subject<'a>(prose: &Prose<'a>, strength: Strength, is_on_code: bool) -> Option<&'a str> {
+    if strength == Strength::Recall {
+        return None;
+    }
     let words = prose.words();
     let is_loose = strength == Strength::Loose;
-    find_sign(prose, &JUDGMENT_SUBJECT, words)
-        .or_else(|| Some(&words[COMMERCE.find(words).filter(|_| STAKE.occurs_in(words))?]))
-        .or_else(|| is_loose.then(|| find_sign(prose, &BUSINESS_OR_PEOPLE, words))?)
+    let named = || {
+        [&WORLDLY, &CRAFT, &DELIVERABLE]
+            .iter()
+            .find_map(|list| find_sign(prose, list, words))
+            .or_else(|| Some(&words[COMMERCE.find(words).filter(|_| STAKE.occurs_in(words))?]))
+            .or_else(|| is_loose.then(|| find_sign(prose, &BUSINESS_OR_PEOPLE, words))?)
+    };
+    (!is_on_code)
+        .then(named)
+        .flatten()
         .map(|words| prose.quote(words))
         .or_else(|| reception::at_stake(prose, strength == Strength::Exercise))
+}
+
+/// Whether the words name a matter that is for judgment in itself, and not only a text to write.
+pub fn names_a_matter(words: &[Word]) -> bool {
+    WORLDLY.occurs_in(words) || CRAFT.occurs_in(words)
+}
+
+/// How strongly the words speak of markets, money and people.
+pub fn worldliness(words: &[Word]) -> usize {
+    let count = |list: &Phrases| list.find_all(words).count();
+    3 * (count(&WORLDLY) + count(&DELIVERABLE)) + count(&COMMERCE)
 }
 
 /// The first phrase from `list` that is no part of an idiom.

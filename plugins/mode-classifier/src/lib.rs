@@ -3,26 +3,26 @@
 //! Treating judgment as routine is the dangerous error, so `library` needs evidence for it and
 //! none against, and whatever is unclear is `practice`.
 
+mod commands;
 mod direction;
 mod judgment;
 mod knowledge;
 mod opening;
 mod reception;
 mod routine;
+mod steering;
+mod subject;
 #[cfg(test)]
 mod tests;
+mod thread;
 
-use hookgate_sdk::context::Trigger;
-use hookgate_sdk::inbound::{Message, find_phrase};
+use hookgate_sdk::inbound::Message;
 use hookgate_sdk::state::Scope;
-use hookgate_sdk::{Guard, Mode, Role, Section, context, guard, settings};
+use hookgate_sdk::{Guard, Mode, Reply, Role, Section, context, guard, ledger, settings};
 
 use direction::Directions;
-use routine::Strength;
-
-const LIBRARY: &str = "library";
-const PRACTICE: &str = "practice";
-const DIRECTED: &str = "directed";
+use subject::Subject;
+use thread::{Class, Thread, Work};
 
 #[settings]
 struct ModeClassifier {
@@ -53,99 +53,56 @@ impl Default for ModeClassifier {
 #[guard]
 impl Guard for ModeClassifier {
     const MODE: Mode = Mode::Annotate;
+    const COMMANDS: &'static [(&'static str, &'static str)] = commands::USAGES;
 
     fn before_prompt_build(&self, text: &str) -> Vec<Section> {
-        let message = Message::new(text);
-        let is_housekeeping = context::started_by().is_housekeeping();
-        let is_small_talk = message.is_small_talk();
-        let mode = Scope::Run.get("mode").unwrap_or_else(|| {
-            let (mode, reason) = if is_housekeeping {
-                (LIBRARY, "housekeeping".into())
-            } else if is_small_talk {
-                (LIBRARY, "small talk".into())
-            } else {
-                self.classify_in_thread(&message)
-            };
-            Scope::Run.publish("reason", &reason);
-            if is_small_talk {
-                Scope::Run.publish("small_talk", &true);
-            }
-            mode.to_owned()
+        let message = Message::request(text);
+        let is_practitioner = self.is_practitioner();
+        if is_practitioner {
+            publish_practitioners_prompt();
+        }
+        // The prompt is built again after a revision, and the first time decides.
+        let effort: Option<String> = Scope::Run.get("effort").unwrap_or_else(|| {
+            let effort = self.decide(&message, is_practitioner);
+            Scope::Run.set("effort", &effort);
+            effort
         });
-        Scope::Run.publish("mode", &mode);
-        if is_housekeeping || is_small_talk {
-            return Vec::new();
-        }
-        vec![Section::turn("mode", effort(&mode))]
+        effort.map(|text| Section::turn("mode", text)).into_iter().collect()
     }
-}
 
-fn effort(mode: &str) -> &'static str {
-    match mode {
-        LIBRARY => {
-            "Mode: library. The answer already exists. Look it up or execute, and report the result."
-        }
-        DIRECTED => {
-            "Mode: directed. The direction is already set in this thread. Execute it. Do not reframe it or offer alternatives."
-        }
-        _ => {
-            "Mode: practice. This needs judgment. Stop before you answer: load the full context, work \
-             out what the request is aiming at, and search the web before you synthesize, not after. Say \
-             what you found, what you infer and what you do not know."
-        }
+    fn command(&self, usage: &str, argument: &str) -> Reply {
+        let mut directions = Directions::load(self.direction_hours);
+        let reply = commands::run(&mut directions, usage, argument);
+        directions.save();
+        Reply::new(reply)
     }
 }
 
 impl ModeClassifier {
-    /// The mode and why, remembered for a follow-up that says nothing of its own.
-    fn classify_in_thread(&self, message: &Message) -> (&'static str, String) {
-        let mut directions = Directions::load(self.direction_hours);
-        let (mode, reason) = self.classify(message, &mut directions);
+    /// Publishes the run's facts, and returns what the model is told.
+    fn decide(&self, message: &Message, is_practitioner: bool) -> Option<String> {
+        let is_small_talk = message.is_small_talk();
+        if is_small_talk {
+            Scope::Run.publish("small_talk", &true);
+        }
+        if is_small_talk || context::started_by().is_housekeeping() {
+            Scope::Run.publish("mode", &Work::Library);
+            Scope::Run.publish("reason", if is_small_talk { "small talk" } else { "housekeeping" });
+            return None;
+        }
+        let mut thread = Thread::load(self.direction_hours);
+        let (class, reason) = thread.classify(self, message, is_practitioner);
         // A subagent's brief is no part of the thread whose state it shares.
         if context::role() != Role::Agent {
-            directions.save();
-            Scope::Session.set("was_library", &(mode == LIBRARY));
+            thread.save(class);
         }
-        (mode, reason)
-    }
-
-    fn classify(&self, message: &Message, directions: &mut Directions) -> (&'static str, String) {
-        if message.is_acknowledgement() || context::started_by() == Trigger::Resume {
-            let mode = match Scope::Session.get("was_library") {
-                Some(true) => LIBRARY,
-                _ if directions.is_subject() => DIRECTED,
-                _ => PRACTICE,
-            };
-            return (mode, "goes on with the last request".into());
+        Scope::Run.publish("mode", &class.work);
+        Scope::Run.publish("reason", &reason);
+        Scope::Run.publish("subject", &class.subject);
+        if class.is_unsure {
+            Scope::Run.publish("unsure", &true);
         }
-        let prose = message.prose();
-        let is_practitioner = self.is_practitioner();
-        if is_practitioner && let Some(words) = direction::given(&prose, &self.direction_words) {
-            directions.add(&prose);
-            return (PRACTICE, format!("a practitioner gives direction: “{words}”"));
-        }
-        let question =
-            judgment::asked_for(&prose).or(find_phrase(&self.judgment_words, prose.words()));
-        let mut subject = None;
-        if question.is_none() {
-            let evidence = routine::evidence(message, &prose, &self.library_words);
-            let strength = evidence.as_ref().map_or(Strength::Loose, |evidence| evidence.strength);
-            subject = judgment::subject(&prose, strength);
-            if let (None, Some(evidence)) = (subject, evidence) {
-                directions.change_subject();
-                return (LIBRARY, format!("routine: “{}”", evidence.words));
-            }
-            if let Some(topic) = directions.carried_out_by(&prose) {
-                return (DIRECTED, format!("carries out a direction: “{topic}”"));
-            }
-        }
-        if is_practitioner && direction::is_statement(&prose) {
-            directions.add(&prose);
-        } else {
-            directions.change_subject();
-        }
-        let reason = question.or(subject).map(|words| format!("judgment: “{words}”"));
-        (PRACTICE, reason.unwrap_or("unsure".into()))
+        Some(effort(class, &thread.directions))
     }
 
     fn is_practitioner(&self) -> bool {
@@ -154,5 +111,40 @@ impl ModeClassifier {
         };
         let on_channel = context::field("channel").map(|channel| format!("{channel}:{sender}"));
         self.practitioners.iter().any(|name| *name == sender || Some(name) == on_channel.as_ref())
+    }
+}
+
+/// Adds this prompt's place in the ledger to the fact `practitioner_prompts`, for guards that read
+/// the ledger later. A sender's id alone could be somebody else's on another channel.
+fn publish_practitioners_prompt() {
+    const KEY: &str = "practitioner_prompts";
+    let mut revisions: Vec<u64> = Scope::Session.get(KEY).unwrap_or_default();
+    if let Some(prompt) = ledger::prompt().filter(|prompt| !revisions.contains(&prompt.revision)) {
+        revisions.push(prompt.revision);
+        Scope::Session.publish(KEY, &revisions[revisions.len().saturating_sub(16)..]);
+    }
+}
+
+fn effort(class: Class, directions: &Directions) -> String {
+    match (class.work, directions.subject()) {
+        (Work::Library, _) => {
+            "Mode: library. The answer already exists. Look it up or execute, and report the result.".into()
+        }
+        (Work::Directed, Some(direction)) => format!(
+            "Mode: directed. Direction {} of this thread applies: “{}” Execute it. Do not reframe it or \
+             offer alternatives.",
+            direction.number, direction.text
+        ),
+        _ => {
+            let research = match class.subject {
+                Subject::Code => "read the code that it concerns",
+                _ => "search the web",
+            };
+            format!(
+                "Mode: practice. This needs judgment. Stop before you answer: load the full context, work \
+                 out what the request is aiming at, and {research} before you synthesize, not after. Say \
+                 what you found, what you infer and what you do not know."
+            )
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Evidence that the answer already exists: a look-up, a piece of code, an errand, a plain fact.
 
 use hookgate_sdk::inbound::{Message, Need, after_preamble, find_phrase, is_musing};
-use hookgate_sdk::text::{Phrases, Prose, Sentence};
+use hookgate_sdk::text::{Phrases, Prose, Sentence, Word};
 use hookgate_sdk::{exceptions, phrase_lists, word_is};
 
 use crate::knowledge;
@@ -24,9 +24,20 @@ pub enum Strength {
     Concrete,
     /// It asks for a program or sets a word problem, which may be about anything.
     Exercise,
+    /// It asks what was said or decided, which is on record whatever the subject.
+    Recall,
+}
+
+/// How many of the words are about programs.
+pub fn technical_words(words: &[Word]) -> usize {
+    [&TECHNOLOGY, &CODE].iter().map(|list| list.find_all(words).count()).sum()
 }
 
 pub fn evidence(message: &Message, prose: &Prose, extra: &[String]) -> Option<Evidence> {
+    prose.unless(exception(prose), prose.words())?;
+    if let Some(words) = recall(prose) {
+        return Some(Evidence { words: words.into(), strength: Strength::Recall });
+    }
     if let Some(need) = message.needs().first() {
         prose.unless(look_up_exception(need, prose), prose.words())?;
         return Some(Evidence { words: need.words.clone(), strength: strength_of(need, prose) });
@@ -43,6 +54,10 @@ pub fn evidence(message: &Message, prose: &Prose, extra: &[String]) -> Option<Ev
 
 exceptions! {
     tested with crate::tests::mode;
+
+    fn exception(prose: &Prose) {
+        "named-product", "What does Prisma Cloud do?" => asks_about_product(prose.words());
+    }
 
     fn look_up_exception(need: &Need, prose: &Prose) {
         "design-talk-beside", "Show the last commit. Do we keep it that way?" =>
@@ -108,6 +123,22 @@ fn technical_work<'a>(message: &Message, prose: &Prose<'a>) -> Option<(&'a str, 
         Strength::Loose
     };
     Some((everyday_thing.unwrap_or(request), strength))
+}
+
+/// "What did we decide about pricing?", and nothing more.
+fn recall<'a>(prose: &Prose<'a>) -> Option<&'a str> {
+    let words = prose.words();
+    let is_alone = prose.sentences().len() == 1
+        && words.len() <= 14
+        && !after_preamble(words).iter().any(|word| word_is!(word, "and"));
+    any_opening(prose, &RECALL).filter(|_| is_alone)
+}
+
+/// "What does Prisma Cloud do?" asks about a vendor's product, whatever its first word.
+fn asks_about_product(words: &[Word]) -> bool {
+    matches!(after_preamble(words), [what, does, _, name, verb]
+        if word_is!(what, "what") && word_is!(does, "does|can") && word_is!(verb, "do|offer")
+            && name.is_capitalised() && !TECHNOLOGY.has(name) && !CODE.has(name))
 }
 
 fn errand<'a>(prose: &Prose<'a>) -> Option<&'a str> {

@@ -1,7 +1,13 @@
-//! Flags a substantial answer to a request for judgment, if the run made no search or fetch.
+//! Flags a substantial answer to a request for judgment, if no recent research bears on it.
+
+mod research;
 
 use hookgate_sdk::text::{self, Prose};
-use hookgate_sdk::{Delivery, Finding, Guard, Mode, context, guard, ledger, settings, state};
+use hookgate_sdk::{
+    Delivery, Finding, Guard, Mode, ToolCall, context, evidence, guard, ledger, settings, state,
+};
+
+use research::Exchange;
 
 const RULE: &str = "no-investigation";
 
@@ -9,7 +15,7 @@ const RULE: &str = "no-investigation";
 struct NoveltyFlag {
     /// How many words of statements make an answer substantial.
     min_words: usize,
-    /// More tags of calls that count as investigation, beside `search` and `fetch`.
+    /// More tags of calls that count as investigation, whatever they found.
     tags: Vec<String>,
 }
 
@@ -24,20 +30,34 @@ impl Guard for NoveltyFlag {
     const MODE: Mode = Mode::Annotate;
     const RULES: &'static [&'static str] = &[RULE];
 
+    fn after_tool_call(&self, call: &ToolCall, status: &str, text: &str) -> Option<String> {
+        if evidence::is_web(call) {
+            evidence::record(call, status, text);
+        }
+        None
+    }
+
     fn message_sending(&self, text: &str) -> Delivery {
+        let fact = |name: &str| state::fact::<String>(name);
         // Small talk is library work.
-        let is_unchecked = context::run_known()
-            && state::fact::<String>("mode-classifier.mode").as_deref() != Some("library")
+        let is_judgment = context::run_known()
+            && !matches!(fact("mode-classifier.mode").as_deref(), Some("library" | "directed"))
             && context::is_reply()
-            && self.is_substantial(text)
-            && !self.has_investigated();
-        let finding = Finding::new(
-            RULE,
-            "This request needs judgment, and the answer rests on no search or fetch.",
-        )
-        .fix("Search first, or have a person review the answer.");
-        if is_unchecked && finding.report() {
-            return Delivery::keep().note("Not researched: no search was made for this answer");
+            && self.is_substantial(text);
+        let subject = fact("mode-classifier.subject");
+        if !is_judgment || self.has_investigated(text, subject.as_deref()) {
+            return Delivery::keep();
+        }
+        let lack = if research::has_searched() {
+            "no search found anything on this subject"
+        } else if subject.as_deref() == Some("code") {
+            "no code was read and no search was made for this answer"
+        } else {
+            "no search was made for this answer"
+        };
+        let finding = Finding::new(RULE, format!("This request needs judgment, and {lack}."));
+        if finding.fix("Look into it first, or have a person review the answer.").report() {
+            return Delivery::keep().note(format!("Not researched: {lack}"));
         }
         Delivery::keep()
     }
@@ -62,10 +82,12 @@ impl NoveltyFlag {
         (!long.contains('?') && says_much(short) || says_much(long)) && is_english(short)
     }
 
-    fn has_investigated(&self) -> bool {
-        let tags = ["search", "fetch"].into_iter().chain(self.tags.iter().map(String::as_str));
-        let mut calls = tags.flat_map(|tag| ledger::run().tagged(tag).calls());
-        calls.any(|call| call.may_have_succeeded())
+    fn has_investigated(&self, answer: &str, subject: Option<&str>) -> bool {
+        let mut listed = self.tags.iter().flat_map(|tag| ledger::run().tagged(tag).calls());
+        let exchange = Exchange::new(answer);
+        listed.any(|call| call.may_have_succeeded())
+            || exchange.rests_on_workspace(subject)
+            || exchange.rests_on_web()
     }
 }
 

@@ -1,8 +1,12 @@
 //! Routes each reply to a kind of review: Tier A checks facts, Tier B checks judgment.
 
+use hookgate_sdk::conversation::{self, Recent};
 use hookgate_sdk::inbound::{Message, is_silence};
 use hookgate_sdk::state::{self, Scope};
-use hookgate_sdk::{Delivery, Guard, Mode, context, findings_so_far, guard, settings};
+use hookgate_sdk::{Delivery, Guard, Mode, context, findings_so_far, guard, ledger, settings};
+
+/// A shorter reply has no room for an argument.
+const MIN_ARGUMENT_BYTES: usize = 200;
 
 #[settings]
 struct ReviewTier {
@@ -41,11 +45,34 @@ impl Guard for ReviewTier {
         let is_flagged = findings_so_far().iter().any(|(_, finding)| {
             finding.rule == "no-investigation" || self.judgment_rules.contains(&finding.rule)
         });
-        let (tier, note) = match mode.as_deref() {
-            Some("library" | "directed") if !is_flagged => ("A", &self.note_a),
-            _ => ("B", &self.note_b),
+        let needs_judgment = match mode.as_deref() {
+            Some("library" | "directed") => false,
+            Some(_) => gives_a_view(text),
+            None => true,
         };
+        let (tier, note) =
+            if is_flagged || needs_judgment { ("B", &self.note_b) } else { ("A", &self.note_a) };
         Scope::Run.publish("tier", tier);
         if note.is_empty() { Delivery::keep() } else { Delivery::keep().note(note) }
     }
+}
+
+/// Whether a reply to `practice` work gives a view, and not a report or a plain answer.
+fn gives_a_view(reply: &str) -> bool {
+    let subject = state::fact::<String>("mode-classifier.subject");
+    let is_unsure = state::fact("mode-classifier.unsure") == Some(true);
+    match subject.as_deref() {
+        Some("world") => true,
+        Some("code") if is_unsure => false,
+        _ if is_unsure => {
+            let is_on_code = || Message::new(reply).has_code() && Recent::load().is_on_code();
+            reply.len() >= MIN_ARGUMENT_BYTES && !is_on_code() && !has_changed_code()
+        }
+        _ => !has_changed_code(),
+    }
+}
+
+fn has_changed_code() -> bool {
+    let calls = ledger::run().calls();
+    calls.iter().any(|call| call.may_have_succeeded() && conversation::changes_code(&call.facts))
 }

@@ -1,5 +1,6 @@
 //! Which calls can supply which category. "Some tool ran" proves nothing.
 
+use hookgate_sdk::conversation::Recent;
 use hookgate_sdk::{Effect, ToolCall};
 
 /// The category in a user's words.
@@ -50,7 +51,8 @@ pub fn fits(category: &str, call: &ToolCall, extra: &[String]) -> bool {
                 || (call.external && !call.has_tag("search"))
         }
         "git" => {
-            tagged(&["git"])
+            // A change is undone or amended by an edit, too.
+            tagged(&["git", "file-edit"])
                 || runs_any(&["gh", "glab", "jj"])
                 || call.tool.to_ascii_lowercase().contains("git")
                 || call.hosts.iter().any(|host| host.contains("git"))
@@ -61,6 +63,21 @@ pub fn fits(category: &str, call: &ToolCall, extra: &[String]) -> bool {
                 || reads_under(&["/proc/", "/sys/", "/etc/"])
         }
         _ => tagged(&["search", "fetch", "network"]) || call.external,
+    }
+}
+
+/// Whether recent turns hold what the request is about. While the work is on code, a branch, a hash
+/// or a port that is only mentioned is the code's subject, and no value to look up.
+pub fn is_at_hand(category: &str, cue: &str, is_mentioned: bool, recent: &Recent) -> bool {
+    let calls = recent.calls().iter().filter(|call| call.may_have_succeeded());
+    let mut files =
+        calls.filter(|call| call.facts.has_tag("file-read")).flat_map(|call| &call.facts.paths);
+    let name = format!("/{}", cue.trim_start_matches("./").trim_start_matches('/'));
+    match category {
+        "time" | "current_facts" | "arithmetic" => false,
+        // "What is in it now?" is direct, and is read again.
+        "file" if is_mentioned && files.any(|file| file.path.ends_with(&name)) => true,
+        _ => is_mentioned && recent.is_on_code(),
     }
 }
 

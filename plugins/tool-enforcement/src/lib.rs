@@ -5,14 +5,15 @@ mod answer;
 mod evidence;
 #[cfg(test)]
 mod tests;
+mod thread;
 
 use std::collections::BTreeMap;
 
-use hookgate_sdk::context::Trigger;
+use hookgate_sdk::conversation::Recent;
 use hookgate_sdk::inbound::{CATEGORIES, GPT_5_AND_LATER, Message, find_phrase, model_matches};
 use hookgate_sdk::state::Scope;
 use hookgate_sdk::{
-    Delivery, Finding, Guard, Objection, Revision, Role, Section, context, guard, ledger, settings,
+    Delivery, Finding, Guard, Objection, Revision, Section, context, guard, ledger, settings,
 };
 
 const RULE: &str = "tool-required";
@@ -58,11 +59,8 @@ impl Guard for ToolEnforcement {
     }
 
     fn before_prompt_build(&self, text: &str) -> Vec<Section> {
-        let cues = if context::started_by().is_housekeeping() {
-            Cues::new()
-        } else {
-            in_thread(self.cues(text))
-        };
+        let cues =
+            if context::started_by().is_housekeeping() { Cues::new() } else { self.cues(text) };
         Scope::Run.publish("required", &cues.keys().collect::<Vec<_>>());
         if !cues.is_empty() {
             Scope::Run.publish("cues", &cues);
@@ -98,23 +96,6 @@ impl Guard for ToolEnforcement {
     }
 }
 
-/// A resumed turn's prompt is only a go-ahead, so it inherits what the last request still needs.
-fn in_thread(cues: Cues) -> Cues {
-    if !is_threads_own() {
-        return cues;
-    }
-    let Some(owed) = Scope::Session.get::<Cues>("owed") else {
-        return cues;
-    };
-    Scope::Session.remove("owed");
-    if context::started_by() == Trigger::Resume { owed } else { cues }
-}
-
-/// A subagent or a schedule shares the thread's state, but is no part of its conversation.
-fn is_threads_own() -> bool {
-    context::attended() && context::role() != Role::Agent
-}
-
 fn note(missing: &str) -> String {
     format!("Not checked with a tool: {missing}")
 }
@@ -125,20 +106,27 @@ impl ToolEnforcement {
     }
 
     fn cues(&self, text: &str) -> Cues {
-        let message = Message::new(text);
+        let message = Message::request(text);
+        let needs = message.needs();
+        let mut mentioned: Vec<&str> =
+            needs.iter().filter(|need| !need.is_direct).map(|need| need.category).collect();
         let mut cues: Cues =
-            message.needs().into_iter().map(|need| (need.category.into(), need.words)).collect();
+            needs.into_iter().map(|need| (need.category.into(), need.words)).collect();
         for (category, phrases) in &self.phrases {
             if let Some(phrase) = find_phrase(phrases, message.prose().words()) {
                 cues.insert(category.clone(), phrase.into());
+                mentioned.retain(|other| other != category);
             }
         }
         cues.retain(|category, _| !self.skip.contains(category));
-        cues
+        if !cues.is_empty() {
+            Scope::Run.set("mentioned", &mentioned);
+        }
+        thread::carry_over(&message, cues)
     }
 
-    /// What the request needs and no call has supplied. It is kept for a turn that resumes this one.
-    fn owed(&self) -> Option<Cues> {
+    /// What the request needs and no call has supplied. It is kept for a turn that goes on with this one.
+    fn owed(&self, answer: &str) -> Option<Cues> {
         let mut cues: Cues = Scope::Run.get("cues")?;
         let calls = ledger::run().calls();
         cues.retain(|category, _| {
@@ -149,15 +137,20 @@ impl ToolEnforcement {
                     .iter()
                     .any(|call| call.may_have_run() && evidence::fits(category, &call.facts, extra))
         });
-        if is_threads_own() {
-            Scope::Session.set("owed", &cues);
+        if !cues.is_empty() {
+            let mentioned: Vec<String> = Scope::Run.get("mentioned").unwrap_or_default();
+            let recent = Recent::load();
+            cues.retain(|category, cue| {
+                !evidence::is_at_hand(category, cue, mentioned.contains(category), &recent)
+            });
         }
+        thread::leave(&cues, answer);
         (!cues.is_empty()).then_some(cues)
     }
 
     /// Reports what `answer` takes from memory, and returns it in plain words.
     fn report_missing(&self, answer: &str) -> Option<String> {
-        let owed = self.owed()?;
+        let owed = self.owed(answer)?;
         if answer::claims_nothing(answer) || context::holds("awaits-work") {
             return None;
         }

@@ -33,6 +33,7 @@
 
 #[cfg(all(feature = "arena", target_family = "wasm"))]
 mod arena;
+pub mod conversation;
 pub mod evidence;
 pub mod request;
 

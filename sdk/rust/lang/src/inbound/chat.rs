@@ -2,6 +2,7 @@
 
 use hookgate_sdk_core::agents;
 
+use super::shape::opens_request;
 use crate::text::{Phrases, Word, words};
 use crate::{phrase_lists, word_is};
 
@@ -38,19 +39,28 @@ pub(super) fn is_small_talk(text: &str) -> bool {
         return false;
     }
     let mut words = words(text);
-    // The name in "Thanks Warren" or "Hey Warren, …".
-    if let Some(greeting) = GREETING.find(&words)
-        && let Some(name) = words.get(greeting.end)
-        && name.is_capitalised()
-        && !text[name.end()..].starts_with('?')
-        && [&GREETING, &PLEASANTRY].iter().all(|list| list.starts(&words[greeting.end..]).is_none())
-    {
-        words.remove(greeting.end);
+    if let Some(at) = (1..words.len()).find(|at| is_name(text, &words, *at)) {
+        words.remove(at);
     }
     let is_emoji = words.is_empty() && !text.is_ascii();
     is_emoji
         || ((GREETING.occurs_in(&words) || PLEASANTRY.occurs_in(&words))
             && made_of(&words, &[&GREETING, &PLEASANTRY, &PADDING]))
+}
+
+/// The name in "thanks robin", "Hey Robin, …" or "nice work robin".
+fn is_name(text: &str, words: &[Word], at: usize) -> bool {
+    let (before, rest) = words.split_at(at);
+    let follows = |list: &Phrases, least: usize| {
+        list.find_all(before).any(|phrase| phrase.end == at && phrase.len() >= least)
+    };
+    let is_addressed = (follows(&GREETING, 1) && !text[rest[0].end()..].starts_with('?'))
+        || follows(&PLEASANTRY, 2);
+    let lists = [&GREETING, &PLEASANTRY, &PADDING, &GO_AHEAD, &TERSE_REQUEST];
+    is_addressed
+        && !rest[0].is_number()
+        && !opens_request(rest)
+        && lists.iter().all(|list| list.starts(rest).is_none())
 }
 
 /// Whether an answer is one of those by which an agent says nothing.

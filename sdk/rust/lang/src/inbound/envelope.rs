@@ -90,10 +90,18 @@ fn block_end(markers: &Markers, line: &str) -> Option<String> {
     if let Some(block) = opened.max_by_key(|block| (block.open.len(), &block.close)) {
         return Some(block.close.clone());
     }
-    // Agents' tags have names of several words, unlike HTML's.
+    tag(line).map(|name| format!("</{name}>"))
+}
+
+pub(super) fn opens_with_tag(text: &str) -> bool {
+    tag(text.trim_start()).is_some()
+}
+
+/// Agents' tags have names of several words, unlike HTML's.
+fn tag(line: &str) -> Option<&str> {
     let name = line.strip_prefix('<')?.split(['>', ' ']).next()?;
     let is_tag = name.bytes().all(|b| b.is_ascii_alphabetic() || b == b'-' || b == b'_');
-    (is_tag && name.contains(['-', '_'])).then(|| format!("</{name}>"))
+    (is_tag && name.contains(['-', '_'])).then_some(name)
 }
 
 /// `line` without a bracketed timestamp and, on the first line, the mention that addresses the agent.

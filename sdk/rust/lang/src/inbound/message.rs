@@ -1,7 +1,9 @@
 //! The sender's own words.
 
+use hookgate_sdk_core::{Role, context};
+
 use super::literals::{self, Literals};
-use super::{chat, envelope};
+use super::{chat, envelope, pasted};
 use crate::text::Prose;
 
 /// How much is read at each end of a long message. A request stands before or after what is pasted.
@@ -15,6 +17,7 @@ pub struct Message {
     pub(super) plain: String,
     pub(super) literals: Literals,
     pub(super) has_code_block: bool,
+    is_notification: bool,
 }
 
 impl Message {
@@ -29,7 +32,29 @@ impl Message {
             );
         }
         let (plain, literals) = literals::blank(&text);
-        Message { text, plain, literals, has_code_block }
+        Message { text, plain, literals, has_code_block, is_notification: false }
+    }
+
+    /// As [`new`](Self::new), with only what may be a request: no pasted output, log or document,
+    /// and nothing of a notification.
+    pub fn request(text: &str) -> Self {
+        if context::role() == Role::Agent && envelope::opens_with_tag(text) {
+            return Message { is_notification: true, ..Message::new("") };
+        }
+        let whole = Message::new(text);
+        let (text, pasted) = pasted::split(&whole.text);
+        if pasted.is_empty() {
+            return whole;
+        }
+        let (plain, literals) = literals::blank(&text);
+        let has_code_block = whole.has_code() || text.is_empty();
+        Message { text, plain, literals, has_code_block, is_notification: false }
+    }
+
+    /// Whether the agent wrote it to report on background work. Only [`request`](Self::request)
+    /// looks for that.
+    pub fn is_notification(&self) -> bool {
+        self.is_notification
     }
 
     /// The sender's own words; of a long message, its first and last 4 KiB.
@@ -50,6 +75,8 @@ impl Message {
     /// Whether it is only greetings, thanks and the like. An acknowledgement is not.
     pub fn is_small_talk(&self) -> bool {
         !self.has_code() && chat::is_small_talk(&self.text) && !self.is_acknowledgement()
+            // "hey weather" has the shape of "hey warren".
+            && self.needs().is_empty()
     }
 
     /// Whether it is a bare go-ahead, such as "ok, do it".
@@ -123,5 +150,27 @@ mod tests {
             assert!(!message.is_acknowledgement() && !message.is_small_talk(), "{text}");
         }
         assert!(!Message::new("ok thanks").is_acknowledgement());
+    }
+
+    #[test]
+    fn a_name_may_follow_a_greeting() {
+        for text in
+            ["hi robin", "thanks, robin!", "good morning robin, how are you?", "nice work robin"]
+        {
+            assert!(Message::new(text).is_small_talk(), "{text}");
+        }
+        for text in ["hey weather", "thanks, push", "thanks, shorter", "hi status", "nice try"] {
+            assert!(!Message::new(text).is_small_talk(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_notification_asks_for_nothing() {
+        let text = "<task-notification>\nDone\n</task-notification>\nRead the result in /tmp/a.txt";
+        assert!(!Message::request(text).needs().is_empty());
+        hookgate_sdk_core::testing::set_field("sender_role", "agent");
+        assert!(Message::request(text).is_notification());
+        assert!(Message::request(text).needs().is_empty());
+        assert!(!Message::request("Read /tmp/a.txt").needs().is_empty());
     }
 }

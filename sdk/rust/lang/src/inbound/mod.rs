@@ -13,13 +13,16 @@
 
 mod chat;
 mod envelope;
+mod follow_up;
 mod literals;
 mod message;
 mod models;
 mod musing;
 mod needs;
 mod orders;
+mod pasted;
 mod shape;
+mod topics;
 
 pub use chat::is_silence;
 pub use message::Message;
@@ -28,3 +31,4 @@ pub use musing::is_musing;
 pub use needs::{CATEGORIES, Need};
 pub use orders::{has_order, is_go_ahead, offer, opens_with_yes};
 pub use shape::{after_preamble, clauses, find_phrase};
+pub use topics::topic;

@@ -18,6 +18,11 @@ pub fn is_musing(prose: &Prose, sentence: &Sentence) -> bool {
         || clauses(prose, sentence.words).any(|clause| speculates(clause, has_question))
 }
 
+/// Whether `words` open with a verb for work on a project.
+pub(super) fn is_undertaking(words: &[Word]) -> bool {
+    UNDERTAKING.starts(words).is_some()
+}
+
 /// "So the hook owns the branch?"
 fn proposes_a_view(sentence: &Sentence) -> bool {
     let request = after_preamble(sentence.words);

@@ -1,5 +1,7 @@
 //! The shape of a sentence: where its clauses and its request start.
 
+use super::musing::is_undertaking;
+use super::needs::words::{ASKS, AUTHORING, EDIT_VERB, GIT_COMMAND};
 use crate::phrase_lists;
 use crate::text::{Prose, Word, phrase_at};
 
@@ -15,6 +17,12 @@ pub fn after_preamble<'w, 't>(mut words: &'w [Word<'t>]) -> &'w [Word<'t>] {
             None => return words,
         }
     }
+}
+
+/// Whether `words` open with a common verb of a request, or with a question's first word.
+pub(super) fn opens_request(words: &[Word]) -> bool {
+    [&ASKS, &AUTHORING, &GIT_COMMAND, &EDIT_VERB].iter().any(|list| list.starts(words).is_some())
+        || is_undertaking(words)
 }
 
 /// A sentence's `words`, split at commas, colons, semicolons and dashes.

@@ -73,9 +73,9 @@ pub fn network<'a>(reading: &Reading<'a>, words: &'a [Word<'a>]) -> Option<&'a s
 pub fn git<'a>(reading: &Reading<'a>, words: &'a [Word<'a>]) -> Option<&'a str> {
     let is_one_verb = matches!(after_preamble(words), [verb] if word_is!(verb, "push|pull|merge"));
     let found = reading
-        .find(&GIT, words)
+        .find_whole(&GIT, words)
         .or_else(|| reading.opening(&GIT_COMMAND, words))
-        .or_else(|| reading.find(&BRANCH, words))
+        .or_else(|| reading.find_whole(&BRANCH, words))
         .or(is_one_verb.then(|| reading.prose.quote(words)))?;
     reading.prose.unless(git_exception(words), words)?;
     Some(found)

@@ -5,7 +5,7 @@ mod clock;
 mod figures;
 mod machine;
 mod reading;
-mod words;
+pub(super) mod words;
 mod world;
 
 use std::cell::LazyCell;
@@ -31,6 +31,8 @@ pub struct Need {
     pub category: &'static str,
     /// The words that show it.
     pub words: String,
+    /// Whether a short question or order asks for just this. If not, it may only be mentioned.
+    pub is_direct: bool,
 }
 
 type Detector = for<'a> fn(&Reading<'a>, &'a [Word<'a>]) -> Option<&'a str>;
@@ -67,7 +69,8 @@ impl Message {
                 }
                 let exception = request_exception(category, &sentence, &|| *muses);
                 if prose.unless(exception, request).is_some() && is_new(category, request, &needs) {
-                    needs.push(Need { category, words: words.into() });
+                    let is_direct = is_direct(&reading, request);
+                    needs.push(Need { category, words: words.into(), is_direct });
                 }
             }
         }
@@ -93,7 +96,39 @@ exceptions! {
         "design-talk", "Would one branch per task be simpler?" => is_in_project && muses();
         "edit-wanted", "Change the script so it logs disk usage." =>
             !is_in_project && asks_for_edit(sentence);
+        "agreement-wanted", "The job makes its own branch, right?" =>
+            is_in_project && seeks_agreement(sentence);
+        "wording-wanted", "Give me a message for the commit." =>
+            category == "git" && asks_for_wording(sentence);
+        "own-doing", "Did you commit?" =>
+            is_in_project && OWN_DOING.starts(after_preamble(sentence.words)).is_some();
     }
+}
+
+/// "Which branch am I on?", "Commit this", "md5 of notes.txt".
+fn is_direct(reading: &Reading, request: &[Word]) -> bool {
+    let request = after_preamble(request);
+    let opens = [&ASKS, &GIT_COMMAND].iter().any(|list| list.starts(request).is_some());
+    let is_fragment = reading.prose.words().len() <= 4;
+    (is_fragment || (opens && request.len() <= 12))
+        && reading.prose.words().len() <= 40
+        && !REASONING.occurs_in(request)
+}
+
+/// A statement that ends with a tag, such as ", right?".
+fn seeks_agreement(sentence: &Sentence) -> bool {
+    let Some((statement, tag)) = sentence.text.rsplit_once(',') else { return false };
+    let tag = crate::text::words(tag);
+    sentence.is_question() && !statement.is_empty() && QUESTION_TAG.starts(&tag) == Some(tag.len())
+}
+
+/// A commit's message or a command line is written, not looked up.
+fn asks_for_wording(sentence: &Sentence) -> bool {
+    let request = after_preamble(sentence.words);
+    AUTHORING.starts(request).is_some_and(|verb| {
+        let object = &request[verb..request.len().min(verb + 6)];
+        object.first().is_some_and(|word| word_is!(word, "a|an")) && WORDING.occurs_in(object)
+    })
 }
 
 /// A path or a sum belongs to the whole message, so an earlier request has accounted for it.

@@ -39,6 +39,16 @@ impl<'a> Reading<'a> {
         self.prose.find(list, words)
     }
 
+    /// As `find`, but not within a hyphenated name such as `go-git`.
+    pub fn find_whole(&self, list: &Phrases, words: &[Word]) -> Option<&'a str> {
+        let text = &self.message.plain;
+        let range = list.find_all(words).find(|range| {
+            !text[..words[range.start].start].ends_with('-')
+                && !text[words[range.end - 1].end()..].starts_with('-')
+        })?;
+        Some(self.prose.quote(&words[range]))
+    }
+
     /// The phrase from `list` with which a clause of `words` opens.
     pub fn opening(&self, list: &Phrases, words: &[Word]) -> Option<&'a str> {
         clauses(self.prose, words)

@@ -1,0 +1,143 @@
+//! Whether recent turns hold research that bears on an answer.
+
+use hookgate_sdk::conversation::{self, Recent};
+use hookgate_sdk::evidence::{self, Known, Sources};
+use hookgate_sdk::inbound::{Message, topic};
+use hookgate_sdk::ledger::{self, Call};
+use hookgate_sdk::text::words;
+use hookgate_sdk::{Effect, ToolCall};
+
+/// How much of a text is read for its topics, and how many are kept.
+const OPENING_BYTES: usize = 2000;
+const MAX_TOPICS: usize = 60;
+/// An answer with this many code spans is about code, whatever the request seemed to be about.
+const MANY_SPANS: usize = 3;
+
+/// What a text is about: the stem of each topic, with the word as written.
+struct Topics(Vec<(String, String)>);
+
+impl Topics {
+    fn of(text: &str) -> Self {
+        let mut topics: Vec<(String, String)> = Vec::new();
+        for word in
+            words(evidence::head(text, OPENING_BYTES)).iter().filter(|word| !word.is_number())
+        {
+            if let Some(stem) = topic(word).filter(|stem| topics.iter().all(|(own, _)| own != stem))
+            {
+                topics.push((stem, word.text.to_lowercase()));
+            }
+        }
+        topics.truncate(MAX_TOPICS);
+        Topics(topics)
+    }
+
+    fn has(&self, stem: &str) -> bool {
+        self.0.iter().any(|(own, _)| own == stem)
+    }
+
+    fn text(&self) -> String {
+        self.0.iter().map(|(_, word)| word.as_str()).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// A request and its answer.
+pub struct Exchange<'a> {
+    answer: &'a str,
+    asked: Topics,
+    answered: Topics,
+}
+
+impl<'a> Exchange<'a> {
+    pub fn new(answer: &'a str) -> Self {
+        let request = ledger::prompt().map(|prompt| prompt.text).unwrap_or_default();
+        let asked = Topics::of(Message::request(&request).text());
+        Exchange { answer, asked, answered: Topics::of(answer) }
+    }
+
+    /// Whether it is about the workspace, and the agent has looked there. `subject` is the
+    /// classifier's.
+    pub fn rests_on_workspace(&self, subject: Option<&str>) -> bool {
+        let recent = Recent::load();
+        let mut looks = recent.calls().iter().filter(|call| looks_at_workspace(call)).peekable();
+        if looks.peek().is_none() {
+            return false;
+        }
+        let names_much_code =
+            self.answer.split('`').filter(|part| !part.is_empty()).count() > 2 * MANY_SPANS - 1;
+        match subject {
+            Some("code") => true,
+            Some("world") => names_much_code,
+            _ => {
+                let is_report = || {
+                    ledger::run().calls().iter().any(|call| {
+                        conversation::is_on_code(&call.facts) && call.facts.has_side_effect()
+                    })
+                };
+                Message::new(self.answer).has_code()
+                    || looks.any(|call| self.names_a_file_of(&call.facts))
+                    || is_report()
+            }
+        }
+    }
+
+    fn names_a_file_of(&self, call: &ToolCall) -> bool {
+        let names = call.paths.iter().filter_map(|file| file.path.rsplit('/').next());
+        names.flat_map(words).filter_map(|word| topic(&word)).any(|stem| self.asked.has(&stem))
+    }
+
+    /// Whether a search or a page found something on its subject.
+    pub fn rests_on_web(&self) -> bool {
+        let start = conversation::start();
+        let calls = |tag| {
+            let calls = ledger::session().tagged(tag).last(16).calls().into_iter();
+            calls.filter(|call| call.position > start && call.may_have_succeeded())
+        };
+        // Not every agent reports a subagent's own calls.
+        if calls("delegate")
+            .any(|call| self.shared(&Topics::of(&call.summary)) > self.answered.0.len() / 5)
+        {
+            return true;
+        }
+        let queries: Vec<(Call, Topics)> = calls("search")
+            .chain(calls("fetch"))
+            .map(|call| (call.clone(), Topics::of(&call.summary)))
+            .collect();
+        if queries.is_empty() {
+            return false;
+        }
+        let web = Sources::since(start).only(evidence::is_web);
+        let this_run = ledger::prompt().map_or(0, |prompt| prompt.revision);
+        // Any long page shares a few words with any answer.
+        match web.about_some(&self.answered.text(), (self.answered.0.len() / 5).max(3)) {
+            Known::Yes => true,
+            // The results are not known in full, so what was asked for has to tell.
+            Known::Unknown => queries.iter().any(|(call, query)| {
+                self.shared(query) > 0
+                    || (call.position > this_run && !call.facts.has_tag("search"))
+            }),
+            Known::No => queries.iter().any(|(_, query)| {
+                self.shared(query) * 3 > query.0.len() * 2
+                    && web.about_some(&query.text(), 1) == Known::Yes
+            }),
+        }
+    }
+
+    fn shared(&self, other: &Topics) -> usize {
+        other.0.iter().filter(|(stem, _)| self.asked.has(stem) || self.answered.has(stem)).count()
+    }
+}
+
+/// A test that fails has shown something, and a read that fails has not.
+fn looks_at_workspace(call: &Call) -> bool {
+    let facts = &call.facts;
+    let is_on_files =
+        ["file-read", "file-search", "file-edit", "delegate"].iter().any(|tag| facts.has_tag(tag));
+    let is_on_code = conversation::is_on_code(facts);
+    ((is_on_files || is_on_code) && call.may_have_succeeded())
+        || (is_on_code && facts.effect() == Effect::Execute)
+}
+
+/// Whether this run tried a search or a fetch, whatever came of it.
+pub fn has_searched() -> bool {
+    ["search", "fetch"].iter().any(|tag| !ledger::run().tagged(tag).last(1).calls().is_empty())
+}

@@ -1,0 +1,63 @@
+//! What a request inherits from the one before it.
+
+use hookgate_sdk::context::Trigger;
+use hookgate_sdk::inbound::Message;
+use hookgate_sdk::state::Scope;
+use hookgate_sdk::{Role, context, word_is};
+
+use crate::Cues;
+
+/// What the last request asked for, what it still needs, and whether its answer was a question.
+const ASKED: &str = "asked";
+const OWED: &str = "owed";
+const WAS_QUESTION: &str = "was_question";
+
+/// The request's `own` cues, or those of the request that it goes on with.
+pub fn carry_over(message: &Message, own: Cues) -> Cues {
+    if !is_threads_own() {
+        return own;
+    }
+    // The prompt is built again after a revision, when the last request is this one.
+    if let Some(cues) = Scope::Run.get("cues") {
+        return cues;
+    }
+    let (mut asked, owed): (Cues, Cues) = (take(ASKED), take(OWED));
+    let was_question: bool = take(WAS_QUESTION);
+    let declines = || message.prose().words().first().is_some_and(|word| word_is!(word, "no|nope"));
+    let cues = if context::started_by() == Trigger::Resume {
+        owed
+    } else if !own.is_empty() {
+        own
+    } else if message.is_elliptical() {
+        // "Now the tests" moves on to other work, where "and in Tokyo?" asks again.
+        asked.retain(|category, _| !matches!(category.as_str(), "git" | "file"));
+        asked
+    } else if was_question && message.is_follow_up() && !declines() {
+        owed
+    } else {
+        own
+    };
+    if !cues.is_empty() {
+        Scope::Session.set(ASKED, &cues);
+    }
+    cues
+}
+
+/// Keeps what is still `owed` after this answer.
+pub fn leave(owed: &Cues, answer: &str) {
+    if is_threads_own() {
+        Scope::Session.set(OWED, owed);
+        let is_question =
+            !owed.is_empty() && answer.len() < 200 && answer.trim_end().ends_with('?');
+        Scope::Session.set(WAS_QUESTION, &is_question);
+    }
+}
+
+fn take<T: Default + hookgate_sdk::serde::de::DeserializeOwned>(key: &str) -> T {
+    Scope::Session.get(key).inspect(|_| Scope::Session.remove(key)).unwrap_or_default()
+}
+
+/// A subagent or a schedule shares the thread's state, but is no part of its conversation.
+fn is_threads_own() -> bool {
+    context::attended() && context::role() != Role::Agent
+}

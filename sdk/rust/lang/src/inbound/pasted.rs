@@ -1,0 +1,111 @@
+//! What the sender pasted without a fence: a terminal's output, a log, or a whole document.
+
+use super::shape::{after_preamble, opens_request};
+use crate::text::words;
+use crate::word_is;
+
+/// What follows "Review this:" is a document if it is this long, or opens with a heading.
+const MIN_DOCUMENT_BYTES: usize = 1500;
+
+/// The sender's own lines, and the pasted ones.
+pub(super) fn split(text: &str) -> (String, String) {
+    let is_document = introduces_document(text);
+    let last = text.lines().count().saturating_sub(1);
+    let (mut own, mut pasted) = (Vec::new(), Vec::new());
+    for (number, line) in text.lines().enumerate() {
+        let is_own = if is_document {
+            number == 0 || (number == last && line.ends_with('?'))
+        } else if is_shell_prompt(line) || (last > 0 && is_log_line(line)) {
+            false
+        } else {
+            // Output has no end marker, so it lasts until a line reads as speech.
+            pasted.is_empty() || is_speech(line)
+        };
+        if is_own { &mut own } else { &mut pasted }.push(line);
+    }
+    (own.join("\n"), pasted.join("\n"))
+}
+
+fn introduces_document(text: &str) -> bool {
+    let Some((order, rest)) = text.split_once(":\n") else { return false };
+    if order.contains('\n') || !(rest.starts_with('#') || rest.len() > MIN_DOCUMENT_BYTES) {
+        return false;
+    }
+    let order = words(order);
+    opens_request(after_preamble(&order))
+        && order.iter().any(|word| word_is!(word, "this|following|below"))
+}
+
+fn is_shell_prompt(line: &str) -> bool {
+    let first = line.split(' ').next().unwrap_or_default();
+    line.starts_with(['❯', '➜'])
+        || matches!(first, "$" | ">>>")
+        || (first.contains('@') && first.ends_with(['$', '#']))
+}
+
+fn is_log_line(line: &str) -> bool {
+    const LEVELS: [&str; 9] =
+        ["error", "warn", "warning", "fatal", "panic", "fail", "info", "debug", "exception"];
+    const OPENINGS: [&str; 6] = ["=== ", "--- ", "+++ ", "@@ ", "diff --git ", "Traceback ("];
+    let head = &line[..line.floor_char_boundary(32)];
+    let has_clock = head.as_bytes().windows(8).any(|window| {
+        let fits = |(at, byte): (usize, &u8)| {
+            if at % 3 == 2 { *byte == b':' } else { byte.is_ascii_digit() }
+        };
+        window.iter().enumerate().all(fits)
+    });
+    let label =
+        head.trim_start_matches('[').split([' ', ':', ']', '[', '\t']).next().unwrap_or_default();
+    let is_level = LEVELS.iter().any(|level| label.eq_ignore_ascii_case(level))
+        && (!label.contains(char::is_lowercase) || line[label.len()..].starts_with([':', '[']));
+    let is_drawn =
+        line.starts_with(|c| matches!(c, '\u{2500}'..='\u{257f}' | '⎿' | '⏺' | '✓' | '✗' | '⨯'));
+    !line.ends_with('?')
+        && ((has_clock && !is_speech(line))
+            || is_level
+            || is_drawn
+            || OPENINGS.iter().any(|opening| line.starts_with(opening)))
+}
+
+/// Whether a line among pasted ones opens as people speak, and is mostly words.
+fn is_speech(line: &str) -> bool {
+    let words = words(line);
+    let Some(first) = words.first().filter(|first| first.start == 0) else { return false };
+    let opens = after_preamble(&words).len() < words.len()
+        || opens_request(&words)
+        || word_is!(first, "i|i'm|we|it|it's|this|that|that's|my|our|why|should");
+    let letters = line.chars().filter(|c| c.is_alphabetic() || *c == ' ').count();
+    let is_label = line[first.end()..].starts_with(':') || line.contains("  ");
+    line.ends_with('?') || (opens && !is_label && letters * 5 >= line.chars().count() * 4)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::split;
+
+    #[test]
+    fn output_is_told_from_the_senders_words() {
+        for (text, own) in [
+            ("$ make\nreading ./src/a.c\nexit status 1", ""),
+            ("It broke again\n❯ make\nno rule for a.o\nwhat now?", "It broke again\nwhat now?"),
+            ("12:00:01 list files\nTotal 4 (delta 2)\nplease fix that", "please fix that"),
+            ("ERROR no branch\n* main", ""),
+            ("error[E0308]: mismatched types\nfound: u8", ""),
+            ("Apply this plan:\n# Plan\nShow the branch.", "Apply this plan:"),
+        ] {
+            assert_eq!(split(text).0, own, "{text}");
+        }
+    }
+
+    #[test]
+    fn ordinary_lines_stay() {
+        for text in [
+            "Do the following:\n1. Check the weather\n2. Tell me the time",
+            "Error handling is poor.\nTidy it up.",
+            "$40 for two.\nSplit it.",
+            "My notes:\n# Monday\nLead with cost.",
+        ] {
+            assert_eq!(split(text), (text.into(), String::new()));
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! What the agent has been working on. People ask about what was read a few turns ago, so one run
+//! is often too little to judge an answer by.
+//!
+//! ```
+//! use hookgate_sdk::conversation::Recent;
+//! use hookgate_sdk::{ToolCall, testing};
+//!
+//! assert!(!Recent::load().is_on_code());
+//! testing::add_call(ToolCall::new("exec", "execute").tagged("test"), "error");
+//! assert!(Recent::load().is_on_code());
+//! ```
+
+use std::collections::BTreeSet;
+
+use crate::inbound::topic;
+use crate::ledger::{self, Call};
+use crate::text::words;
+use crate::{Access, PathUse, ToolCall};
+
+/// How many turns are recent, this one included.
+pub const TURNS: u32 = 12;
+/// How many of their calls are read.
+const CALLS: u32 = 48;
+
+const SOURCE_EXTENSIONS: [&str; 32] = [
+    "c", "cc", "cpp", "cs", "css", "dart", "ex", "go", "h", "hpp", "hs", "java", "js", "jsx", "kt",
+    "lua", "mjs", "php", "py", "rb", "rs", "scala", "sh", "sql", "swift", "tf", "toml", "ts",
+    "tsx", "vue", "yaml", "yml",
+];
+
+/// The latest calls of the recent turns.
+#[derive(Clone, Debug)]
+pub struct Recent(Vec<Call>);
+
+/// The ledger's revision at which the recent turns begin.
+pub fn start() -> u64 {
+    let prompts = ledger::session().last(TURNS).prompts();
+    let first = prompts.first().filter(|_| prompts.len() == TURNS as usize);
+    let start = first.map_or(0, |prompt| prompt.revision);
+    // Runs overlap, so this one may have begun earlier.
+    ledger::prompt().map_or(start, |own| own.revision.min(start))
+}
+
+impl Recent {
+    /// Reads them from the ledger.
+    pub fn load() -> Self {
+        let mut calls = ledger::session().last(CALLS).calls();
+        if !calls.is_empty() {
+            let start = start();
+            calls.retain(|call| call.position > start && call.may_have_run());
+        }
+        Recent(calls)
+    }
+
+    /// Those that were not blocked, oldest first.
+    pub fn calls(&self) -> &[Call] {
+        &self.0
+    }
+
+    /// Whether any touched source code, ran a check or used version control.
+    pub fn is_on_code(&self) -> bool {
+        self.0.iter().any(|call| is_on_code(&call.facts))
+    }
+
+    /// The [topics](topic) in the names of the source files that they touched, and of those files'
+    /// folders. They are the project's own terms, whatever they mean elsewhere.
+    pub fn terms(&self) -> BTreeSet<String> {
+        let files = self.0.iter().flat_map(|call| &call.facts.paths).filter(|file| is_source(file));
+        let parts = files.flat_map(|file| file.path.rsplit('/').take(2));
+        parts.flat_map(words).filter_map(|word| topic(&word)).collect()
+    }
+}
+
+fn is_source(file: &PathUse) -> bool {
+    file.path.rsplit_once('.').is_some_and(|(_, extension)| SOURCE_EXTENSIONS.contains(&extension))
+}
+
+/// Whether the call touches source code, runs a check or uses version control.
+pub fn is_on_code(call: &ToolCall) -> bool {
+    ["test", "build", "lint", "git", "forge"].iter().any(|tag| call.has_tag(tag))
+        || call.paths.iter().any(is_source)
+}
+
+/// Whether the call changes source code, or commits or pushes it.
+pub fn changes_code(call: &ToolCall) -> bool {
+    call.has_tag("git-commit")
+        || call.has_tag("git-push")
+        || call.paths.iter().any(|file| file.access() != Access::Read && is_source(file))
+}
