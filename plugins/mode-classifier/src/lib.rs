@@ -62,11 +62,14 @@ impl Guard for ModeClassifier {
             publish_practitioners_prompt();
         }
         // The prompt is built again after a revision, and the first time decides.
-        let effort: Option<String> = Scope::Run.get("effort").unwrap_or_else(|| {
-            let effort = self.decide(&message, is_practitioner);
-            Scope::Run.set("effort", &effort);
-            effort
-        });
+        let effort: Option<String> = match Scope::Run.get::<Work>("mode") {
+            Some(work) => {
+                Scope::Run.publish("mode", &work);
+                Scope::Run.get("effort").flatten()
+            }
+            None => self.decide(&message, is_practitioner),
+        };
+        Scope::Run.set("effort", &effort);
         effort.map(|text| Section::turn("mode", text)).into_iter().collect()
     }
 

@@ -40,7 +40,11 @@ pub struct Thread {
 impl Thread {
     pub fn load(direction_hours: u32) -> Self {
         let directions = Directions::load(direction_hours);
-        let mut last: Option<Class> = Scope::Session.get("last");
+        let mut last: Option<Class> = Scope::Session.get("last").or_else(|| {
+            // All that release 1.0 kept.
+            let was_library = Scope::Session.get("was_library") == Some(true);
+            was_library.then_some(Class { work: Work::Library, is_unsure: false, ..UNSURE })
+        });
         // A direction may have been dropped or have expired since.
         if let Some(last) = last.as_mut().filter(|last| last.work == Work::Directed)
             && directions.subject().is_none()
