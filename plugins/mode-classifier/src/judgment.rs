@@ -33,7 +33,10 @@ pub fn subject<'a>(prose: &Prose<'a>, strength: Strength, is_on_code: bool) -> O
         [&WORLDLY, &CRAFT, &DELIVERABLE]
             .iter()
             .find_map(|list| find_sign(prose, list, words))
-            .or_else(|| Some(&words[COMMERCE.find(words).filter(|_| STAKE.occurs_in(words))?]))
+            .or_else(|| {
+                let range = COMMERCE.find(words).or_else(|| OFFERING.find(words))?;
+                STAKE.occurs_in(words).then(|| &words[range])
+            })
             .or_else(|| is_loose.then(|| find_sign(prose, &BUSINESS_OR_PEOPLE, words))?)
     };
     (!is_on_code)
@@ -51,7 +54,7 @@ pub fn names_a_matter(words: &[Word]) -> bool {
 /// How strongly the words speak of markets, money and people.
 pub fn worldliness(words: &[Word]) -> usize {
     let count = |list: &Phrases| list.find_all(words).count();
-    3 * (count(&WORLDLY) + count(&DELIVERABLE)) + count(&COMMERCE)
+    3 * (count(&WORLDLY) + count(&DELIVERABLE) + count(&COMMERCE)) + count(&OFFERING)
 }
 
 /// The first phrase from `list` that is no part of an idiom.

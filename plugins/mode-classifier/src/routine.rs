@@ -30,7 +30,7 @@ pub enum Strength {
 
 /// How many of the words are about programs.
 pub fn technical_words(words: &[Word]) -> usize {
-    [&TECHNOLOGY, &CODE].iter().map(|list| list.find_all(words).count()).sum()
+    [&TECHNOLOGY, &CODE, &VERSION_CONTROL].iter().map(|list| list.find_all(words).count()).sum()
 }
 
 pub fn evidence(message: &Message, prose: &Prose, extra: &[String]) -> Option<Evidence> {

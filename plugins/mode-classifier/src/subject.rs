@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use hookgate_sdk::inbound::{Message, topic};
 use hookgate_sdk::serde::{Deserialize, Serialize};
-use hookgate_sdk::text::Prose;
+use hookgate_sdk::text::{Prose, Word};
 
 use crate::{judgment, routine};
 
@@ -30,10 +30,21 @@ impl Subject {
             + 2 * usize::from(message.has_code());
         if judgment::worldliness(&others) > code.max(1) {
             Subject::World
-        } else if code > 0 {
+        } else if code > usize::from(names_an_outsider(prose)) {
             Subject::Code
         } else {
             Subject::Unclear
         }
     }
+}
+
+/// A name within a sentence, other than a technology's. "Our CLI" beside one may be a product.
+fn names_an_outsider(prose: &Prose) -> bool {
+    let is_name = |word: &Word| {
+        word.is_capitalised()
+            && word.text.ends_with(char::is_lowercase)
+            && topic(word).is_some()
+            && routine::technical_words(&[*word]) == 0
+    };
+    prose.sentences().any(|sentence| sentence.words[1..].iter().any(is_name))
 }

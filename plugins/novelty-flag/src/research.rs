@@ -58,24 +58,15 @@ impl<'a> Exchange<'a> {
     /// classifier's.
     pub fn rests_on_workspace(&self, subject: Option<&str>) -> bool {
         let recent = Recent::load();
-        let mut looks = recent.calls().iter().filter(|call| looks_at_workspace(call)).peekable();
-        if looks.peek().is_none() {
-            return false;
-        }
-        let names_much_code =
-            self.answer.split('`').filter(|part| !part.is_empty()).count() > 2 * MANY_SPANS - 1;
+        let looks = || recent.calls().iter().filter(|call| looks_at_workspace(call));
+        let has_looked = looks().next().is_some();
         match subject {
-            Some("code") => true,
-            Some("world") => names_much_code,
+            Some("world") => has_looked && code_spans(self.answer) >= MANY_SPANS,
+            _ if is_report() => true,
+            Some("code") => has_looked,
             _ => {
-                let is_report = || {
-                    ledger::run().calls().iter().any(|call| {
-                        conversation::is_on_code(&call.facts) && call.facts.has_side_effect()
-                    })
-                };
-                Message::new(self.answer).has_code()
-                    || looks.any(|call| self.names_a_file_of(&call.facts))
-                    || is_report()
+                (has_looked && Message::new(self.answer).has_code())
+                    || looks().any(|call| self.names_a_file_of(&call.facts))
             }
         }
     }
@@ -125,6 +116,22 @@ impl<'a> Exchange<'a> {
     fn shared(&self, other: &Topics) -> usize {
         other.0.iter().filter(|(stem, _)| self.asked.has(stem) || self.answered.has(stem)).count()
     }
+}
+
+fn code_spans(answer: &str) -> usize {
+    answer.split('`').filter(|part| !part.is_empty()).count() / 2
+}
+
+/// Whether the answer tells of this run's own work: an edit, a check, or what a service such as an
+/// issue tracker holds.
+fn is_report() -> bool {
+    let is_work = |call: &ToolCall| {
+        (call.has_tag("file-edit") && !call.has_tag("memory"))
+            || (conversation::is_on_code(call) && call.has_side_effect())
+            || (call.external && !evidence::is_web(call))
+            || call.effect() == Effect::Unknown
+    };
+    ledger::run().calls().iter().any(|call| call.may_have_succeeded() && is_work(&call.facts))
 }
 
 /// A test that fails has shown something, and a read that fails has not.

@@ -3,8 +3,16 @@
 use hookgate_sdk::conversation::{self, Recent};
 use hookgate_sdk::inbound::{Message, is_silence};
 use hookgate_sdk::state::{self, Scope};
-use hookgate_sdk::{Delivery, Guard, Mode, context, findings_so_far, guard, ledger, settings};
+use hookgate_sdk::text::Prose;
+use hookgate_sdk::{
+    Delivery, Guard, Mode, context, evidence, findings_so_far, guard, ledger, phrase_lists,
+    settings,
+};
 
+phrase_lists!("words/view.txt");
+
+/// How much of a reply is read for advice.
+const READ_BYTES: usize = 8192;
 /// A shorter reply has no room for an argument.
 const MIN_ARGUMENT_BYTES: usize = 200;
 
@@ -57,18 +65,20 @@ impl Guard for ReviewTier {
     }
 }
 
-/// Whether a reply to `practice` work gives a view, and not a report or a plain answer.
+/// Whether a reply to `practice` work gives a view, and not a report or an explanation.
 fn gives_a_view(reply: &str) -> bool {
-    let subject = state::fact::<String>("mode-classifier.subject");
     let is_unsure = state::fact("mode-classifier.unsure") == Some(true);
-    match subject.as_deref() {
-        Some("world") => true,
-        Some("code") if is_unsure => false,
-        _ if is_unsure => {
-            let is_on_code = || Message::new(reply).has_code() && Recent::load().is_on_code();
-            reply.len() >= MIN_ARGUMENT_BYTES && !is_on_code() && !has_changed_code()
-        }
-        _ => !has_changed_code(),
+    let is_on_code = match state::fact::<String>("mode-classifier.subject").as_deref() {
+        Some("world") => return true,
+        Some("code") => true,
+        _ => Message::new(reply).has_code() && Recent::load().is_on_code(),
+    };
+    if has_changed_code() {
+        false
+    } else if is_on_code {
+        ADVICE.occurs_in(Prose::new(evidence::head(reply, READ_BYTES)).words())
+    } else {
+        !is_unsure || reply.len() >= MIN_ARGUMENT_BYTES
     }
 }
 

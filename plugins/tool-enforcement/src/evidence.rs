@@ -1,7 +1,7 @@
 //! Which calls can supply which category. "Some tool ran" proves nothing.
 
-use hookgate_sdk::conversation::Recent;
-use hookgate_sdk::{Effect, ToolCall};
+use hookgate_sdk::conversation::{self, Recent};
+use hookgate_sdk::{Effect, ToolCall, ledger};
 
 /// The category in a user's words.
 pub fn subject(category: &str) -> &'static str {
@@ -66,18 +66,21 @@ pub fn fits(category: &str, call: &ToolCall, extra: &[String]) -> bool {
     }
 }
 
-/// Whether recent turns hold what the request is about. While the work is on code, a branch, a hash
-/// or a port that is only mentioned is the code's subject, and no value to look up.
-pub fn is_at_hand(category: &str, cue: &str, is_mentioned: bool, recent: &Recent) -> bool {
-    let calls = recent.calls().iter().filter(|call| call.may_have_succeeded());
-    let mut files =
-        calls.filter(|call| call.facts.has_tag("file-read")).flat_map(|call| &call.facts.paths);
+/// Whether the agent has already looked at what a request only mentions. While the work is on code, a
+/// branch, a hash or a port is the code's subject, and no value to look up.
+pub fn is_at_hand(category: &str, cue: &str, recent: &Recent) -> bool {
+    let calls =
+        || recent.calls().iter().filter(|call| call.may_have_succeeded()).map(|call| &call.facts);
     let name = format!("/{}", cue.trim_start_matches("./").trim_start_matches('/'));
     match category {
-        "time" | "current_facts" | "arithmetic" => false,
-        // "What is in it now?" is direct, and is read again.
-        "file" if is_mentioned && files.any(|file| file.path.ends_with(&name)) => true,
-        _ => is_mentioned && recent.is_on_code(),
+        // These are seldom the code's subject, so this very request must have led to work on it.
+        "time" | "current_facts" | "arithmetic" => {
+            ledger::run().calls().iter().any(|call| conversation::is_on_code(&call.facts))
+        }
+        "file" if calls().flat_map(|call| &call.paths).any(|file| file.path.ends_with(&name)) => {
+            true
+        }
+        _ => recent.is_on_code() || calls().any(|call| call.has_tag("file-search")),
     }
 }
 

@@ -141,7 +141,7 @@ impl ToolEnforcement {
             let mentioned: Vec<String> = Scope::Run.get("mentioned").unwrap_or_default();
             let recent = Recent::load();
             cues.retain(|category, cue| {
-                !evidence::is_at_hand(category, cue, mentioned.contains(category), &recent)
+                !(mentioned.contains(category) && evidence::is_at_hand(category, cue, &recent))
             });
         }
         thread::leave(&cues, answer);

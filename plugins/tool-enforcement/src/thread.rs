@@ -3,6 +3,7 @@
 use hookgate_sdk::context::Trigger;
 use hookgate_sdk::inbound::Message;
 use hookgate_sdk::state::Scope;
+use hookgate_sdk::text::Word;
 use hookgate_sdk::{Role, context, word_is};
 
 use crate::Cues;
@@ -28,8 +29,8 @@ pub fn carry_over(message: &Message, own: Cues) -> Cues {
         owed
     } else if !own.is_empty() {
         own
-    } else if message.is_elliptical() {
-        // "Now the tests" moves on to other work, where "and in Tokyo?" asks again.
+    } else if asks_again(message) {
+        // A branch or a file that is named next is as often other work.
         asked.retain(|category, _| !matches!(category.as_str(), "git" | "file"));
         asked
     } else if was_question && message.is_follow_up() && !declines() {
@@ -41,6 +42,16 @@ pub fn carry_over(message: &Message, own: Cues) -> Cues {
         Scope::Session.set(ASKED, &cues);
     }
     cues
+}
+
+/// "And in Tokyo?" does, and "now a poem" moves on.
+fn asks_again(message: &Message) -> bool {
+    let moves_on = |word: &Word| word_is!(word, "now|then|next|a|an");
+    let prose = message.prose();
+    let names_a_thing = prose.words().get(1).is_some_and(|word| word_is!(word, "the"));
+    message.is_elliptical()
+        && !prose.words().iter().any(moves_on)
+        && (!names_a_thing || message.text().ends_with('?'))
 }
 
 /// Keeps what is still `owed` after this answer.

@@ -18,7 +18,7 @@ use crate::text::words;
 use crate::{Access, PathUse, ToolCall};
 
 /// How many turns are recent, this one included.
-pub const TURNS: u32 = 12;
+pub const TURNS: u32 = 20;
 /// How many of their calls are read.
 const CALLS: u32 = 48;
 

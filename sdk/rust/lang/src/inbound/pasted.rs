@@ -64,6 +64,8 @@ fn is_log_line(line: &str) -> bool {
         && ((has_clock && !is_speech(line))
             || is_level
             || is_drawn
+            || line.contains('│')
+            || (line.starts_with("{\"") && line.contains("\":"))
             || OPENINGS.iter().any(|opening| line.starts_with(opening)))
 }
 

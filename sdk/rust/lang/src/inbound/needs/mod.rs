@@ -69,7 +69,7 @@ impl Message {
                 }
                 let exception = request_exception(category, &sentence, &|| *muses);
                 if prose.unless(exception, request).is_some() && is_new(category, request, &needs) {
-                    let is_direct = is_direct(&reading, request);
+                    let is_direct = is_direct(&reading, request, words);
                     needs.push(Need { category, words: words.into(), is_direct });
                 }
             }
@@ -106,13 +106,16 @@ exceptions! {
 }
 
 /// "Which branch am I on?", "Commit this", "md5 of notes.txt".
-fn is_direct(reading: &Reading, request: &[Word]) -> bool {
-    let request = after_preamble(request);
+fn is_direct(reading: &Reading, words: &[Word], cue: &str) -> bool {
+    let request = after_preamble(words);
     let opens = [&ASKS, &GIT_COMMAND].iter().any(|list| list.starts(request).is_some());
-    let is_fragment = reading.prose.words().len() <= 4;
-    (is_fragment || (opens && request.len() <= 12))
-        && reading.prose.words().len() <= 40
-        && !REASONING.occurs_in(request)
+    let length = reading.prose.words().len();
+    // "Does it handle branches?" asks what the code does, and "git" alone names no value.
+    let is_about_behaviour = REASONING.occurs_in(request)
+        || request.first().is_some_and(|verb| word_is!(verb, "does"))
+        || (cue.eq_ignore_ascii_case("git")
+            && !request.iter().any(|word| word_is!(word, "status|log|diff")));
+    length <= 3 || (opens && request.len() <= 12 && length <= 24 && !is_about_behaviour)
 }
 
 /// A statement that ends with a tag, such as ", right?".
