@@ -57,6 +57,8 @@ pub fn commits(prose: &Prose, words: &[Word], introduces_steps: bool, has_steps:
     // With no subject, only where the sentence opens: "Also need to update the imports".
     let opening = past(&OPENER, 0);
     let bare = after(&INTENT, opening).or(after(&TIME_TO, opening)).or(after(&TIME_TO, 0));
+    // In "Then `ls` should show it", the inline code is the subject.
+    let bare = bare.filter(|end| !prose.quote(&words[..*end]).contains('`'));
     let with_subject = (0..words.len()).filter_map(|at| {
         after(&PROMISE, at)
             .or_else(|| after(&JOINT_INTENT, at).filter(|_| is_imminent))

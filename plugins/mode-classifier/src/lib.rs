@@ -84,7 +84,8 @@ impl Guard for ModeClassifier {
 impl ModeClassifier {
     /// Publishes the run's facts, and returns what the model is told.
     fn decide(&self, message: &Message, is_practitioner: bool) -> Option<String> {
-        let is_small_talk = message.is_small_talk();
+        // "hey uptime" has the shape of "hey robin".
+        let is_small_talk = message.is_small_talk() && message.needs().is_empty();
         if is_small_talk {
             Scope::Run.publish("small_talk", &true);
         }

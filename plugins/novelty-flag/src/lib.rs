@@ -4,7 +4,7 @@ mod research;
 
 use hookgate_sdk::text::{self, Prose};
 use hookgate_sdk::{
-    Delivery, Finding, Guard, Mode, ToolCall, context, evidence, guard, ledger, settings, state,
+    Delivery, Finding, Guard, Mode, ToolCall, context, guard, ledger, settings, state,
 };
 
 use research::Exchange;
@@ -31,9 +31,7 @@ impl Guard for NoveltyFlag {
     const RULES: &'static [&'static str] = &[RULE];
 
     fn after_tool_call(&self, call: &ToolCall, status: &str, text: &str) -> Option<String> {
-        if evidence::is_web(call) {
-            evidence::record(call, status, text);
-        }
+        research::record(call, status, text);
         None
     }
 

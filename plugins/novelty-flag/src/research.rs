@@ -1,9 +1,10 @@
 //! Whether recent turns hold research that bears on an answer.
 
 use hookgate_sdk::conversation::{self, Recent};
-use hookgate_sdk::evidence::{self, Known, Sources};
+use hookgate_sdk::evidence::{self, Body, Known, Sources};
 use hookgate_sdk::inbound::{Message, topic};
 use hookgate_sdk::ledger::{self, Call};
+use hookgate_sdk::state::{self, Scope};
 use hookgate_sdk::text::words;
 use hookgate_sdk::{Effect, ToolCall};
 
@@ -12,6 +13,9 @@ const OPENING_BYTES: usize = 2000;
 const MAX_TOPICS: usize = 60;
 /// An answer with this many code spans is about code, whatever the request seemed to be about.
 const MANY_SPANS: usize = 3;
+/// The ledger's positions of the latest searches of files that found nothing.
+const FRUITLESS: &str = "fruitless";
+const MAX_FRUITLESS: usize = 48;
 
 /// What a text is about: the stem of each topic, with the word as written.
 struct Topics(Vec<(String, String)>);
@@ -58,7 +62,10 @@ impl<'a> Exchange<'a> {
     /// classifier's.
     pub fn rests_on_workspace(&self, subject: Option<&str>) -> bool {
         let recent = Recent::load();
-        let looks = || recent.calls().iter().filter(|call| looks_at_workspace(call));
+        let fruitless = fruitless();
+        let is_look =
+            |call: &&Call| looks_at_workspace(call) && !fruitless.contains(&call.position);
+        let looks = || recent.calls().iter().filter(is_look);
         let has_looked = looks().next().is_some();
         match subject {
             Some("world") => has_looked && code_spans(self.answer) >= MANY_SPANS,
@@ -67,6 +74,7 @@ impl<'a> Exchange<'a> {
             _ => {
                 (has_looked && Message::new(self.answer).has_code())
                     || looks().any(|call| self.names_a_file_of(&call.facts))
+                    || has_led_to_code()
             }
         }
     }
@@ -116,6 +124,29 @@ impl<'a> Exchange<'a> {
     fn shared(&self, other: &Topics) -> usize {
         other.0.iter().filter(|(stem, _)| self.asked.has(stem) || self.answered.has(stem)).count()
     }
+}
+
+/// Keeps what is needed of a result: a digest of one from the web, or that a search of files was empty.
+pub fn record(call: &ToolCall, status: &str, text: &str) {
+    if evidence::is_web(call) {
+        evidence::record(call, status, text);
+    } else if call.has_tag("file-search") && !text.is_empty() && Body::of(text) == Body::Empty {
+        let mut positions = fruitless();
+        positions.extend(evidence::position());
+        Scope::Session.set(FRUITLESS, &positions[positions.len().saturating_sub(MAX_FRUITLESS)..]);
+    }
+}
+
+fn fruitless() -> Vec<u64> {
+    Scope::Session.get(FRUITLESS).unwrap_or_default()
+}
+
+/// With no sign of judgment, a request that led to the code was about it.
+fn has_led_to_code() -> bool {
+    let is_on_code =
+        |call: &Call| call.may_have_succeeded() && conversation::is_on_code(&call.facts);
+    state::fact("mode-classifier.unsure") == Some(true)
+        && ledger::run().calls().iter().any(is_on_code)
 }
 
 fn code_spans(answer: &str) -> usize {

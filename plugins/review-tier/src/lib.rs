@@ -68,21 +68,20 @@ impl Guard for ReviewTier {
 /// Whether a reply to `practice` work gives a view, and not a report or an explanation.
 fn gives_a_view(reply: &str) -> bool {
     let is_unsure = state::fact("mode-classifier.unsure") == Some(true);
-    let is_on_code = match state::fact::<String>("mode-classifier.subject").as_deref() {
-        Some("world") => return true,
-        Some("code") => true,
-        _ => Message::new(reply).has_code() && Recent::load().is_on_code(),
-    };
-    if has_changed_code() {
-        false
-    } else if is_on_code {
-        ADVICE.occurs_in(Prose::new(evidence::head(reply, READ_BYTES)).words())
-    } else {
-        !is_unsure || reply.len() >= MIN_ARGUMENT_BYTES
+    let subject = state::fact::<String>("mode-classifier.subject");
+    if subject.as_deref() == Some("world") {
+        return true;
     }
-}
-
-fn has_changed_code() -> bool {
-    let calls = ledger::run().calls();
-    calls.iter().any(|call| call.may_have_succeeded() && conversation::changes_code(&call.facts))
+    let mut calls = ledger::run().calls();
+    calls.retain(ledger::Call::may_have_succeeded);
+    let is_on_code = subject.as_deref() == Some("code")
+        || calls.iter().any(|call| conversation::is_on_code(&call.facts))
+        || (Message::new(reply).has_code() && Recent::load().is_on_code());
+    if !is_on_code {
+        return !is_unsure || reply.len() >= MIN_ARGUMENT_BYTES;
+    }
+    let has_changed = |tag| calls.iter().any(|call| call.facts.has_tag(tag));
+    !is_unsure
+        && !["file-edit", "git-commit", "git-push"].into_iter().any(has_changed)
+        && ADVICE.occurs_in(Prose::new(evidence::head(reply, READ_BYTES)).words())
 }

@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 use crate::inbound::topic;
 use crate::ledger::{self, Call};
 use crate::text::words;
-use crate::{Access, PathUse, ToolCall};
+use crate::{PathUse, ToolCall};
 
 /// How many turns are recent, this one included.
 pub const TURNS: u32 = 20;
@@ -79,11 +79,4 @@ fn is_source(file: &PathUse) -> bool {
 pub fn is_on_code(call: &ToolCall) -> bool {
     ["test", "build", "lint", "git", "forge"].iter().any(|tag| call.has_tag(tag))
         || call.paths.iter().any(is_source)
-}
-
-/// Whether the call changes source code, or commits or pushes it.
-pub fn changes_code(call: &ToolCall) -> bool {
-    call.has_tag("git-commit")
-        || call.has_tag("git-push")
-        || call.paths.iter().any(|file| file.access() != Access::Read && is_source(file))
 }

@@ -75,8 +75,6 @@ impl Message {
     /// Whether it is only greetings, thanks and the like. An acknowledgement is not.
     pub fn is_small_talk(&self) -> bool {
         !self.has_code() && chat::is_small_talk(&self.text) && !self.is_acknowledgement()
-            // "hey weather" has the shape of "hey warren".
-            && self.needs().is_empty()
     }
 
     /// Whether it is a bare go-ahead, such as "ok, do it".
