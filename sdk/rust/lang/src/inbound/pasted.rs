@@ -73,7 +73,9 @@ fn is_log_line(line: &str) -> bool {
 fn is_speech(line: &str) -> bool {
     let words = words(line);
     let Some(first) = words.first().filter(|first| first.start == 0) else { return false };
-    let opens = after_preamble(&words).len() < words.len()
+    // "No such file" is a program's.
+    let is_courtesy = after_preamble(&words).len() < words.len() && !word_is!(first, "no");
+    let opens = is_courtesy
         || opens_request(&words)
         || word_is!(first, "i|i'm|we|it|it's|this|that|that's|my|our|why|should");
     let letters = line.chars().filter(|c| c.is_alphabetic() || *c == ' ').count();
