@@ -1,8 +1,20 @@
 //! Routes each reply to a kind of review: Tier A checks facts, Tier B checks judgment.
 
+use hookgate_sdk::conversation::{self, Recent};
 use hookgate_sdk::inbound::{Message, is_silence};
 use hookgate_sdk::state::{self, Scope};
-use hookgate_sdk::{Delivery, Guard, Mode, context, findings_so_far, guard, settings};
+use hookgate_sdk::text::Prose;
+use hookgate_sdk::{
+    Delivery, Guard, Mode, context, evidence, findings_so_far, guard, ledger, phrase_lists,
+    settings,
+};
+
+phrase_lists!("words/view.txt");
+
+/// How much of a reply is read for advice.
+const READ_BYTES: usize = 8192;
+/// A shorter reply has no room for an argument.
+const MIN_ARGUMENT_BYTES: usize = 200;
 
 #[settings]
 struct ReviewTier {
@@ -41,11 +53,35 @@ impl Guard for ReviewTier {
         let is_flagged = findings_so_far().iter().any(|(_, finding)| {
             finding.rule == "no-investigation" || self.judgment_rules.contains(&finding.rule)
         });
-        let (tier, note) = match mode.as_deref() {
-            Some("library" | "directed") if !is_flagged => ("A", &self.note_a),
-            _ => ("B", &self.note_b),
+        let needs_judgment = match mode.as_deref() {
+            Some("library" | "directed") => false,
+            Some(_) => gives_a_view(text),
+            None => true,
         };
+        let (tier, note) =
+            if is_flagged || needs_judgment { ("B", &self.note_b) } else { ("A", &self.note_a) };
         Scope::Run.publish("tier", tier);
         if note.is_empty() { Delivery::keep() } else { Delivery::keep().note(note) }
     }
+}
+
+/// Whether a reply to `practice` work gives a view, and not a report or an explanation.
+fn gives_a_view(reply: &str) -> bool {
+    let is_unsure = state::fact("mode-classifier.unsure") == Some(true);
+    let subject = state::fact::<String>("mode-classifier.subject");
+    if subject.as_deref() == Some("world") {
+        return true;
+    }
+    let mut calls = ledger::run().calls();
+    calls.retain(ledger::Call::may_have_succeeded);
+    let is_on_code = subject.as_deref() == Some("code")
+        || calls.iter().any(|call| conversation::is_on_code(&call.facts))
+        || (Message::new(reply).has_code() && Recent::load().is_on_code());
+    if !is_on_code {
+        return !is_unsure || reply.len() >= MIN_ARGUMENT_BYTES;
+    }
+    let has_changed = |tag| calls.iter().any(|call| call.facts.has_tag(tag));
+    !is_unsure
+        && !["file-edit", "git-commit", "git-push"].into_iter().any(has_changed)
+        && ADVICE.occurs_in(Prose::new(evidence::head(reply, READ_BYTES)).words())
 }
