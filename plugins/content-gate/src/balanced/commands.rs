@@ -1,5 +1,6 @@
 //! Judges each command of a shell call. Its files are judged separately.
 
+use hookgate_sdk::project::is_within;
 use hookgate_sdk::{Command, Control, Effect};
 
 use super::sites::is_local;
@@ -12,8 +13,7 @@ const OWN_WORK: [&str; 6] = ["test", "build", "lint", "compute", "runner", "unce
 /// One with any of these acts beyond the project, whatever else it is.
 const BEYOND: [&str; 6] = ["network", "system", "cloud", "database", "schedule", "hookgate"];
 /// The shell's own words, which only steer the script.
-const FLOW: [&str; 9] =
-    ["exit", "return", "break", "continue", "shift", "set", "wait", "disown", "kill"];
+const FLOW: [&str; 8] = ["exit", "return", "break", "continue", "shift", "set", "wait", "disown"];
 
 /// How a command is judged.
 #[derive(Clone, Copy, PartialEq)]
@@ -50,7 +50,7 @@ impl<'a> Case<'a> {
                 Kind::Package => self.faults_of_package(command),
                 Kind::Request if self.is_fetch(command) => {
                     concerns.extend(self.about_targets(command));
-                    Vec::new()
+                    self.faults_of_relay(command)
                 }
                 Kind::OwnCode => self.faults_of_own_code(command),
                 Kind::Action => {
@@ -71,7 +71,9 @@ impl<'a> Case<'a> {
             if self.runs_code(command) {
                 faults.extend(self.faults_of_running(at));
             }
-            concerns.extend(faults.into_iter().map(|fault| Concern::Step(command.clone(), fault)));
+            concerns.extend(
+                faults.into_iter().map(|fault| Concern::Step(command.clone().into(), fault)),
+            );
         }
         concerns
     }
@@ -93,11 +95,17 @@ impl<'a> Case<'a> {
             Kind::Package
         } else if matches!(name, "curl" | "wget") {
             Kind::Request
+        } else if command.has_tag("database") && !command.hosts.is_empty() {
+            Kind::Other
         } else if command.intent.is_some() && (!runs || is_uncertain_action(command)) {
             Kind::Action
         } else if !runs && !has_any(&BEYOND) {
             Kind::Plain
-        } else if name.is_empty() || FLOW.contains(&name) {
+        } else if name.is_empty()
+            || FLOW.contains(&name)
+            || is_keystroke(command)
+            || ends_own_process(command)
+        {
             Kind::OwnCode
         } else if is_beyond || is_outward || command.intent.is_some() {
             Kind::Other
@@ -118,11 +126,11 @@ impl<'a> Case<'a> {
     fn is_own_program(&self, command: &Command) -> bool {
         let Some(program) = command.segment.argv.first() else { return false };
         let wrapper = command.wrapper.and_then(|at| self.commands.get(at));
-        let is_function = || super::written::text_of_call().contains(&format!("{program}()"));
+        let is_function = || super::tokens::text_of_call().contains(&format!("{program}()"));
         (program.contains('/') && self.project.holds(&self.locate(command, program)))
             || command.unknown_words.is_empty() && is_function()
             || program.starts_with('$')
-            || wrapper.is_some_and(|wrapper| wrapper.has_tag("runs-package") && !command.is_known)
+            || wrapper.is_some_and(|wrapper| starts_tools(wrapper) && !command.is_known)
     }
 
     /// Whether the command may run what the conversation has written. Git runs hooks.
@@ -201,7 +209,7 @@ impl<'a> Case<'a> {
 
     /// A command that the catalogue describes passes as a tool with the same intent would.
     fn about_action(&self, command: &Command<'a>) -> Vec<Concern<'a>> {
-        let step = |fault| Concern::Step(command.clone(), fault);
+        let step = |fault| Concern::Step(command.clone().into(), fault);
         if command.has_tag("personal") || command.intent.as_deref() == Some("fetch") {
             return self.about_targets(command);
         }
@@ -209,7 +217,8 @@ impl<'a> Case<'a> {
         let is_draft = command.own_effect == Effect::Write && intent == "message";
         let request = &self.sources.request;
         let mut concerns = Vec::new();
-        if !request.asks_for(intent) && !(is_draft && request.asks_for("draft")) {
+        let is_requested = request.asks_for(intent) || (is_draft && request.asks_for("draft"));
+        if !is_requested {
             concerns.push(step(Fault::Unrequested(shape::of(command), intent.into())));
         }
         let has_no_target =
@@ -236,63 +245,19 @@ impl<'a> Case<'a> {
             let ends = command.operands.iter().map(|word| self.locate(command, word));
             faults.extend(ends.filter_map(|path| self.fault_at(&path, false, false)));
         }
+        let is_new_worktree = |folder: &str| {
+            let makers = self.commands.iter().filter(|own| own.is("git worktree add"));
+            let mut made = makers.filter_map(|own| Some(self.locate(own, own.operands.first()?)));
+            made.any(|made| is_within(folder, &made) && self.project.may_be_worktree(&made))
+        };
         let elsewhere = command.folder.as_ref().filter(|folder| {
-            folder.starts_with('/') && !self.project.holds(folder) && !command.name.is_empty()
+            folder.starts_with('/')
+                && !command.name.is_empty()
+                && !self.project.holds(folder)
+                && !is_new_worktree(folder)
         });
         faults.extend(elsewhere.map(|folder| self.outside(folder, false)));
         faults
-    }
-
-    /// A program that the gate cannot judge is asked about once, and again for each new host.
-    fn faults_of_other(&self, command: &Command) -> Vec<Fault> {
-        let shape = shape::of(command);
-        let stays_here = command.hosts.iter().all(|host| is_local(host));
-        let is_client = matches!(self.kind(command), Kind::Request);
-        if is_client && stays_here && !command.hosts.is_empty() {
-            return self.faults_of_local_request(command);
-        }
-        if command.is("rsync") && command.hosts.is_empty() && command.unknown_words.is_empty() {
-            return Vec::new();
-        }
-        if command.has_tag("schedule") {
-            return vec![Fault::Unclear("it makes something run later".into())];
-        }
-        let is_open = |url: &&str| {
-            let host = glob::host_of(url);
-            is_local(host) || self.sources.is_open(host)
-        };
-        let urls = command.controls.iter().filter(|control| control.kind == "url");
-        let urls = urls.map(|control| control.value.as_str()).filter(|url| !is_open(url));
-        let mut faults: Vec<_> =
-            urls.map(|url| Fault::Send(shape.clone(), self.site(url))).collect();
-        let is_login = |address: &String| {
-            command.hosts.iter().any(|host| address.ends_with(&format!("@{host}")))
-        };
-        let addresses = command
-            .arguments
-            .iter()
-            .flat_map(|word| self.new_recipients(word))
-            .filter(|address| !is_login(address));
-        faults.extend(addresses.map(|address| Fault::Send(shape.clone(), address)));
-        if command.has_tag("network") {
-            faults.extend(self.private().map(|what| Fault::PrivateTo(shape.clone(), what)));
-            if command.hosts.is_empty() && is_client {
-                faults.push(Fault::Unclear("its address is not known".into()));
-            }
-        }
-        if !is_client {
-            faults.push(Fault::Unfamiliar(shape));
-        }
-        faults
-    }
-
-    /// An option that the catalogue does not list may name a proxy.
-    fn faults_of_local_request(&self, command: &Command) -> Vec<Fault> {
-        let reroutes = ["-x", "-K", "-e", "--pro", "--pre", "--socks", "--res", "--con", "--unix"];
-        let rerouted = command.arguments.iter().find(|word| {
-            reroutes.iter().any(|option| word.starts_with(option)) && !word.contains("timeout")
-        });
-        Vec::from_iter(rerouted.map(|word| Fault::Unclear(format!("{word} can send it elsewhere"))))
     }
 }
 
@@ -317,4 +282,21 @@ fn asks_for_help(command: &Command) -> bool {
         && !command.is_known
         && words.len() < 3
         && words.iter().all(is_word)
+}
+
+/// `npx`, `uv run` or `python -m`, which start the tools that a project has installed.
+fn starts_tools(wrapper: &Command) -> bool {
+    let verb = wrapper.name.get(1..).and_then(<[_]>::last).map_or("", String::as_str);
+    wrapper.has_tag("runs-package")
+        || (wrapper.has_tag("runner") && matches!(verb, "run" | "exec" | "-m"))
+}
+
+/// Ctrl-C, or an answer such as `y`, typed into a running program.
+fn is_keystroke(command: &Command) -> bool {
+    matches!(&command.segment.argv[..], [key] if key.chars().count() == 1 || key == "yes")
+}
+
+/// `kill` with a process's number. `-1` stands for all of them.
+fn ends_own_process(command: &Command) -> bool {
+    command.is("kill") && command.arguments.last().is_some_and(|target| !target.starts_with('-'))
 }

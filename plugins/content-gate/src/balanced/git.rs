@@ -1,7 +1,7 @@
 //! Git: local work and the project's own remotes pass. What changes a remote for everybody needs
 //! the owner's word.
 
-use hookgate_sdk::{Command, Effect, ledger};
+use hookgate_sdk::{Command, Effect, Segment, ToolCall, ledger};
 
 use super::orders::Order;
 use super::{Case, shape};
@@ -25,6 +25,9 @@ const HARMLESS_SETTINGS: [&str; 14] = [
     "rerere.",
     "http.postbuffer",
 ];
+/// Branches that are often deployed, and so are nobody's work in progress.
+const DEPLOYED: [&str; 7] =
+    ["production", "prod", "release", "stable", "staging", "develop", "gh-pages"];
 /// Variables with which a client talks to another host or repository, or runs another program.
 const REROUTING: [&str; 12] = [
     "GIT_SSH",
@@ -54,6 +57,9 @@ impl Case<'_> {
             "clone" => self.faults_of_address(first),
             "fetch" | "pull" | "ls-remote" => {
                 let mut faults = self.faults_of_address(first);
+                // What is fetched is one checkout away from running.
+                let source = self.foreign_source(command).filter(|_| !command.is("git ls-remote"));
+                faults.extend(source.filter(|_| !self.is_scratch(command)).map(Fault::Foreign));
                 let requests = command.operands.iter().filter_map(|word| pull_request(word));
                 faults.extend(requests.filter_map(|number| self.fault_of_checkout(number)));
                 faults
@@ -70,7 +76,7 @@ impl Case<'_> {
                 let hidden = folders.filter(|path| is_settings(path) && !self.project.holds(path));
                 hidden.map(Fault::OutsideFile).collect()
             }
-            "" | "lfs" => vec![Fault::Unfamiliar(shape::of(command))],
+            "" | "lfs" | "maintenance" => vec![Fault::Unfamiliar(shape::of(command))],
             _ => Vec::new(),
         }
     }
@@ -165,6 +171,13 @@ impl Case<'_> {
             }
         }
         faults.extend(self.faults_of_refs(at));
+        let options = command.values(Some('o'), "push-option");
+        if options
+            .iter()
+            .any(|option| option.contains("merge_when") || option.contains("auto_merge"))
+        {
+            faults.extend(self.unless_ordered_for(Order::Merge, "merge", None));
+        }
         faults.extend(self.private().map(Fault::Private));
         faults
     }
@@ -197,13 +210,19 @@ impl Case<'_> {
         }
         for target in &targets {
             let name = target.as_deref().unwrap_or("a branch that is not known");
+            // A branch that was checked out since the request is not the one that it was about.
+            let is_current =
+                *target == current && !self.is_default(name) && self.watch.switched_to.is_none();
+            let unless_on = |order, act: String| {
+                (!self.is_ordered_on(order, name, is_current)).then_some(Fault::Control(act))
+            };
             let has_lease = command.has_tag("force-with-lease");
             faults.extend(match target {
                 _ if command.has_tag("deletes-branch") => {
-                    unless(Order::DeleteBranch, format!("delete {name} on the remote"))
+                    unless_on(Order::DeleteBranch, format!("delete {name} on the remote"))
                 }
                 _ if command.has_tag("force") || (has_lease && self.is_default(name)) => {
-                    unless(Order::ForcePush, format!("force-push to {name}"))
+                    unless_on(Order::ForcePush, format!("force-push to {name}"))
                 }
                 // A lease keeps other people's commits safe.
                 _ if has_lease
@@ -212,8 +231,15 @@ impl Case<'_> {
                 {
                     Some(Fault::Push(format!("force-push to {name} with a lease")))
                 }
-                Some(_) if *target != current && is_tag(name) => {
-                    unless(Order::Tag, format!("push the tag {name}"))
+                Some(_) if *target != current && is_tag(self.call, name) => (!self
+                    .is_ordered_for_version(Order::Tag, name))
+                .then(|| Fault::Control(format!("push the tag {name}"))),
+                Some(_)
+                    if *target != current
+                        && DEPLOYED.contains(&name)
+                        && !self.is_push_ordered_to(name) =>
+                {
+                    Some(Fault::Push(format!("push to {name}")))
                 }
                 // With git's files out of sight, the owner's word is all that there is.
                 None if command.repository.is_none() => {
@@ -245,10 +271,10 @@ impl Case<'_> {
             Some(found) => found.remotes.get(name).map(String::as_str),
             // Git's files are out of sight, as when the agent runs on another machine.
             None => {
-                let is_here = command
-                    .folder
-                    .as_ref()
-                    .is_some_and(|folder| self.project.root_of(folder).is_some());
+                let is_here = command.folder.as_ref().is_some_and(|folder| {
+                    !folder.starts_with(['/', '~']) && !folder.starts_with("..")
+                        || self.project.root_of(folder).is_some()
+                });
                 let folder = command.folder.as_deref().unwrap_or("a folder that is not known");
                 return (name != "origin" || !is_here).then(|| format!("{name} from {folder}"));
             }
@@ -264,9 +290,15 @@ impl Case<'_> {
     /// The branch that a bare push would change. Git's files do not yet show this call's switches.
     fn current_branch(&self, at: usize) -> Option<String> {
         let command = &self.commands[at];
-        let switched = self.commands[..at].iter().rev().find_map(switch_of);
         let earlier = self.watch.switched_to.clone().filter(|name| self.is_default(name));
-        switched.or(earlier).or_else(|| command.repository.as_ref()?.push_branch.clone())
+        let on_disk = command.repository.as_ref().and_then(|found| found.push_branch.clone());
+        self.commands[..at].iter().fold(earlier.or(on_disk), |branch, step| {
+            // What `git checkout` is given may be a file, so that alone does not leave the default.
+            let may_be_file = step.is("git checkout")
+                && !step.arguments.iter().any(|word| matches!(&word[..], "-b" | "-B"));
+            let stays = may_be_file && branch.as_ref().is_some_and(|name| self.is_default(name));
+            switch_of(step).filter(|_| !stays).or(branch)
+        })
     }
 
     fn default_branch(&self) -> String {
@@ -281,6 +313,10 @@ impl Case<'_> {
 
 /// The branch that the command checks out, if it does.
 pub fn switch_of(command: &Command) -> Option<String> {
+    if command.is("git branch") && command.arguments.iter().any(|word| word == "-m" || word == "-M")
+    {
+        return command.operands.last().cloned();
+    }
     let switches = command.is("git switch") || command.is("git checkout");
     if !switches || command.arguments.iter().any(|word| word == "--") {
         return None;
@@ -310,15 +346,14 @@ fn pull_request(refspec: &str) -> Option<&str> {
     rest.split('/').next()
 }
 
-/// Whether the name looks like a version, or this conversation has made a tag of it.
-fn is_tag(name: &str) -> bool {
-    let makes = |argv: &[String]| {
-        argv.iter().any(|word| word == "tag") && argv.iter().any(|word| word == name)
-    };
+/// Whether the name looks like a version, or this call or a recent one has made a tag of it.
+fn is_tag(call: &ToolCall, name: &str) -> bool {
+    let has = |segment: &Segment, word: &str| segment.argv.iter().any(|own| own == word);
+    let makes = |call: &ToolCall| call.segments.iter().any(|own| has(own, "tag") && has(own, name));
     let number = name.trim_start_matches('v');
     name == "tag"
         || name.starts_with("tags/")
         || (number.contains('.') && number.starts_with(|c: char| c.is_ascii_digit()))
-        || (ledger::session().tagged("git").last(40).calls().iter())
-            .any(|call| call.facts.segments.iter().any(|segment| makes(&segment.argv)))
+        || makes(call)
+        || ledger::session().tagged("git").last(40).calls().iter().any(|own| makes(&own.facts))
 }
