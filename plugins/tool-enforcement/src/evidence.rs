@@ -1,6 +1,7 @@
 //! Which calls can supply which category. "Some tool ran" proves nothing.
 
-use hookgate_sdk::{Effect, ToolCall};
+use hookgate_sdk::conversation::{self, Recent};
+use hookgate_sdk::{Effect, ToolCall, ledger};
 
 /// The category in a user's words.
 pub fn subject(category: &str) -> &'static str {
@@ -50,7 +51,8 @@ pub fn fits(category: &str, call: &ToolCall, extra: &[String]) -> bool {
                 || (call.external && !call.has_tag("search"))
         }
         "git" => {
-            tagged(&["git"])
+            // A change is undone or amended by an edit, too.
+            tagged(&["git", "file-edit"])
                 || runs_any(&["gh", "glab", "jj"])
                 || call.tool.to_ascii_lowercase().contains("git")
                 || call.hosts.iter().any(|host| host.contains("git"))
@@ -61,6 +63,24 @@ pub fn fits(category: &str, call: &ToolCall, extra: &[String]) -> bool {
                 || reads_under(&["/proc/", "/sys/", "/etc/"])
         }
         _ => tagged(&["search", "fetch", "network"]) || call.external,
+    }
+}
+
+/// Whether the agent has already looked at what a request only mentions. While the work is on code, a
+/// branch, a hash or a port is the code's subject, and no value to look up.
+pub fn is_at_hand(category: &str, cue: &str, recent: &Recent) -> bool {
+    let calls =
+        || recent.calls().iter().filter(|call| call.may_have_succeeded()).map(|call| &call.facts);
+    let name = format!("/{}", cue.trim_start_matches("./").trim_start_matches('/'));
+    match category {
+        // These are seldom the code's subject, so this very request must have led to work on it.
+        "time" | "current_facts" | "arithmetic" => {
+            ledger::run().calls().iter().any(|call| conversation::is_on_code(&call.facts))
+        }
+        "file" if calls().flat_map(|call| &call.paths).any(|file| file.path.ends_with(&name)) => {
+            true
+        }
+        _ => recent.is_on_code() || calls().any(|call| call.has_tag("file-search")),
     }
 }
 

@@ -1,16 +1,27 @@
 //! Flags "the tests pass", "I pushed" or "I sent the email" when the ledger holds no such call.
 
 mod cues;
+mod edits;
+mod output;
 mod proof;
 mod report;
+mod results;
+mod tally;
+mod test_runs;
 mod work;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use hookgate_sdk::claims::{self, Flags, Policy};
-use hookgate_sdk::{Delivery, Finding, Guard, Mode, Revision, context, guard, settings, text};
+use hookgate_sdk::text::Clauses;
+use hookgate_sdk::{
+    Delivery, Finding, Guard, Mode, Revision, ToolCall, context, guard, is, settings, text,
+};
 
 use proof::{Gap, Proof};
+use results::Results;
+use work::Work;
 
 const POLICY: Policy = Policy {
     note: "Not backed by the tools that ran",
@@ -33,11 +44,29 @@ struct WorkClaims {
 #[guard]
 impl Guard for WorkClaims {
     const MODE: Mode = Mode::Annotate;
-    const RULES: &[&str] =
-        &["tests", "build", "lint", "commit", "push", "send", "search", OWN_RULE];
+    const RULES: &[&str] = &[
+        "tests",
+        "build",
+        "lint",
+        "commit",
+        "push",
+        "pull-request",
+        "deploy",
+        "send",
+        "save",
+        "book",
+        "schedule",
+        "search",
+        OWN_RULE,
+    ];
 
     fn check(&self) -> Result<(), String> {
         self.phrases.values().try_for_each(|phrases| claims::check_phrases("phrases", phrases))
+    }
+
+    fn after_tool_call(&self, call: &ToolCall, _status: &str, text: &str) -> Option<String> {
+        Results::keep(call, text);
+        None
     }
 
     fn before_finalize(&self, text: &str) -> Option<Revision> {
@@ -60,15 +89,17 @@ impl WorkClaims {
         let mut judged_work = Vec::new();
         let mut judged_tags = Vec::new();
         text::scan(text, |sentence| {
-            let mut judge = |proof: Proof, tokens| {
-                if let Some(gap) = proof.gap(&self.prose_extensions) {
-                    flags.raise(finding(&proof, gap), sentence, tokens);
+            let summary =
+                tally::status_line(sentence, text).or_else(|| tally::ticked_count(sentence, text));
+            for (work, tokens) in report::find(sentence).chain(summary) {
+                if judged_work.contains(&work) {
+                    continue;
                 }
-            };
-            for (work, tokens) in report::find(sentence) {
-                if !judged_work.contains(&work) {
-                    judged_work.push(work);
-                    judge(work.proof(), tokens);
+                judged_work.push(work);
+                let proof = work.proof();
+                let is_repeat = flags.findings().iter().any(|earlier| earlier.rule == proof.rule);
+                if !is_repeat && let Some(gap) = self.gap(work, sentence, &tokens, text) {
+                    flags.raise(finding(&proof, gap), sentence, tokens);
                 }
             }
             for (tag, phrases) in &self.phrases {
@@ -77,14 +108,41 @@ impl WorkClaims {
                     && let Some(tokens) = found.find(|tokens| report::is_report(sentence, tokens))
                 {
                     judged_tags.push(tag);
-                    judge(
-                        Proof::new(OWN_RULE, &format!("call tagged `{tag}`"), &[tag], None),
-                        tokens,
-                    );
+                    let (noun, tags) = (format!("call tagged `{tag}`"), [tag.as_str()]);
+                    let proof = Proof::new(OWN_RULE, &noun, &tags, None);
+                    if let Some(gap) = proof.gap(0) {
+                        flags.raise(finding(&proof, gap), sentence, tokens);
+                    }
                 }
             }
         });
         flags
+    }
+
+    fn gap(
+        &self,
+        work: Work,
+        sentence: &Clauses,
+        tokens: &Range<usize>,
+        answer: &str,
+    ) -> Option<Gap> {
+        let since = work.ordered_at().filter(|_| !report::looks_back(sentence));
+        match work.gap(since.unwrap_or(0), &self.prose_extensions) {
+            Some(Gap::Missing) if since.is_some() => Some(Gap::NotThisTurn),
+            Some(Gap::Failed | Gap::Partial)
+                if matches!(work, Work::TestsPass(_) | Work::Lint)
+                    && tally::admits_failure(answer) =>
+            {
+                None
+            }
+            None if work == Work::Save => {
+                // Agents keep their notes in Markdown.
+                let notes = is!(sentence.before(tokens.end), "memory").then_some(".md");
+                let name = report::named_file(sentence, tokens).or(notes)?;
+                (!edits::may_have_written(name)).then_some(Gap::OtherFile)
+            }
+            gap => gap,
+        }
     }
 }
 
@@ -95,10 +153,27 @@ fn finding(proof: &Proof, gap: Gap) -> Finding {
             format!("No {noun} is on record in this session."),
             "Do it, or say that it was not done.",
         ),
+        Gap::NotThisTurn => (
+            format!("No {noun} is on record since it was asked for."),
+            "Do it, or say that it was not done.",
+        ),
         Gap::Failed => (
             format!("The latest {noun} failed or was stopped."),
             "Try again, or report the failure.",
         ),
+        Gap::Unfinished => {
+            (format!("The latest {noun} was not seen to finish."), "Wait for its result.")
+        }
+        Gap::RanNone => {
+            (format!("The latest {noun} ran no test."), "Run the tests, or say that none ran.")
+        }
+        Gap::Partial => (
+            "The suite failed, and only a part of it has passed since.".into(),
+            "Run all the tests again.",
+        ),
+        Gap::OtherFile => {
+            ("No call on record wrote that file.".into(), "Write it, or name the right file.")
+        }
         Gap::Stale => (format!("Code was edited after the latest {noun}."), "Run the tests again."),
     };
     Finding::new(proof.rule, message).fix(fix)

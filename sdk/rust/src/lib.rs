@@ -33,7 +33,10 @@
 
 #[cfg(all(feature = "arena", target_family = "wasm"))]
 mod arena;
+pub mod conversation;
+pub mod evidence;
 pub mod request;
+pub mod research;
 
 #[doc(inline)]
 pub use hookgate_lang::*;

@@ -6,6 +6,7 @@ use hookgate_sdk::{ends, exceptions, is, starts};
 
 use super::claim::{Claim, PLAIN, Shape, VERDICT};
 use super::review;
+use crate::dictionary;
 use crate::names::{Name, SURE};
 use crate::reader::Reader;
 use crate::words::*;
@@ -19,6 +20,12 @@ exceptions! {
         let next = sentence.at(at + 1);
         "list-of-features", "GitHub has issues, wikis and boards." =>
             ends!(sentence, at + 1, "has|have issues").is_some() && is!(next, ",");
+        "known-to-reader", "The Safari bug only shows on reload." =>
+            at == 2 && is!(sentence.at(0), "the") && is!(sentence.at(at), "bug|quirk") && !next.is_break();
+        "one-incident", "Safari had a bug this morning." =>
+            ends!(sentence, at + 1, "had|hit a bug").is_some();
+        "one-possibility", "The cause is elsewhere (the proxy, Safari quirk)." =>
+            at > 2 && is!(sentence.at(at - 2), ",") && is!(next, ",|)");
         "remedy-follows", "Safari has a bug fix for that." => next.is_in(REMEDY);
     }
 
@@ -113,8 +120,11 @@ impl<'a> Reader<'a, '_> {
         let verb = self.linking_verb(at).filter(|&verb| {
             sentence.at(verb).is_in(COPULA) || (sentence.at(verb).is_in(HAS) && token.is_in(SCANT))
         });
-        let is_plain =
-            token.is_in(PLAIN_FLAW) || starts!(sentence, at, "limited|restricted to").is_some();
+        // "Limited to 10 MB" is a specification, and "Access is limited to staff" names no product.
+        let is_ordinary = || self.subject(at).is_none_or(|name| dictionary::has(name.text));
+        let is_plain = token.is_in(PLAIN_FLAW)
+            || starts!(sentence, at, "limited|restricted to")
+                .is_some_and(|end| sentence.at(end).is_number() || is_ordinary());
         let weight = if is_plain { PLAIN } else { VERDICT };
         let claim = verb
             .filter(|&verb| !self.is_impersonal(verb, at))

@@ -65,6 +65,8 @@ exceptions! {
         "not-only", "Safari does not only render pages." => is!(sentence.at(at + 1), "only|just");
         "past-event", "Safari did not render the page." => is!(helper, "did|was|were|could|had")
             && !is!(sentence.at(verb_at), "support|offer|designed");
+        "never-reached", "Safari never saw the request." =>
+            starts!(sentence, at, "never saw|got|received|reached|noticed").is_some();
         "modal", "Safari should not render the page." =>
             is!(helper, "should|must|may|might|would|to");
         "alternative", "It works or doesn't work in Safari." =>
@@ -188,7 +190,10 @@ impl<'a> Reader<'a, '_> {
             && !next.is_in(HARMLESS | HAS)
             && !sentence.before(at).is_in(FUNCTION);
         let limits = is_verb || next.is_in(SERVES) || is!(next, "available|compatible");
-        limits.then(|| self.about_subject(at, at + 1, PLAIN, Shape::Negative))?
+        let confines = starts!(sentence, at + 1, "works|runs in|inside|within|on|with|for")
+            .or(starts!(sentence, at + 1, "supports"));
+        let weight = if confines.is_some() { VERDICT } else { PLAIN };
+        limits.then(|| self.about_subject(at, at + 1, weight, Shape::Negative))?
     }
 
     /// "Neither Acme nor Globex supports…".

@@ -1,0 +1,132 @@
+//! Flags a cited link, a quotation or a figure that nothing the agent read bears out.
+
+mod bitmap;
+mod figures;
+mod hashes;
+mod links;
+mod memory;
+mod quantity;
+mod quotes;
+mod stance;
+#[cfg(test)]
+mod tests;
+mod turn;
+mod wording;
+
+use std::cell::LazyCell;
+
+use hookgate_sdk::claims::{Flags, Judge, Policy};
+use hookgate_sdk::{
+    Delivery, Finding, Guard, Mode, Revision, Section, ToolCall, context, guard, log, settings,
+};
+
+use memory::{Kind, Memory};
+use turn::Turn;
+
+const LINK: &str = "unseen-link";
+const QUOTE: &str = "misquote";
+const VALUE: &str = "unbacked-value";
+
+#[settings]
+#[derive(Default)]
+struct Grounding {
+    /// Hosts whose links may be cited unseen, with their subdomains.
+    known_hosts: Vec<String>,
+    /// In `enforce`, whether a message that is still flagged is withheld.
+    withhold: bool,
+}
+
+#[guard]
+impl Guard for Grounding {
+    const MODE: Mode = Mode::Annotate;
+    const RULES: &[&str] = &[LINK, QUOTE, VALUE];
+
+    fn check(&self) -> Result<(), String> {
+        match self.known_hosts.iter().find(|host| !links::is_host(host)) {
+            Some(host) => Err(format!("`known_hosts` holds names such as docs.rs, not {host:?}")),
+            None => Ok(()),
+        }
+    }
+
+    fn before_prompt_build(&self, text: &str) -> Vec<Section> {
+        Memory::keep_prompt(text);
+        Vec::new()
+    }
+
+    fn context_file(&self, _name: &str, text: &str) -> Option<String> {
+        Memory::keep_prompt(text);
+        None
+    }
+
+    fn after_tool_call(&self, call: &ToolCall, status: &str, text: &str) -> Option<String> {
+        // A document must not vouch for itself.
+        self.check_documents(call, status);
+        Memory::keep_result(call, status, text);
+        None
+    }
+
+    fn before_finalize(&self, text: &str) -> Option<Revision> {
+        self.revise(text)
+    }
+
+    fn message_sending(&self, text: &str) -> Delivery {
+        self.deliver(text, self.withhold)
+    }
+}
+
+impl Judge for Grounding {
+    const POLICY: Policy = Policy {
+        note: "Not in what was read",
+        instruction: "Your answer gives links, quotations or values that are in no prompt and no tool \
+                  result. Check each against its source, or say that it is from memory:",
+    };
+
+    fn judge(&self, text: &str, flags: &mut Flags) {
+        if !context::run_known() {
+            return;
+        }
+        let (memory, turn) = (LazyCell::new(Memory::load), Turn::load());
+        let mut links = links::cited(text);
+        links.retain(|link| {
+            let link = &text[link.clone()];
+            !links::is_on(link, &self.known_hosts) && !links::was_seen(link, &memory)
+        });
+        let mut quotations = quotes::attributed(text, &turn);
+        quotations.retain(|quotation| !wording::was_read(&text[quotation.clone()], &memory));
+        let mut unbacked = vec![(Kind::Link, links), (Kind::Phrase, quotations)];
+        if turn.has_results() {
+            unbacked.push((Kind::Amount, figures::unbacked(text, &turn, &memory)));
+            unbacked.push((Kind::Hash, hashes::unbacked(text, &turn, &memory)));
+        }
+
+        let mut found = Vec::new();
+        for (kind, places) in unbacked.into_iter().filter(|(_, places)| !places.is_empty()) {
+            if memory.has_gap(kind) {
+                log(&format!(
+                    "{} not flagged, since a recent result was cut or lost",
+                    places.len()
+                ));
+            } else {
+                found.extend(places.into_iter().map(|place| (place, finding(kind))));
+            }
+        }
+        found.sort_by_key(|(place, _)| place.start);
+        let (mut line, mut counted) = (1, 0);
+        for (place, finding) in found {
+            line += text[counted..place.start].matches('\n').count() as u32;
+            counted = place.start;
+            flags.add(finding.line(line).excerpt(&text[place]));
+        }
+    }
+}
+
+fn finding(kind: Kind) -> Finding {
+    match kind {
+        Kind::Link => Finding::new(LINK, "No prompt or result held this link.")
+            .fix("Open it first, or say that it is from memory."),
+        Kind::Phrase => Finding::new(QUOTE, "These words are in nothing that was read.")
+            .fix("Quote the source, or drop the quotation marks."),
+        Kind::Amount | Kind::Hash => Finding::new(VALUE, "No result bears this value out.")
+            .fix("Give the tool's value, or show how this one follows."),
+    }
+}
