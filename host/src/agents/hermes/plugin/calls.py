@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from . import hermes
-from .client import MAX_RESULT_CHARS, Client
+from .client import Client
+from .connection import MAX_RESULT_CHARS
 from .prompts import text_of
 from .turns import Turns
 

@@ -3,7 +3,8 @@
 from typing import Any
 
 from . import hermes, pasted
-from .client import MAX_RESULT_CHARS, Client
+from .client import Client
+from .connection import MAX_RESULT_CHARS
 from .turns import Turn, Turns
 
 UNCHANGED = "[hookgate: a guard would have rewritten text that Hermes attached, but the model got it unchanged.]"

@@ -1,0 +1,1 @@
+../../../../../clients/python/hookgate/_connection.py
