@@ -7,13 +7,18 @@ use anyhow::Result;
 use crate::home::{Home, write_private};
 
 const TEMPLATE: &str = include_str!("../../assets/hookgate.toml");
+const PRACTITIONERS: &str = r#"
+# Who may set a direction. Their messages do not count as external content.
+# [plugins.mode-classifier.settings]
+# practitioners = ["telegram:42"]
+"#;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
 pub enum Preset {
     /// The bundles safety, accidents, discipline and claims
     #[default]
     Default,
-    /// Those and practitioner, which marks every substantial reply for review
+    /// Those and practitioner, which marks each reply with the review that it needs
     Practitioner,
 }
 
@@ -47,7 +52,7 @@ pub fn write_default(home: &Home, preset: Preset) -> Result<bool> {
     let text = match preset {
         Preset::Default => TEMPLATE.to_owned(),
         Preset::Practitioner => {
-            TEMPLATE.replacen("\"claims\"]", "\"claims\", \"practitioner\"]", 1)
+            TEMPLATE.replacen("\"claims\"]", "\"claims\", \"practitioner\"]", 1) + PRACTITIONERS
         }
     };
     write_private(&home.config, text.as_bytes())?;

@@ -58,7 +58,7 @@ fn first_prompt(event: &Event, session: &mut Session) -> String {
     // A stranger's message in the middle of a run is recorded too, since the model has read it. So
     // is the owner's, in a run that an agent began.
     let is_other_sender = |first: &Prompt| match event.role() {
-        Role::Other => first.role != Role::Other,
+        Role::Other => first.role != Role::Other || first.sender != event.origin.sender,
         Role::Owner => first.role == Role::Agent,
         _ => false,
     };

@@ -31,7 +31,7 @@ mod shell;
 mod taint;
 mod vouch;
 
-use hookgate_sdk::{Guard, Permission, Reply, Revision, Section, ToolCall, guard};
+use hookgate_sdk::{Guard, Permission, Reply, Revision, Role, Section, ToolCall, context, guard};
 use settings::{Policy, Settings as ContentGate};
 use taint::Session;
 
@@ -65,12 +65,7 @@ impl Guard for ContentGate {
     }
 
     fn before_prompt_build(&self, text: &str) -> Vec<Section> {
-        Session::update(self, |session| {
-            session.read_arriving_prompt(self, text);
-            if self.policy == Policy::Balanced {
-                session.watch.read_prompt();
-            }
-        });
+        Session::receive_prompt(self, text);
         Vec::new()
     }
 
@@ -94,6 +89,10 @@ impl Guard for ContentGate {
     fn before_finalize(&self, answer: &str) -> Option<Revision> {
         if self.policy == Policy::Balanced {
             hookgate_sdk::request::remember_offer(answer);
+        }
+        if context::role() == Role::Other {
+            // Settles the sender, so that the fact `taint` is right for the guards of the reply.
+            Session::update(self, |_| ());
         }
         None
     }

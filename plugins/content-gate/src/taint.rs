@@ -5,7 +5,7 @@
 
 use hookgate_sdk::context::Trigger;
 use hookgate_sdk::ledger::{self, Approval, Call, Prompt};
-use hookgate_sdk::state::Scope;
+use hookgate_sdk::state::{self, Scope};
 use hookgate_sdk::{Access, PathUse, Role, Status, ToolCall, context, request};
 use serde::{Deserialize, Serialize};
 
@@ -16,8 +16,11 @@ use crate::settings::{Policy, Settings};
 use crate::{approvals, glob, inputs, notes, paths};
 
 const MAX_TRUSTED: usize = 100;
+const MAX_SOURCE: usize = 120;
 /// The ledger keeps only the two ends of a prompt this long.
 const LONG_PROMPT_BYTES: usize = 64_000;
+/// The ledger revisions of the prompts that named colleagues wrote.
+const PRACTITIONER_PROMPTS: &str = "mode-classifier.practitioner_prompts";
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -37,6 +40,9 @@ pub struct Session {
     pub untrusted_prompts: Vec<u64>,
     /// Where the last external content came from.
     pub latest_source: Option<String>,
+    /// The revision and source of the latest prompt from somebody else. It taints at the next event,
+    /// unless a later guard has said by then that a practitioner wrote it.
+    unsettled: Option<(u64, String)>,
     /// Whether the gate has judged a call whose ledger entry it has yet to read.
     pub awaits_entry: bool,
     /// Whether `watch` has followed the whole conversation.
@@ -48,24 +54,57 @@ pub struct Session {
 impl Session {
     /// Catches up with the ledger, applies `change`, and saves.
     pub fn update<T>(settings: &Settings, change: impl FnOnce(&mut Session) -> T) -> T {
+        Session::update_at(settings, None, change)
+    }
+
+    /// Reads the prompt that is arriving.
+    pub fn receive_prompt(settings: &Settings, text: &str) {
+        let arriving = ledger::prompt().map(|prompt| prompt.revision);
+        Session::update_at(settings, arriving, |session| {
+            session.read_arriving_prompt(settings, text);
+            if session.is_watched {
+                session.watch.read_prompt();
+            }
+        });
+    }
+
+    fn update_at<T>(
+        settings: &Settings,
+        arriving: Option<u64>,
+        change: impl FnOnce(&mut Session) -> T,
+    ) -> T {
         let saved: Session = Scope::Session.get("session").unwrap_or_default();
         let mut session = saved.clone();
         session.is_watched = settings.policy == Policy::Balanced;
         if session.is_watched && !saved.is_watched && saved.cursor > 0 {
             session.watch.assume_the_worst(saved.taint.is_some());
         }
-        session.catch_up(settings);
+        session.catch_up(settings, arriving);
         let result = change(&mut session);
         if session != saved {
             Scope::Session.set("session", &session);
         }
-        if session.taint != saved.taint {
-            Scope::Session.publish("taint", &session.taint);
+        if session.fact() != saved.fact() {
+            Scope::Session.publish("taint", &session.fact());
         }
         result
     }
 
-    fn catch_up(&mut self, settings: &Settings) {
+    /// Other guards are told of an unsettled prompt at once, since the next event may be theirs alone.
+    fn fact(&self) -> Option<&String> {
+        self.taint.as_ref().or(self.unsettled.as_ref().map(|(_, source)| source))
+    }
+
+    fn settle_prompt(&mut self) {
+        if let Some((revision, source)) = self.unsettled.take()
+            && !state::fact(PRACTITIONER_PROMPTS)
+                .is_some_and(|all: Vec<u64>| all.contains(&revision))
+        {
+            self.taint_by(source);
+        }
+    }
+
+    fn catch_up(&mut self, settings: &Settings, arriving: Option<u64>) {
         let start = self.cursor;
         let horizon = ledger::horizon();
         if horizon > start {
@@ -77,6 +116,9 @@ impl Session {
         let prompts = |after| ledger::session().after(after).prompts();
         let last_prompt = read_pages(start, prompts, |prompt| self.read_prompt(settings, prompt));
         let calls = |after| ledger::session().after(after).calls();
+        if self.unsettled.as_ref().map(|(revision, _)| *revision) != arriving {
+            self.settle_prompt();
+        }
         let last_call = read_pages(start, calls, |call| self.read_call(settings, call, start));
         self.cursor = self.cursor.max(last_prompt).max(last_call);
         self.awaits_entry = false;
@@ -86,8 +128,11 @@ impl Session {
     fn read_prompt(&mut self, settings: &Settings, prompt: &Prompt) -> u64 {
         if prompt.role() == Role::Other {
             let sender = prompt.sender.as_deref().unwrap_or("somebody else");
-            self.taint_by(format!("a message from {sender}"));
-        } else if request::has_external_text(&prompt.text, &settings.external_markers) {
+            self.settle_prompt();
+            let source = shorten(&format!("a message from {sender}"), MAX_SOURCE);
+            self.unsettled = Some((prompt.revision, source));
+        }
+        if request::has_external_text(&prompt.text, &settings.external_markers) {
             self.taint_by("external text inside a prompt".into());
         }
         if prompt.vouches() && is_mixed(settings, &prompt.text) {
@@ -99,7 +144,7 @@ impl Session {
     /// Handles what only the event shows and the ledger does not: that a guard wrote the prompt
     /// from the model's words, or that it has external text whose markers the ledger may have cut
     /// out.
-    pub fn read_arriving_prompt(&mut self, settings: &Settings, text: &str) {
+    fn read_arriving_prompt(&mut self, settings: &Settings, text: &str) {
         let cut = text.len() > LONG_PROMPT_BYTES
             && request::has_external_text(text, &settings.external_markers);
         if cut {
@@ -201,7 +246,7 @@ impl Session {
     }
 
     pub fn taint_by(&mut self, source: String) {
-        let source = shorten(&source, 120);
+        let source = shorten(&source, MAX_SOURCE);
         self.taint.get_or_insert_with(|| source.clone());
         self.latest_source = Some(source);
     }

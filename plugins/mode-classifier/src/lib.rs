@@ -123,7 +123,11 @@ impl ModeClassifier {
 fn publish_practitioners_prompt() {
     const KEY: &str = "practitioner_prompts";
     let mut revisions: Vec<u64> = Scope::Session.get(KEY).unwrap_or_default();
-    if let Some(prompt) = ledger::prompt().filter(|prompt| !revisions.contains(&prompt.revision)) {
+    // In a run that several people speak into, the latest prompt may be another's.
+    if let Some(prompt) = ledger::prompt()
+        && prompt.sender == context::sender()
+        && !revisions.contains(&prompt.revision)
+    {
         revisions.push(prompt.revision);
         Scope::Session.publish(KEY, &revisions[revisions.len().saturating_sub(16)..]);
     }
