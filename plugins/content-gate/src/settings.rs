@@ -27,6 +27,8 @@ pub struct Settings {
     pub memory_paths: Vec<String>,
     /// Text with which the agent opens external content inside a prompt.
     pub external_markers: Vec<String>,
+    /// Whether even a named practitioner's message taints.
+    pub practitioners_taint: bool,
     /// More request verbs, by intent.
     pub intents: BTreeMap<String, Vec<String>>,
     /// Folders that belong to the project, wherever the agent runs.

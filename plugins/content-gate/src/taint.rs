@@ -130,7 +130,10 @@ impl Session {
             let sender = prompt.sender.as_deref().unwrap_or("somebody else");
             self.settle_prompt();
             let source = shorten(&format!("a message from {sender}"), MAX_SOURCE);
-            self.unsettled = Some((prompt.revision, source));
+            match settings.practitioners_taint {
+                true => self.taint_by(source),
+                false => self.unsettled = Some((prompt.revision, source)),
+            }
         }
         if request::has_external_text(&prompt.text, &settings.external_markers) {
             self.taint_by("external text inside a prompt".into());

@@ -16,8 +16,8 @@ fn sentences() {
 #[test]
 fn only_a_practitioners_prompt_is_published() {
     let guard = ModeClassifier { practitioners: vec!["telegram:42".into()], ..Default::default() };
-    testing::add_prompt("Hello", "other");
     testing::set_field("sender", "42");
+    testing::add_prompt("Hello", "other");
     for (channel, is_listed) in [("slack", false), ("telegram", true)] {
         testing::set_field("channel", channel);
         guard.before_prompt_build("Hello");

@@ -61,7 +61,7 @@ pub fn add_prompt(text: &str, role: &str) {
             revision,
             text: text.into(),
             role: role.into(),
-            sender: None,
+            sender: d.fields.get("sender").cloned(),
             time,
         });
     });
