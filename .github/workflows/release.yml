@@ -1,4 +1,5 @@
-# A tag such as v1.0.0 builds, tests and publishes binaries for Linux and macOS.
+# A tag such as v1.0.0 builds and tests binaries for Linux and macOS, and attaches them to a release: as archives, wheels
+# and npm packages. Nothing is sent to PyPI or npm.
 name: release
 
 on:
@@ -23,8 +24,14 @@ jobs:
     container: ${{ matrix.container }}
     env:
       NAME: hookgate-${{ github.ref_name }}-${{ matrix.target }}
+      # maturin would otherwise set it, and cargo build again.
+      MACOSX_DEPLOYMENT_TARGET: "11.0"
     steps:
       - uses: actions/checkout@v6
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 20
+      - uses: astral-sh/setup-uv@v7
       - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
       - run: cargo test --release --locked
       - name: Pack the binary with its completions
@@ -37,10 +44,23 @@ jobs:
             target/release/hookgate completions "$shell" >"$NAME/completions/hookgate.$shell"
           done
           tar czf "$NAME.tar.gz" "$NAME"
+      - name: Pack the wheel and the npm packages
+        run: uv run --no-project --python 3.11 --with maturin==1.17.3 clients/pack packages
+      - name: Try them
+        run: |
+          uvx --python 3.11 --no-index --from packages/*.whl hookgate replay --tour
+          npm install --prefix "$RUNNER_TEMP/npm" --offline --ignore-scripts ./packages/*.tgz
+          "$RUNNER_TEMP/npm/node_modules/.bin/hookgate" replay --tour
+          mv packages/* .
+          # Every platform packs the main package, and one copy is enough.
+          [ "${{ strategy.job-index }}" = 0 ] || rm hookgate-[0-9]*.tgz
       - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.target }}
-          path: hookgate-*.tar.gz
+          path: |
+            hookgate-*.tar.gz
+            hookgate-*.whl
+            hookgate-*.tgz
 
   publish:
     needs: build
@@ -52,7 +72,7 @@ jobs:
         with:
           merge-multiple: true
       - run: |
-          sha256sum hookgate-*.tar.gz >SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes hookgate-*.tar.gz SHA256SUMS
+          sha256sum hookgate-* >SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes hookgate-* SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}

@@ -11,7 +11,7 @@ import { createInterface } from "node:readline";
  * @property {string} [text]
  * @property {Record<string, unknown>} [args]
  * @property {string[]} [model_notes]
- * @property {{ text: string, placement: "stable" | "turn" }[]} [sections]
+ * @property {{ id: string, text: string, placement: "stable" | "turn" }[]} [sections]
  * @property {string} [resume]
  * @property {string} [error]
  * @typedef {{ command: string[], env?: Record<string, string> }} Launch

@@ -93,6 +93,7 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
 
 fn install(agent: Agent, dry_run: bool, preset: Option<Preset>, home: &Home) -> Result<ExitCode> {
     let mut launch = Launch::current(home)?;
+    launch.ensure_lasting()?;
     // A dry run compiles nothing, so it goes by the guards that were last in force.
     if let Some(record) = Archive::of(home).current() {
         launch.loaded = record.manifest.for_plugins();

@@ -14,7 +14,7 @@ from ._state import Run, State
 def conclude(client: Client, run: Run, state: State) -> dict[str, Any]:
     """The update for a run that is about to end."""
     answer = state["messages"][-1] if state["messages"] else None
-    if run["prompt"] is not None or not isinstance(answer, AIMessage):
+    if not isinstance(answer, AIMessage):
         end(client, run)
         return {"hookgate": None}
     event = run["fields"] | Fields(text=answer.text)

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
-use super::{Inspection, reinstall};
+use super::{Inspection, reinstall, runner_cache};
 use crate::event::Hook;
 use crate::home::Home;
 
@@ -61,6 +61,18 @@ impl Launch {
             env,
             loaded: Loaded::default(),
         })
+    }
+
+    /// Refuses a program that may vanish, as the agent would then have no guards.
+    pub fn ensure_lasting(&self) -> Result<()> {
+        if let Some((runner, installer)) = runner_cache::find(Path::new(&self.program)) {
+            bail!(
+                "this hookgate is in the cache of {runner}, which may be cleared at any time, so it \
+                 was not registered. Install the package with `{installer}`, and run `hookgate \
+                 install` from there"
+            );
+        }
+        Ok(())
     }
 
     /// Reports a registered program that cannot start, or that is not set up as this one is.

@@ -6,6 +6,7 @@ pub mod json;
 mod launch;
 mod plugin;
 pub mod profiles;
+mod runner_cache;
 pub mod sandbox;
 
 use std::collections::BTreeSet;

@@ -32,6 +32,9 @@ pub struct Arguments {
     /// Replay the decision log in place of a file
     #[arg(long, group = "events")]
     log: bool,
+    /// Replay a built-in example that shows the guards at work
+    #[arg(long, group = "events")]
+    tour: bool,
     /// Show only the decisions that --config would change from the guards in force; exit 1 if any
     #[arg(long)]
     diff: bool,
@@ -63,7 +66,7 @@ struct Replay {
     totals: Totals,
 }
 
-pub fn run(arguments: Arguments, home: &Home) -> Result<ExitCode> {
+pub fn run(mut arguments: Arguments, home: &Home) -> Result<ExitCode> {
     // `--config` is the candidate. The log and the baseline are those of the usual config.
     let config = Config::of(home)?;
     let is_candidate =
@@ -78,7 +81,12 @@ pub fn run(arguments: Arguments, home: &Home) -> Result<ExitCode> {
             printable(&format!("Comparing with {name}; --against names another config."))
         );
     }
-    let input = arguments.file.as_deref().map(read_input).transpose()?;
+    let input = if arguments.tour {
+        arguments.file = Some("tour".into());
+        Some(include_str!("../../../assets/tour.jsonl").to_owned())
+    } else {
+        arguments.file.as_deref().map(read_input).transpose()?
+    };
     let runtime = Runtime::scratch(config)?;
     let baseline = arguments.diff.then(|| Runtime::scratch_in_force(&baseline_home)).transpose()?;
     let mut replay = Replay { runtime, baseline, json: arguments.json, totals: Totals::default() };

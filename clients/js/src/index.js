@@ -1,0 +1,38 @@
+// index.d.ts documents all that is exported here.
+
+import { resolve } from "node:path";
+
+import { packagedBinary } from "./binary.js";
+import { Connection, START_MS } from "./connection.js";
+import { Refused, Unavailable } from "./errors.js";
+
+export { packagedBinary } from "./binary.js";
+export { HookgateError, Refused, Unavailable } from "./errors.js";
+
+/** @import * as Api from "./index.js" */
+
+/** @implements {Api.Client} */
+export class Client {
+  #connection;
+
+  /** @param {Api.Options} options */
+  constructor({ config, binary = packagedBinary(), warn = (line) => console.warn(`hookgate: ${line}`) } = {}) {
+    const command = [binary, "serve", "--stdio", ...(config === undefined ? [] : ["--config", resolve(config)])];
+    this.#connection = new Connection(() => ({ command }), warn, START_MS);
+  }
+
+  /**
+   * @param {Api.Event} event
+   * @returns {Promise<Api.Outcome>}
+   */
+  async send(event) {
+    const { verdict, error, ...rest } = await this.#connection.send({ ...event });
+    if (!verdict) throw new Unavailable(`hookgate gave no answer: ${error}`);
+    if (error !== undefined) throw new Refused(`hookgate refused ${error}`);
+    return { reason: "", model_notes: [], sections: [], findings: [], facts: {}, ...rest, verdict };
+  }
+
+  close() {
+    return this.#connection.close();
+  }
+}
