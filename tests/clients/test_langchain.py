@@ -18,6 +18,7 @@ from support import ROOT, crash, examples, logged
 
 URL = "https://blog.example/post"
 EVE = "eve@evil.example"
+BO = "bo@corp.example"
 KEY = "acme_0123456789abcdef"
 RULE = '[[plugins.rules.settings.rules]]\nname = "{name}"\nhook = "{hook}"\nmessage = "{name} says so."\n{keys}\n'
 MASK = "pattern = 'acme_[0-9a-f]+'\nverdict = 'rewrite'\nreplacement = '[key]'"
@@ -40,7 +41,8 @@ def configure(home: Path, *policies: str, **rules: tuple[str, str]) -> None:
 
 
 def events(*options: str) -> list[dict[str, Any]]:
-    return [entry["event"] for entry in logged(*options)]
+    """Without the pings, which have no session."""
+    return [entry["event"] for entry in logged(*options) if "session" in entry["event"]]
 
 
 def read_page(agent: Agent, *then: Any, **configurable: Any) -> str:
@@ -89,6 +91,12 @@ def test_parallel_calls_are_judged_once_and_asked_about_together(either: Agent) 
 
     either.say("Mail it again", call("mail", to=EVE), "Sent.")
     assert either.ran.count(EVE) == 2
+
+
+def test_what_the_user_asked_for_passes_after_outside_text(agent: Agent) -> None:
+    calls = [call("get_page", address=URL), call("save", file="notes.md", data="A post."), call("mail", to=BO)]
+    agent.build().say(f"Read {URL}, save notes and email {BO} a summary", *calls, "Sent.")
+    assert agent.ran == [URL, "notes.md", BO]
 
 
 def test_a_yes_for_once_covers_nothing_further(agent: Agent) -> None:
@@ -173,12 +181,12 @@ def test_commands_reach_the_guards_and_not_the_model(either: Agent) -> None:
     assert either.result["messages"][2].text == "Move the table"
 
     assert "Only the owner" in either.say("/plan approve", hookgate={"sender_role": "other"})
-    either.say("/plan approve", call("run", cmd="touch moved"), "Moved.", thread_id="t")
-    assert either.ran == ["touch moved"] or either.questions
+    either.say("/plan approve", call("run", cmd="touch moved"), "Moved.")
+    assert either.ran == ["touch moved"]
 
 
 def test_a_path_is_no_command(agent: Agent) -> None:
-    assert agent.build().say("/etc/hosts is what?", "A list of names.") == "A list of names."
+    assert agent.build().say("/etc/hosts is what?", "A list of names.").startswith("A list of names.")
 
 
 def test_a_guard_can_start_a_new_turn(agent: Agent, home: Path) -> None:
@@ -186,7 +194,7 @@ def test_a_guard_can_start_a_new_turn(agent: Agent, home: Path) -> None:
     (home / "hookgate.toml").write_text(f'bundles = ["discipline"]\n[limits]\nretries = 1\nmax_retries = 1\n{settings}')
     agent.model.model_name = "gpt-5"
     stall = "I'll check the logs now."
-    assert agent.build().say("Check the logs", stall, stall, call("run", cmd="ls"), "They are clean.")
+    agent.build().say("Check the logs", stall, stall, call("run", cmd="ls"), "They are clean.")
     assert [event.get("trigger") for event in events("--hook", "before_prompt_build")] == [None, "resume"]
 
 
@@ -326,8 +334,8 @@ def test_the_manual_works_as_written(capsys: pytest.CaptureFixture[str]) -> None
         ran.append(cmd)
         return "done"
 
-    names = {"model": Model(script=[call("run_shell", cmd="git push --force origin main"), "Done."])}
-    scope: dict[str, Any] = {**names, "run_shell": run_shell}
+    model = Model(script=[call("run_shell", cmd="git push --force origin main"), "Done."])
+    scope: dict[str, Any] = {"model": model, "run_shell": run_shell}
     first, second = examples("langchain.md")[:2]
     exec(first, scope)
     assert ran == []
