@@ -40,8 +40,9 @@ test("a crash loses no state", async () => {
   assert.equal((await client.send(MAIL)).verdict, "allow");
   await client.send(FETCH);
   process.kill(pid(), "SIGKILL");
-  const { verdict, findings } = await client.send(MAIL);
-  assert.deepEqual([verdict, findings[0].plugin], ["ask", "content-gate"]);
+  for (const { verdict, findings } of await Promise.all([client.send(MAIL), client.send(MAIL)])) {
+    assert.deepEqual([verdict, findings[0].plugin], ["ask", "content-gate"]);
+  }
 });
 
 test("an outage rejects, and the missed result still taints", async () => {

@@ -96,7 +96,7 @@ class Child {
     });
   }
 
-  /** Ends the child's input, and gives it time to answer what waits and to save what it holds. */
+  /** Ends the child's input, and gives it time to save what it holds. */
   async close() {
     if (this.failure) return;
     const timer = setTimeout(() => this.stop("it was closed"), CLOSE_MS);
@@ -151,9 +151,7 @@ export class Connection {
   }
 
   async close() {
-    const child = this.#current?.child;
-    this.#current = undefined;
-    await child?.close();
+    await this.#current?.child.close();
   }
 
   /**
@@ -162,8 +160,11 @@ export class Connection {
    * @returns {Promise<Outcome>}
    */
   async send(event) {
-    let outcome = await this.#attempt(event);
-    if (!outcome.verdict && this.#current?.child.crashed) outcome = await this.#attempt(event);
+    const first = this.#attempt(event);
+    // By the time of a failure, another event may have replaced the child.
+    const child = this.#current?.child;
+    let outcome = await first;
+    if (!outcome.verdict && child?.crashed) outcome = await this.#attempt(event);
     if (!outcome.verdict) {
       this.#warn(`${event.hook} was not checked: ${outcome.error}`);
       if (REPLAYED_HOOKS.has(event.hook) && this.#missed.length < MAX_MISSED) this.#missed.push(event);
@@ -199,7 +200,8 @@ export class Connection {
   async #attempt(event) {
     try {
       const started = await this.start();
-      return started.verdict && this.#current ? await this.#current.child.request(event, ANSWER_MS) : started;
+      if (!started.verdict || !this.#current) return { error: started.error };
+      return await this.#current.child.request(event, ANSWER_MS);
     } catch (error) {
       return { error: String(error) };
     }

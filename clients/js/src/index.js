@@ -14,6 +14,8 @@ export { HookgateError, Refused, Unavailable } from "./errors.js";
 /** @implements {Api.Client} */
 export class Client {
   #connection;
+  /** @type {Set<Promise<unknown>>} */
+  #unanswered = new Set();
 
   /** @param {Api.Options} options */
   constructor({ config, binary = packagedBinary(), warn = (line) => console.warn(`hookgate: ${line}`) } = {}) {
@@ -26,13 +28,17 @@ export class Client {
    * @returns {Promise<Api.Outcome>}
    */
   async send(event) {
-    const { verdict, error, ...rest } = await this.#connection.send({ ...event });
+    const answer = this.#connection.send({ ...event });
+    this.#unanswered.add(answer);
+    const { verdict, error, ...rest } = await answer;
+    this.#unanswered.delete(answer);
     if (!verdict) throw new Unavailable(`hookgate gave no answer: ${error}`);
     if (error !== undefined) throw new Refused(`hookgate refused ${error}`);
     return { reason: "", model_notes: [], sections: [], findings: [], facts: {}, ...rest, verdict };
   }
 
-  close() {
-    return this.#connection.close();
+  async close() {
+    await Promise.all(this.#unanswered);
+    await this.#connection.close();
   }
 }
