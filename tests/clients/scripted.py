@@ -56,6 +56,7 @@ class Agent:
     model: Model = field(default_factory=Model)
     ran: list[str] = field(default_factory=list)
     output: str = "done"
+    result: dict[str, Any] = field(default_factory=dict)
 
     def build(self, tools: Any = (), before: Any = (), guard: Any = None, **options: Any) -> "Agent":
         @tool
@@ -94,7 +95,7 @@ class Agent:
         self.model.script = list(script)
         config = {"configurable": {"thread_id": "t", **configurable}}
         if self.is_async:
-            self.result: dict[str, Any] = asyncio.run(self.graph.ainvoke(given, config))
+            self.result = asyncio.run(self.graph.ainvoke(given, config))
         else:
             self.result = self.graph.invoke(given, config)
         assert not self.model.script, "the model had more to say"
