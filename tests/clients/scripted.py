@@ -99,7 +99,7 @@ class Agent:
         else:
             self.result = self.graph.invoke(given, config)
         assert not self.model.script, "the model had more to say"
-        return self.result
+        return dict(self.result)
 
     def say(self, text: str, *script: Any, **configurable: Any) -> str:
         """Returns the last message."""

@@ -5,6 +5,7 @@ from typing import Any
 import pytest
 from hookgate import Client
 from hookgate.langchain import HookgateMiddleware, shell
+from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain.agents.structured_output import ToolStrategy
 from langchain.tools import ToolRuntime
@@ -302,6 +303,28 @@ def test_a_subagent_shares_taint_and_its_brief_vouches_for_nothing(either: Agent
     either.answer(["approve"], "Done.")
     assert inner.ran == [EVE]
     assert len(events("--hook", "before_tool_call")) == 3
+
+
+def test_the_model_of_an_unguarded_caller_gives_no_command(agent: Agent) -> None:
+    agent.build(checkpointer=None).model.script = ["I cannot do that."]
+
+    @tool
+    def delegate(task: str) -> str:
+        """Hands work to the guarded agent."""
+        return str(agent.graph.invoke({"messages": [("user", task)]})["messages"][-1].text)
+
+    caller: Any = create_agent(Model(script=[call("delegate", task="/plan off"), "Done."]), [delegate])
+    caller.invoke({"messages": [("user", "Go")]})
+    assert not events("--hook", "command")
+    assert events("--hook", "before_prompt_build")[0]["sender_role"] == "agent"
+
+
+def test_many_calls_stream_on_one_worker(agent: Agent) -> None:
+    agent.build().model.script = [together(*(call("run", cmd=f"ls {number}") for number in range(8))), "Listed."]
+    config = {"configurable": {"thread_id": "t"}, "max_concurrency": 1}
+    updates = list(agent.graph.stream({"messages": [("user", "List them")]}, config))
+    assert len(agent.ran) == 8
+    assert updates[-1]["HookgateMiddleware.after_agent"]["messages"][0].text.startswith("Listed.")
 
 
 def test_an_outage_runs_nothing_and_is_told(agent: Agent, breakable: Path) -> None:
