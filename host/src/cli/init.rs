@@ -7,11 +7,7 @@ use anyhow::Result;
 use crate::home::{Home, write_private};
 
 const TEMPLATE: &str = include_str!("../../assets/hookgate.toml");
-const PRACTITIONERS: &str = r#"
-# Who may set a direction. Their messages do not count as external content.
-# [plugins.mode-classifier.settings]
-# practitioners = ["telegram:42"]
-"#;
+const PRACTITIONERS: &str = include_str!("../../assets/practitioners.toml");
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
 pub enum Preset {
