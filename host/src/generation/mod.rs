@@ -3,6 +3,7 @@
 
 pub mod archive;
 mod build;
+mod hash;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -99,6 +100,11 @@ impl Manifest {
         Loaded { menu, guards }
     }
 
+    /// As [`Generation::policy_hash`].
+    pub fn policy_hash(&self) -> String {
+        hash::of(self)
+    }
+
     pub fn is_same(&self, other: &Manifest) -> bool {
         self.id == other.id && self.store == other.store
     }
@@ -146,6 +152,7 @@ pub struct Generation {
     pub sandbox: Sandbox,
     /// Where guards that are not loaded yet come from.
     components: Option<Components>,
+    policy_hash: OnceLock<String>,
 }
 
 impl std::ops::Deref for Generation {
@@ -172,7 +179,14 @@ impl Generation {
             given_facts: BTreeMap::new(),
             sandbox: sandbox.clone(),
             components,
+            policy_hash: OnceLock::new(),
         })
+    }
+
+    /// A SHA-256, in hex, of all that decides: components, modes, settings, tools and limits. It is
+    /// the same on two machines with the same policy.
+    pub fn policy_hash(&self) -> &str {
+        self.policy_hash.get_or_init(|| self.manifest.policy_hash())
     }
 
     /// The guard's code, loaded on first use so that a one-shot process pays only for its hook.
