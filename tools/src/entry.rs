@@ -89,6 +89,16 @@ entry! {
 }
 
 impl ToolEntry {
+    /// Takes each key that `layer` gives, in its variants too.
+    pub fn merge(&mut self, layer: &ToolEntry) {
+        self.take_keys(layer);
+        for (own, given) in [(&mut self.actions, &layer.actions), (&mut self.given, &layer.given)] {
+            for (name, variant) in given {
+                own.entry(name.clone()).or_default().merge(variant);
+            }
+        }
+    }
+
     pub(crate) fn check(&self) -> anyhow::Result<()> {
         if let Some(format) = &self.result_format {
             ensure!(

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use super::bundle::BundleSource;
 use crate::contract::OnError;
 use crate::decision::Mode;
 use crate::event::Event;
@@ -14,7 +15,7 @@ use hookgate_tools::ToolEntry;
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ConfigFile {
-    pub bundles: Vec<Spanned<String>>,
+    pub bundles: Vec<Spanned<BundleSource>>,
     pub plugins: BTreeMap<Spanned<String>, PluginEntry>,
     pub tools: BTreeMap<String, ToolEntry>,
     pub limits: Limits,

@@ -2,10 +2,12 @@
 //! their components.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
+use hookgate_tools::ToolEntry;
 use serde::{Deserialize, Serialize};
 
 use super::bundle::{self, BundleEntry, BundleFile};
@@ -34,6 +36,7 @@ pub struct Policy {
 pub struct Candidate {
     pub name: String,
     pub bundle: Option<String>,
+    pub bundle_version: Option<String>,
     /// Missing for a built-in.
     pub path: Option<PathBuf>,
     pub bytes: Cow<'static, [u8]>,
@@ -49,21 +52,30 @@ pub struct Candidate {
 struct GuardSpec {
     entry: BundleEntry,
     bundle: Option<String>,
+    bundle_version: Option<String>,
     is_built_in: bool,
     table: PluginEntry,
     location: String,
 }
 
 impl Config {
-    /// Reads every guard. Each file that is tried goes into `sources`, even if this fails, so that
-    /// a repair triggers a reload.
+    /// As [`Config::resolved`], for the guards alone.
     pub(crate) fn candidates(&self, sources: &mut Sources) -> Result<Vec<Candidate>> {
+        Ok(self.resolved(sources)?.1)
+    }
+
+    /// Reads every guard, and returns them with this config, whose tools now include its bundles'.
+    /// Each file that is tried goes into `sources`, even if this fails, so that a repair triggers
+    /// a reload.
+    pub(crate) fn resolved(&self, sources: &mut Sources) -> Result<(Config, Vec<Candidate>)> {
+        let mut tools = BTreeMap::new();
         let mut specs: Vec<GuardSpec> = Vec::new();
         for name in &self.file.bundles {
             let location = self.location(name.span().start);
-            for spec in
-                self.bundle_specs(name.get_ref(), sources).with_context(|| location.clone())?
-            {
+            let (file, folder) =
+                self.open_bundle(name.get_ref(), sources).with_context(|| location.clone())?;
+            merge_tools(&mut tools, &file.tools);
+            for spec in specs_of(file, folder.as_deref()) {
                 if let Some(first) = specs.iter().find(|other| other.entry.name == spec.entry.name)
                 {
                     let [first, second] =
@@ -87,24 +99,11 @@ impl Config {
             let context = format!("{}: plugin `{}`", spec.location, spec.entry.name);
             self.read(spec, sources).context(context)
         };
-        specs.into_iter().map(read).collect()
-    }
-
-    fn bundle_specs(&self, name: &str, sources: &mut Sources) -> Result<Vec<GuardSpec>> {
-        if let Some(file) = BundleFile::built_in(name) {
-            return Ok(specs_of(file, None));
-        }
-        let folder = self.resolve(Path::new(name));
-        let path = folder.join("bundle.toml");
-        let source = sources.read_text(&path);
-        if !folder.is_dir() && !name.contains(['/', '\\']) {
-            let nearest = text::nearest(name, bundle::built_in_names()).unwrap_or_default();
-            bail!(
-                "there is no bundle `{name}`; did you mean `{nearest}`, or the folder `./{name}`?"
-            );
-        }
-        let file = BundleFile::parse(&source.with_context(|| format!("bundle `{name}`"))?, &path)?;
-        Ok(specs_of(file, Some(&folder)))
+        let candidates = specs.into_iter().map(read).collect::<Result<_>>()?;
+        merge_tools(&mut tools, &self.file.tools);
+        let mut config = self.clone();
+        config.file.tools = tools;
+        Ok((config, candidates))
     }
 
     /// Applies a `[plugins.NAME]` table to its guard, which is added at the end if no bundle has
@@ -127,8 +126,10 @@ impl Config {
             spec.entry.cases = None;
             spec.is_built_in = false;
         }
-        spec.entry.cases =
-            table.cases.as_ref().map(|path| self.resolve(path)).or(spec.entry.cases.take());
+        if let Some(path) = &table.cases {
+            spec.entry.cases = Some(self.resolve(path));
+            spec.entry.cases_sha256 = None;
+        }
         spec.entry.mode = table.mode.or(spec.entry.mode);
         for (key, value) in &table.settings {
             let value = merge_setting(spec.entry.settings.get(key), value);
@@ -151,7 +152,7 @@ impl Config {
     }
 
     fn read(&self, spec: GuardSpec, sources: &mut Sources) -> Result<Candidate> {
-        let GuardSpec { entry, bundle, is_built_in, table, location } = spec;
+        let GuardSpec { entry, bundle, bundle_version, is_built_in, table, location } = spec;
         let is_word =
             |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || matches!(c, '-' | '_');
         let is_name = !entry.name.is_empty()
@@ -162,7 +163,9 @@ impl Config {
             "a name has lower-case letters, digits and hyphens, and is not `{}`",
             Finding::HOST
         );
-        let bytes: Cow<[u8]> = match bundle.as_ref().filter(|_| is_built_in) {
+        let home_bundle =
+            entry.built_in.as_deref().and_then(bundle::bundle_of).or(bundle.as_deref());
+        let bytes: Cow<[u8]> = match home_bundle.filter(|_| is_built_in) {
             Some(bundle) => bundle::built_in_component(bundle, &entry.path)
                 .context("it is not in this build")?
                 .into(),
@@ -170,16 +173,13 @@ impl Config {
         };
         let sha256 = text::sha256(&bytes);
         for pin in entry.sha256.iter().chain(&table.sha256) {
-            let path = entry.path.display();
-            ensure!(
-                pin.eq_ignore_ascii_case(&sha256),
-                "{path} has the sha256 {sha256}, but {pin} is pinned"
-            );
+            bundle::check_pin(&entry.path, &sha256, pin)?;
         }
-        let cases = entry
-            .cases
-            .map(|path| sources.read_text(&path).map(|text| (path, text)))
-            .transpose()?;
+        let read_cases = |path: PathBuf| {
+            let pin = entry.cases_sha256.as_deref();
+            bundle::pinned_cases(&path, &sources.read(&path)?, pin).map(|text| (path, text))
+        };
+        let cases = entry.cases.map(read_cases).transpose()?;
         for agent in table.overrides.iter().filter_map(|rule| rule.agent.as_deref()) {
             if let Some(meant) = agents::misspelt(agent) {
                 bail!("an override names the agent `{agent}`; did you mean `{meant}`?");
@@ -211,7 +211,17 @@ impl Config {
             settings: toml_file::table_to_json(&entry.settings).to_string(),
         };
         let path = (!is_built_in).then_some(entry.path);
-        Ok(Candidate { name: entry.name, bundle, path, bytes, sha256, cases, policy, location })
+        Ok(Candidate {
+            name: entry.name,
+            bundle,
+            bundle_version,
+            path,
+            bytes,
+            sha256,
+            cases,
+            policy,
+            location,
+        })
     }
 }
 
@@ -250,20 +260,20 @@ fn merge_setting(bundled: Option<&toml::Value>, configured: &toml::Value) -> tom
     all.into()
 }
 
+/// A later `[tools.NAME]` table overrides an earlier one key by key.
+fn merge_tools(tools: &mut BTreeMap<String, ToolEntry>, later: &BTreeMap<String, ToolEntry>) {
+    for (name, entry) in later {
+        tools.entry(name.clone()).or_default().merge(entry);
+    }
+}
+
 impl GuardSpec {
     fn standalone(name: &str) -> GuardSpec {
-        let entry = BundleEntry {
-            name: name.into(),
-            path: PathBuf::new(),
-            sha256: None,
-            mode: None,
-            on_error: None,
-            cases: None,
-            settings: toml::Table::new(),
-        };
+        let entry = BundleEntry { name: name.into(), ..BundleEntry::default() };
         GuardSpec {
             entry,
             bundle: None,
+            bundle_version: None,
             is_built_in: false,
             table: PluginEntry::default(),
             location: String::new(),
@@ -276,14 +286,17 @@ fn specs_of(file: BundleFile, folder: Option<&Path>) -> Vec<GuardSpec> {
     let spec = |mut entry: BundleEntry| {
         let mut location = format!("the built-in bundle {}", file.name);
         if let Some(folder) = folder {
-            entry.path = folder.join(&entry.path);
+            if entry.built_in.is_none() {
+                entry.path = folder.join(&entry.path);
+            }
             entry.cases = entry.cases.map(|path| folder.join(path));
             location = folder.join("bundle.toml").display().to_string();
         }
         GuardSpec {
+            is_built_in: folder.is_none() || entry.built_in.is_some(),
             entry,
             bundle: Some(file.name.clone()),
-            is_built_in: folder.is_none(),
+            bundle_version: file.version.clone(),
             table: PluginEntry::default(),
             location,
         }

@@ -28,6 +28,8 @@ pub struct Config {
     text: String,
     /// Whether [`Config::focus_on`] has dropped guards that the file names.
     pub(crate) is_focused: bool,
+    /// Pins that are being tried, in place of the lock file's.
+    pub(crate) staged_lock: Option<bundle::lock::Lock>,
 }
 
 impl Config {
@@ -45,6 +47,7 @@ impl Config {
             path: path.into(),
             text: text.into(),
             is_focused: false,
+            staged_lock: None,
         };
         config.check_ranges()?;
         Ok(config)
@@ -80,7 +83,9 @@ impl Config {
         self.is_focused = true;
         let is_other =
             |bundle: &str| bundle != name && bundle != "rules" && bundle::is_built_in(bundle);
-        self.file.bundles.retain(|bundle| bundle.get_ref() != name && !is_other(bundle.get_ref()));
+        self.file.bundles.retain(|bundle| {
+            bundle.get_ref().as_str() != name && !is_other(bundle.get_ref().as_str())
+        });
         self.file.bundles.insert(0, toml::Spanned::new(0..0, name.into()));
         self.file
             .plugins

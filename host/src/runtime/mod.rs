@@ -107,8 +107,9 @@ impl Runtime {
     ) -> Result<Runtime> {
         let sandbox = Sandbox::new(&locations.cache)?;
         let mut sources = Sources::default();
-        let candidates = config.candidates(&mut sources)?;
-        let manifest = prepare::manifest(config, &candidates, &sources, &sandbox, locations, None)?;
+        let (config, candidates) = config.resolved(&mut sources)?;
+        let manifest =
+            prepare::manifest(&config, &candidates, &sources, &sandbox, locations, None)?;
         let store = Arc::new(store(&manifest)?);
         let generation = Arc::new(Generation::new(manifest, &sandbox, None)?);
         Ok(Runtime::serving(

@@ -33,8 +33,7 @@ fn read(
         ensure!(home.config.exists(), "{path} is gone; {advice}");
         ensure!(!config.is_empty_file(), "{path} is empty; {advice}");
     }
-    let candidates = config.candidates(sources)?;
-    Ok((config, candidates))
+    config.resolved(sources)
 }
 
 /// Builds a generation from the files, and saves its record. If the build fails, the error is saved
