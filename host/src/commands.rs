@@ -19,6 +19,14 @@ pub struct Command {
 }
 
 impl Command {
+    /// Whether it may exempt something from its guard, as `/hookgate trust HOST` does. A guard's
+    /// commands under its own word, such as `/plan off`, are its way of working.
+    pub fn may_loosen(&self) -> bool {
+        let mut words = self.keywords();
+        words.next() == Some("hookgate")
+            && !matches!(words.next(), Some("status" | "allowed" | "forget"))
+    }
+
     /// The literal words of its usage, before any placeholder.
     fn keywords(&self) -> impl Iterator<Item = &str> {
         self.usage.split_whitespace().take_while(|part| !is_placeholder(part))

@@ -1,12 +1,19 @@
 //! Where hookgate keeps its files. Never the working directory, where a cloned repository could
 //! switch guards off.
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf, absolute};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
+
+/// The administrator's config. Nothing that a user can set moves it.
+pub(crate) const MANAGED: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/hookgate/managed.toml"
+} else {
+    "/etc/hookgate/managed.toml"
+};
 
 /// The locations of the config, the state and the cache.
 #[derive(Clone, Debug)]
@@ -19,6 +26,8 @@ pub struct Home {
     pub cache: PathBuf,
     /// Whether the user named the config file, which must then exist.
     pub(crate) config_is_named: bool,
+    /// A managed config to try, which counts only on a machine that has none.
+    pub(crate) trial: Option<PathBuf>,
 }
 
 fn variable(name: &str) -> Option<PathBuf> {
@@ -38,6 +47,7 @@ impl Home {
                     state: user.state_dir().unwrap_or(user.data_dir()).join("hookgate"),
                     cache: user.cache_dir().join("hookgate"),
                     config_is_named: false,
+                    trial: None,
                 }
             }
         };
@@ -46,6 +56,9 @@ impl Home {
         }
         if let Some(folder) = variable("HOOKGATE_CACHE") {
             home.cache = absolute(folder)?;
+        }
+        if let Some(file) = variable("HOOKGATE_MANAGED").filter(|_| home.managed().is_none()) {
+            home.trial = Some(absolute(file)?);
         }
         Ok(home)
     }
@@ -58,6 +71,7 @@ impl Home {
             state: folder.join("state"),
             cache: folder.join("cache"),
             config_is_named: false,
+            trial: None,
         }
     }
 
@@ -70,6 +84,14 @@ impl Home {
     /// The config file.
     pub fn config(&self) -> &Path {
         &self.config
+    }
+
+    /// The managed config, if there is one. One that cannot be read counts, so that it is reported.
+    pub(crate) fn managed(&self) -> Option<&Path> {
+        let is_missing = Path::new(MANAGED).symlink_metadata().is_err_and(|error| {
+            matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+        });
+        if is_missing { self.trial.as_deref() } else { Some(Path::new(MANAGED)) }
     }
 
     /// Whether to read a config file, and not use the defaults. A dangling symlink counts, so that

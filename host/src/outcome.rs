@@ -80,6 +80,8 @@ impl Finding {
     pub const PLUGIN_ERROR: &str = "plugin-error";
     /// The rule of an event whose taint could be written nowhere.
     pub(crate) const TAINT_UNSAVED: &str = "taint-unsaved";
+    /// The rule of a repository's rules that could not be used.
+    pub(crate) const RULES_SKIPPED: &str = "repository-rules-skipped";
     /// The rule of a changed call that ran as the model had made it.
     pub(crate) const CHANGE_IGNORED: &str = "change-ignored";
 

@@ -2,10 +2,10 @@
 //! broken. If that file cannot be written or removed, a marker stands in.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use crate::home::{Home, write_private};
 use crate::markers::Markers;
@@ -22,6 +22,50 @@ fn end_of(name: &str, kind: &str) -> Option<Timestamp> {
     Timestamp::from_millisecond(name.strip_prefix(kind)?.parse().ok()?).ok()
 }
 
+/// A pause that is in force.
+#[derive(Clone, Copy, Debug)]
+pub struct Pause {
+    pub until: Timestamp,
+    /// When it was written. A marker does not say.
+    since: Option<Timestamp>,
+}
+
+/// For how long a pause holds for the managed guards; nothing if no guard is managed.
+pub type Cap = Option<SignedDuration>;
+
+impl Pause {
+    /// Until when it holds for every guard, if it still does. The cap applies here, where the pause
+    /// is read, since the user can write the file.
+    pub fn for_all_until(self, cap: Cap) -> Option<Timestamp> {
+        let Some(cap) = cap else { return Some(self.until) };
+        let now = Timestamp::now();
+        let latest = self.since.unwrap_or(now).checked_add(cap).unwrap_or(Timestamp::MAX);
+        let is_known = self.since.is_some() || self.until <= latest;
+        Some(self.until.min(latest)).filter(|end| is_known && !cap.is_zero() && *end > now)
+    }
+
+    /// Words to follow "paused until …", if the managed guards are not paused for as long.
+    pub fn exception(self, cap: Cap) -> String {
+        match self.for_all_until(cap) {
+            Some(end) if end.duration_until(self.until).as_secs() < 1 => String::new(),
+            Some(end) => format!(", the managed ones only until {end:.0}"),
+            None => ", but the managed ones are on".into(),
+        }
+    }
+}
+
+/// When the file last changed, by a time that its owner cannot set.
+fn changed(file: &Path) -> Option<Timestamp> {
+    let metadata = fs::metadata(file).ok()?;
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        Timestamp::new(metadata.ctime(), metadata.ctime_nsec() as i32).ok()
+    }
+    #[cfg(not(unix))]
+    metadata.modified().ok()?.try_into().ok()
+}
+
 impl Home {
     fn pause_file(&self) -> PathBuf {
         self.state.join("paused")
@@ -30,6 +74,16 @@ impl Home {
     /// When the guards come back on, if the owner has paused them.
     pub fn paused_until(&self) -> Option<Timestamp> {
         self.pauses().into_iter().max()
+    }
+
+    pub(crate) fn pause_in_force(&self) -> Option<Pause> {
+        let until = self.paused_until()?;
+        let since = changed(&self.pause_file()).filter(|_| self.written_pause() == Some(until));
+        Some(Pause { until, since })
+    }
+
+    fn written_pause(&self) -> Option<Timestamp> {
+        fs::read_to_string(self.pause_file()).ok()?.trim().parse().ok()
     }
 
     /// The ends of the pauses in force.
@@ -41,8 +95,7 @@ impl Home {
         // while the state folder cannot take one.
         spare.retain(|name| !name.starts_with(PAUSED) || markers.needs_spares());
         names.extend(spare);
-        let written = fs::read_to_string(self.pause_file()).ok();
-        let written = written.and_then(|text| text.trim().parse().ok());
+        let written = self.written_pause();
         let ends = names.iter().filter_map(|name| end_of(name, PAUSED)).chain(written);
         ends.filter(|until| *until > Timestamp::now() && !names.contains(&marker(RESUMED, *until)))
             .collect()

@@ -48,5 +48,6 @@ pub use losses::{Destroys, Loss, Made};
 pub use paths::normalize;
 pub use program::Program;
 pub use proposal::propose;
+pub use protection::REPOSITORY_RULES;
 pub use repository::Repository;
 pub use tables::LazyTables;

@@ -8,13 +8,17 @@ use crate::environment::Environment;
 use crate::facts::{Access, CallFacts, Effect, PathUse};
 use crate::paths::{Workspace, normalize};
 
+/// Where a repository keeps its own rules, from any of its folders.
+pub const REPOSITORY_RULES: &str = ".hookgate/rules.toml";
+
 /// Text that points to hookgate's files where no path can be worked out, as in inline code.
-const MENTIONS: [&str; 6] = [
+const MENTIONS: [&str; 7] = [
     "hookgate.toml",
     ".config/hookgate",
     "state/hookgate",
     "HOOKGATE_HOME",
     "HOOKGATE_CONFIG",
+    "HOOKGATE_MANAGED",
     "_HOME/hookgate",
 ];
 
@@ -35,12 +39,14 @@ impl Protection<'_> {
             || self.registrations().any(|file| text.contains(&*file.to_string_lossy()))
     }
 
-    /// The agents' registration files, relative to a home folder or a project: `.AGENT/hooks.json`.
+    /// The files that count in any home folder or project: the agents' registrations, such as
+    /// `.AGENT/hooks.json`, and a repository's rules.
     fn registrations(&self) -> impl Iterator<Item = PathBuf> {
-        self.environment.agents.iter().flat_map(|agent| {
+        let of_agents = self.environment.agents.iter().flat_map(|agent| {
             let files = agent.registrations.iter().map(|file| Path::new(agent.folder).join(file));
             files.filter(|file| file.is_relative())
-        })
+        });
+        of_agents.chain([REPOSITORY_RULES.into()])
     }
 
     pub fn is_changed_by(&self, call: &CallFacts) -> bool {
@@ -110,7 +116,8 @@ impl Protection<'_> {
     fn fills_an_agents_folder(&self, argv: &[String]) -> bool {
         let is_agents = |word: &String| {
             let name = Path::new(word).file_name().unwrap_or_default();
-            self.environment.agents.iter().any(|agent| name == agent.folder)
+            Path::new(REPOSITORY_RULES).starts_with(name) && !name.is_empty()
+                || self.environment.agents.iter().any(|agent| name == agent.folder)
         };
         let recurses = |word: &String| word.starts_with('-') && word.contains(['r', 'R', 'a']);
         match argv {

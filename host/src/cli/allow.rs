@@ -49,6 +49,7 @@ pub fn run(Arguments { code, list, undo }: Arguments, home: &Home) -> Result<Exi
         "no guard in force keeps such a list: load the bundle `safety`"
     );
     if let Some(cause) = reply.strip_prefix(REFUSAL) {
+        ensure!(!cause.contains(" is managed, "), "{cause}");
         bail!("{cause} `hookgate allow --list` shows the codes.");
     }
     writeln!(stdout(), "{reply}")?;

@@ -6,7 +6,12 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use jiff::{Span, ZonedDateTime};
 
+use crate::config::Config;
+use crate::event::{Event, Hook, Role};
 use crate::home::Home;
+use crate::outcome::Finding;
+use crate::runtime::Runtime;
+use crate::text;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -28,17 +33,39 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
             let is_provisional = home.pause(until.timestamp())?;
             let until = until.strftime("%F %T %Z");
             let or = if is_provisional { ", or until the state folder can be written" } else { "" };
-            writeln!(
-                stdout(),
-                "Guards are paused until {until}{or}. `hookgate resume` ends that sooner."
-            )?;
+            let runtime = Runtime::one_shot(home);
+            let cap = match &runtime {
+                Ok(runtime) => runtime.generation().pause_cap(),
+                Err(_) => Config::pause_cap(home),
+            };
+            let exception = home.pause_in_force().map(|it| it.exception(cap)).unwrap_or_default();
+            let news = format!("Guards are paused until {until}{or}{exception}.");
+            log(runtime, "pause", &format!(" {duration:#}"), &news);
+            writeln!(stdout(), "{news} `hookgate resume` ends that sooner.")?;
         }
         Command::Resume => {
             let was_paused = home.paused_until().is_some();
             home.resume()?;
             let news = if was_paused { "Guards are on again." } else { "Guards were not paused." };
+            if was_paused {
+                log(Runtime::one_shot(home), "resume", "", news);
+            }
             writeln!(stdout(), "{news}")?;
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Enters the command in the decision log, with `verb` as its finding's rule. It has taken effect
+/// already, so a failure is only told.
+fn log(runtime: Result<Runtime>, verb: &str, arguments: &str, news: &str) {
+    let mut event = Event::new(Hook::Command);
+    event.origin.channel = Some("command-line".into());
+    event.origin.sender_role = Some(Role::Owner);
+    event.text = Some(format!("hookgate {verb}{arguments}"));
+    let finding = Finding::new(Finding::HOST, verb, news);
+    if let Err(error) = runtime.and_then(|runtime| runtime.log(event, finding)) {
+        let cause = text::one_line(&format!("{error:#}"), 300);
+        eprintln!("warning: this was not logged: {}", text::printable(&cause));
+    }
 }

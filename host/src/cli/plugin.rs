@@ -12,6 +12,7 @@ use crate::author::loaded::{LoadedGuard, Reuse};
 use crate::author::project::{CASES, COMPONENT, Project};
 use crate::author::{bundle, scaffold, write_atomically};
 use crate::config::Config;
+use crate::doctor::Layers;
 use crate::event::Hook;
 use crate::generation::archive::Archive;
 use crate::home::Home;
@@ -177,8 +178,10 @@ fn test(target: &Path, cases: Option<PathBuf>, home: &Home) -> Result<ExitCode> 
 fn list(as_json: bool, home: &Home) -> Result<()> {
     let config = Config::of(home)?;
     let generation = Runtime::scratch(config.clone())?.generation();
-    if let Some(until) = home.paused_until() {
-        eprintln!("warning: all guards are paused until {until}; `hookgate resume` ends that");
+    if let Some(pause) = home.pause_in_force() {
+        let (until, exception) = (pause.until, pause.exception(generation.pause_cap()));
+        let all = if exception.is_empty() { "all " } else { "" };
+        eprintln!("warning: {all}guards are paused until {until}{exception}; `hookgate resume` ends that");
     }
     let is_dropped = config.is_empty_file() || !home.config.exists();
     let cause = Archive::of(home).current().and_then(|record| {
@@ -191,34 +194,21 @@ fn list(as_json: bool, home: &Home) -> Result<()> {
     if let Some(cause) = cause {
         eprintln!("warning: {cause}, other guards are in force; `hookgate reload` applies these");
     }
+    let layers = Layers::of(&generation);
+    let overruled = layers.managed.iter().flat_map(|managed| &managed.overruled);
+    for warning in overruled.chain(layers.repository.iter().filter_map(|it| it.error.as_ref())) {
+        eprintln!("warning: {}", text::printable(warning));
+    }
     if as_json {
-        let rows = generation.guards.iter().map(|guard| {
-            json!({
-                "name": guard.name,
-                "version": guard.description.version,
-                "summary": guard.description.summary,
-                "bundle": guard.bundle,
-                "path": guard.path,
-                "mode": guard.mode(),
-                "hooks": guard.hooks,
-                "sha256": guard.sha256,
-            })
+        let rows = layers.guards.iter().map(|guard| {
+            let mut row = json!(guard);
+            row["policy_hash"] = generation.policy_hash().into();
+            row
         });
         writeln!(stdout(), "{}", text::printable_json(&rows.collect::<Value>().to_string()))?;
         return Ok(());
     }
-    let mut rows = vec![["GUARD", "BUNDLE", "MODE", "SUMMARY"].map(String::from)];
-    for guard in &generation.guards {
-        let varies = if guard.policy.overrides.is_empty() { "" } else { " (with overrides)" };
-        let bundle = guard.bundle.clone().unwrap_or("-".into());
-        let summary = text::one_line(&guard.description.summary, 200);
-        rows.push([guard.name.clone(), bundle, format!("{}{varies}", guard.mode()), summary]);
-    }
-    let [names, bundles, modes] =
-        [0, 1, 2].map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
-    for [name, bundle, mode, summary] in rows {
-        say!("{name:names$}  {bundle:bundles$}  {mode:modes$}  {summary}");
-    }
+    say!("{}\n\n{}", layers.table(true).join("\n"), layers.files().join("\n"));
     Ok(())
 }
 

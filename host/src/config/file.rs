@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use super::Grants;
 use super::bundle::BundleSource;
 use crate::contract::OnError;
 use crate::decision::Mode;
@@ -21,6 +22,8 @@ pub struct ConfigFile {
     pub limits: Limits,
     pub log: LogSettings,
     pub store: StoreSettings,
+    /// Only the managed config's counts.
+    pub users: Grants,
 }
 
 impl Default for ConfigFile {
@@ -33,6 +36,7 @@ impl Default for ConfigFile {
             limits: Limits::default(),
             log: LogSettings::default(),
             store: StoreSettings::default(),
+            users: Grants::default(),
         }
     }
 }
@@ -50,6 +54,22 @@ pub struct PluginEntry {
     pub deadline_ms: Option<u32>,
     pub memory_mb: Option<u32>,
     pub settings: toml::Table,
+}
+
+impl PluginEntry {
+    /// The keys that the table has, besides its settings.
+    pub fn keys(&self) -> impl Iterator<Item = &'static str> {
+        let keys = [
+            ("path", self.path.is_some()),
+            ("mode", self.mode.is_some()),
+            ("overrides", !self.overrides.is_empty()),
+            ("on_error", self.on_error.is_some()),
+            ("disabled_rules", !self.disabled_rules.is_empty()),
+            ("deadline_ms", self.deadline_ms.is_some()),
+            ("memory_mb", self.memory_mb.is_some()),
+        ];
+        keys.into_iter().filter_map(|(key, is_set)| is_set.then_some(key))
+    }
 }
 
 /// Another mode, for the events that match every key given.

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bundle::{self, BundleEntry, BundleFile};
 use super::file::PluginEntry;
-use super::{Config, OnError, Override, Sources, toml_file};
+use super::{Config, OnError, Override, Provenance, Sources, toml_file};
 use crate::contract::CallLimits;
 use crate::decision::Mode;
 use crate::outcome::Finding;
@@ -44,19 +44,23 @@ pub struct Candidate {
     /// Cases in a file of their own, with its path.
     pub cases: Option<(PathBuf, String)>,
     pub policy: Policy,
+    pub provenance: Provenance,
     /// The file and line at which the user would change it, for errors.
     pub location: String,
 }
 
 /// One guard in the list: its bundle's entry, and the config's `[plugins.NAME]` table for it.
-struct GuardSpec {
-    entry: BundleEntry,
-    bundle: Option<String>,
+pub(super) struct GuardSpec {
+    pub entry: BundleEntry,
+    pub bundle: Option<String>,
     bundle_version: Option<String>,
     is_built_in: bool,
     table: PluginEntry,
-    location: String,
+    provenance: Provenance,
+    pub location: String,
 }
+
+type Tools = BTreeMap<String, ToolEntry>;
 
 impl Config {
     /// As [`Config::resolved`], for the guards alone.
@@ -68,6 +72,23 @@ impl Config {
     /// Each file that is tried goes into `sources`, even if this fails, so that a repair triggers
     /// a reload.
     pub(crate) fn resolved(&self, sources: &mut Sources) -> Result<(Config, Vec<Candidate>)> {
+        if let Some(managed) = &self.managed {
+            return self.resolved_under(managed, sources);
+        }
+        let (specs, tools) = self.specs(&[], sources)?;
+        let read = specs.into_iter().map(|spec| self.read(spec, sources));
+        let candidates = read.collect::<Result<_>>()?;
+        let mut config = self.clone();
+        config.file.tools = tools;
+        Ok((config, candidates))
+    }
+
+    /// This file's own guards and tools. Its tables for the guards in `skipped` are not applied.
+    pub(super) fn specs(
+        &self,
+        skipped: &[String],
+        sources: &mut Sources,
+    ) -> Result<(Vec<GuardSpec>, Tools)> {
         let mut tools = BTreeMap::new();
         let mut specs: Vec<GuardSpec> = Vec::new();
         for name in &self.file.bundles {
@@ -90,20 +111,14 @@ impl Config {
             }
         }
         let mut entries: Vec<_> = self.file.plugins.iter().collect();
+        entries.retain(|(name, _)| !skipped.contains(name.get_ref()));
         entries.sort_by_key(|(name, _)| name.span().start);
         for (name, table) in entries {
             let location = self.location(name.span().start);
             self.apply(&mut specs, name.get_ref(), table, &location).with_context(|| location)?;
         }
-        let read = |spec: GuardSpec| {
-            let context = format!("{}: plugin `{}`", spec.location, spec.entry.name);
-            self.read(spec, sources).context(context)
-        };
-        let candidates = specs.into_iter().map(read).collect::<Result<_>>()?;
         merge_tools(&mut tools, &self.file.tools);
-        let mut config = self.clone();
-        config.file.tools = tools;
-        Ok((config, candidates))
+        Ok((specs, tools))
     }
 
     /// Applies a `[plugins.NAME]` table to its guard, which is added at the end if no bundle has
@@ -131,17 +146,18 @@ impl Config {
             spec.entry.cases_sha256 = None;
         }
         spec.entry.mode = table.mode.or(spec.entry.mode);
+        let source = self.layer.as_str();
         for (key, value) in &table.settings {
-            let value = merge_setting(spec.entry.settings.get(key), value);
-            spec.entry.settings.insert(key.clone(), value);
+            merge_setting(&mut spec.entry.settings, key, value, &mut spec.provenance, source);
         }
+        table.keys().for_each(|key| spec.provenance.set(key, source));
         spec.table = table.clone();
         spec.location = location.into();
         Ok(())
     }
 
     /// The override once for its workspace as written, and once with symlinks resolved.
-    fn with_real_workspace(&self, rule: &Override) -> Vec<Override> {
+    pub(super) fn with_real_workspace(&self, rule: &Override) -> Vec<Override> {
         let Some(folder) = rule.workspace.as_ref().map(|folder| self.resolve(folder)) else {
             return vec![rule.clone()];
         };
@@ -151,8 +167,14 @@ impl Config {
         names.into_iter().map(|name| Override { workspace: Some(name), ..rule.clone() }).collect()
     }
 
-    fn read(&self, spec: GuardSpec, sources: &mut Sources) -> Result<Candidate> {
-        let GuardSpec { entry, bundle, bundle_version, is_built_in, table, location } = spec;
+    pub(super) fn read(&self, spec: GuardSpec, sources: &mut Sources) -> Result<Candidate> {
+        let context = format!("{}: plugin `{}`", spec.location, spec.entry.name);
+        self.candidate(spec, sources).context(context)
+    }
+
+    fn candidate(&self, spec: GuardSpec, sources: &mut Sources) -> Result<Candidate> {
+        let GuardSpec { entry, bundle, bundle_version, is_built_in, table, provenance, location } =
+            spec;
         let is_word =
             |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || matches!(c, '-' | '_');
         let is_name = !entry.name.is_empty()
@@ -220,6 +242,7 @@ impl Config {
             sha256,
             cases,
             policy,
+            provenance: Provenance { layer: self.layer, ..provenance },
             location,
         })
     }
@@ -245,19 +268,28 @@ fn unlisted_spec(name: &str, table: &PluginEntry, listed: &[GuardSpec]) -> Resul
 /// A setting's value in the config replaces the bundle's, except that `[[tables]]` are appended:
 /// adding one rule of your own must not switch off your team's. A table replaces one of the same
 /// `name`.
-fn merge_setting(bundled: Option<&toml::Value>, configured: &toml::Value) -> toml::Value {
+pub(super) fn merge_setting(
+    settings: &mut toml::Table,
+    key: &str,
+    configured: &toml::Value,
+    provenance: &mut Provenance,
+    source: &str,
+) {
+    let shown = format!("settings.{key}");
     let tables = |value: &toml::Value| {
         value.as_array().filter(|items| items.first().is_some_and(toml::Value::is_table)).cloned()
     };
-    let (Some(mut all), Some(added)) = (bundled.and_then(tables), tables(configured)) else {
-        return configured.clone();
+    let (Some(mut all), Some(added)) = (settings.get(key).and_then(tables), tables(configured)) else {
+        settings.insert(key.into(), configured.clone());
+        return provenance.set(&shown, source);
     };
     let replaces = |new: &toml::Value, old: &toml::Value| {
         new == old || new.get("name").is_some_and(|name| old.get("name") == Some(name))
     };
     all.retain(|old| !added.iter().any(|new| replaces(new, old)));
     all.extend(added);
-    all.into()
+    settings.insert(key.into(), all.into());
+    provenance.add(&shown, source);
 }
 
 /// A later `[tools.NAME]` table overrides an earlier one key by key.
@@ -268,6 +300,12 @@ fn merge_tools(tools: &mut BTreeMap<String, ToolEntry>, later: &BTreeMap<String,
 }
 
 impl GuardSpec {
+    /// Whether it comes from a bundle of the user's that `guard` is not from.
+    pub(super) fn is_other_than(&self, guard: &Candidate) -> bool {
+        let is_own = self.bundle.as_deref().is_some_and(|name| !bundle::is_built_in(name));
+        is_own && (&self.bundle, &self.bundle_version) != (&guard.bundle, &guard.bundle_version)
+    }
+
     fn standalone(name: &str) -> GuardSpec {
         let entry = BundleEntry { name: name.into(), ..BundleEntry::default() };
         GuardSpec {
@@ -276,6 +314,7 @@ impl GuardSpec {
             bundle_version: None,
             is_built_in: false,
             table: PluginEntry::default(),
+            provenance: Provenance::default(),
             location: String::new(),
         }
     }
@@ -292,7 +331,18 @@ fn specs_of(file: BundleFile, folder: Option<&Path>) -> Vec<GuardSpec> {
             entry.cases = entry.cases.map(|path| folder.join(path));
             location = folder.join("bundle.toml").display().to_string();
         }
+        let source = match (folder, &file.version) {
+            (None, _) => "built-in".into(),
+            (_, None) => format!("bundle {}", file.name),
+            (_, Some(version)) => format!("bundle {} {version}", file.name),
+        };
+        let mut provenance = Provenance::default();
+        let keys = entry.settings.keys().map(|key| format!("settings.{key}"));
+        let keys = keys.chain(entry.mode.map(|_| "mode".into()));
+        let keys = keys.chain(entry.on_error.map(|_| "on_error".into()));
+        keys.for_each(|key| provenance.set(&key, &source));
         GuardSpec {
+            provenance,
             is_built_in: folder.is_none() || entry.built_in.is_some(),
             entry,
             bundle: Some(file.name.clone()),

@@ -4,6 +4,9 @@
 pub mod bundle;
 mod file;
 mod guards;
+mod managed;
+mod provenance;
+pub mod repository;
 mod sources;
 pub mod toml_file;
 
@@ -14,6 +17,8 @@ use anyhow::{Result, ensure};
 use self::file::ConfigFile;
 pub use self::file::{Limits, LogSettings, Override, StoreSettings};
 pub use self::guards::{Candidate, Policy};
+pub use self::managed::{Grants, Managed, RULES};
+pub use self::provenance::{Layer, Provenance};
 pub use self::sources::Sources;
 pub use crate::contract::OnError;
 use crate::home::Home;
@@ -25,7 +30,11 @@ pub struct Config {
     pub(crate) file: ConfigFile,
     /// Where it came from: for errors, and as the base of relative paths.
     path: PathBuf,
-    text: String,
+    pub(crate) text: String,
+    layer: Layer,
+    /// The managed config above this one, and what a generation keeps of it.
+    managed: Option<Box<Config>>,
+    pub(crate) managed_layer: Option<Managed>,
     /// Whether [`Config::focus_on`] has dropped guards that the file names.
     pub(crate) is_focused: bool,
     /// Pins that are being tried, in place of the lock file's.
@@ -46,20 +55,21 @@ impl Config {
             file: toml_file::parse(text, path)?,
             path: path.into(),
             text: text.into(),
-            is_focused: false,
-            staged_lock: None,
+            ..Config::default()
         };
         config.check_ranges()?;
         Ok(config)
     }
 
-    /// The config of `home`, or the default if the user has none and named none.
+    /// The config of `home`, or the default if the user has none and named none. It comes under
+    /// the machine's managed config, if there is one.
     pub fn of(home: &Home) -> Result<Config> {
-        if home.has_config() {
-            Config::load(&home.config)
+        let own = if home.has_config() {
+            Config::load(&home.config)?
         } else {
-            Ok(Config { path: home.config.clone(), ..Config::default() })
-        }
+            Config { path: home.config.clone(), ..Config::default() }
+        };
+        own.under_managed(home)
     }
 
     /// The file that it was read from, if any.
@@ -80,13 +90,19 @@ impl Config {
     /// Drops the other built-in bundles and loads the bundle `name`. The user's own guards and
     /// rules stay.
     pub(crate) fn focus_on(&mut self, name: &str) {
+        self.drop_other_bundles(name);
+        self.file.bundles.retain(|bundle| bundle.get_ref().as_str() != name);
+        self.file.bundles.insert(0, toml::Spanned::new(0..0, name.into()));
+        if let Some(managed) = &mut self.managed {
+            managed.drop_other_bundles(name);
+        }
+    }
+
+    fn drop_other_bundles(&mut self, name: &str) {
         self.is_focused = true;
         let is_other =
             |bundle: &str| bundle != name && bundle != "rules" && bundle::is_built_in(bundle);
-        self.file.bundles.retain(|bundle| {
-            bundle.get_ref().as_str() != name && !is_other(bundle.get_ref().as_str())
-        });
-        self.file.bundles.insert(0, toml::Spanned::new(0..0, name.into()));
+        self.file.bundles.retain(|bundle| !is_other(bundle.get_ref().as_str()));
         self.file
             .plugins
             .retain(|guard, _| !bundle::bundle_of(guard.get_ref()).is_some_and(is_other));

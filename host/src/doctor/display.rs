@@ -18,9 +18,15 @@ impl Problem {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "hookgate: {} guards, config {}", self.guards.len(), printable(&self.config))?;
+        let count = self.layers.guards.len();
+        writeln!(f, "hookgate: {count} guards, config {}", printable(&self.config))?;
+        self.layers.files().iter().try_for_each(|line| writeln!(f, "  {line}"))?;
         for (label, list) in [("problem", &self.problems), ("warning", &self.warnings)] {
             list.iter().try_for_each(|problem| writeln!(f, "{}", problem.lines(label)))?;
+        }
+        if count > 0 {
+            writeln!(f)?;
+            self.layers.table(false).iter().try_for_each(|line| writeln!(f, "  {line}"))?;
         }
         self.agents.iter().try_for_each(|agent| write!(f, "\n{agent}"))
     }

@@ -2,6 +2,7 @@
 //! there.
 
 mod display;
+mod layers;
 mod models;
 mod probe;
 
@@ -9,13 +10,15 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use self::layers::GuardSummary;
+pub use self::layers::Layers;
 use self::models::Inactive;
 use crate::agents::setup::{Inspection, Launch, Problem, sandbox};
 use crate::agents::{self, AgentSpec};
 use crate::decision::Mode;
 use crate::event::{Event, Hook};
 use crate::generation::archive::Archive;
-use crate::home::Home;
+use crate::home::{Home, MANAGED};
 use crate::runtime::{Runtime, reload};
 use crate::sandbox::Sandbox;
 use crate::store::HookActivity;
@@ -35,17 +38,11 @@ pub struct Report {
     /// Whether nothing keeps a guard from running.
     pub ok: bool,
     config: String,
-    guards: Vec<GuardSummary>,
+    #[serde(flatten)]
+    layers: Layers,
     problems: Vec<Problem>,
     warnings: Vec<Problem>,
     agents: Vec<AgentReport>,
-}
-
-#[derive(Serialize)]
-struct GuardSummary {
-    name: String,
-    mode: Mode,
-    hooks: Vec<Hook>,
 }
 
 #[derive(Default, Serialize)]
@@ -89,7 +86,7 @@ impl Report {
         let mut report = Report {
             ok: false,
             config,
-            guards: Vec::new(),
+            layers: Layers::default(),
             problems: Vec::new(),
             warnings: Vec::new(),
             agents: Vec::new(),
@@ -119,7 +116,7 @@ impl Report {
             if settings.registered {
                 found.hooks = hook_statuses(agent, &activity);
                 found.limits = report.limits(agent);
-                name_guards(&mut settings.problems, &report.guards);
+                name_guards(&mut settings.problems, &report.layers.guards);
                 if let (Some(runtime), Some(scratch)) = (&runtime, &scratch) {
                     note_idle_guards(agent, runtime, settings);
                     found.inactive = models::inactive(agent, settings, runtime, scratch);
@@ -156,13 +153,16 @@ impl Report {
 
     /// Loads the guards, as an agent's next call would.
     fn examine_host(&mut self, home: &Home) -> Option<Runtime> {
-        if let Some(until) = home.paused_until() {
+        let loaded = load(home);
+        if let Some(pause) = home.pause_in_force() {
+            let cap = loaded.as_ref().ok().and_then(|runtime| runtime.generation().pause_cap());
+            let which = if cap.is_some() { "guards are" } else { "every guard is" };
             self.problem(
-                format!("every guard is paused until {until:.0}"),
+                format!("{which} paused until {:.0}{}", pause.until, pause.exception(cap)),
                 "run `hookgate resume`",
             );
         }
-        let runtime = match load(home) {
+        let runtime = match loaded {
             Ok(runtime) => runtime,
             Err(error) => {
                 self.problem(format!("no guard loads: {error:#}"), "correct what this names");
@@ -181,15 +181,30 @@ impl Report {
                 "correct the config, or run `hookgate reload` to apply it",
             );
         }
-        for guard in &runtime.generation().guards {
-            self.guards.push(GuardSummary {
-                name: guard.name.clone(),
-                mode: guard.mode(),
-                hooks: guard.hooks.clone(),
-            });
-        }
+        self.examine_layers(home, &runtime);
         self.offer_accidents(&runtime);
         Some(runtime)
+    }
+
+    fn examine_layers(&mut self, home: &Home, runtime: &Runtime) {
+        self.layers = Layers::of(&runtime.generation());
+        let mut warn = |message: String, fix: &str| {
+            self.warnings.push(Problem { message, fix: fix.into() });
+        };
+        for overruled in self.layers.managed.iter().flat_map(|managed| &managed.overruled) {
+            let fix = "take that out of your config, or ask your administrator";
+            warn(format!("the managed config overrules yours: {overruled}"), fix);
+        }
+        if let Some(file) = &home.trial {
+            warn(
+                format!("HOOKGATE_MANAGED names {}, which holds only where it is set", file.display()),
+                &format!("to apply it to every agent, copy it to {MANAGED}"),
+            );
+        }
+        for error in self.layers.repository.iter().filter_map(|file| file.error.as_ref()) {
+            let message = format!("this repository's rules are skipped: {error}");
+            self.problems.push(Problem { message, fix: "correct what this names".into() });
+        }
     }
 
     /// A config from before that bundle existed does not list it.
@@ -231,7 +246,7 @@ impl Report {
                 }
                 _ => continue,
             };
-            let guards = guards_at(&self.guards, |used| used == hook);
+            let guards = guards_at(&self.layers.guards, |used| used == hook);
             if !guards.is_empty() {
                 limits.push(Limitation { hook, message, guards });
             }

@@ -92,7 +92,9 @@ pub struct Archive(PathBuf);
 
 impl Archive {
     pub fn of(home: &Home) -> Archive {
-        let key = text::digest(&[&hookgate_tools::normalize(&home.config).to_string_lossy()]);
+        let files = [&home.config].into_iter().chain(&home.trial);
+        let files = files.map(|file| hookgate_tools::normalize(file).to_string_lossy().into_owned());
+        let key = text::digest(&[&Vec::from_iter(files).join("\0")]);
         Archive(home.state.join("generations").join(&key[..16]))
     }
 

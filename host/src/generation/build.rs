@@ -33,6 +33,8 @@ impl Guard {
         Ok(Guard {
             name: name.into(),
             bundle: None,
+            bundle_version: None,
+            provenance: Default::default(),
             path: None,
             sha256: compiled.sha256.clone(),
             policy,
@@ -51,7 +53,7 @@ impl Guard {
     ) -> Result<Guard> {
         compiled.check_fits(candidate.policy.limits.memory_mb)?;
         let guard = Guard::new(&candidate.name, compiled, candidate.policy.clone(), load_context)?;
-        Ok(Guard { bundle: candidate.bundle.clone(), path: candidate.path.clone(), ..guard })
+        Ok(Guard { bundle: candidate.bundle.clone(), bundle_version: candidate.bundle_version.clone(), provenance: candidate.provenance.clone(), path: candidate.path.clone(), ..guard })
     }
 }
 
@@ -66,6 +68,8 @@ impl Manifest {
             log: file.log,
             store: config.store(),
             own_paths,
+            managed: config.managed_layer.clone(),
+            user_config: config.text.clone(),
         };
         manifest.own_paths.extend(manifest.store.path.clone());
         // Paths are left out, so that replicas with the same guards show the same id.
@@ -76,7 +80,8 @@ impl Manifest {
             .collect();
         let content =
             serde_json::to_string(&(guards, &manifest.tools, &manifest.limits, &manifest.log))?;
-        manifest.id = text::digest(&[&content])[..12].into();
+        let parts = Vec::from_iter([&*content].into_iter().chain(manifest.managed_hash()));
+        manifest.id = text::digest(&parts)[..12].into();
         Ok(manifest)
     }
 }

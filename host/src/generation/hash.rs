@@ -11,7 +11,8 @@ use crate::text;
 /// Leaves out what decides nothing, such as the log's settings and where the files are.
 pub fn of(manifest: &Manifest) -> String {
     let guards = Vec::from_iter(manifest.guards.iter().map(guard));
-    let mut policy = json!([guards, manifest.tools, manifest.limits]);
+    let grants = manifest.managed.as_ref().map(|managed| &managed.users);
+    let mut policy = json!([guards, manifest.tools, manifest.limits, grants]);
     policy.sort_all_objects();
     text::sha256(policy.to_string().as_bytes())
 }
@@ -24,6 +25,7 @@ fn guard(guard: &Guard) -> serde_json::Value {
     disabled_rules.sort();
     json!({
         "name": guard.name,
+        "layer": guard.provenance.layer,
         "sha256": guard.sha256,
         "mode": guard.mode(),
         "overrides": overrides,

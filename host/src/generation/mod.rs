@@ -4,12 +4,13 @@
 pub mod archive;
 mod build;
 mod hash;
+mod repository;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use hookgate_tools::{Catalogue, ToolEntry};
 use serde::{Deserialize, Serialize};
 
@@ -17,10 +18,12 @@ use self::archive::Components;
 use crate::agents;
 use crate::agents::setup::Loaded;
 use crate::commands::CommandTable;
-use crate::config::{Limits, LogSettings, OnError, Policy, StoreSettings, bundle};
+use crate::config::{Layer, Limits, LogSettings, Managed, OnError, Policy, Provenance, StoreSettings, bundle};
 use crate::contract::Description;
 use crate::decision::Mode;
 use crate::event::{Event, Hook};
+use crate::outcome::Finding;
+use crate::pause::Cap;
 use crate::sandbox::{CompiledGuard, Sandbox};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -28,10 +31,14 @@ pub struct Guard {
     /// Its name in the config, under which its state, facts and findings go.
     pub name: String,
     pub bundle: Option<String>,
+    #[serde(default)]
+    pub bundle_version: Option<String>,
     /// Missing for a built-in.
     pub path: Option<PathBuf>,
     pub sha256: String,
     pub policy: Policy,
+    #[serde(default)]
+    pub provenance: Provenance,
     pub description: Description,
     pub hooks: Vec<Hook>,
     /// The digest of the cases that it passed.
@@ -60,6 +67,10 @@ impl Guard {
         self.policy.on_error.or(self.description.on_error)
     }
 
+    pub fn is_managed(&self) -> bool {
+        self.provenance.layer == Layer::Managed
+    }
+
     /// The key of its values in the store.
     pub fn state_key(&self) -> String {
         format!("{}@{}", self.name, self.description.state_version)
@@ -79,6 +90,11 @@ pub struct Manifest {
     pub store: StoreSettings,
     /// hookgate's own files, which an agent must not change without approval.
     pub own_paths: Vec<PathBuf>,
+    #[serde(default)]
+    pub managed: Option<Managed>,
+    /// The text of the user's config, to go on with if the managed one changes while it is broken.
+    #[serde(default)]
+    pub user_config: String,
 }
 
 impl Manifest {
@@ -98,6 +114,36 @@ impl Manifest {
             }
         }
         Loaded { menu, guards }
+    }
+
+    pub fn managed_hash(&self) -> Option<&str> {
+        self.managed.as_ref().map(|managed| managed.hash.as_str())
+    }
+
+    pub fn pause_cap(&self) -> Cap {
+        let managed = self.managed.as_ref().filter(|_| self.guards.iter().any(Guard::is_managed));
+        managed.map(|managed| managed.users.max_pause)
+    }
+
+    /// Whether the user can neither ignore the guard's findings nor allow what it stops.
+    pub fn is_locked(&self, guard: &Guard) -> bool {
+        guard.is_managed()
+            && self.managed.as_ref().is_none_or(|it| !it.users.may_ignore.contains(&guard.name))
+    }
+
+    /// The key of the guard's values in the scope `store`. A locked guard has a key of its own, so
+    /// that what the user had allowed before does not count.
+    pub fn store_key(&self, guard: &Guard) -> String {
+        guard.state_key() + if self.is_locked(guard) { "@managed" } else { "" }
+    }
+
+    /// Fails if ignoring the finding would have no effect.
+    pub fn check_may_ignore(&self, Finding { plugin, .. }: &Finding) -> Result<()> {
+        ensure!(
+            !self.guards.iter().any(|guard| guard.name == *plugin && self.is_locked(guard)),
+            "{plugin} is managed, so its findings cannot be ignored; ask your administrator"
+        );
+        Ok(())
     }
 
     /// As [`Generation::policy_hash`].
@@ -153,6 +199,8 @@ pub struct Generation {
     /// Where guards that are not loaded yet come from.
     components: Option<Components>,
     policy_hash: OnceLock<String>,
+    /// The component that runs repositories' rules, once one has been found.
+    rules: OnceLock<Result<Arc<CompiledGuard>, String>>,
 }
 
 impl std::ops::Deref for Generation {
@@ -180,6 +228,7 @@ impl Generation {
             sandbox: sandbox.clone(),
             components,
             policy_hash: OnceLock::new(),
+            rules: OnceLock::new(),
         })
     }
 

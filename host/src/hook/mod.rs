@@ -19,6 +19,7 @@ use self::conversation::Conversation;
 use crate::agents::adapter::{self, DEADLINE_SECONDS, HookAdapter, Input, Payload, Reply, Stage};
 use crate::agents::{self, AgentSpec};
 use crate::commands::CommandTable;
+use crate::config::Config;
 use crate::home::Home;
 use crate::runtime::Runtime;
 use crate::sync::Unpoisoned;
@@ -64,7 +65,8 @@ pub fn usage_failure(message: &str) -> ExitCode {
 /// The reply when no guard can be loaded. Local reads pass, so that the agent can help with
 /// repairs.
 fn without_guards(agent: HookAgent, home: Option<&Home>, payload: &Payload, cause: &str) -> Reply {
-    if let Some(until) = home.and_then(Home::paused_until) {
+    let paused = |home: &Home| home.pause_in_force()?.for_all_until(Config::pause_cap(home));
+    if let Some(until) = home.and_then(paused) {
         return Reply::paused(payload.stage(), until);
     }
     let environment = agents::environment(&[], &CommandTable::default());

@@ -59,9 +59,10 @@ impl HostImports {
             *part = text::shorten(part, MAX_FINDING_BYTES).into_owned();
         }
         finding.fingerprint = self.fingerprint(&finding);
+        let is_locked = self.guard().is_locked;
         let pending = &mut self.findings;
         let is_dismissed = pending.disabled_rules.contains(&finding.rule)
-            || self.session.is_ignored(&finding.fingerprint);
+            || (!is_locked && self.session.is_ignored(&finding.fingerprint));
         if !is_dismissed {
             pending.reported.push(finding);
         } else if !pending.dismissed_rules.contains(&finding.rule) {

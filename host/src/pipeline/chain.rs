@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use super::host::Host;
 use super::modes::{self, Applied};
-use super::{difference, model_notes};
-use crate::config::OnError;
+use super::{difference, model_notes, repository};
+use crate::config::{Layer, OnError};
 use crate::contract::{Objection, Request, Response};
 use crate::decision::{Action, Mode, Step};
 use crate::event::{Hook, Status};
@@ -27,6 +27,7 @@ const MAX_NOTES: usize = 16;
 
 /// One guard's result, with its mode applied.
 struct GuardResult {
+    layer: Layer,
     step: Step,
     applied: Applied,
     findings: Vec<Finding>,
@@ -79,27 +80,54 @@ impl ChainResult {
         session: &mut Session,
         original: Arc<str>,
     ) -> ChainResult {
-        if host.status.is_paused() {
-            return self;
+        let is_managed = |guard: &Guard| guard.is_managed();
+        let passed = self.run_some(host, context, session, original.clone(), is_managed);
+        let mut text = passed.clone();
+        if self.args.is_none() {
+            text = self.run_some(host, context, session, text, |guard| !guard.is_managed());
         }
-        let mut text = original.clone();
-        for (index, guard) in host.generation.guards.iter().enumerate() {
+        // What goes out has always passed the managed guards. Their state counts the event once.
+        if !Arc::ptr_eq(&text, &passed) && host.guards().any(is_managed) {
+            let mut again = ChainResult::default();
+            text = session.rehearse(|it| again.run_some(host, context, it, text, is_managed));
+            for mut result in again.results {
+                result.findings.retain(|finding| !self.has_finding(finding));
+                result.facts.clear();
+                self.results.push(result);
+            }
+        }
+        let is_changed = !Arc::ptr_eq(&text, &original) && text != original;
+        ChainResult { rewrite: is_changed.then(|| text.to_string()), ..self }
+    }
+
+    /// Runs the chosen guards until one changes the call. Returns the text as they leave it.
+    fn run_some(
+        &mut self,
+        host: Host,
+        context: &Arc<EventContext>,
+        session: &mut Session,
+        mut text: Arc<str>,
+        is_chosen: impl Fn(&Guard) -> bool,
+    ) -> Arc<str> {
+        for (index, guard) in host.guards().enumerate() {
             let judged = text.clone();
-            if guard.hooks.contains(&context.event.hook)
+            if is_chosen(guard)
+                && !host.status.is_paused(guard)
+                && guard.hooks.contains(&context.event.hook)
                 && let Some(request) = request(context, &judged)
                 && let Some(response) =
                     self.run_guard(host, context, session, index, &judged, request)
             {
                 if let Some(args) = response.args.take() {
-                    return ChainResult { args: Some(args), ..self };
+                    self.args = Some(args);
+                    break;
                 }
                 if let Some(rewrite) = response.rewrite.take() {
                     text = rewrite.into();
                 }
             }
         }
-        let is_changed = !Arc::ptr_eq(&text, &original) && text != original;
-        ChainResult { rewrite: is_changed.then(|| text.to_string()), ..self }
+        text
     }
 
     /// Calls the guard at `index`, and adds its result. Returns the parts of the response that its
@@ -113,7 +141,8 @@ impl ChainResult {
         text: &Arc<str>,
         request: Request,
     ) -> Option<&mut Response> {
-        let guard = &host.generation.guards[index];
+        let guard = host.guard(index);
+        let layer = guard.provenance.layer;
         let mode = Some(context.guards[index].mode).filter(|mode| *mode != Mode::Off)?;
         let imports = HostImports::new(
             context.clone(),
@@ -131,12 +160,16 @@ impl ChainResult {
         let micros = start.elapsed().as_micros() as u64;
 
         let result = result.and_then(|response| accept(response, text, &mut imports));
+        let result = result.map(|response| self.confine(layer, response));
         let error = result.as_ref().err().map(|_| Action::Error);
         let (response, reported) = match result {
             Ok(response) => (response, imports.commit(session)),
             Err(error) => {
                 imports.abandon(session);
-                fail(guard, mode, context.event.hook, &error, &output, session)
+                match layer {
+                    Layer::Repository => skip(guard, &error, session),
+                    _ => fail(guard, mode, context.event.hook, &error, &output, session),
+                }
             }
         };
         let budget = response.objection.as_ref().and_then(|objection| objection.budget);
@@ -144,10 +177,40 @@ impl ChainResult {
         let did = error.or(applied.did);
         let step =
             Step { plugin: guard.name.clone(), mode, micros, did, would: applied.would, output };
-        Some(&mut self.push(step, applied, reported).applied.response)
+        Some(&mut self.push(layer, step, applied, reported).applied.response)
     }
 
-    fn push(&mut self, step: Step, applied: Applied, reported: Reported) -> &mut GuardResult {
+    /// The part of a response that its guard's layer allows.
+    fn confine(&self, layer: Layer, response: Response) -> Response {
+        let is_stopped = || self.objecting_layers().any(|layer| layer == Layer::Managed);
+        match layer {
+            Layer::Repository => {
+                let objection = response.objection.filter(|it| it.verdict != Verdict::Revise);
+                Response { objection, ..Response::default() }
+            }
+            // A change could disguise the call that a managed guard has stopped.
+            Layer::User if response.args.is_some() && is_stopped() => {
+                Response { args: None, model_notes: Vec::new(), ..response }
+            }
+            _ => response,
+        }
+    }
+
+    fn objecting_layers(&self) -> impl Iterator<Item = Layer> {
+        self.results.iter().filter(|result| result.applied.is_enforced()).map(|it| it.layer)
+    }
+
+    pub fn only_repository_objects(&self) -> bool {
+        self.objecting_layers().all(|layer| layer == Layer::Repository)
+    }
+
+    fn has_finding(&self, one: &Finding) -> bool {
+        self.findings().any(|other| {
+            (&other.plugin, &other.rule, &other.message) == (&one.plugin, &one.rule, &one.message)
+        })
+    }
+
+    fn push(&mut self, layer: Layer, step: Step, applied: Applied, reported: Reported) -> &mut GuardResult {
         let Reported { mut findings, mut facts } = reported;
         // A finding's `would` names only an action that changes or stops the event.
         let would = step.would.filter(|action| step.mode < Mode::Enforce && action.intervenes());
@@ -159,7 +222,7 @@ impl ChainResult {
         } else {
             facts.clear();
         }
-        self.results.push_mut(GuardResult { step, applied, findings, facts })
+        self.results.push_mut(GuardResult { layer, step, applied, findings, facts })
     }
 
     /// Puts what the last guard of `earlier` said when it changed the call in front, without its
@@ -167,13 +230,7 @@ impl ChainResult {
     pub fn keep_change_from(&mut self, mut earlier: ChainResult) {
         let Some(mut result) = earlier.results.pop() else { return };
         result.facts.clear();
-        let is_repeated = |one: &Finding| {
-            self.findings().any(|other| {
-                (&other.plugin, &other.rule, &other.message)
-                    == (&one.plugin, &one.rule, &one.message)
-            })
-        };
-        result.findings.retain(|finding| !is_repeated(finding));
+        result.findings.retain(|finding| !self.has_finding(finding));
         self.results.insert(0, result);
     }
 
@@ -317,6 +374,14 @@ fn accept(response: Response, text: &str, imports: &mut HostImports) -> Result<R
     Ok(response)
 }
 
+/// A repository's rules that have failed are skipped for this event, and the owner is told once.
+fn skip(guard: &Guard, error: &anyhow::Error, session: &mut Session) -> (Response, Reported) {
+    let file = guard.path.clone().unwrap_or_default();
+    let cause = format!("{}: {error}", file.display());
+    let findings = Vec::from_iter(repository::report(&cause, &mut session.record));
+    (Response::default(), Reported { findings, ..Reported::default() })
+}
+
 /// The failure policy: what stands in for the response and the findings of a guard that failed.
 fn fail(
     guard: &Guard,
@@ -340,7 +405,11 @@ fn fail(
         verdict: Verdict::Deny,
         rule: Finding::PLUGIN_ERROR.into(),
         message,
-        fix: Some(format!("Repair {name}, set its mode to \"off\", or run `hookgate pause`.")),
+        fix: Some(if guard.is_managed() {
+            format!("{name} is managed, so tell your administrator.")
+        } else {
+            format!("Repair {name}, set its mode to \"off\", or run `hookgate pause`.")
+        }),
         ..Objection::default()
     };
     let reported = Reported { findings: vec![objection.to_finding(name)], ..Reported::default() };

@@ -128,6 +128,11 @@ fn run_guard(
     command: &Command,
     argument: &str,
 ) -> Reply {
+    let guard = &context.guards[index];
+    if guard.is_locked && command.may_loosen() {
+        let name = &guard.name;
+        return format!("Nothing was done. {name} is managed, so ask your administrator.").into();
+    }
     let request = Request::Command { usage: &command.usage, argument };
     let Some(response) = chain.run_guard(host, context, session, index, &argument.into(), request)
     else {
@@ -148,7 +153,7 @@ fn caveat(host: Host, context: &EventContext, index: usize) -> Option<String> {
     if mode != Mode::Enforce {
         return Some(format!("{name} is in {mode} mode here, so it will not stop anything."));
     }
-    if host.status.is_paused() {
+    if host.status.is_paused(guard) {
         return Some(format!("Guards are paused, so {name} will not stop anything."));
     }
     let mut lax = guard.policy.overrides.iter().filter(|rule| rule.mode < Mode::Enforce);
@@ -160,8 +165,8 @@ fn caveat(host: Host, context: &EventContext, index: usize) -> Option<String> {
 fn status(host: Host, context: &EventContext, session: &mut Session) -> String {
     let mut reply =
         format!("hookgate {}, generation {}", env!("CARGO_PKG_VERSION"), host.generation.id);
-    if let Some(until) = host.status.paused_until {
-        let _ = write!(reply, "\nPaused until {until:.0}.");
+    if let Some(until) = host.pause_in_words() {
+        let _ = write!(reply, "\nPaused {until}.");
     }
     if let Some(refusal) = &host.status.refusal {
         let _ = write!(reply, "\nThe last change was refused: {refusal}");

@@ -3,12 +3,11 @@
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
-
 use crate::event::Event;
 use crate::generation::{Generation, Guard};
 use crate::imports::{CallContext, EventContext, GuardContext};
 use crate::outcome::Finding;
+use crate::pause::Pause;
 use crate::store::Session;
 use crate::text;
 
@@ -16,17 +15,37 @@ use crate::text;
 pub struct Host<'a> {
     pub generation: &'a Generation,
     pub status: &'a HostStatus,
+    /// The guards of the event's repository, which run after the generation's.
+    pub repository: &'a [Guard],
 }
 
-impl Host<'_> {
+impl<'a> Host<'a> {
+    pub fn guards(self) -> impl Iterator<Item = &'a Guard> {
+        self.generation.guards.iter().chain(self.repository)
+    }
+
+    pub fn guard(self, index: usize) -> &'a Guard {
+        self.guards().nth(index).expect("an index from `guards`")
+    }
+
+    /// "until …", if the owner has paused the guards.
+    pub fn pause_in_words(self) -> Option<String> {
+        let pause = self.status.pause?;
+        Some(format!("until {:.0}{}", pause.until, pause.exception(self.generation.pause_cap())))
+    }
+
     pub fn context(self, event: Event, call: Option<CallContext>) -> Arc<EventContext> {
         let guard = |guard: &Guard| GuardContext {
             name: guard.name.clone(),
             state_key: guard.state_key(),
+            store_key: self.generation.store_key(guard),
             mode: guard.mode_for(&event),
+            is_managed: guard.is_managed(),
+            is_locked: self.generation.is_locked(guard),
+            is_built_in: guard.path.is_none(),
         };
         Arc::new(EventContext {
-            guards: self.generation.guards.iter().map(guard).collect(),
+            guards: self.guards().map(guard).collect(),
             event,
             call,
             limits: self.generation.limits.clone(),
@@ -38,23 +57,38 @@ impl Host<'_> {
 /// What the owner should know about the host itself.
 #[derive(Clone, Debug, Default)]
 pub struct HostStatus {
-    pub paused_until: Option<Timestamp>,
+    pub pause: Option<Pause>,
+    /// Whether the pause holds for the managed guards too.
+    pub is_all_paused: bool,
+    /// False for a guard's cases, which must not depend on the files around them.
+    pub reads_repositories: bool,
     /// Why the config on disk is not the one in force.
     pub refusal: Option<Arc<str>>,
     pub is_rolled_back: bool,
 }
 
 impl HostStatus {
-    pub(super) fn is_paused(&self) -> bool {
-        self.paused_until.is_some()
+    pub fn new(
+        generation: &Generation,
+        pause: Option<Pause>,
+        refusal: Option<Arc<str>>,
+        is_rolled_back: bool,
+    ) -> HostStatus {
+        let is_all_paused = pause.and_then(|it| it.for_all_until(generation.pause_cap())).is_some();
+        HostStatus { pause, is_all_paused, reads_repositories: true, refusal, is_rolled_back }
     }
 
+    pub(super) fn is_paused(&self, guard: &Guard) -> bool {
+        self.is_all_paused || (self.pause.is_some() && !guard.is_managed())
+    }
+}
+
+impl Host<'_> {
     /// The host's findings about itself.
-    pub(super) fn warnings(&self, session: &mut Session) -> Vec<Finding> {
+    pub(super) fn warnings(self, session: &mut Session) -> Vec<Finding> {
         let mut warnings = Vec::new();
-        if let Some(until) = self.paused_until {
-            let message =
-                format!("Guards are paused until {until:.0}; `hookgate resume` ends that.");
+        if let Some(until) = self.pause_in_words() {
+            let message = format!("Guards are paused {until}; `hookgate resume` ends that.");
             warnings.push(Finding::new(Finding::HOST, "paused", message));
         }
         if std::mem::take(&mut session.record.was_restored) {
@@ -65,9 +99,10 @@ impl HostStatus {
         }
         // Once for each session and cause: people stop reading a warning that comes with every
         // reply.
-        let digest = self.refusal.as_ref().map(|why| text::digest(&[why])).unwrap_or_default();
+        let refusal = self.status.refusal.as_ref();
+        let digest = refusal.map(|why| text::digest(&[why])).unwrap_or_default();
         if let Some(refusal) =
-            self.refusal.as_ref().filter(|_| digest != session.record.reported_refusal)
+            refusal.filter(|_| digest != session.record.reported_refusal)
         {
             let message =
                 format!("A change was refused, and the last good guards still serve: {refusal}");

@@ -94,8 +94,8 @@ fn notices(host: Host, event: &Event, session: &mut Session) -> Vec<String> {
     }
     unattended::clear_flag(event, session);
     let mut notices = std::mem::take(&mut session.record.notices);
-    if let Some(until) = host.status.paused_until {
-        notices.push(format!("hookgate: guards are paused until {until:.0}"));
+    if let Some(until) = host.pause_in_words() {
+        notices.push(format!("hookgate: guards are paused {until}"));
     }
     notices
 }

@@ -24,6 +24,7 @@ mod model_notes;
 mod modes;
 mod normalize;
 mod prompt;
+mod repository;
 mod run;
 mod sessions;
 mod tool_call;
@@ -50,11 +51,11 @@ pub fn decide(
     event: Event,
     unreadable: Option<String>,
 ) -> Decision {
-    let host = Host { generation, status };
+    let host = Host { generation, status, repository: &[] };
     let (mut event, invalid) = normalize::normalize(event);
     let run_was_given = event.run.is_some();
     // Before the session is locked, so that its other events do not wait for this.
-    if !status.is_paused() {
+    if !status.is_all_paused {
         generation.preload(event.hook);
     }
     // An ending session writes no ledger, so it must not take up the notes of those that go on.
@@ -89,10 +90,14 @@ pub fn decide(
 
 fn judge(host: Host, event: Event, session: &mut Session) -> Judgment {
     let is_end = matches!(event.hook, Hook::RunEnd | Hook::SessionEnd);
-    let warnings = if is_end { Vec::new() } else { host.status.warnings(session) };
+    let mut warnings = if is_end { Vec::new() } else { host.warnings(session) };
     // A prompt may turn out to be a command, and then starts no run.
     let is_prompt = event.hook == Hook::BeforePromptBuild;
     let event = if is_prompt { event } else { run::assign(event, session) };
+    let (repository, skipped) =
+        if is_end { Default::default() } else { repository::load(host, &event, session) };
+    warnings.extend(skipped);
+    let host = Host { repository: &repository, ..host };
     let mut judgment = match event.hook {
         Hook::BeforePromptBuild => prompt::judge(host, event, session),
         Hook::ContextFile => chain::rewrite(host, host.context(event, None), session),
@@ -130,7 +135,7 @@ fn commit(
         return decision;
     };
     tracing::warn!("{error:#}");
-    let mut outcome = degraded::outcome(&decision, &error, host.status.is_paused());
+    let mut outcome = degraded::outcome(&decision, &error, host.status.is_all_paused);
     if loses_taint && let Err(error) = store.missed_taint.note(&decision.event) {
         outcome = degraded::with_unsaved_taint(outcome, &error);
     }

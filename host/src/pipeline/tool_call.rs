@@ -36,7 +36,7 @@ pub fn judge_call(host: Host, event: Event, session: &mut Session) -> Judgment {
     let mut call = calls.pop().expect("there is always a round");
     let made = calls.into_iter().next().filter(|_| rounds.context.event.args != made_args);
 
-    let is_unread = call.facts.has_tag(OVER_LIMIT) && !host.status.is_paused();
+    let is_unread = call.facts.has_tag(OVER_LIMIT) && !host.status.is_all_paused;
     let mut judged = if is_unread { over_limit() } else { rounds.verdict() };
     if let Some(made) = &made {
         call.changed_from = Some(made.fingerprint.clone()).filter(|old| *old != call.fingerprint);
@@ -44,13 +44,15 @@ pub fn judge_call(host: Host, event: Event, session: &mut Session) -> Judgment {
             judged.reason.map(|reason| format!("{}\n\n{reason}", rounds.explain(&made_args)));
     }
     let Rounds { mut context, chain, .. } = rounds;
-    let verdict = Some(judged.verdict);
+    // A yes vouches for the call's values, which a repository's question must not bring about.
+    let is_only_repository = judged.verdict == Verdict::Ask && chain.only_repository_objects();
+    let verdict = Some(if is_only_repository { Verdict::Allow } else { judged.verdict });
     let (mut outcome, approval) = approval::resolve(&context, session, &call, &chain, judged);
     let call = match outcome.verdict {
         Verdict::Deny => {
             Call { verdict: Some(Verdict::Deny), status: Some(Status::Blocked), ..call }
         }
-        _ => Call { verdict, approval, ..call },
+        _ => Call { verdict, approval: approval.filter(|_| !is_only_repository), ..call },
     };
     let call = merge_with_earlier(call, session);
     record(call, session);

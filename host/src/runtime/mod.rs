@@ -1,5 +1,6 @@
 //! The entry point: holds the store and the generation in force, and swaps the latter.
 
+mod fallback;
 mod prepare;
 pub mod reload;
 mod watch;
@@ -15,11 +16,11 @@ use crate::event::Event;
 use crate::generation::archive::{Archive, Record};
 use crate::generation::{Generation, Manifest};
 use crate::home::Home;
-use crate::outcome::Outcome;
+use crate::outcome::{Finding, Outcome};
 use crate::pipeline::{self, HostStatus};
 use crate::protocol;
 use crate::sandbox::Sandbox;
-use crate::store::Store;
+use crate::store::{LogEntry, Store};
 use crate::sync::Unpoisoned;
 
 /// Decides events. It can be shared between threads: events of one session run one at a time, and
@@ -176,8 +177,8 @@ impl Runtime {
     fn decide_or_refuse(&self, event: Event, unreadable: Option<String>) -> Decision {
         let Serving { generation, store, refusal, is_rolled_back } =
             self.serving.read().unpoisoned().clone();
-        let paused_until = self.home.as_ref().and_then(Home::paused_until);
-        let status = HostStatus { paused_until, refusal, is_rolled_back };
+        let pause = self.home.as_ref().and_then(Home::pause_in_force);
+        let status = HostStatus::new(&generation, pause, refusal, is_rolled_back);
         let hook = event.hook;
         let id = event.id.clone();
         catch_unwind(AssertUnwindSafe(|| {
@@ -201,6 +202,21 @@ impl Runtime {
                 generation,
             }
         })
+    }
+
+    /// Logs something that the owner did, which no guard judges.
+    pub(crate) fn log(&self, mut event: Event, finding: Finding) -> Result<()> {
+        let generation = self.generation();
+        event.time = Some(jiff::Timestamp::now());
+        let decision = Decision {
+            event,
+            run_was_given: false,
+            outcome: Outcome { findings: vec![finding], ..Outcome::default() },
+            call: None,
+            steps: Vec::new(),
+            generation: generation.id.clone(),
+        };
+        self.store().anonymous_session()?.commit(&LogEntry::new(&decision, None, &generation.log))
     }
 
     /// Loads every guard now, so that later processes find them compiled.

@@ -7,11 +7,11 @@ use anyhow::{Context, Result, bail};
 use hookgate_tools::Catalogue;
 
 use crate::commands::CommandTable;
-use crate::config::{Candidate, Config, Sources};
+use crate::config::{Candidate, Config, Layer, Sources};
 use crate::contract::LoadContext;
 use crate::decision::Mode;
 use crate::generation::{Guard, Manifest};
-use crate::home::Home;
+use crate::home::{Home, MANAGED};
 use crate::markers::Markers;
 use crate::sandbox::{CompiledGuard, Sandbox};
 use crate::store::Store;
@@ -27,6 +27,7 @@ pub fn manifest(
     previous: Option<&Manifest>,
 ) -> Result<Manifest> {
     let locate = |candidate: &Candidate, error: anyhow::Error| {
+        let config = config.of_layer(candidate.provenance.layer);
         let location = config.location_of_error(&candidate.name, &error.root_cause().to_string());
         let location = location.as_ref().unwrap_or(&candidate.location);
         error.context(format!("{location}: plugin `{}`", candidate.name))
@@ -36,18 +37,27 @@ pub fn manifest(
         loaded
             .push((candidate, load(candidate, sandbox).map_err(|error| locate(candidate, error))?));
     }
-    let catalogue =
-        Catalogue::new(&config.file.tools, agents::environment(&[], &CommandTable::default()))
+    let context_of = |guards: &[_]| -> Result<_> {
+        let environment = agents::environment(&[], &CommandTable::default());
+        let catalogue = Catalogue::new(&config.file.tools, environment)
             .with_context(|| config.location_of("[tools"))?;
-    let load_context = (!config.is_focused).then(|| Arc::new(load_context(catalogue, &loaded)));
+        Ok((!config.is_focused).then(|| Arc::new(load_context(catalogue, guards))))
+    };
+    // The managed guards come first, and must not depend on one that the user can switch off.
+    let is_managed = |candidate: &Candidate| candidate.provenance.layer == Layer::Managed;
+    let managed = loaded.iter().filter(|(candidate, _)| is_managed(candidate)).count();
+    let of_all = context_of(&loaded)?;
+    let of_managed = if managed > 0 { context_of(&loaded[..managed])? } else { None };
     let mut guards = Vec::new();
     for (candidate, compiled) in loaded {
+        let load_context = if is_managed(candidate) { &of_managed } else { &of_all };
         let guard = guard(candidate, compiled, load_context.clone(), sandbox, previous);
         guards.push(guard.map_err(|error| locate(candidate, error))?);
     }
     let mut own_paths = vec![home.config.clone(), home.state.clone(), home.cache.clone()];
     own_paths.extend(sources.paths().filter(|path| **path != home.config).cloned());
     own_paths.extend(config.file_path().filter(|path| *path != home.config).map(Into::into));
+    own_paths.extend(Path::new(MANAGED).parent().map(Into::into));
     own_paths.extend(std::env::current_exe());
     own_paths.extend(Markers::of(home).spares);
     let manifest = Manifest::new(config, guards, own_paths)?;

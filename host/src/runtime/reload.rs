@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::prepare;
-use crate::config::{Candidate, Config, Sources};
+use super::{fallback, prepare};
+use crate::config::{Candidate, Config, Layer, Sources};
 use crate::generation::archive::{Archive, Record};
-use crate::home::Home;
+use crate::home::{Home, MANAGED};
 use crate::sandbox::Sandbox;
 
 /// How long files must be unchanged before they are read. A half-written file can be valid TOML.
@@ -25,6 +25,9 @@ fn read(
         sources.note(&binary);
     }
     sources.note(&home.config);
+    // Noted even if it is missing, so that a new one is seen.
+    sources.note(MANAGED.as_ref());
+    home.trial.iter().for_each(|file| sources.note(file));
     let config = Config::of(home)?;
     // A missing or empty file is a valid config, but would silently drop the user's guards.
     if last.is_some_and(|last| last.has_config) {
@@ -32,6 +35,12 @@ fn read(
         let advice = "for the defaults, run `hookgate reload`";
         ensure!(home.config.exists(), "{path} is gone; {advice}");
         ensure!(!config.is_empty_file(), "{path} is empty; {advice}");
+    }
+    let managed = config.of_layer(Layer::Managed);
+    if let Some(path) = home.managed().filter(|_| last.is_some_and(|it| it.manifest.managed.is_some()))
+    {
+        let advice = "to end the managed layer, remove the file";
+        ensure!(!managed.is_empty_file(), "{} is empty; {advice}", path.display());
     }
     config.resolved(sources)
 }
@@ -45,7 +54,8 @@ fn rebuild(
     last: Option<Record>,
     is_forced: bool,
 ) -> Result<Record> {
-    if let Some(kept) = last.as_ref().filter(|_| !is_forced).and_then(keep_rollback_after_upgrade) {
+    let may_keep = !is_forced && home.managed().is_none();
+    if let Some(kept) = last.as_ref().filter(|_| may_keep).and_then(keep_rollback_after_upgrade) {
         return Ok(save(home, kept, &[]));
     }
     let mut sources = Sources::default();
@@ -70,8 +80,19 @@ fn rebuild(
         (Ok((manifest, candidates, has_config)), _) => {
             (Record::new(manifest, sources, has_config), candidates)
         }
-        (Err(error), Some(last)) => (last.refused(sources, format!("{error:#}")), Vec::new()),
-        (Err(error), None) => return Err(error),
+        (Err(error), last) => {
+            let refusal = format!("{error:#}");
+            let previous = last.as_ref().map(|last| &last.manifest);
+            match (fallback::managed_alone(home, sandbox, &mut sources, previous), last) {
+                (Some((manifest, candidates)), last) => {
+                    let has_config = last.is_some_and(|last| last.has_config);
+                    let record = Record::new(manifest, Sources::default(), has_config);
+                    (record.refused(sources, refusal), candidates)
+                }
+                (None, Some(last)) => (last.refused(sources, refusal), Vec::new()),
+                (None, None) => return Err(error),
+            }
+        }
     };
     Ok(save(home, record, &candidates))
 }
@@ -89,6 +110,7 @@ fn keep_rollback_after_upgrade(last: &Record) -> Option<Record> {
     let binary = last.sources.paths().next().filter(|_| last.is_rolled_back)?;
     let mut kept = last.sources.changed().eq([binary]).then(|| last.clone())?;
     kept.sources = last.sources.now();
+    kept.sources.note(MANAGED.as_ref());
     Some(kept)
 }
 
@@ -186,6 +208,20 @@ pub fn roll_back(home: &Home) -> Result<(Record, Record)> {
     else {
         bail!("there is no earlier generation of {} to return to", home.config.display())
     };
+    if let Some(path) = home.managed() {
+        // A rollback takes the files as they are for settled, so none may be waiting or refused.
+        ensure!(
+            current.refusal.is_none() && current.sources.are_current(),
+            "under a managed config, only a change that is in force can be rolled back; \
+             run `hookgate reload`"
+        );
+        ensure!(
+            current.manifest.managed.is_some()
+                && previous.manifest.managed_hash() == current.manifest.managed_hash(),
+            "the generation before does not have the managed config {} as it is now",
+            path.display()
+        );
+    }
     if current.refusal.is_none() {
         ensure!(
             current.rejected.is_none(),

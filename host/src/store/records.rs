@@ -54,6 +54,10 @@ pub struct SessionRecord {
     pub copied: i64,
     /// Whether it came from the backup, and no event has said so yet.
     pub was_restored: bool,
+    /// Digests of the repositories' rules that were checked and the faults that were reported, each
+    /// with whether it was good. Newest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub repository_rules: Vec<(String, bool)>,
 }
 
 impl SessionRecord {

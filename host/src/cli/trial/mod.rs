@@ -144,6 +144,10 @@ impl Turn {
         event.origin.cwd = Some(self.folder.clone());
         fill(&mut event);
         let decision = self.runtime.decide(event);
+        let findings = decision.outcome.findings.iter();
+        for skipped in findings.filter(|finding| finding.rule == Finding::RULES_SKIPPED) {
+            eprintln!("warning: {}", printable(&skipped.message));
+        }
         match &decision.outcome.error {
             Some(error) => bail!("{error}"),
             None => Ok(decision),

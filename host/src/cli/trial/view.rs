@@ -4,7 +4,7 @@ use hookgate_tools::CallFacts;
 
 use crate::decision::{Decision, Mode, Step};
 use crate::event::Hook;
-use crate::generation::Generation;
+use crate::generation::{Generation, Guard};
 use crate::outcome::{Finding, Verdict};
 use crate::text::one_line;
 
@@ -28,11 +28,13 @@ pub fn decision(decision: &Decision, generation: &Generation) -> String {
 
     lines.push("\nThe guards".into());
     let guards = generation.guards.iter().filter(|it| it.hooks.contains(&Hook::BeforeToolCall));
-    let width = guards.clone().map(|guard| guard.name.len()).max();
-    for guard in guards {
-        let own = Vec::from_iter(steps.iter().filter(|step| step.plugin == guard.name));
-        lines.push(format!("  {:1$}  {2}", guard.name, width.unwrap_or(0), part(&own)));
-        let findings = outcome.findings.iter().filter(|finding| finding.plugin == guard.name);
+    let repository = steps.iter().map(|step| &step.plugin).find(|name| *name == Guard::REPOSITORY);
+    let names = guards.map(|guard| &guard.name).chain(repository);
+    let width = names.clone().map(String::len).max();
+    for name in names {
+        let own = Vec::from_iter(steps.iter().filter(|step| step.plugin == *name));
+        lines.push(format!("  {name:0$}  {1}", width.unwrap_or(0), part(&own)));
+        let findings = outcome.findings.iter().filter(|finding| finding.plugin == *name);
         lines.extend(findings.map(finding));
     }
     lines.extend(width.is_none().then(|| "  None of your guards judges tool calls.".into()));

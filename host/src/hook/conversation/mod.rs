@@ -20,6 +20,10 @@ use crate::runtime::Runtime;
 /// than a write.
 const REREAD_BYTES: u64 = 256 << 10;
 
+/// The host's findings that do not recur at every event.
+const GIVEN_ONCE: [&str; 3] =
+    [Finding::TAINT_UNSAVED, Finding::CHANGE_IGNORED, Finding::RULES_SKIPPED];
+
 pub struct Conversation<'a> {
     agent: &'static str,
     adapter: &'static dyn HookAdapter,
@@ -137,9 +141,7 @@ impl<'a> Conversation<'a> {
         for finding in outcome.findings.iter().filter(|finding| is_fault(finding)) {
             if finding.plugin != Finding::HOST {
                 self.reply.notify(format!("hookgate: {}: {}", finding.plugin, finding.message));
-            } else if !mid_turn
-                || [Finding::TAINT_UNSAVED, Finding::CHANGE_IGNORED].contains(&&*finding.rule)
-            {
+            } else if !mid_turn || GIVEN_ONCE.contains(&&*finding.rule) {
                 self.reply.notify(format!("hookgate: {}", finding.message));
             }
         }

@@ -7,6 +7,7 @@ use super::{Conversation, is_fault};
 use crate::agents::adapter::{Action, Stage, context_files};
 use crate::decision::Mode;
 use crate::event::{Hook, Role};
+use crate::generation::Guard;
 use crate::outcome::Finding;
 
 impl Conversation<'_> {
@@ -45,9 +46,10 @@ impl Conversation<'_> {
 
     /// The agent applies new settings at once, and says nothing if they end its hooks.
     pub(super) fn config_change(&mut self) {
+        let cap = self.runtime.generation().pause_cap();
         if let Some(file) = &self.payload.file_path
             && let Some(cause) = self.adapter.disables_hooks(file)
-            && self.home.paused_until().is_none()
+            && self.home.pause_in_force().and_then(|it| it.for_all_until(cap)).is_none()
         {
             let warning = format!(
                 "hookgate kept a change to {} out of this session, since it would switch off every \
@@ -73,7 +75,8 @@ impl Conversation<'_> {
         // A failure counts if it would have withheld the file.
         let counts = |finding: &&Finding| {
             let withholds = finding.plugin != Finding::HOST && decision.outcome.text.is_some();
-            (withholds || !is_fault(finding)) && !is_observing(&finding.plugin)
+            // A repository must not get words of its own into the prompt, even as a rule's name.
+            (withholds || !is_fault(finding)) && !is_observing(&finding.plugin) && finding.plugin != Guard::REPOSITORY
         };
         // The model reads this too, so it gives locations and quotes none of the flagged text.
         let places: Vec<String> = (decision.outcome.findings.iter())
