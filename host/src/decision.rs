@@ -75,4 +75,5 @@ pub struct Decision {
     pub call: Option<CallFacts>,
     pub steps: Vec<Step>,
     pub generation: String,
+    pub policy_hash: String,
 }

@@ -100,6 +100,16 @@ pub(crate) fn open_private(path: &Path) -> Result<fs::File> {
     })
 }
 
+/// Locks a private file until the handle is dropped. None if another process holds it.
+pub(crate) fn try_lock(path: &Path) -> Result<Option<fs::File>> {
+    let file = open_private(path)?;
+    match file.try_lock() {
+        Ok(()) => Ok(Some(file)),
+        Err(fs::TryLockError::WouldBlock) => Ok(None),
+        Err(error) => Err(error).with_context(|| format!("cannot lock {}", path.display())),
+    }
+}
+
 /// Replaces a file in one step, so that no reader sees half of it.
 pub(crate) fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
     let folder = path.parent().unwrap_or(path);

@@ -25,6 +25,7 @@
 #[macro_use]
 mod stderr;
 
+mod actor;
 mod agents;
 mod audit;
 mod author;
@@ -37,6 +38,7 @@ mod contract;
 mod decision;
 mod doctor;
 mod event;
+mod export;
 mod generation;
 mod home;
 mod hook;

@@ -59,7 +59,7 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct LogOptions {
-    /// How many entries to show [default: 50, or all with --summary]
+    /// How many entries to show [default: 50, or all with --summary or --after]
     #[arg(short = 'n', long)]
     limit: Option<usize>,
     /// Tell in one screen what was stopped, asked, answered and flagged
@@ -77,6 +77,12 @@ pub struct LogOptions {
     /// Only since then: a span such as 2h or 7d, a date, or an RFC 3339 time
     #[arg(long, value_name = "WHEN", value_parser = parse_time)]
     since: Option<Timestamp>,
+    /// Only entries after this id, and all of them, to go on from an earlier listing
+    #[arg(long, value_name = "ID")]
+    after: Option<i64>,
+    /// Only of this user
+    #[arg(long, value_name = "NAME")]
+    user: Option<String>,
     /// Only with a finding of this guard
     #[arg(long, value_name = "NAME")]
     plugin: Option<String>,
@@ -180,6 +186,8 @@ fn local(time: Timestamp, format: &str) -> String {
 fn filter(options: &LogOptions) -> Filter {
     let filter = Filter::default()
         .since(options.since)
+        .after(options.after)
+        .user(options.user.as_deref())
         .finding(options.plugin.as_deref(), options.rule.as_deref())
         .verdict(options.verdict)
         .hook(options.hook)
@@ -218,9 +226,14 @@ fn log(store: &Store, options: &LogOptions, out: &mut impl Write) -> Result<()> 
         |entry: &Entry| if options.json { write_json(out, entry) } else { summarise(entry, out) };
 
     let start = last_id(store)?;
-    let past = filter.clone().before(Some(start + 1));
-    let mut after =
-        store.newest_ids(&past, options.limit.unwrap_or(LIMIT))?.pop().map(|oldest| oldest - 1);
+    let mut past = filter.clone().before(Some(start + 1));
+    let limit = if options.after.is_some() { usize::MAX } else { options.limit.unwrap_or(LIMIT) };
+    let ids = store.newest_ids(&past, limit)?;
+    // A reader that resumes must get the next entries, and not the last ones.
+    if let (Some(_), Some(limit), false) = (options.after, options.limit, options.follow) {
+        past = past.before(ids.iter().rev().nth(limit).copied());
+    }
+    let mut after = ids.last().map(|oldest| oldest - 1);
     if after.is_none() && !options.follow && !options.json {
         eprintln!("{}", nothing_found(start));
     }
@@ -314,12 +327,14 @@ fn explain(entry: &Entry, out: &mut impl Write) -> Result<()> {
         outcome.facts.iter().map(|(name, value)| ("fact", Some(format!("{name} = {value}"))));
     let fields = [
         ("time", Some(local(entry.time, "%F %T %Z"))),
+        ("user", entry.actor.as_ref().map(|by| format!("{} on {}", by.user, by.machine))),
         ("agent", Some(event.agent().into())),
         ("session", event.session.clone()),
         ("run", event.run.clone()),
         ("trigger", event.origin.trigger.clone()),
         ("sender", event.origin.sender.clone()),
         ("generation", Some(entry.generation.clone())),
+        ("policy", entry.policy_hash.clone()),
         ("effect", call),
         ("sections", Some(sections.join(", ")).filter(|list| !list.is_empty())),
     ];

@@ -6,6 +6,7 @@ mod allow;
 mod audit;
 mod check;
 mod decisions;
+mod export;
 mod generations;
 pub(crate) mod init;
 mod pause;
@@ -52,6 +53,8 @@ enum Command {
     Serve(serve::Arguments),
     /// Allow for good what a stopped call would have done, or list and undo that
     Allow(allow::Arguments),
+    /// Send the log's new entries to the OpenTelemetry receiver now; this also happens by itself
+    Export(export::Arguments),
     /// Write a config file to start from
     Init(init::Arguments),
     #[command(flatten)]
@@ -103,7 +106,24 @@ pub fn main() -> ExitCode {
 
 fn run(Cli { config, command }: Cli) -> Result<ExitCode> {
     let home = &Home::find(config)?;
+    if !matches!(&command, Command::Serve(arguments) if arguments.is_service()) {
+        crate::actor::act_for_person();
+    }
+    // A hook does this itself, having its generation at hand.
+    let may_log = matches!(
+        command,
+        Command::Serve(_) | Command::Allow(_) | Command::Generations(_) | Command::Pause(_)
+    );
+    let result = dispatch(command, home);
+    if may_log {
+        crate::export::background::start_process_if_on(home);
+    }
+    result
+}
+
+fn dispatch(command: Command, home: &Home) -> Result<ExitCode> {
     match command {
+        Command::Export(arguments) => export::run(arguments, home),
         Command::Audit(arguments) => audit::run(arguments, home),
         Command::Check(arguments) => check::run(arguments, home),
         Command::Test(arguments) => trial::run(arguments, home),

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use crate::export::background;
 use crate::home::Home;
 use crate::runtime::Runtime;
 use crate::{protocol, server};
@@ -22,6 +23,12 @@ pub struct Arguments {
     http: Option<String>,
 }
 
+impl Arguments {
+    pub fn is_service(&self) -> bool {
+        self.http.is_some()
+    }
+}
+
 pub fn run(arguments: Arguments, home: &Home) -> Result<ExitCode> {
     match arguments.http {
         Some(address) => {
@@ -29,11 +36,19 @@ pub fn run(arguments: Arguments, home: &Home) -> Result<ExitCode> {
             let address = found.with_context(|| {
                 format!("`{address}` is no address; write it like 127.0.0.1:7878")
             })?;
-            server::serve(Arc::new(Runtime::watching(home)?), address)?;
+            let runtime = start(home)?;
+            server::serve(runtime.clone(), address)?;
+            background::flush(runtime, home);
         }
-        None => serve_stdio(&Runtime::watching(home)?)?,
+        None => serve_stdio(&*start(home)?)?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn start(home: &Home) -> Result<Arc<Runtime>> {
+    let runtime = Arc::new(Runtime::watching(home)?);
+    background::spawn_thread(&runtime, home)?;
+    Ok(runtime)
 }
 
 fn serve_stdio(runtime: &Runtime) -> Result<()> {

@@ -21,6 +21,7 @@ pub struct ConfigFile {
     pub limits: Limits,
     pub log: LogSettings,
     pub store: StoreSettings,
+    pub export: Option<super::ExportSettings>,
 }
 
 impl Default for ConfigFile {
@@ -33,6 +34,7 @@ impl Default for ConfigFile {
             limits: Limits::default(),
             log: LogSettings::default(),
             store: StoreSettings::default(),
+            export: None,
         }
     }
 }
@@ -140,4 +142,7 @@ pub struct StoreSettings {
     pub url: Option<String>,
     /// A SQLite file, in place of the one in the state folder.
     pub path: Option<PathBuf>,
+    /// Whom this machine acts for, in place of its login. Machines with one name are one user.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user: Option<String>,
 }

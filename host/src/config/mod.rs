@@ -2,6 +2,7 @@
 //! `docs/configuration.md` is the reference.
 
 pub mod bundle;
+mod export;
 mod file;
 mod guards;
 mod sources;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
+pub use self::export::ExportSettings;
 use self::file::ConfigFile;
 pub use self::file::{Limits, LogSettings, Override, StoreSettings};
 pub use self::guards::{Candidate, Policy};
@@ -68,8 +70,12 @@ impl Config {
     }
 
     pub(crate) fn store(&self) -> StoreSettings {
-        let StoreSettings { url, path } = &self.file.store;
-        StoreSettings { url: url.clone(), path: path.as_ref().map(|path| self.resolve(path)) }
+        let store = self.file.store.clone();
+        StoreSettings { path: store.path.map(|path| self.resolve(&path)), ..store }
+    }
+
+    pub(crate) fn export(&self) -> Option<ExportSettings> {
+        self.file.export.clone().map(|export| export.resolved(self))
     }
 
     /// Whether the file exists and is blank.
@@ -155,6 +161,11 @@ impl Config {
         ensure!(
             store.url.is_none() || store.path.is_none(),
             "{location}: [store] takes `url` or `path`, not both"
+        );
+        let is_name = |user: &str| (1..=128).contains(&user.trim().len());
+        ensure!(
+            store.user.as_deref().is_none_or(is_name),
+            "{location}: `user` must be a name of up to 128 bytes"
         );
         Ok(())
     }

@@ -19,6 +19,7 @@ impl Problem {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "hookgate: {} guards, config {}", self.guards.len(), printable(&self.config))?;
+        self.export.iter().try_for_each(|export| writeln!(f, "  export: {export}"))?;
         for (label, list) in [("problem", &self.problems), ("warning", &self.warnings)] {
             list.iter().try_for_each(|problem| writeln!(f, "{}", problem.lines(label)))?;
         }

@@ -14,6 +14,7 @@ use crate::agents::setup::{Inspection, Launch, Problem, sandbox};
 use crate::agents::{self, AgentSpec};
 use crate::decision::Mode;
 use crate::event::{Event, Hook};
+use crate::export::{self, Exporter};
 use crate::generation::archive::Archive;
 use crate::home::Home;
 use crate::runtime::{Runtime, reload};
@@ -39,6 +40,8 @@ pub struct Report {
     problems: Vec<Problem>,
     warnings: Vec<Problem>,
     agents: Vec<AgentReport>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    export: Option<export::Status>,
 }
 
 #[derive(Serialize)]
@@ -93,6 +96,7 @@ impl Report {
             problems: Vec::new(),
             warnings: Vec::new(),
             agents: Vec::new(),
+            export: None,
         };
         let runtime = report.examine_host(home);
         let activity =
@@ -100,6 +104,7 @@ impl Report {
 
         if let Some(runtime) = &runtime {
             launch.loaded = runtime.generation().for_plugins();
+            report.examine_export(runtime, home);
         }
         // The same guards on scratch state, to learn what they do without leaving a trace.
         let scratch = runtime.as_ref().map(Runtime::on_scratch_state);
@@ -215,6 +220,14 @@ impl Report {
         let warnings = store.warnings().into_iter();
         self.warnings.extend(warnings.map(|(message, fix)| Problem { message, fix }));
         activity
+    }
+
+    /// A store that cannot be read has been reported already.
+    fn examine_export(&mut self, runtime: &Runtime, home: &Home) {
+        let Some(settings) = &runtime.generation().export else { return };
+        self.export = Exporter::new(settings, &runtime.store(), home).status().ok();
+        let warnings = self.export.iter().flat_map(export::Status::warnings);
+        self.warnings.extend(warnings.map(|(message, fix)| Problem { message, fix }));
     }
 
     fn limits(&self, agent: &AgentSpec) -> Vec<Limitation> {

@@ -65,6 +65,7 @@ impl Manifest {
             limits: file.limits,
             log: file.log,
             store: config.store(),
+            export: config.export(),
             own_paths,
         };
         manifest.own_paths.extend(manifest.store.path.clone());
@@ -76,7 +77,8 @@ impl Manifest {
             .collect();
         let content =
             serde_json::to_string(&(guards, &manifest.tools, &manifest.limits, &manifest.log))?;
-        manifest.id = text::digest(&[&content])[..12].into();
+        let export = manifest.export.as_ref().map(serde_json::to_string).transpose()?;
+        manifest.id = text::digest(&[&(content + &export.unwrap_or_default())])[..12].into();
         Ok(manifest)
     }
 }

@@ -17,7 +17,7 @@ use self::archive::Components;
 use crate::agents;
 use crate::agents::setup::Loaded;
 use crate::commands::CommandTable;
-use crate::config::{Limits, LogSettings, OnError, Policy, StoreSettings, bundle};
+use crate::config::{ExportSettings, Limits, LogSettings, OnError, Policy, StoreSettings, bundle};
 use crate::contract::Description;
 use crate::decision::Mode;
 use crate::event::{Event, Hook};
@@ -77,6 +77,8 @@ pub struct Manifest {
     pub limits: Limits,
     pub log: LogSettings,
     pub store: StoreSettings,
+    #[serde(default)]
+    pub export: Option<ExportSettings>,
     /// hookgate's own files, which an agent must not change without approval.
     pub own_paths: Vec<PathBuf>,
 }

@@ -39,10 +39,18 @@ impl HookAgent {
 /// Answers the call on standard input.
 pub fn run(agent: HookAgent, home: &Home, deadline: Duration) -> ExitCode {
     crate::store::fit_waits_to(deadline);
-    respond(agent, deadline, |payload| match Runtime::one_shot(home) {
-        Ok(runtime) => Ok(Conversation::open(agent, home, &runtime, payload).answer()),
+    let mut exports = false;
+    let code = respond(agent, deadline, |payload| match Runtime::one_shot(home) {
+        Ok(runtime) => {
+            exports = runtime.generation().export.is_some();
+            Ok(Conversation::open(agent, home, &runtime, payload).answer())
+        }
         Err(error) => Ok(without_guards(agent, Some(home), payload, &format!("{error:#}"))),
-    })
+    });
+    if exports {
+        let _ = catch_unwind(|| crate::export::background::start_process(home));
+    }
+    code
 }
 
 /// Answers a `hook` invocation that could not start, as when its arguments do not parse.

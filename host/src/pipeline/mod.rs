@@ -83,6 +83,7 @@ pub fn decide(
         call: context.call.map(|call| call.facts),
         steps,
         generation: generation.id.clone(),
+        policy_hash: generation.policy_hash().into(),
     };
     commit(host, store, opened, restored, decision)
 }

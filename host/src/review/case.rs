@@ -121,7 +121,7 @@ pub(crate) fn export(runtime: &Runtime, id: i64) -> Result<String> {
         expected.context("this mark keeps no events")?;
     let history = &history[..=step];
     ensure!(
-        history[step].whole,
+        history[step].whole || history[step].only_masked,
         "the log did not keep this event's whole text, so it cannot become a case"
     );
 

@@ -191,14 +191,14 @@ impl Runtime {
                     "hookgate hit a bug; its standard error has the details",
                 )
             };
-            let generation = generation.id.clone();
             Decision {
                 event: Event::new(hook),
                 run_was_given: false,
                 outcome,
                 call: None,
                 steps: Vec::new(),
-                generation,
+                generation: generation.id.clone(),
+                policy_hash: generation.policy_hash().into(),
             }
         })
     }

@@ -6,11 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::Store;
 use super::contents::Contents;
-use super::log::id_key;
+use super::log::{Header, id_key};
 use super::sql::{Param, Row, params};
+use crate::actor::Actor;
 use crate::decision::Step;
 use crate::event::{Event, Hook};
 use crate::outcome::{Finding, Outcome, Verdict};
+use crate::redact::MASK;
 use hookgate_tools::CallFacts;
 
 /// The log is indexed only by id, which keeps writing cheap. So related entries are looked for only
@@ -23,25 +25,33 @@ pub struct Entry {
     pub id: i64,
     pub time: Timestamp,
     pub generation: String,
-    /// False if the log kept only part of the event's text, or none.
+    /// This and the hash are missing in what an earlier release logged.
+    #[serde(flatten)]
+    pub actor: Option<Actor>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub policy_hash: Option<String>,
+    /// False if the log kept only part of the event's text, or none, or masked a secret in it.
     pub whole: bool,
+    /// Whether masked secrets are all that it lacks.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub only_masked: bool,
     pub event: Event,
     pub outcome: Outcome,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub call: Option<CallFacts>,
     pub steps: Vec<Step>,
     #[serde(skip)]
-    root: Option<String>,
+    pub(crate) root: Option<String>,
     /// The session and the run as their columns have them: masking may have changed the event's.
     #[serde(skip)]
     run: Option<(String, String)>,
 }
 
 impl Entry {
-    const COLUMNS: &str = "id, time, generation, whole, event, outcome, facts, steps, root, \
+    pub(super) const COLUMNS: &str = "id, time, generation, whole, event, outcome, facts, steps, root, \
                            fingerprints, session, run";
 
-    fn from_row(row: &Row) -> Result<Entry> {
+    pub(super) fn from_row(row: &Row) -> Result<Entry> {
         let (event, mut outcome): (Event, Outcome) = (row.json(4)?, row.json(5)?);
         for (finding, fingerprint) in outcome.findings.iter_mut().zip(row.json::<Vec<_>>(9)?) {
             finding.fingerprint = fingerprint;
@@ -49,11 +59,15 @@ impl Entry {
         if let (None, Some(footer)) = (&outcome.text, &outcome.footer) {
             outcome.text = Some(format!("{}\n\n{footer}", event.text().trim_end()));
         }
+        let Header { by: actor, policy_hash } = row.json(5)?;
         let entry = Entry {
             id: row.int(0),
             time: Timestamp::from_millisecond(row.int(1))?,
             generation: row.text(2).into(),
+            actor,
+            policy_hash,
             whole: row.int(3) == 1,
+            only_masked: false,
             event,
             outcome,
             call: row.optional_text(6).map(|_| row.json(6)).transpose()?,
@@ -73,7 +87,9 @@ impl Entry {
         let mut contents = Contents { event, outcome, call, steps };
         contents.mask();
         let Contents { event, outcome, call, steps } = contents;
-        Entry { event, outcome, call, steps, ..self }
+        let has_mask = serde_json::to_string(&event).is_ok_and(|json| json.contains(MASK));
+        let only_masked = self.only_masked || self.whole && has_mask;
+        Entry { event, outcome, call, steps, whole: self.whole && !has_mask, only_masked, ..self }
     }
 
     /// What the event is about: a call with its arguments, or a text.
@@ -151,6 +167,10 @@ impl Filter {
 
     pub fn agent(self, agent: Option<&str>) -> Self {
         self.text("agent = ?", agent)
+    }
+
+    pub fn user(self, user: Option<&str>) -> Self {
+        self.text("substr(outcome, 1, length(?)) = ?", user.map(Header::start_for).as_deref())
     }
 
     pub fn session(self, session: Option<&str>) -> Self {

@@ -12,8 +12,8 @@ use super::clock::{self, DAY_MS, HOUR_MS};
 use super::log::LogEntry;
 use super::pool::Lease;
 use super::schema::set_meta;
-use super::sightings;
 use super::sql::{Connection, params};
+use super::{outbox, sightings};
 
 /// How long runs and ledger entries are kept.
 const LEDGER_MS: i64 = 30 * DAY_MS;
@@ -118,6 +118,7 @@ fn trim_log(connection: &mut dyn Connection, newest: i64, max_bytes: i64) -> Res
     let oldest = "SELECT last, bytes FROM log_blocks WHERE last < ?1 ORDER BY last LIMIT 1";
     while freed < excess.min(added + STEP_BYTES) {
         let Some(block) = connection.query(oldest, params![newest])?.pop() else { return Ok(true) };
+        outbox::count_expired(connection, block.int(0), i64::MAX)?;
         connection.execute("DELETE FROM log WHERE id <= ?1", params![block.int(0)])?;
         connection.execute("DELETE FROM log_blocks WHERE last = ?1", params![block.int(0)])?;
         freed += block.int(1);
@@ -139,6 +140,7 @@ fn expire_log(connection: &mut dyn Connection, cutoff: i64, newest: i64) -> Resu
         }
     }
     let Some(last) = last else { return Ok(true) };
+    outbox::count_expired(connection, last, cutoff)?;
     connection.execute("DELETE FROM log WHERE id <= ?1 AND time < ?2", params![last, cutoff])?;
     connection.execute("DELETE FROM log_blocks WHERE last < (SELECT MIN(id) FROM log)", &[])?;
     Ok(freed < STEP_BYTES && first.last().is_some_and(|row| row.int(0) > last))

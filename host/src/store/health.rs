@@ -55,12 +55,17 @@ impl Store {
         kept().with_context(|| lease.name())
     }
 
+    /// When this machine last found the store removed, replaced or rolled back.
+    pub fn last_loss(&self) -> Option<Timestamp> {
+        self.backup.as_ref()?.last_loss()
+    }
+
     /// What the owner should know, though the store works: each a message and its fix. Call
     /// [`Store::probe`] first, which notices a loss that no event has met yet.
     pub fn warnings(&self) -> Vec<(String, String)> {
         let name = self.pool.database.name();
         let mut warnings = Vec::new();
-        let loss = self.backup.as_ref().and_then(|backup| backup.last_loss());
+        let loss = self.last_loss();
         if let Some(time) = loss.filter(|time| Timestamp::now().duration_since(*time) < RECENT) {
             warnings.push((
                 format!(

@@ -1,19 +1,41 @@
 //! Writing the decision log: every event with its outcome, secrets masked.
 //!
 //! An entry is `whole` if it has the event's full text and arguments. An outcome's `text` is left
-//! out when it is just the event's text and the `footer`.
+//! out when it is just the event's text and the `footer`. Who decided, and by which policy, is at the
+//! start of the outcome's JSON, where an earlier release that shares the store passes over it.
 
 use std::borrow::Cow;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::clock;
 use super::contents::{Contents, Part};
 use super::sql::{Connection, params};
+use crate::actor::Actor;
 use crate::config::LogSettings;
 use crate::decision::Decision;
 use crate::event::Hook;
 use crate::{redact, text};
+
+/// The highest id that the log has had, also if that entry was taken out again.
+pub(super) const LAST_ID: &str = "SELECT MAX(id) FROM (SELECT MAX(id) AS id FROM log
+    UNION ALL SELECT value FROM meta WHERE name = 'log_removed' OR name LIKE 'export % sent')
+    AS ids";
+
+/// The keys that the log adds to an outcome.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Header {
+    pub by: Option<Actor>,
+    pub policy_hash: Option<String>,
+}
+
+impl Header {
+    /// How the outcomes of this user's entries start.
+    pub fn start_for(user: &str) -> String {
+        format!(r#"{{"by":{{"user":{},"#, serde_json::Value::from(user))
+    }
+}
 
 /// An entry that is ready to be written, so that masking it holds up no other writer.
 pub struct LogEntry<'a> {
@@ -76,22 +98,28 @@ impl<'a> LogEntry<'a> {
             [&event.agent, &event.session, &event.run, &event.origin.channel, &event.tool];
         let columns = [&self.event, &self.outcome, &self.steps, &self.fingerprints].into_iter();
         let columns = columns.chain(&self.facts).chain(repeated.into_iter().flatten());
-        // The other columns and the row's header take about this much.
-        150 + columns.map(String::len).sum::<usize>() as i64
+        // The other columns, the `Header` and the row's own header take about this much.
+        350 + columns.map(String::len).sum::<usize>() as i64
     }
 
     /// Returns the entry's id.
-    pub(super) fn write(&self, connection: &mut dyn Connection) -> Result<i64> {
+    pub(super) fn write(&self, connection: &mut dyn Connection, actor: &Actor) -> Result<i64> {
         let Contents { event, outcome, .. } = &self.kept;
-        let Decision { event: given, generation, run_was_given, .. } = self.decision;
+        let Decision { event: given, generation, policy_hash, run_was_given, .. } = self.decision;
+        let header = Header { by: Some(actor.clone()), policy_hash: Some(policy_hash.clone()) };
+        let header = serde_json::to_string(&header)?;
+        let headed = format!("{},{}", &header[..header.len() - 1], &self.outcome[1..]);
+        // Whoever resumes from an id would miss an entry that got it a second time.
+        let id =
+            if connection.dialect().reuses_ids { &format!("({LAST_ID}) + 1") } else { "DEFAULT" };
         let [session, run] = [&given.session, &given.run].map(|id| id.as_deref().map(id_key));
         let rows = connection.query(
-            "INSERT INTO log (time, agent, session, root, run, run_was_given, channel, hook, tool,
+            &format!("INSERT INTO log (id, time, agent, session, root, run, run_was_given, channel, hook, tool,
                 verdict, findings, generation, whole, bytes, steps, fingerprints, outcome, facts,
                 event)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17,
+             VALUES ({id}, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17,
                 ?18, ?19)
-             RETURNING id",
+             RETURNING id"),
             params![
                 self.time,
                 event.agent(),
@@ -109,7 +137,7 @@ impl<'a> LogEntry<'a> {
                 self.bytes(),
                 &self.steps,
                 &self.fingerprints,
-                &self.outcome,
+                &headed,
                 self.facts.as_ref(),
                 &self.event,
             ],

@@ -109,6 +109,7 @@ impl Store {
             ignored.is_none_or(can_be_ignored),
             "this finding reports a fault, not a judgment, so it cannot be ignored"
         );
+        let ignored = ignored.map(|one| self.ignore_key(&entry, &one.fingerprint)).transpose()?;
         let (plugin, rule) = match finding {
             Some(finding) => (Some(&finding.plugin), Some(&finding.rule)),
             None => (mark.plugin.as_ref(), mark.rule.as_ref()),
@@ -126,7 +127,7 @@ impl Store {
         let now = Timestamp::now().as_millisecond();
         let number = mark.finding.unwrap_or(0) as i64;
         let row = self.lease()?.transaction(|connection| {
-            if let Some(Finding { fingerprint, .. }) = ignored {
+            if let Some(fingerprint) = &ignored {
                 connection.execute(
                     "INSERT INTO ignores VALUES (?1, ?2, ?3)
                      ON CONFLICT (fingerprint) DO UPDATE SET entry = ?2, finding = ?3",

@@ -13,6 +13,7 @@ mod health;
 mod log;
 pub mod marks;
 mod missed_taint;
+pub mod outbox;
 pub mod pending;
 mod pool;
 mod postgres;
@@ -23,9 +24,10 @@ mod sightings;
 pub(crate) mod sql;
 mod sqlite;
 mod traffic;
+mod users;
 mod wait;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 
@@ -37,6 +39,7 @@ use self::pool::{Database, Lease, Pool};
 pub use self::session::{History, Session};
 pub use self::traffic::HookActivity;
 pub use self::wait::fit_waits_to;
+use crate::actor::Actor;
 use crate::config::StoreSettings;
 use crate::home::Home;
 use crate::markers::Markers;
@@ -47,6 +50,9 @@ pub struct Store {
     pool: Arc<Pool>,
     backup: Option<Arc<Backup>>,
     pub missed_taint: MissedTaint,
+    /// Who writes the log entries.
+    pub actor: Arc<Actor>,
+    user: Mutex<Option<String>>,
 }
 
 impl Store {
@@ -55,6 +61,8 @@ impl Store {
             pool: Pool::new(Database::Memory),
             backup: None,
             missed_taint: MissedTaint::default(),
+            actor: Arc::default(),
+            user: Mutex::default(),
         }
     }
 
@@ -68,7 +76,11 @@ impl Store {
         // Each store has its own backup, so that changing the config's store is no loss.
         let path = settings.path.as_deref().unwrap_or("".as_ref()).to_string_lossy();
         let key = text::digest(&[settings.url.as_deref().unwrap_or(&path)]);
+        let actor = Actor::find(settings.user.as_deref(), &home.state);
+        let may_be_shared = settings.url.is_some() || settings.path.is_some();
         Ok(Store {
+            user: Mutex::new(may_be_shared.then(|| actor.user_id.clone())),
+            actor: Arc::new(actor),
             pool: Pool::new(database),
             backup: Some(Arc::new(Backup::in_folder(home.state.join("backup").join(&key[..16])))),
             missed_taint: MissedTaint::new(Markers::of(home), &key[..16]),
@@ -107,10 +119,11 @@ impl Store {
     fn with_lease(&self, open: impl Fn(Lease) -> Result<Session>) -> Result<Session> {
         let attempt = || self.verified_lease().and_then(&open);
         let had_idle = self.pool.has_idle();
-        match (attempt(), &self.pool.database) {
+        let session = match (attempt(), &self.pool.database) {
             // The server may have closed an idle connection; the pool has now dropped them all.
             (Err(error), Database::Server(_)) if had_idle && !error.is::<wait::Busy>() => attempt(),
             (session, _) => session,
-        }
+        };
+        Ok(session?.acting_for(self.actor.clone(), self.user()))
     }
 }

@@ -121,4 +121,6 @@ pub trait Connection: Send {
 pub struct Dialect {
     pub serial: &'static str,
     pub clustered: &'static str,
+    /// Whether a `{serial}` gives the id of a deleted last row again.
+    pub reuses_ids: bool,
 }

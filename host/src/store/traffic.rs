@@ -3,6 +3,8 @@
 use anyhow::Result;
 
 use super::Store;
+use super::log::{Header, LAST_ID};
+use super::schema::set_meta;
 use super::sql::params;
 use crate::event::{Event, Hook, Origin};
 use crate::redact::MASK;
@@ -33,6 +35,7 @@ pub struct RecordedEvent {
     pub event: Event,
     /// False if the log kept only part of its text, or none, or masked a secret in it.
     pub is_whole: bool,
+    pub user_id: Option<String>,
 }
 
 impl Store {
@@ -67,8 +70,12 @@ impl Store {
 
     /// Takes a session that was no real traffic out of the log. Returns how many entries it had.
     pub fn remove_log_entries(&self, session: &str) -> Result<usize> {
-        let sql = "DELETE FROM log WHERE session = ?1 RETURNING id";
-        Ok(self.lease()?.query(sql, params![session])?.len())
+        self.lease()?.transaction(|connection| {
+            let last = connection.query(LAST_ID, &[])?.first().map_or(0, |row| row.int(0));
+            set_meta(connection, "log_removed", last)?;
+            let sql = "DELETE FROM log WHERE session = ?1 RETURNING id";
+            Ok(connection.query(sql, params![session])?.len())
+        })
     }
 
     pub fn tools_seen(&self) -> Result<Vec<SeenTool>> {
@@ -97,8 +104,8 @@ impl Store {
 
     /// The next page of logged events after entry `after`.
     pub fn recorded_events(&self, after: i64) -> Result<Vec<RecordedEvent>> {
-        let sql =
-            "SELECT id, event, run_was_given, whole FROM log WHERE id > ?1 ORDER BY id LIMIT 256";
+        let sql = "SELECT id, event, run_was_given, whole, outcome FROM log WHERE id > ?1
+                   ORDER BY id LIMIT 256";
         let mut page = Vec::new();
         for row in self.lease()?.query(sql, params![after])? {
             let mut event: Event = row.json(1)?;
@@ -107,6 +114,7 @@ impl Store {
                 id: row.int(0),
                 event,
                 is_whole: row.int(3) == 1 && !row.text(1).contains(MASK),
+                user_id: row.json::<Header>(4)?.by.map(|actor| actor.user_id),
             });
         }
         Ok(page)

@@ -25,3 +25,10 @@ pub fn events(input: &str) -> Result<Vec<(i64, &str)>> {
     });
     Ok(numbered.collect())
 }
+
+/// Whether the event says what its outcome should be. The protocol ignores unknown keys, so that
+/// would pass unchecked.
+pub fn has_expectation(event: &str) -> bool {
+    let keys = serde_json::from_str::<std::collections::HashMap<String, &RawValue>>(event);
+    keys.is_ok_and(|keys| keys.keys().any(|key| key.starts_with("expect")))
+}

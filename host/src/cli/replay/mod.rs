@@ -1,5 +1,6 @@
 //! `hookgate replay`: recorded events on scratch state. With `--diff`, through two configs.
 
+mod groups;
 mod input;
 mod view;
 
@@ -10,6 +11,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
+use self::groups::Groups;
 use super::decisions::write_json;
 use super::{count, read_input};
 use crate::config::{Config, StoreSettings};
@@ -22,6 +24,9 @@ use crate::runtime::Runtime;
 use crate::store::Store;
 use crate::store::contents::Contents;
 use crate::text::{printable, printable_json};
+
+const NO_EXPECTATIONS: &str = "`replay` does not check `expect`, so remove it; to test an outcome, \
+                               write a case for `hookgate plugin test`";
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("events").required(true))]
@@ -38,6 +43,9 @@ pub struct Arguments {
     /// With --diff: the config that is in force, and whose log is read [default: your usual one]
     #[arg(long, value_name = "FILE", requires = "diff")]
     against: Option<PathBuf>,
+    /// With --diff: show every difference, and not one example for each guard, rule and change
+    #[arg(long, requires = "diff")]
+    each: bool,
     /// Print the outcomes, one JSON object a line
     #[arg(long)]
     json: bool,
@@ -53,6 +61,8 @@ struct Totals {
     errors: usize,
     /// Log entries that lack their text.
     partial: usize,
+    /// Those of them that show no difference, which the real event might.
+    unknown: Vec<i64>,
 }
 
 struct Replay {
@@ -61,13 +71,17 @@ struct Replay {
     baseline: Option<Runtime>,
     json: bool,
     totals: Totals,
+    groups: Groups,
+    /// Whether to print each difference, and not their groups.
+    each: bool,
 }
 
 pub fn run(arguments: Arguments, home: &Home) -> Result<ExitCode> {
     // `--config` is the candidate. The log and the baseline are those of the usual config.
     let config = Config::of(home)?;
-    let is_candidate =
-        arguments.diff || arguments.log && config.store() == StoreSettings::default();
+    let is_candidate = arguments.diff
+        || arguments.log
+            && StoreSettings { user: None, ..config.store() } == StoreSettings::default();
     let baseline_home =
         if is_candidate { Home::find(arguments.against.clone())? } else { home.clone() };
     if arguments.diff {
@@ -81,12 +95,22 @@ pub fn run(arguments: Arguments, home: &Home) -> Result<ExitCode> {
     let input = arguments.file.as_deref().map(read_input).transpose()?;
     let runtime = Runtime::scratch(config)?;
     let baseline = arguments.diff.then(|| Runtime::scratch_in_force(&baseline_home)).transpose()?;
-    let mut replay = Replay { runtime, baseline, json: arguments.json, totals: Totals::default() };
+    let mut replay = Replay {
+        runtime,
+        baseline,
+        json: arguments.json,
+        each: arguments.each,
+        totals: Totals::default(),
+        groups: Groups::default(),
+    };
     if let (Some(input), Some(path)) = (input, &arguments.file) {
         for (number, line) in input::events(&input).with_context(|| path.display().to_string())? {
             let location = format!("{}:{number}", path.display());
             match protocol::parse(line.as_bytes()) {
-                Ok(event) => replay.event(number, &location, event)?,
+                Ok(_) if input::has_expectation(line) => {
+                    replay.refused(&location, &Outcome::refusal(None, NO_EXPECTATIONS))?;
+                }
+                Ok(event) => replay.event(number, &location, event, true)?,
                 Err(refusal) => replay.refused(&location, &refusal)?,
             }
         }
@@ -111,9 +135,17 @@ impl Replay {
             after = last.id;
             for recorded in page {
                 let event = Contents::masked_event(recorded.event.clone());
-                self.totals.partial += usize::from(!recorded.is_whole || event != recorded.event);
+                let is_whole = recorded.is_whole && event == recorded.event;
+                self.totals.partial += usize::from(!is_whole);
+                // Each user's ignores and approvals count for that user's events alone.
+                let user = store.user().map(|own| recorded.user_id.clone().unwrap_or(own));
+                for runtime in self.baseline.iter().chain([&self.runtime]) {
+                    runtime.store().set_user(user.as_deref());
+                }
                 if event.missing_field().is_none() {
-                    self.event(recorded.id, &format!("entry {}", recorded.id), event)?;
+                    self.event(recorded.id, &format!("entry {}", recorded.id), event, is_whole)?;
+                } else if !is_whole && self.baseline.is_some() {
+                    self.totals.unknown.push(recorded.id);
                 }
             }
         }
@@ -132,9 +164,15 @@ impl Replay {
         Ok(())
     }
 
-    fn event(&mut self, number: i64, location: &str, mut event: Event) -> Result<()> {
+    fn event(
+        &mut self,
+        number: i64,
+        location: &str,
+        mut event: Event,
+        is_whole: bool,
+    ) -> Result<()> {
         event.time.get_or_insert_with(jiff::Timestamp::now);
-        let before = self.baseline.as_ref().map(|baseline| baseline.dispatch(event.clone()));
+        let before = self.baseline.as_ref().map(|baseline| baseline.decide(event.clone()));
         let decision = self.runtime.decide(event);
         let outcome = &decision.outcome;
         let totals = &mut self.totals;
@@ -150,18 +188,29 @@ impl Replay {
             (None, true) => printable_json(&serde_json::to_string(outcome)?).into_owned(),
             (None, false) => printable(&view::decision(number, &decision)).into_owned(),
             (Some(before), json) => {
-                let Some(changes) = view::changes(decision.event.hook, &before, outcome) else {
+                let Some(changes) = view::changes(decision.event.hook, &before.outcome, outcome)
+                else {
+                    if !is_whole {
+                        totals.events -= 1;
+                        totals.unknown.push(number);
+                    }
                     return Ok(());
                 };
                 totals.changes += 1;
                 let event = &decision.event;
                 if json {
                     let change = json!({
-                        "number": number, "event": event, "before": before, "after": outcome,
+                        "number": number, "event": event, "before": before.outcome, "after": outcome,
+                        "whole": is_whole,
                     });
                     printable_json(&change.to_string()).into_owned()
                 } else {
-                    printable(&format!("{}{changes}", view::heading(number, event))).into_owned()
+                    let shown = format!("{}{changes}", view::heading(number, event));
+                    if !self.each {
+                        self.groups.add(number, &before, &decision, shown);
+                        return Ok(());
+                    }
+                    printable(&shown).into_owned()
                 }
             }
         };
@@ -169,9 +218,10 @@ impl Replay {
     }
 
     fn finish(self) -> Result<ExitCode> {
-        let Totals { events, asks, denials, sent_back, changes, errors, partial } = self.totals;
+        let Totals { events, asks, denials, sent_back, changes, errors, partial, unknown } =
+            self.totals;
         ensure!(
-            self.baseline.is_none() || events + errors > 0,
+            self.baseline.is_none() || events + errors + unknown.len() > 0,
             "there are no events to compare on"
         );
         if partial > 0 {
@@ -181,8 +231,21 @@ impl Replay {
                 count(partial, "event")
             );
         }
+        let unknown = (!unknown.is_empty()).then(|| {
+            let (size, list) = (count(unknown.len(), "decision"), groups::list(&unknown));
+            format!("{size} could not be compared, for lack of the whole event: {list}")
+        });
+        if let (Some(unknown), true) = (&unknown, self.json || events == 0) {
+            ensure!(events + errors > 0, "{unknown}");
+            eprintln!("{unknown}");
+        }
         let summary = match self.baseline {
-            Some(_) => format!("{changes} of {} would change.", count(events, "decision")),
+            Some(_) => format!(
+                "{}{changes} of {} would change.{}",
+                printable(&self.groups.to_string()),
+                count(events, "decision"),
+                unknown.map(|unknown| format!("\n{unknown}")).unwrap_or_default()
+            ),
             None => format!(
                 "\n{}: {asks} asked, {denials} denied, {sent_back} sent back.",
                 count(events, "event")

@@ -13,11 +13,12 @@ use jiff::Timestamp;
 pub use self::tree::History;
 use super::approvals::{ApprovalChange, ApprovalCode, LIFETIME_MS};
 use super::backup::{Backup, Snapshot};
-use super::expiry;
 use super::log::LogEntry;
 use super::pool::Lease;
 use super::records::{GuardValues, Run, SessionRecord, StoredValue, Values};
 use super::sql::{Connection, Param, Row, params};
+use super::{expiry, users};
+use crate::actor::Actor;
 use crate::ledger::{Call, Prompt, Sighting};
 
 /// Identifies a stored session. A session without one has throwaway state.
@@ -58,6 +59,9 @@ pub struct Checkpoint {
 pub struct Session {
     lease: Option<Lease>,
     backup: Option<Arc<Backup>>,
+    actor: Arc<Actor>,
+    /// Whose ignores and values in the scope `store` apply, in a store that may be shared.
+    user: Option<String>,
     identity: Option<Identity>,
     horizon: i64,
     changes: Changes,
@@ -78,6 +82,10 @@ pub struct Session {
 impl Session {
     pub(super) fn anonymous(lease: Lease, backup: Option<Arc<Backup>>) -> Session {
         Session { lease: Some(lease), backup, ..Session::default() }
+    }
+
+    pub(super) fn acting_for(self, actor: Arc<Actor>, user: Option<String>) -> Session {
+        Session { actor, user, ..self }
     }
 
     /// Whether anything written will be there for the next event.
@@ -227,10 +235,9 @@ impl Session {
     /// A guard's values in the scope `store`.
     pub fn store_values(&mut self, state_key: &str) -> &Values {
         if !self.store_values.contains_key(state_key) {
-            let sql = "SELECT name, data FROM store_values WHERE owner = ?1";
-            let values =
-                self.read(sql, params![state_key], |row| Ok((row.text(0).into(), row.json(1)?)));
-            self.store_values.insert(state_key.into(), values.into_iter().collect());
+            let own = users::key(state_key, self.user.as_deref());
+            let rows = self.read(users::VALUES, params![state_key, &own], users::value);
+            self.store_values.insert(state_key.into(), users::overlay(rows));
         }
         &self.store_values[state_key]
     }
@@ -255,7 +262,8 @@ impl Session {
                 self.read("SELECT fingerprint FROM ignores", &[], |row| Ok(row.text(0).to_owned()));
             self.ignores = Some(all.into_iter().collect());
         }
-        self.ignores.as_ref().is_some_and(|ignores| ignores.contains(fingerprint))
+        let own = users::key(fingerprint, self.user.as_deref());
+        self.ignores.as_ref().is_some_and(|all| all.contains(fingerprint) || all.contains(&own))
     }
 
     /// The session's codes that are still good at `now`, oldest first.
@@ -282,7 +290,7 @@ impl Session {
         let is_due = self.date_copy();
         let with_log = lease.try_transaction(|connection| {
             self.write(connection)?;
-            Ok((entry.write(connection)?, self.snapshot(connection, is_due, None)?))
+            Ok((entry.write(connection, &self.actor)?, self.snapshot(connection, is_due, None)?))
         });
         match with_log {
             Ok(Ok((id, snapshot))) => {
@@ -367,17 +375,8 @@ impl Session {
 
     fn write(&self, connection: &mut dyn Connection) -> Result<()> {
         for (state_key, name, value) in &self.changes.store_values {
-            match value {
-                Some(value) => connection.execute(
-                    "INSERT INTO store_values VALUES (?1, ?2, ?3)
-                     ON CONFLICT (owner, name) DO UPDATE SET data = ?3",
-                    params![state_key, name, &serde_json::to_string(value)?],
-                )?,
-                None => connection.execute(
-                    "DELETE FROM store_values WHERE owner = ?1 AND name = ?2",
-                    params![state_key, name],
-                )?,
-            };
+            let own = users::key(state_key, self.user.as_deref());
+            users::write_value(connection, [state_key, &own], name, value.as_ref())?;
         }
         let Some(identity) = &self.identity else { return Ok(()) };
         if self.changes.ended {

@@ -112,7 +112,8 @@ impl Session {
             prompts: prompts.iter().map(|row| row.json(0)).collect::<Result<_>>()?,
             record: self.record,
         };
-        Ok((identity, history, Session::open(lease, self.backup, agent, id, None)?))
+        let parent = Session::open(lease, self.backup, agent, id, None)?;
+        Ok((identity, history, parent.acting_for(self.actor, self.user)))
     }
 
     /// Moves `child`, and every session of its root, under this session, whose id is `id`. Entries

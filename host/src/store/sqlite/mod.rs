@@ -43,6 +43,11 @@ fn lock_path(database: &Path, name: &str) -> PathBuf {
     database.with_extension("locks").join(name)
 }
 
+/// Takes the lock called `name` if it is free.
+pub fn try_lock(database: &Path, name: &str) -> Result<Option<fs::File>> {
+    crate::home::try_lock(&lock_path(database, name))
+}
+
 impl Sqlite {
     pub fn in_memory() -> Result<Sqlite> {
         Ok(Sqlite::new(rusqlite::Connection::open_in_memory()?, None))
@@ -187,6 +192,6 @@ impl Connection for Sqlite {
     }
 
     fn dialect(&self) -> Dialect {
-        Dialect { serial: "INTEGER PRIMARY KEY", clustered: "WITHOUT ROWID" }
+        Dialect { serial: "INTEGER PRIMARY KEY", clustered: "WITHOUT ROWID", reuses_ids: true }
     }
 }

@@ -1,0 +1,85 @@
+//! Keeps users apart in a store that the config names, which others may share. Each has ignores and
+//! guards' values of their own. What was stored with no user holds for all.
+
+use anyhow::{Result, ensure};
+
+use super::Store;
+use super::decisions::Entry;
+use super::records::{StoredValue, Values};
+use super::sql::{Connection, Row, params};
+use crate::actor::SERVICE;
+use crate::sync::Unpoisoned;
+
+/// A user's own version of a finding's fingerprint or a guard's state key.
+pub(super) fn key(shared: &str, user: Option<&str>) -> String {
+    user.map_or_else(|| shared.into(), |user| format!("{shared} of {user}"))
+}
+
+/// Takes a state key and a user's version of it. The user's own rows come last.
+pub(super) const VALUES: &str = "SELECT name, data FROM store_values WHERE owner IN (?1, ?2)
+                                 ORDER BY length(owner)";
+
+/// A user's `null` hides a shared value that they have removed.
+pub(super) fn value(row: &Row) -> Result<(String, Option<StoredValue>)> {
+    Ok((row.text(0).into(), row.json(1)?))
+}
+
+pub(super) fn overlay(rows: Vec<(String, Option<StoredValue>)>) -> Values {
+    let mut values = Values::new();
+    for (name, value) in rows {
+        match value {
+            Some(value) => values.insert(name, value),
+            None => values.remove(&name),
+        };
+    }
+    values
+}
+
+pub(super) fn write_value(
+    connection: &mut dyn Connection,
+    [shared, own]: [&str; 2],
+    name: &str,
+    value: Option<&StoredValue>,
+) -> Result<()> {
+    let find = "SELECT name FROM store_values WHERE owner = ?1 AND name = ?2";
+    if value.is_some()
+        || own != shared && !connection.query(find, params![shared, name])?.is_empty()
+    {
+        let sql = "INSERT INTO store_values VALUES (?1, ?2, ?3)
+                   ON CONFLICT (owner, name) DO UPDATE SET data = ?3";
+        connection.execute(sql, params![own, name, &serde_json::to_string(&value)?])?;
+    } else {
+        let sql = "DELETE FROM store_values WHERE owner = ?1 AND name = ?2";
+        connection.execute(sql, params![own, name])?;
+    }
+    Ok(())
+}
+
+impl Store {
+    /// Whose ignores and values apply. There is none in a store that is nobody else's.
+    pub fn user(&self) -> Option<String> {
+        self.user.lock().unpoisoned().clone()
+    }
+
+    /// For a scratch store, on which several users' events are replayed.
+    pub fn set_user(&self, user: Option<&str>) {
+        *self.user.lock().unpoisoned() = user.map(str::to_owned);
+    }
+
+    /// The key under which a finding of `entry` is ignored for the user whose entry it is. A service
+    /// with no name is looked after from any machine.
+    pub(super) fn ignore_key(&self, entry: &Entry, fingerprint: &str) -> Result<String> {
+        let Some(user) = self.user() else { return Ok(fingerprint.into()) };
+        let Some(actor) = &entry.actor else { return Ok(key(fingerprint, Some(&user))) };
+        ensure!(
+            actor.user_id == user || actor.user_id == SERVICE,
+            "entry {} belongs to {} on {} ({}), and only that user can ignore its findings; you \
+             are {user}",
+            entry.id,
+            actor.user,
+            actor.machine,
+            actor.user_id
+        );
+        Ok(key(fingerprint, Some(&actor.user_id)))
+    }
+}
