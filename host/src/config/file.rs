@@ -24,6 +24,7 @@ pub struct ConfigFile {
     pub store: StoreSettings,
     /// Only the managed config's counts.
     pub users: Grants,
+    pub export: Option<super::ExportSettings>,
 }
 
 impl Default for ConfigFile {
@@ -37,6 +38,7 @@ impl Default for ConfigFile {
             log: LogSettings::default(),
             store: StoreSettings::default(),
             users: Grants::default(),
+            export: None,
         }
     }
 }
@@ -160,4 +162,7 @@ pub struct StoreSettings {
     pub url: Option<String>,
     /// A SQLite file, in place of the one in the state folder.
     pub path: Option<PathBuf>,
+    /// Whom this machine acts for, in place of its login. Machines with one name are one user.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user: Option<String>,
 }

@@ -21,6 +21,7 @@ impl fmt::Display for Report {
         let count = self.layers.guards.len();
         writeln!(f, "hookgate: {count} guards, config {}", printable(&self.config))?;
         self.layers.files().iter().try_for_each(|line| writeln!(f, "  {line}"))?;
+        self.export.iter().try_for_each(|export| writeln!(f, "  export: {export}"))?;
         for (label, list) in [("problem", &self.problems), ("warning", &self.warnings)] {
             list.iter().try_for_each(|problem| writeln!(f, "{}", problem.lines(label)))?;
         }

@@ -67,6 +67,7 @@ impl Manifest {
             limits: file.limits,
             log: file.log,
             store: config.store(),
+            export: config.export(),
             own_paths,
             managed: config.managed_layer.clone(),
             user_config: config.text.clone(),
@@ -80,8 +81,9 @@ impl Manifest {
             .collect();
         let content =
             serde_json::to_string(&(guards, &manifest.tools, &manifest.limits, &manifest.log))?;
-        let parts = Vec::from_iter([&*content].into_iter().chain(manifest.managed_hash()));
-        manifest.id = text::digest(&parts)[..12].into();
+        let export = manifest.export.as_ref().map(serde_json::to_string).transpose()?;
+        let content = content + &export.unwrap_or_default() + manifest.managed_hash().unwrap_or("");
+        manifest.id = text::digest(&[&content])[..12].into();
         Ok(manifest)
     }
 }

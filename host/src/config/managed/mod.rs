@@ -70,6 +70,9 @@ impl Config {
         if theirs.contains_key("store") {
             self.file.store = managed.store();
         }
+        if theirs.contains_key("export") {
+            self.file.export = managed.export();
+        }
         for name in ["store", "export", "users"] {
             let is_managed = theirs.contains_key(name) || name == "users";
             if is_managed && own.get(name).is_some_and(|own| Some(own) != theirs.get(name)) {
