@@ -77,7 +77,7 @@ impl Report {
     }
 
     /// What makes the figures less than exact.
-    fn caveats(&self) -> Vec<String> {
+    pub fn caveats(&self) -> Vec<String> {
         let mut caveats = Vec::new();
         if self.missing_workspaces > 0 && self.summary.stopped > 0 {
             caveats.push(format!(

@@ -3,13 +3,11 @@
 use std::io::{Write, stdout};
 use std::process::ExitCode;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 use crate::home::Home;
+use crate::review::allowed::Reply;
 use crate::{Event, Hook, Role, Runtime};
-
-/// How a guard's reply starts if the command has changed nothing.
-const REFUSAL: &str = "Nothing was done. ";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -36,21 +34,8 @@ pub fn run(Arguments { code, list, undo }: Arguments, home: &Home) -> Result<Exi
     event.origin.sender_role = Some(Role::Owner);
     event.origin.cwd = std::env::current_dir().ok().map(|folder| folder.to_string_lossy().into());
     event.text = Some(format!("/hookgate {verb} {}", code.unwrap_or_default()));
-    let outcome = runtime.dispatch(event);
-    if let Some(problem) =
-        outcome.error.or(outcome.findings.into_iter().next().map(|own| own.message))
-    {
-        bail!("{problem}");
-    }
-    let reply = outcome.text.unwrap_or_default();
-    // With no guard for the command, the answer is a list of those that there are.
-    ensure!(
-        !reply.starts_with("/hookgate "),
-        "no guard in force keeps such a list: load the bundle `safety`"
-    );
-    if let Some(cause) = reply.strip_prefix(REFUSAL) {
-        bail!("{cause} `hookgate allow --list` shows the codes.");
-    }
-    writeln!(stdout(), "{reply}")?;
+    let Reply { text, is_refusal } = Reply::of(runtime.dispatch(event))?;
+    ensure!(!is_refusal, "{text} `hookgate allow --list` shows the codes.");
+    writeln!(stdout(), "{text}")?;
     Ok(ExitCode::SUCCESS)
 }

@@ -10,6 +10,7 @@ use anyhow::Result;
 use super::decisions::{line, write_json};
 use crate::home::Home;
 use crate::review;
+use crate::review::case::{self, Case};
 use crate::runtime::Runtime;
 use crate::text;
 
@@ -47,7 +48,10 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
             review::serve(Arc::new(Runtime::watching(home)?), home.clone(), listen, allow_host)?;
         }
         Command::Marks { case: Some(id), .. } => {
-            let case = review::case::export(&Runtime::one_shot(home)?, id)?;
+            let Case { text: case, warning } = case::export(&Runtime::one_shot(home)?, id)?;
+            if let Some(warning) = warning {
+                eprintln!("warning: {warning}");
+            }
             let shown =
                 if stdout().is_terminal() { text::printable(&case) } else { (&case).into() };
             stdout().write_all(shown.as_bytes())?;
@@ -60,8 +64,9 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
                     continue;
                 }
                 let details = [&mark.plugin, &mark.rule, &mark.excerpt, &mark.note];
-                let details: Vec<_> =
+                let mut details: Vec<_> =
                     details.into_iter().flatten().map(|text| line(text, 80)).collect();
+                details.extend(mark.ignored.then(|| "(ignored)".into()));
                 writeln!(
                     out,
                     "{:>4}  {:<16}  entry {}  {}",

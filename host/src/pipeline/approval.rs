@@ -5,7 +5,7 @@ use super::unattended;
 use crate::event::{Approval, Event, Role};
 use crate::imports::EventContext;
 use crate::ledger::Call;
-use crate::outcome::{Outcome, Verdict};
+use crate::outcome::{Outcome, Placement, Section, Verdict};
 use crate::store::approvals::{ApprovalCode, LIFETIME_MS};
 use crate::store::{Session, clock};
 use crate::text;
@@ -13,6 +13,8 @@ use crate::text;
 /// Leaves out characters that look alike, such as `0` and `O`.
 const CODE_LETTERS: &[u8] = b"ABCDEFGHJKMNPQRSTUVWXYZ23456789";
 const MAX_WAITING: usize = 32;
+/// Starts the scope of a code that was issued in another sender's run.
+const OTHER_SENDER: &str = "other:";
 
 /// The prompt after an approval. It does not quote the call, because guards trust the values in a
 /// prompt.
@@ -82,7 +84,7 @@ fn corrected(session: &Session, time: i64) -> i64 {
 /// The calls that a code applies to. One that the owner approved in their own run does not apply in
 /// another sender's.
 fn code_scope(event: &Event, call: &Call) -> String {
-    let whose = if event.role() == Role::Other { "other:" } else { "" };
+    let whose = if event.role() == Role::Other { OTHER_SENDER } else { "" };
     format!("{whose}{}", call.fingerprint)
 }
 
@@ -129,8 +131,47 @@ pub fn approve(session: &mut Session, now: i64, typed: &str) -> Result<String, S
     let code = waiting(session, now, typed)?;
     let call = format!("{} {}", code.tool, text::one_line(&code.summary, 200));
     let time = corrected(session, now);
+    session.record.approved.insert(code.code.clone(), String::new());
     session.save_approval_code(ApprovalCode { is_granted: true, time, ..code });
     Ok(format!("Approved for this session: {call}"))
+}
+
+/// Tells the model, once, of each approved call that it has yet to repeat. Not every approval
+/// starts a turn with [`RESUME`]: the review page cannot.
+pub fn announce(event: &Event, session: &mut Session) -> Option<Section> {
+    if session.record.approved.is_empty() || !event.is_attended() {
+        return None;
+    }
+    let codes = codes(session, event.millis());
+    let mut lines = Vec::new();
+    session.record.approved.retain(|code, feedback| {
+        let Some(call) = codes.iter().find(|call| call.code == *code && call.is_granted) else {
+            return false;
+        };
+        let is_own = event.session.as_ref() == Some(&call.session);
+        let applies = call.fingerprint.starts_with(OTHER_SENDER) == (event.role() == Role::Other);
+        if !applies || !(is_own || event.parent_session.is_none()) {
+            return true;
+        }
+        let tool = &call.tool;
+        lines.push(if is_own {
+            format!(
+                "The owner approved your {tool} call that was stopped with the code {code}. \
+                 Make exactly the same call again."
+            )
+        } else {
+            format!(
+                "The owner approved a subagent's {tool} call that was stopped with the code \
+                 {code}. Make exactly the same call again. Its arguments were: {}",
+                call.summary
+            )
+        });
+        lines.extend((!feedback.is_empty()).then(|| format!("The owner adds: {feedback}")));
+        false
+    });
+    let text = text::printable(&lines.join("\n")).into_owned();
+    let section = Section { id: "approved_calls".into(), text, placement: Placement::Turn };
+    (!lines.is_empty()).then_some(section)
 }
 
 /// `/hookgate reject CODE [FEEDBACK]`. Returns the reply.

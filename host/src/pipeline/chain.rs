@@ -122,6 +122,7 @@ impl ChainResult {
             text.clone(),
             self.shared_findings.clone(),
         );
+        let is_command = matches!(request, Request::Command { .. });
         let compiled = host.generation.compiled(guard);
         let start = Instant::now();
         let (mut imports, CallResult { result, output }) = match compiled {
@@ -132,7 +133,7 @@ impl ChainResult {
 
         let result = result.and_then(|response| accept(response, text, &mut imports));
         let error = result.as_ref().err().map(|_| Action::Error);
-        let (response, reported) = match result {
+        let (response, mut reported) = match result {
             Ok(response) => (response, imports.commit(session)),
             Err(error) => {
                 imports.abandon(session);
@@ -144,11 +145,15 @@ impl ChainResult {
         let did = error.or(applied.did);
         let step =
             Step { plugin: guard.name.clone(), mode, micros, did, would: applied.would, output };
+        // Like its reply, a command's facts tell the owner what it did, in any mode.
+        if mode < Mode::Annotate && !is_command {
+            reported.facts.clear();
+        }
         Some(&mut self.push(step, applied, reported).applied.response)
     }
 
     fn push(&mut self, step: Step, applied: Applied, reported: Reported) -> &mut GuardResult {
-        let Reported { mut findings, mut facts } = reported;
+        let Reported { mut findings, facts } = reported;
         // A finding's `would` names only an action that changes or stops the event.
         let would = step.would.filter(|action| step.mode < Mode::Enforce && action.intervenes());
         for finding in &mut findings {
@@ -156,8 +161,6 @@ impl ChainResult {
         }
         if step.mode >= Mode::Annotate {
             Arc::make_mut(&mut self.shared_findings).extend(findings.iter().cloned());
-        } else {
-            facts.clear();
         }
         self.results.push_mut(GuardResult { step, applied, findings, facts })
     }

@@ -87,6 +87,19 @@ pub fn decide(
     commit(host, store, opened, restored, decision)
 }
 
+/// The outcome of a command that needs only the scope `store`. Nothing is saved or logged.
+pub fn rehearse_command(
+    generation: &Generation,
+    store: &Store,
+    event: Event,
+) -> anyhow::Result<Outcome> {
+    let host = Host { generation, status: &HostStatus::default() };
+    let mut session = store.anonymous_session()?;
+    let outcome = command::judge(host, normalize::normalize(event).0, &mut session).outcome;
+    generation.sandbox.recycle();
+    session.take_failure().map_or(Ok(outcome), Err)
+}
+
 fn judge(host: Host, event: Event, session: &mut Session) -> Judgment {
     let is_end = matches!(event.hook, Hook::RunEnd | Hook::SessionEnd);
     let warnings = if is_end { Vec::new() } else { host.status.warnings(session) };

@@ -4,7 +4,7 @@ use hookgate_tools::values;
 
 use super::chain::{ChainResult, Judgment};
 use super::host::Host;
-use super::{command, model_notes, run, unattended};
+use super::{approval, command, model_notes, run, unattended};
 use crate::agents;
 use crate::commands::Lookup;
 use crate::contract::LEADING_SECTIONS;
@@ -37,7 +37,8 @@ pub fn judge(host: Host, mut event: Event, session: &mut Session) -> Judgment {
     let text = first_prompt(&event, session);
     let context = host.context(event, None);
     let chain = chain.run_guards(host, &context, session, text.into());
-    let sections = sections(&chain, session);
+    let mut sections = sections(&chain, session);
+    sections.extend(approval::announce(&context.event, session));
     chain.conclude(context, Outcome { sections, ..outcome })
 }
 

@@ -1,29 +1,29 @@
 //! The review page's API. Only the page uses these routes, so they may change with it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
-use axum::response::{IntoResponse, Response};
-use axum::routing::{delete, get};
+use axum::response::{AppendHeaders, IntoResponse, Response};
+use axum::routing::{delete, get, post};
 use axum::{Json, Router};
+use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::builtin_guards::{TAINT, TIER};
-use super::{case, pending, report};
-use crate::event::Hook;
+use super::audit::Audit;
+use super::entries::{self, Queue};
+use super::{allowed, case, pending, report, runs};
+use crate::agents;
 use crate::home::Home;
 use crate::runtime::Runtime;
-use crate::store::decisions::{Entry, Filter};
-use crate::store::marks::NewMark;
+use crate::store::marks::{Mark, NewMark, RemovedMark};
 use crate::sync::Unpoisoned;
-use crate::text;
 
-const PAGE: usize = 20;
-const MAX_TIMELINE: usize = 1000;
+/// How many removals of marks can be undone.
+const MAX_REMOVED: usize = 16;
 
 /// By tier.
 #[derive(Clone, Default)]
@@ -37,34 +37,44 @@ struct Api {
     home: Home,
     /// Counting scans the log, so counts are kept until there is a new reply or mark.
     counts: Mutex<Option<(Vec<i64>, Counts)>>,
+    removed: Mutex<VecDeque<RemovedMark>>,
+    audit: Audit,
 }
 
 type Shared = State<Arc<Api>>;
 
 #[derive(Deserialize)]
 struct Params {
-    #[serde(default)]
-    tier: String,
-    #[serde(default)]
-    all: bool,
     before: Option<i64>,
     days: Option<u8>,
+    only: Option<runs::Only>,
+    #[serde(default)]
+    timed_out: bool,
+    /// The time of the mark that the page shows. A mark that replaces another keeps its id.
+    time: Option<Timestamp>,
 }
 
 pub(super) fn router(runtime: Arc<Runtime>, home: Home) -> Router {
+    let (counts, removed, audit) = Default::default();
     Router::new()
         .route("/summary", get(|api: Shared| blocking(api, Api::summary)))
         .route(
             "/replies",
-            get(|api: Shared, Query(params)| blocking(api, move |api| api.replies(&params))),
+            get(|api: Shared, Query(queue): Query<Queue>| {
+                blocking(api, move |api| queue.page(&api.runtime.store()).map(Json))
+            }),
         )
         .route(
             "/runs",
-            get(|api: Shared, Query(params)| blocking(api, move |api| api.runs(&params))),
+            get(|api: Shared, Query(Params { before, only, .. })| {
+                blocking(api, move |api| runs::list(&api.runtime.store(), before, only).map(Json))
+            }),
         )
         .route(
             "/runs/{entry}",
-            get(|api: Shared, Path(id)| blocking(api, move |api| api.timeline(id))),
+            get(|api: Shared, Path(id)| {
+                blocking(api, move |api| runs::timeline(&api.runtime.store(), id).map(Json))
+            }),
         )
         .route(
             "/guards",
@@ -72,8 +82,10 @@ pub(super) fn router(runtime: Arc<Runtime>, home: Home) -> Router {
         )
         .route(
             "/pending",
-            get(|api: Shared| blocking(api, |api| pending::list(&api.runtime).map(Json)))
-                .post(|api: Shared, Json(answer)| blocking(api, move |api| api.answer(&answer))),
+            get(|api: Shared, Query(Params { timed_out, .. })| {
+                blocking(api, move |api| pending::list(&api.runtime, timed_out).map(Json))
+            })
+            .post(|api: Shared, Json(answer)| blocking(api, move |api| api.answer(&answer))),
         )
         .route(
             "/marks",
@@ -82,13 +94,41 @@ pub(super) fn router(runtime: Arc<Runtime>, home: Home) -> Router {
         )
         .route(
             "/marks/{id}",
-            delete(|api: Shared, Path(id)| blocking(api, move |api| api.unmark(id))),
+            delete(|api: Shared, Path(id), Query(Params { time, .. })| {
+                blocking(api, move |api| api.unmark(id, time))
+            }),
+        )
+        .route(
+            "/marks/{id}/restore",
+            post(|api: Shared, Path(id)| blocking(api, move |api| api.restore(id))),
+        )
+        .route(
+            "/marks/{id}/ignore",
+            delete(|api: Shared, Path(id)| blocking(api, move |api| api.stop_ignoring(id))),
         )
         .route(
             "/marks/{id}/case",
-            get(|api: Shared, Path(id)| blocking(api, move |api| case::export(&api.runtime, id))),
+            get(|api: Shared, Path(id)| blocking(api, move |api| api.case(id))),
         )
-        .with_state(Arc::new(Api { runtime, home, counts: Mutex::default() }))
+        .route(
+            "/allowed",
+            get(|api: Shared| blocking(api, |api| allowed::list(&api.runtime).map(Json))),
+        )
+        .route(
+            "/allowed/{code}",
+            delete(|api: Shared, Path(code): Path<String>| {
+                blocking(api, move |api| allowed::revoke(&api.runtime, &code).map(Json))
+            }),
+        )
+        .route(
+            "/audit",
+            get(|api: Shared| blocking(api, |api| Ok(Json(api.audit.status())))).post(
+                |api: Shared, Json(request)| {
+                    blocking(api, move |api| api.audit.start(&api.home, request).map(Json))
+                },
+            ),
+        )
+        .with_state(Arc::new(Api { runtime, home, counts, removed, audit }))
 }
 
 /// Runs a job that blocks. Its error goes to the reviewer as plain text.
@@ -101,29 +141,17 @@ async fn blocking<T: IntoResponse>(
         .unwrap_or_else(|error| (StatusCode::CONFLICT, format!("{error:#}")).into_response())
 }
 
-fn replies() -> Filter {
-    Filter::default().hook(Some(Hook::MessageSending))
-}
-
-/// The replies of one tier. The tier `none` holds those that have no tier but were flagged.
-fn queue(tier: &str) -> Filter {
-    match tier {
-        "none" => replies().flagged().without_fact(TIER),
-        tier => replies().fact(TIER, Some(tier)),
-    }
-}
-
 impl Api {
     fn counts(&self) -> Result<Counts> {
         let store = self.runtime.store();
         let mut kept = self.counts.lock().unpoisoned();
-        let latest = store.newest_ids(&replies(), 1)?;
+        let latest = store.newest_ids(&entries::replies(), 1)?;
         if let Some((_, counts)) = kept.as_ref().filter(|(counted, _)| *counted == latest) {
             return Ok(counts.clone());
         }
         let mut counts = Counts::default();
         for tier in ["A", "B", "none"] {
-            let ids = store.newest_ids(&queue(tier).unreviewed(), usize::MAX)?;
+            let ids = store.newest_ids(&entries::of_tier(tier).unreviewed(), usize::MAX)?;
             counts.unreviewed.insert(tier, ids.len());
             counts.newest.insert(tier, ids.first().copied());
         }
@@ -148,69 +176,16 @@ impl Api {
         Ok(Json(json!({
             "queue": counts.unreviewed,
             "newest": counts.newest,
-            "pending": pending::list(&self.runtime)?.len(),
+            "pending": pending::count(&self.runtime)?,
+            "latest": self.runtime.store().latest_id()?,
+            "agents": agents::ALL.map(|agent| agent.name),
             "notices": Vec::from_iter(paused.into_iter().chain(refused)),
             "guards": Vec::from_iter(guards),
         })))
     }
 
-    /// An entry as the page shows it, with its marks.
-    fn present(&self, entry: &Entry) -> Result<Value> {
-        let mut shown = json!(entry);
-        shown["marks"] = json!(self.runtime.store().marks_between(entry.id, entry.id)?);
-        Ok(shown)
-    }
-
-    fn present_with_prompt(&self, entry: &Entry) -> Result<Value> {
-        let prompts =
-            Filter::run_of(entry).hook(Some(Hook::BeforePromptBuild)).before(Some(entry.id + 1));
-        let prompt = self.runtime.store().newest(&prompts, 1)?.pop();
-        let mut shown = self.present(entry)?;
-        shown["prompt"] = json!(prompt.map(|prompt| text::one_line(prompt.event.text(), 400)));
-        Ok(shown)
-    }
-
-    fn replies(&self, params: &Params) -> Result<Json<Value>> {
-        let filter = queue(&params.tier).before(params.before);
-        let filter = if params.all { filter } else { filter.unreviewed() };
-        let mut entries = self.runtime.store().newest(&filter, PAGE + 1)?;
-        let next = (entries.len() > PAGE).then(|| entries[PAGE - 1].id);
-        entries.truncate(PAGE);
-        let entries: Vec<_> =
-            entries.iter().map(|entry| self.present_with_prompt(entry)).collect::<Result<_>>()?;
-        Ok(Json(json!({ "entries": entries, "next": next })))
-    }
-
-    fn runs(&self, params: &Params) -> Result<Json<Value>> {
-        let summaries = self.runtime.store().runs(params.before.unwrap_or(i64::MAX), PAGE + 1)?;
-        let next = (summaries.len() > PAGE).then(|| summaries[PAGE - 1].first.id);
-        let mut runs = Vec::new();
-        for summary in summaries.iter().take(PAGE) {
-            let mut run = json!(summary);
-            run["first"] = self.present_with_prompt(&summary.first)?;
-            runs.push(run);
-        }
-        Ok(Json(json!({ "runs": runs, "next": next })))
-    }
-
-    fn timeline(&self, id: i64) -> Result<Json<Value>> {
-        let store = self.runtime.store();
-        let entries = store.oldest(&Filter::run_of(&store.entry(id)?), MAX_TIMELINE)?;
-        let first = entries.first().context("this run has just expired")?;
-        let earlier = Filter::session_tree_of(first).before(Some(first.id)).fact(TAINT, None);
-        let is_tainted = |entry: &Entry| {
-            !matches!(entry.outcome.facts.get(TAINT), None | Some(Value::Null | Value::Bool(false)))
-        };
-        Ok(Json(json!({
-            "entries": entries.iter().map(|entry| self.present(entry)).collect::<Result<Vec<_>>>()?,
-            "truncated": entries.len() == MAX_TIMELINE,
-            "taint_fact": TAINT,
-            "tainted_by": store.newest(&earlier, 1)?.pop().filter(is_tainted),
-        })))
-    }
-
     fn guards(&self, params: &Params) -> Result<Json<report::Report>> {
-        report::build(&self.runtime, params.days.unwrap_or(7)).map(Json)
+        report::build(&self.runtime, &self.home, params.days.unwrap_or(7)).map(Json)
     }
 
     fn answer(&self, answer: &pending::Answer) -> Result<Json<Value>> {
@@ -223,11 +198,44 @@ impl Api {
         Ok(Json(json!(mark)))
     }
 
-    fn unmark(&self, id: i64) -> Result<Json<bool>> {
-        let store = self.runtime.store();
-        let (mark, _) = store.marked_history(id)?;
-        let removed = store.remove_mark(mark.entry, mark.finding)?;
+    fn stored_mark(&self, id: i64) -> Result<Mark> {
+        Ok(self.runtime.store().marked_history(id)?.0)
+    }
+
+    fn unmark(&self, id: i64, time: Option<Timestamp>) -> Result<Json<bool>> {
+        let mark = self.stored_mark(id)?;
+        ensure!(
+            time.is_none_or(|time| time == mark.time),
+            "This mark has been changed since, so it was kept. Reload the page."
+        );
+        let Some(mark) = self.runtime.store().remove_mark(mark.entry, mark.finding)? else {
+            return Ok(Json(false));
+        };
         *self.counts.lock().unpoisoned() = None;
-        Ok(Json(removed))
+        let mut removed = self.removed.lock().unpoisoned();
+        removed.push_front(mark);
+        removed.truncate(MAX_REMOVED);
+        Ok(Json(true))
+    }
+
+    fn restore(&self, id: i64) -> Result<Json<Mark>> {
+        let mut removed = self.removed.lock().unpoisoned();
+        let at = removed.iter().position(|mark| mark.id == id);
+        let at = at.context("That removal can no longer be undone.")?;
+        self.runtime.store().restore_mark(&removed[at])?;
+        removed.remove(at);
+        *self.counts.lock().unpoisoned() = None;
+        self.stored_mark(id).map(Json)
+    }
+
+    fn stop_ignoring(&self, id: i64) -> Result<Json<Mark>> {
+        self.runtime.store().stop_ignoring(&self.stored_mark(id)?)?;
+        self.stored_mark(id).map(Json)
+    }
+
+    fn case(&self, id: i64) -> Result<Response> {
+        let case = case::export(&self.runtime, id)?;
+        let warning = case.warning.map(|warning| ("hookgate-warning", warning));
+        Ok((AppendHeaders(warning), case.text).into_response())
     }
 }

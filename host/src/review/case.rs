@@ -8,11 +8,12 @@ use toml_edit::visit_mut::VisitMut;
 use toml_edit::{DocumentMut, Formatted};
 
 use super::builtin_guards::{CLASSIFIER, RULES_GUARD, WORK_MODE, WORK_MODES};
+use crate::cases;
 use crate::event::Hook;
 use crate::outcome::Finding;
 use crate::runtime::Runtime;
 use crate::store::decisions::Entry;
-use crate::store::marks::{Mark, MarkKind};
+use crate::store::marks::{MAX_HISTORY, Mark, MarkKind};
 use crate::text;
 
 /// What should have happened: for which guard, and at which of the events.
@@ -103,8 +104,20 @@ impl VisitMut for AllowEscapes {
     }
 }
 
-/// The text of a cases file with the one case for mark `id`.
-pub(crate) fn export(runtime: &Runtime, id: i64) -> Result<String> {
+const PASSES: &str = "This case already passes, so it cannot show a fix. Either the guard has been \
+                      fixed since, or the case lacks something that the decision rested on.";
+const SHORTENED: &str = "# The conversation was long. Of its earlier events, only the last prompts, \
+                         commands and fetches are here.\n";
+
+pub(crate) struct Case {
+    /// A cases file with the one case.
+    pub text: String,
+    /// Why it cannot show whether the guard is right. The file says so too.
+    pub warning: Option<&'static str>,
+}
+
+/// The case for mark `id`.
+pub(crate) fn export(runtime: &Runtime, id: i64) -> Result<Case> {
     let store = runtime.store();
     let (mark, history) = store.marked_history(id)?;
     let expected = match (mark.kind, &mark.plugin, &mark.rule) {
@@ -119,6 +132,7 @@ pub(crate) fn export(runtime: &Runtime, id: i64) -> Result<String> {
     let expected = expected.or_else(|| with_rule(RULES_GUARD, mark.kind.as_str(), &history));
     let Expectation { guard, step, expect, advice } =
         expected.context("this mark keeps no events")?;
+    let shortened = if history.len() >= MAX_HISTORY { SHORTENED } else { "" };
     let history = &history[..=step];
     ensure!(
         history[step].whole,
@@ -171,5 +185,14 @@ pub(crate) fn export(runtime: &Runtime, id: i64) -> Result<String> {
     let mut document: DocumentMut = toml::to_string(&json!({ "case": [case] }))?.parse()?;
     AllowEscapes.visit_document_mut(&mut document);
     let case = escaped(&document.to_string());
-    Ok(format!("# hookgate plugin test {guard} --cases THIS_FILE\n{advice}{copied}{case}"))
+    // A case that cannot run says why in `plugin test`.
+    let results = configured.and_then(|guard| {
+        let compiled = generation.compiled(guard).ok()?;
+        cases::run_loaded(&generation.sandbox, &compiled, &case, "the case".as_ref()).ok()
+    });
+    let passes = results.is_some_and(|all| all.iter().all(|result| result.failures.is_empty()));
+    let warning = passes.then_some(PASSES);
+    let warned = warning.map(|warning| format!("# Warning: {warning}\n")).unwrap_or_default();
+    let head = format!("# hookgate plugin test {guard} --cases THIS_FILE\n{warned}{shortened}");
+    Ok(Case { text: format!("{head}{advice}{copied}{case}"), warning })
 }

@@ -1,11 +1,16 @@
 //! The review page: its files, embedded, and the API behind it.
 
 mod access;
+pub(crate) mod allowed;
 mod api;
+mod audit;
 mod builtin_guards;
 pub(crate) mod case;
+mod entries;
 mod pending;
 mod report;
+mod runs;
+mod subjects;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -45,7 +50,12 @@ const FILES: &[(&str, &str)] = files![
     "runs.js",
     "pending.js",
     "guards.js",
-    "marks.js"
+    "marks.js",
+    "allowed.js",
+    "audit.js",
+    "entry.js",
+    "input.js",
+    "visit.js"
 ];
 
 /// Prints the page's link, with a token made for this run, and serves until it is stopped.

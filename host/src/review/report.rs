@@ -1,19 +1,18 @@
 //! Each guard's findings, false alarms and latency over a span of days.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::decision::Mode;
+use super::subjects::{Kind, Subject, Subjects};
+use crate::decision::{Action, Mode};
+use crate::home::Home;
 use crate::runtime::Runtime;
-use crate::store::decisions::{Filter, Sample};
-
-const HOUR_MS: i64 = 60 * 60 * 1000;
-const PAGE: usize = 5000;
-/// Bounds the work on a very busy store.
-const MAX_PAGES: usize = 40;
+use crate::store::clock::{self, HOUR_MS};
+use crate::store::decisions::Filter;
+use crate::store::overview::Sample;
 
 #[derive(Clone, Default, Serialize)]
 struct FindingCounts {
@@ -21,13 +20,19 @@ struct FindingCounts {
     false_alarms: u64,
 }
 
-#[derive(Serialize)]
-struct GuardReport {
-    name: String,
-    mode: Mode,
-    summary: String,
-    events: usize,
-    /// Events on which it had a finding.
+#[derive(Default, Serialize)]
+struct Rate {
+    checked: u64,
+    flagged: u64,
+}
+
+#[derive(Default, Serialize)]
+struct Figures {
+    /// For each kind of thing that it has flagged. Guards also run on events that they only learn
+    /// from, which would make any share look small.
+    rates: BTreeMap<Kind, Rate>,
+    /// The sums of those rates.
+    events: u64,
     flagged: u64,
     errors: u64,
     median_micros: u64,
@@ -35,8 +40,24 @@ struct GuardReport {
     total: FindingCounts,
     buckets: Vec<FindingCounts>,
     rules: BTreeMap<String, FindingCounts>,
+    /// The findings that a reviewer has read. Only those can be known to be false.
+    read: u64,
+    read_by_rule: BTreeMap<String, u64>,
     #[serde(skip)]
     micros: Vec<u64>,
+}
+
+#[derive(Serialize)]
+struct GuardReport {
+    name: String,
+    mode: Mode,
+    summary: String,
+    /// The lines of config that enforce it.
+    enforce: String,
+    /// Whether it has another mode in some places.
+    has_overrides: bool,
+    #[serde(flatten)]
+    figures: Figures,
 }
 
 #[derive(Serialize)]
@@ -45,89 +66,102 @@ pub(super) struct Report {
     bucket_seconds: i64,
     /// Whether older entries in the span were left out.
     truncated: bool,
+    config: String,
     guards: Vec<GuardReport>,
 }
 
 impl GuardReport {
-    fn count(&mut self, sample: &Sample, bucket: usize, dismissed: &HashSet<(i64, usize)>) {
+    fn time(&mut self, sample: &Sample) {
         for step in sample.steps.iter().filter(|step| step.plugin == self.name) {
-            self.micros.push(step.micros);
-            self.errors += u64::from(step.did == Some(crate::decision::Action::Error));
+            self.figures.micros.push(step.micros);
+            self.figures.errors += u64::from(step.did == Some(Action::Error));
         }
-        let before = self.total.findings;
-        for (number, finding) in
-            (1..).zip(&sample.findings).filter(|(_, one)| one.plugin == self.name)
-        {
-            let rule = self.rules.entry(finding.rule.clone()).or_default();
-            for counts in [&mut self.total, &mut self.buckets[bucket], rule] {
-                counts.findings += 1;
-                counts.false_alarms += u64::from(dismissed.contains(&(sample.id, number)));
-            }
-        }
-        self.flagged += u64::from(self.total.findings > before);
     }
 
-    fn finish(&mut self) {
-        self.micros.sort_unstable();
-        self.events = self.micros.len();
-        let rank = |percent: usize| (self.events * percent).div_ceil(100).saturating_sub(1);
-        self.median_micros = self.micros.get(rank(50)).copied().unwrap_or(0);
-        self.p99_micros = self.micros.get(rank(99)).copied().unwrap_or(0);
+    fn count(&mut self, subject: &Subject, is_checked: bool, bucket: usize) {
+        let Figures { rates, total, buckets, rules, read, read_by_rule, .. } = &mut self.figures;
+        let mut is_flagged = false;
+        for flag in subject.flags.iter().filter(|flag| flag.guard == self.name) {
+            is_flagged = true;
+            let rule = rules.entry(flag.rule.clone()).or_default();
+            for counts in [&mut *total, &mut buckets[bucket], rule] {
+                counts.findings += 1;
+                counts.false_alarms += u64::from(flag.is_false);
+            }
+            for read in [&mut *read, read_by_rule.entry(flag.rule.clone()).or_default()] {
+                *read += u64::from(subject.is_read(flag));
+            }
+        }
+        if is_checked || is_flagged {
+            let rate = rates.entry(subject.kind).or_default();
+            rate.checked += 1;
+            rate.flagged += u64::from(is_flagged);
+        }
     }
 }
 
-pub(super) fn build(runtime: &Runtime, days: u8) -> Result<Report> {
-    let hours = i64::from(days.max(1)) * 24;
-    let bucket_hours = [1, 6].into_iter().find(|size| hours / size <= 32).unwrap_or(24);
+impl Figures {
+    fn finish(&mut self) {
+        self.micros.sort_unstable();
+        let rank = |percent: usize| (self.micros.len() * percent).div_ceil(100).saturating_sub(1);
+        self.median_micros = self.micros.get(rank(50)).copied().unwrap_or(0);
+        self.p99_micros = self.micros.get(rank(99)).copied().unwrap_or(0);
+        if self.total.findings > 0 {
+            self.rates.retain(|_, rate| rate.flagged > 0);
+        } else if self.rates.keys().any(|kind| *kind <= Kind::Call) {
+            self.rates.retain(|kind, _| *kind <= Kind::Call);
+        }
+        self.events = self.rates.values().map(|rate| rate.checked).sum();
+        self.flagged = self.rates.values().map(|rate| rate.flagged).sum();
+    }
+}
+
+fn hours(days: u8) -> i64 {
+    i64::from(days.max(1)) * 24
+}
+
+/// Where the span of the last `days` begins. It ends with the present hour.
+pub(super) fn start(days: u8) -> Result<Timestamp> {
+    Ok(Timestamp::from_millisecond((clock::now() / HOUR_MS + 1 - hours(days)) * HOUR_MS)?)
+}
+
+pub(super) fn build(runtime: &Runtime, home: &Home, days: u8) -> Result<Report> {
+    let bucket_hours = [1, 6].into_iter().find(|size| hours(days) / size <= 32).unwrap_or(24);
     let bucket_ms = bucket_hours * HOUR_MS;
-    let buckets = hours / bucket_hours;
-    let start = (Timestamp::now().as_millisecond() / HOUR_MS + 1 - hours) * HOUR_MS;
-    let guards = runtime
-        .generation()
-        .guards
-        .iter()
+    let buckets = hours(days) / bucket_hours;
+    let start = start(days)?;
+    let mut guards: Vec<_> = (runtime.generation().guards.iter())
         .map(|guard| GuardReport {
             name: guard.name.clone(),
             mode: guard.mode(),
             summary: guard.description.summary.clone(),
-            events: 0,
-            flagged: 0,
-            errors: 0,
-            median_micros: 0,
-            p99_micros: 0,
-            total: FindingCounts::default(),
-            buckets: vec![FindingCounts::default(); buckets as usize],
-            rules: BTreeMap::new(),
-            micros: Vec::new(),
+            enforce: format!("[plugins.{}]\nmode = \"enforce\"", toml_edit::Key::new(&guard.name)),
+            has_overrides: !guard.policy.overrides.is_empty(),
+            figures: Figures {
+                buckets: vec![FindingCounts::default(); buckets as usize],
+                ..Figures::default()
+            },
         })
         .collect();
-    let mut report = Report {
-        start: Timestamp::from_millisecond(start)?,
-        bucket_seconds: bucket_ms / 1000,
-        truncated: true,
-        guards,
-    };
 
-    let store = runtime.store();
-    let dismissed = store
-        .problem_marks()?
-        .iter()
-        .filter_map(|mark| Some((mark.entry, mark.finding?)))
-        .collect();
-    let mut before = None;
-    for _ in 0..MAX_PAGES {
-        let page =
-            store.samples(&Filter::default().since(Some(report.start)).before(before), PAGE)?;
-        for sample in &page {
-            let bucket = ((sample.time - start) / bucket_ms).clamp(0, buckets - 1) as usize;
-            report.guards.iter_mut().for_each(|guard| guard.count(sample, bucket, &dismissed));
+    let subjects =
+        Subjects::read(&runtime.store(), &Filter::default().since(Some(start)), |one| {
+            guards.iter_mut().for_each(|guard| guard.time(one));
+        })?;
+    for guard in &mut guards {
+        let place = subjects.guards.iter().position(|name| *name == guard.name);
+        for subject in &subjects.all {
+            let bucket = (subject.time - start.as_millisecond()) / bucket_ms;
+            let is_checked = place.is_some_and(|place| subject.checked_by.contains(&place));
+            guard.count(subject, is_checked, bucket.clamp(0, buckets - 1) as usize);
         }
-        if page.len() < PAGE {
-            report.truncated = false;
-            break;
-        }
-        before = page.last().map(|sample| sample.id);
+        guard.figures.finish();
     }
-    report.guards.iter_mut().for_each(GuardReport::finish);
-    Ok(report)
+    Ok(Report {
+        start,
+        bucket_seconds: bucket_ms / 1000,
+        truncated: subjects.truncated,
+        config: home.config().display().to_string(),
+        guards,
+    })
 }

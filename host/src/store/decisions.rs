@@ -207,6 +207,22 @@ impl Filter {
         self.holds("outcome NOT", Some(format!("\"{name}\":")))
     }
 
+    /// Calls that bring in external content.
+    pub fn external(self) -> Self {
+        self.holds("facts", Some("\"external\":true".into()))
+    }
+
+    /// Entries whose reason offers this approval code.
+    pub fn gives_code(self, code: &str) -> Self {
+        let denied = self.verdict(Some(Verdict::Deny));
+        denied.holds("outcome", Some(format!("`/hookgate approve {code}`")))
+    }
+
+    /// The entries that are near enough to entry `latest` to be searched.
+    pub fn recent(latest: i64) -> Self {
+        Filter::default().after(Some(latest - MAX_ID_DISTANCE))
+    }
+
     /// With no mark on the entry as a whole.
     pub fn unreviewed(self) -> Self {
         self.and("NOT EXISTS (SELECT 1 FROM marks WHERE entry = log.id AND finding = 0)")
@@ -233,26 +249,8 @@ impl Filter {
     }
 }
 
-/// One run's first entry and totals.
-#[derive(Serialize)]
-pub struct RunSummary {
-    pub first: Entry,
-    pub calls: i64,
-    pub stopped: i64,
-    pub retries: i64,
-    pub findings: i64,
-}
-
-/// An entry without its text, for counting.
-pub struct Sample {
-    pub id: i64,
-    pub time: i64,
-    pub steps: Vec<Step>,
-    pub findings: Vec<Finding>,
-}
-
 impl Store {
-    fn select(&self, columns: &str, filter: &Filter, rest: &str, limit: usize) -> Result<Vec<Row>> {
+    pub(super) fn select(&self, columns: &str, filter: &Filter, rest: &str, limit: usize) -> Result<Vec<Row>> {
         let mut params: Vec<Param> = (filter.values.iter())
             .map(|value| match value {
                 Operand::Int(value) => Param::Int(*value),
@@ -300,33 +298,5 @@ impl Store {
         Entry::from_row(
             &row.with_context(|| format!("the log has no entry {id}; it may have expired"))?,
         )
-    }
-
-    /// The newest runs that began before entry `before`.
-    pub fn runs(&self, before: i64, limit: usize) -> Result<Vec<RunSummary>> {
-        let rows = self.lease()?.query(
-            "SELECT MIN(id), COUNT(*) FILTER (WHERE hook = 'before_tool_call'),
-                COUNT(*) FILTER (WHERE verdict IN ('ask', 'deny')),
-                COUNT(*) FILTER (WHERE verdict = 'revise'), CAST(SUM(findings) AS BIGINT)
-             FROM log WHERE run IS NOT NULL AND root IS NOT NULL GROUP BY root, session, run
-             HAVING MIN(id) < ?1 ORDER BY 1 DESC LIMIT ?2",
-            params![before, limit as i64],
-        )?;
-        let summary = |row: &Row| {
-            let [calls, stopped, retries, findings] = [1, 2, 3, 4].map(|column| row.int(column));
-            Ok(RunSummary { first: self.entry(row.int(0))?, calls, stopped, retries, findings })
-        };
-        rows.iter().map(summary).collect()
-    }
-
-    /// Newest first.
-    pub fn samples(&self, filter: &Filter, limit: usize) -> Result<Vec<Sample>> {
-        let columns = r#"id, time, steps,
-            CASE WHEN findings > 0 THEN outcome ELSE '{"verdict":"allow"}' END"#;
-        let sample = |row: &Row| {
-            let findings = row.json::<Outcome>(3)?.findings;
-            Ok(Sample { id: row.int(0), time: row.int(1), steps: row.json(2)?, findings })
-        };
-        self.select(columns, filter, "ORDER BY id DESC", limit)?.iter().map(sample).collect()
     }
 }

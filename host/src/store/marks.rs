@@ -6,13 +6,15 @@ use serde::{Deserialize, Serialize};
 
 use super::Store;
 use super::decisions::{Entry, Filter};
-use super::sql::{Row, params};
+use super::sql::{Cell, Connection, Param, Row, params};
 use crate::event::{Hook, words};
 use crate::outcome::Finding;
 use crate::{redact, text};
 
-/// The most events that a mark keeps for its case.
-const MAX_HISTORY: usize = 200;
+/// How many of the events just before it a mark keeps for its case.
+pub const MAX_HISTORY: usize = 200;
+/// And how many earlier ones, of each kind that can still decide it.
+const MAX_EARLIER: usize = 50;
 const MAX_NOTE_BYTES: usize = 8 << 10;
 
 words! {
@@ -56,10 +58,21 @@ pub struct Mark {
     pub rule: Option<String>,
     pub note: Option<String>,
     pub excerpt: Option<String>,
+    /// Whether its finding is ignored from now on.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ignored: bool,
+}
+
+/// The rows of a mark that was removed, and of its ignores.
+pub struct RemovedMark {
+    pub id: i64,
+    mark: Row,
+    ignores: Vec<Row>,
 }
 
 impl Mark {
-    const COLUMNS: &str = "id, time, entry, kind, finding, plugin, rule, note, excerpt";
+    const COLUMNS: &str = "id, time, entry, kind, finding, plugin, rule, note, excerpt,
+        (SELECT COUNT(*) FROM ignores WHERE entry = marks.entry AND finding = marks.finding)";
 
     fn from_row(row: &Row) -> Result<Mark> {
         let [plugin, rule, note, excerpt] =
@@ -74,6 +87,7 @@ impl Mark {
             rule,
             note,
             excerpt,
+            ignored: row.int(9) > 0,
         })
     }
 }
@@ -133,18 +147,16 @@ impl Store {
                     params![fingerprint, entry.id, number],
                 )?;
             }
-            let sql = format!(
-                "INSERT INTO marks (time, entry, kind, finding, plugin, rule, note, excerpt, events)
+            let sql = "INSERT INTO marks (time, entry, kind, finding, plugin, rule, note, excerpt, events)
                  VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT (entry, finding)
                  DO UPDATE SET time = ?1, kind = ?3, plugin = ?5, rule = ?6, events = ?9,
-                    note = COALESCE(?7, marks.note)
-                 RETURNING {}",
-                Mark::COLUMNS
-            );
+                    note = COALESCE(?7, marks.note)";
             let kind = mark.kind.as_str();
             let values =
                 params![now, entry.id, kind, number, plugin, rule, note, &excerpt, &history];
-            connection.query(&sql, values)?.pop().context("the mark was not stored")
+            connection.execute(sql, values)?;
+            let sql = format!("SELECT {} FROM marks WHERE entry = ?1 AND finding = ?2", Mark::COLUMNS);
+            connection.query(&sql, params![entry.id, number])?.pop().context("the mark was not stored")
         })?;
         Mark::from_row(&row)
     }
@@ -156,18 +168,68 @@ impl Store {
             Hook::BeforeToolCall => Filter::session_tree_of(entry),
             _ => Filter::run_of(entry),
         };
-        let mut history = self.newest(&scope.before(Some(entry.id + 1)), MAX_HISTORY)?;
-        history.reverse();
+        let mut history = self.newest(&scope.clone().before(Some(entry.id + 1)), MAX_HISTORY)?;
+        if let Some(oldest) = history.get(MAX_HISTORY - 1) {
+            // What was asked for, commanded or fetched counts however long ago that was.
+            let earlier = scope.before(Some(oldest.id));
+            let of = |hook| earlier.clone().hook(Some(hook));
+            for kind in [of(Hook::BeforePromptBuild), of(Hook::Command), earlier.clone().external()]
+            {
+                history.extend(self.newest(&kind, MAX_EARLIER)?);
+            }
+        }
+        history.sort_by_key(|entry| entry.id);
         Ok(history)
     }
 
-    /// Removes the mark, and stops ignoring its finding. False if there was none.
-    pub fn remove_mark(&self, entry: i64, finding: Option<usize>) -> Result<bool> {
+    /// Removes the mark, and stops ignoring its finding. Nothing if there was none.
+    pub fn remove_mark(&self, entry: i64, finding: Option<usize>) -> Result<Option<RemovedMark>> {
         let key = params![entry, finding.unwrap_or(0) as i64];
         self.lease()?.transaction(|connection| {
-            connection.execute("DELETE FROM ignores WHERE entry = ?1 AND finding = ?2", key)?;
-            Ok(connection.execute("DELETE FROM marks WHERE entry = ?1 AND finding = ?2", key)? > 0)
+            let mut delete = |table| {
+                let sql =
+                    format!("DELETE FROM {table} WHERE entry = ?1 AND finding = ?2 RETURNING *");
+                connection.query(&sql, key)
+            };
+            let ignores = delete("ignores")?;
+            let Some(mark) = delete("marks")?.pop() else { return Ok(None) };
+            // SQLite would give the highest id to the next mark, and a page or a script that still
+            // has it would act on that one. So a blank row about no entry holds the place.
+            let id = mark.int(0);
+            connection.execute(
+                "INSERT INTO marks (id, time, entry, kind, finding, excerpt, events)
+                 VALUES (?1, 0, ?2, ?3, 0, '', '[]')",
+                params![id, -id, MarkKind::LooksGood.as_str()],
+            )?;
+            let sql = "DELETE FROM marks WHERE entry < 0 AND id < (SELECT MAX(id) FROM marks)";
+            connection.execute(sql, &[])?;
+            Ok(Some(RemovedMark { id, mark, ignores }))
         })
+    }
+
+    /// Undoes a removal. It needs nothing from the log, which may have expired.
+    pub fn restore_mark(&self, removed: &RemovedMark) -> Result<()> {
+        let is_restored = self.lease()?.transaction(|connection| {
+            let sql = "SELECT id FROM marks WHERE entry = ?1 AND finding = ?2";
+            let key = params![removed.mark.int(2), removed.mark.int(4)];
+            if !connection.query(sql, key)?.is_empty() {
+                return Ok(false);
+            }
+            connection.execute("DELETE FROM marks WHERE id = ?1", params![removed.id])?;
+            insert(connection, "marks", &removed.mark)?;
+            removed.ignores.iter().try_for_each(|row| insert(connection, "ignores", row))?;
+            Ok(true)
+        })?;
+        ensure!(is_restored, "That has been marked again since.");
+        Ok(())
+    }
+
+    /// Reports the mark's finding again, and keeps the mark.
+    pub fn stop_ignoring(&self, mark: &Mark) -> Result<()> {
+        let key = params![mark.entry, mark.finding.unwrap_or(0) as i64];
+        self.lease()?
+            .execute("DELETE FROM ignores WHERE entry = ?1 AND finding = ?2", key)
+            .map(drop)
     }
 
     /// The marks on entries `first` to `last`, newest first.
@@ -188,10 +250,11 @@ impl Store {
 
     /// A mark with the entries that it keeps, the marked one last.
     pub fn marked_history(&self, id: i64) -> Result<(Mark, Vec<Entry>)> {
-        let sql = format!("SELECT {}, events FROM marks WHERE id = ?1", Mark::COLUMNS);
+        let sql =
+            format!("SELECT {}, events FROM marks WHERE id = ?1 AND entry > 0", Mark::COLUMNS);
         let row = self.lease()?.query(&sql, params![id])?.pop();
         let row = row.with_context(|| format!("there is no mark {id}"))?;
-        let history = row.json::<Vec<Entry>>(9)?.into_iter().map(Entry::masked);
+        let history = row.json::<Vec<Entry>>(10)?.into_iter().map(Entry::masked);
         Ok((Mark::from_row(&row)?, history.collect()))
     }
 
@@ -204,6 +267,17 @@ impl Store {
         };
         Ok(self.lease()?.query(sql, &[])?.iter().map(ignore).collect())
     }
+}
+
+fn insert(connection: &mut dyn Connection, table: &str, Row(cells): &Row) -> Result<()> {
+    let values = Vec::from_iter(cells.iter().map(|cell| match cell {
+        Cell::Null => Param::Null,
+        Cell::Int(value) => Param::Int(*value),
+        Cell::Text(value) => Param::Text(value),
+    }));
+    let places = Vec::from_iter((1..=values.len()).map(|number| format!("?{number}"))).join(", ");
+    let sql = format!("INSERT INTO {table} VALUES ({places}) ON CONFLICT DO NOTHING");
+    connection.execute(&sql, &values).map(drop)
 }
 
 /// A guard's failure and the host's own warnings cannot be ignored.

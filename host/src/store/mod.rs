@@ -13,6 +13,7 @@ mod health;
 mod log;
 pub mod marks;
 mod missed_taint;
+pub mod overview;
 pub mod pending;
 mod pool;
 mod postgres;

@@ -16,6 +16,11 @@ pub struct GuardState {
 }
 
 impl GuardState {
+    /// A value, whether or not it is published.
+    pub fn value(&self, key: &str) -> Option<Value> {
+        serde_json::from_str(&self.values.get(key)?.json).ok()
+    }
+
     pub fn fact(&self, key: &str) -> Option<Value> {
         serde_json::from_str(&self.values.get(key).filter(|value| value.is_fact)?.json).ok()
     }
@@ -30,6 +35,21 @@ impl Store {
         );
         let oldest = jiff::Timestamp::now().as_millisecond() - LIFETIME_MS;
         Ok(self.lease()?.query(&sql, params![oldest])?.iter().map(ApprovalCode::from_row).collect())
+    }
+
+    /// Adds the owner's words to what the next prompt says of the approved call `code`. False if
+    /// that prompt has already come.
+    pub fn add_feedback(
+        &self,
+        agent: &str,
+        session: &str,
+        code: &str,
+        words: &str,
+    ) -> Result<bool> {
+        let mut session = self.session(agent, session, None)?;
+        let Some(feedback) = session.record.approved.get_mut(code) else { return Ok(false) };
+        *feedback = words.into();
+        session.commit_unlogged().map(|()| true)
     }
 
     /// The conversations in which the fact `key` of the guard `state_key` (`NAME@STATE_VERSION`) is

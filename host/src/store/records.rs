@@ -40,6 +40,9 @@ pub struct SessionRecord {
     pub reported_refusal: String,
     /// What the owner said when rejecting a call, for the next prompt.
     pub feedback: Vec<String>,
+    /// The codes that the owner has approved, with what they said, for the next prompt.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub approved: BTreeMap<String, String>,
     /// Guards' notes for the model that the agent could not pass on, for the next prompt.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub model_notes: Vec<String>,

@@ -1,22 +1,24 @@
 //! Many decisions on one screen, grouped by cause, for `audit` and `log --summary`.
 
+pub mod answers;
 mod causes;
 mod display;
 mod log;
+pub mod question;
 mod settings;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde::Serialize;
 
+use self::answers::Answers;
 use self::causes::{Causes, Stop};
 use self::settings::Suggestions;
 use crate::config::Config;
-use crate::event::Hook;
-use crate::outcome::{Finding, Verdict};
+use crate::event::{Event, Hook};
+use crate::outcome::{Finding, Outcome, Verdict};
 use crate::store::contents::Contents;
-use crate::text;
 
 #[derive(Default, Serialize)]
 pub struct Summary {
@@ -38,9 +40,9 @@ pub struct Summary {
     other_findings: Causes,
     /// The lines that would quiet the commonest causes.
     config: Suggestions,
-    /// By session, the answer that is about to be sent, and the rules that have flagged it.
+    /// The rules that have flagged each run's latest answer.
     #[serde(skip)]
-    unsent: HashMap<Option<String>, (String, Rules)>,
+    latest: Answers<Rules>,
 }
 
 type Rules = BTreeSet<(String, String)>;
@@ -62,9 +64,8 @@ impl Summary {
     pub fn add(&mut self, mut decision: Contents) {
         let Contents { event, outcome, .. } = &mut decision;
         let hook = event.hook;
-        let is_answer =
-            hook == Hook::BeforeFinalize || (hook == Hook::MessageSending && event.is_reply());
-        let answer_digest = is_answer.then(|| text::digest(&[event.text().trim()]));
+        // Before masking, which may change the text at one hook and not at the other.
+        let answer = answers::is_answer(event).then(|| (event.clone(), outcome.clone()));
         let is_stop = hook == Hook::BeforeToolCall && outcome.verdict != Verdict::Allow;
         // The host's findings about itself come with every event, and are for `doctor`.
         outcome.findings.retain(|finding| is_stop || finding.plugin != Finding::HOST);
@@ -75,8 +76,8 @@ impl Summary {
         self.calls += usize::from(hook == Hook::BeforeToolCall);
         if is_stop {
             self.add_stop(&decision);
-        } else if let Some(digest) = answer_digest {
-            self.add_answer(&decision, digest);
+        } else if let Some((event, outcome)) = answer {
+            self.add_answer(&decision, &event, &outcome);
         } else {
             for finding in first_of_each_rule(&decision, &mut Rules::new()) {
                 self.other_findings.add(&decision, finding, None);
@@ -94,22 +95,14 @@ impl Summary {
         self.stops.add(decision, &finding, cause);
     }
 
-    /// An answer passes two hooks, and counts once.
-    fn add_answer(&mut self, decision: &Contents, digest: String) {
-        let Contents { event, outcome, .. } = decision;
-        let earlier = self.unsent.remove(&event.session);
-        let earlier =
-            earlier.filter(|(text, _)| event.hook == Hook::MessageSending && *text == digest);
-        self.answers += usize::from(earlier.is_none());
+    fn add_answer(&mut self, masked: &Contents, event: &Event, outcome: &Outcome) {
+        let (rules, is_new) = self.latest.follow(event, outcome);
+        self.answers += usize::from(is_new);
         self.sent_back += usize::from(outcome.verdict == Verdict::Revise);
-        let (_, mut rules) = earlier.unwrap_or_default();
-        self.flagged += usize::from(rules.is_empty() && !outcome.findings.is_empty());
-        for finding in first_of_each_rule(decision, &mut rules) {
-            self.flags.add(decision, finding, None);
+        self.flagged += usize::from(rules.is_empty() && !masked.outcome.findings.is_empty());
+        for finding in first_of_each_rule(masked, rules) {
+            self.flags.add(masked, finding, None);
             self.config.add_rule(finding);
-        }
-        if event.hook == Hook::BeforeFinalize {
-            self.unsent.insert(event.session.clone(), (digest, rules));
         }
     }
 }

@@ -3,7 +3,10 @@
 //! Each record has a key of its own in the scope `store`, since concurrent sessions would lose each
 //! other's changes to a shared list.
 
+use std::collections::BTreeMap;
+
 use hookgate_sdk::context;
+use hookgate_sdk::serde_json::json;
 use hookgate_sdk::state::Scope;
 use serde::{Deserialize, Serialize};
 
@@ -121,35 +124,54 @@ pub fn allow(typed: &str, last_here: Option<&str>) -> String {
     let newest = || STOP.all().pop().map(|(code, _)| code);
     let given = Some(typed.to_ascii_lowercase()).filter(|code| !code.is_empty());
     let Some(code) = given.or(last_here.map(String::from)).or_else(newest) else {
-        return format!("{NOTHING} No call has been stopped lately.");
+        return refuse("No call has been stopped lately.");
     };
     let Some(record) = STOP.get(&code) else {
-        return format!(
-            "{NOTHING} No call that was stopped lately has the code {}.",
-            shorten(&code, 20)
-        );
+        let code = shorten(&code, 20);
+        return refuse(&format!("No call that was stopped lately has the code {code}."));
     };
     let used: usize = ALLOWED.all().iter().map(|(_, own)| line(own).len() + 100).sum();
     if used > ALLOWED.bytes {
-        return format!("{NOTHING} The list is full: undo some, or use the setting `allow`.");
+        return refuse("The list is full: undo some, or use the setting `allow`.");
     }
     let reply = format!("Always allowed {}. To undo: `{} {code}`.", line(&record), undo_command());
     ALLOWED.set(&code, record);
+    Scope::Run.publish(CHANGED, &true);
     reply
 }
 
-/// How a reply starts if the command has changed nothing.
-const NOTHING: &str = "Nothing was done.";
+/// The fact that says whether a command has changed the list.
+const CHANGED: &str = "allowed_changed";
+
+fn refuse(cause: &str) -> String {
+    Scope::Run.publish(CHANGED, &false);
+    format!("Nothing was done. {cause}")
+}
+
+/// The code of one remembered permit. Its place's code stands for all of them.
+fn permit_code(place: &str, permit: &str) -> String {
+    code_of(["permit", place]) + &code_of([permit])
+}
+
+/// The one remembered permit that has this code.
+fn remembered_permit(code: &str) -> Option<Record> {
+    REMEMBERED.all().into_iter().find_map(|(_, Record { place, permits, time })| {
+        let permit = permits.into_iter().find(|own| permit_code(&place, own) == code)?;
+        Some(Record { place, permits: vec![permit], time })
+    })
+}
 
 /// `/hookgate forget`. With no code it undoes the last `always`. Also returns what is withdrawn.
 pub fn forget(typed: &str) -> (String, Vec<String>) {
     let given = Some(typed.to_ascii_lowercase()).filter(|code| !code.is_empty());
     let code = given.or_else(|| ALLOWED.all().pop().map(|(code, _)| code)).unwrap_or_default();
-    let found = [ALLOWED, REMEMBERED].into_iter().find_map(|kind| Some((kind, kind.get(&code)?)));
-    let Some((kind, record)) = found else {
-        return (format!("{NOTHING} The list has no such entry."), Vec::new());
+    let whole = [ALLOWED, REMEMBERED]
+        .into_iter()
+        .find_map(|kind| kind.get(&code).inspect(|_| Scope::Store.remove(&kind.key(&code))));
+    let Some(record) = whole.or_else(|| remembered_permit(&code)) else {
+        return (refuse("The list has no such entry."), Vec::new());
     };
-    Scope::Store.remove(&kind.key(&code));
+    Scope::Run.publish(CHANGED, &true);
     // The yes that went with it would otherwise keep it allowed.
     let place_code = code_of([record.place.as_str()]);
     if let Some(mut remembered) = REMEMBERED.get(&place_code) {
@@ -159,8 +181,25 @@ pub fn forget(typed: &str) -> (String, Vec<String>) {
     (format!("No longer allowed {}.", line(&record)), record.permits)
 }
 
+/// The fact `allowed`: the list as data, each entry under the code that undoes it.
+fn publish_list() {
+    let always = ALLOWED.all().into_iter().map(|(code, Record { place, permits, time })| {
+        json!({ "code": code, "place": place, "permits": permits, "time": time })
+    });
+    let remembered = REMEMBERED.all().into_iter().filter(|(_, record)| !record.permits.is_empty());
+    let remembered = remembered.map(|(code, Record { place, permits, time })| {
+        let permits =
+            BTreeMap::from_iter(permits.iter().map(|own| (permit_code(&place, own), own)));
+        json!({ "code": code, "place": place, "permits": permits, "time": time })
+    });
+    let list =
+        json!({ "always": Vec::from_iter(always), "remembered": Vec::from_iter(remembered) });
+    Scope::Run.publish("allowed", &list);
+}
+
 /// `/hookgate allowed`.
 pub fn list() -> String {
+    publish_list();
     let kinds = [
         ("Always allowed:", ALLOWED),
         ("Remembered, while you are there:", REMEMBERED),
