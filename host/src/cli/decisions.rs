@@ -155,7 +155,7 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
                 None => (store.newest(&Filter::default().flagged(), 1)?.pop())
                     .context("no entry of the log has a finding")?,
             };
-            if json { write_json(out, &entry)? } else { explain(&entry, out)? }
+            if json { write_json(out, &entry)? } else { explain(&entry, &runtime, out)? }
         }
         Command::Ignore { id: None, .. } => {
             for one in store.ignores()? {
@@ -164,7 +164,7 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
             }
         }
         Command::Ignore { id: Some(id), undo: true, .. } => unignore(store, id, out)?,
-        Command::Ignore { id: Some(id), note, .. } => ignore(store, id, note, out)?,
+        Command::Ignore { id: Some(id), note, .. } => ignore(&runtime, id, note, out)?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -315,7 +315,7 @@ fn quote(out: &mut impl Write, title: &str, text: Option<&str>) -> Result<()> {
     Ok(())
 }
 
-fn explain(entry: &Entry, out: &mut impl Write) -> Result<()> {
+fn explain(entry: &Entry, runtime: &Runtime, out: &mut impl Write) -> Result<()> {
     let Entry { id, event, outcome, .. } = entry;
     writeln!(out, "Entry {id}: {} at {}", outcome.verdict, line(&event.to_string(), 200))?;
     let call = entry.call.as_ref().map(|call| {
@@ -365,7 +365,7 @@ fn explain(entry: &Entry, out: &mut impl Write) -> Result<()> {
                 writeln!(out, "  {name}: {}", line(value, 600))?;
             }
         }
-        if can_be_ignored(finding) {
+        if can_be_ignored(finding) && runtime.generation().check_may_ignore(finding).is_ok() {
             writeln!(out, "  if it is false: hookgate ignore {id}.{number}")?;
         }
     }
@@ -386,7 +386,8 @@ fn explain(entry: &Entry, out: &mut impl Write) -> Result<()> {
     Ok(())
 }
 
-fn ignore(store: &Store, id: Reference, note: Option<String>, out: &mut impl Write) -> Result<()> {
+fn ignore(runtime: &Runtime, id: Reference, note: Option<String>, out: &mut impl Write) -> Result<()> {
+    let store = runtime.store();
     let entry = store.entry(id.entry)?;
     let findings = &entry.outcome.findings;
     if id.finding.is_none() && findings.len() > 1 {
@@ -401,6 +402,7 @@ fn ignore(store: &Store, id: Reference, note: Option<String>, out: &mut impl Wri
         );
     }
     let number = id.finding.unwrap_or(1);
+    runtime.generation().check_may_ignore(entry.finding(number)?)?;
     let kind = MarkKind::FalseAlarm;
     let finding = Some(number);
     let mark =

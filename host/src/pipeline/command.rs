@@ -58,6 +58,7 @@ pub fn answer(
         Lookup::Found(_) if event.session.is_none() => outcome_of(vec![
             "Nothing was done: this command came with no session.".to_owned().into(),
         ]),
+        Lookup::Found(found) if let Some(guard) = locked_guard(context, &found) => locked(guard),
         Lookup::Found(found) => {
             let run = |(command, argument): (&Command, &str)| match command.guard {
                 Some(index) => {
@@ -89,6 +90,18 @@ fn not_owner() -> Outcome {
     let message = "Only the owner can give this command.";
     let denial = Outcome::denied_by_host("not-owner", message, "");
     Outcome { text: Some(message.into()), ..denial }
+}
+
+/// The managed guard that one of the commands would loosen.
+fn locked_guard<'a>(context: &'a EventContext, found: &[(&Command, &str)]) -> Option<&'a str> {
+    let loosened = found.iter().filter(|(command, _)| command.may_loosen());
+    let mut guards = loosened.filter_map(|(command, _)| Some(&context.guards[command.guard?]));
+    guards.find(|guard| guard.is_locked).map(|guard| guard.name.as_str())
+}
+
+fn locked(guard: &str) -> Outcome {
+    let message = format!("Nothing was done, because {guard} is managed. Ask your administrator.");
+    Outcome { text: Some(message.clone()), ..Outcome::denied_by_host("managed", &message, "") }
 }
 
 fn usage(commands: &[&Command]) -> String {
@@ -128,11 +141,6 @@ fn run_guard(
     command: &Command,
     argument: &str,
 ) -> Reply {
-    let guard = &context.guards[index];
-    if guard.is_locked && command.may_loosen() {
-        let name = &guard.name;
-        return format!("Nothing was done. {name} is managed, so ask your administrator.").into();
-    }
     let request = Request::Command { usage: &command.usage, argument };
     let Some(response) = chain.run_guard(host, context, session, index, &argument.into(), request)
     else {

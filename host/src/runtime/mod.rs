@@ -215,6 +215,7 @@ impl Runtime {
             call: None,
             steps: Vec::new(),
             generation: generation.id.clone(),
+            policy_hash: generation.policy_hash().into(),
         };
         self.store().anonymous_session()?.commit(&LogEntry::new(&decision, None, &generation.log))
     }

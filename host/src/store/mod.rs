@@ -14,6 +14,7 @@ mod log;
 pub mod marks;
 mod missed_taint;
 pub mod outbox;
+pub mod overview;
 pub mod pending;
 mod pool;
 mod postgres;
