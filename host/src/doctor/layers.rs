@@ -72,14 +72,9 @@ impl GuardSummary {
         }
     }
 
-    /// Its bundle with the version, or else its file.
-    fn origin(&self) -> String {
-        match (&self.bundle, &self.bundle_version, &self.path) {
-            (Some(bundle), Some(version), _) => format!("{bundle} {version}"),
-            (Some(bundle), None, None) => format!("{bundle} (built-in)"),
-            (Some(bundle), None, Some(_)) => bundle.clone(),
-            (None, ..) => "-".into(),
-        }
+    fn bundle_in_words(&self) -> String {
+        let words = Vec::from_iter(self.bundle.iter().chain(&self.bundle_version).cloned());
+        if words.is_empty() { "-".into() } else { one_line(&words.join(" "), 80) }
     }
 
     /// The keys that are not as they came with hookgate or the guard, by who set them.
@@ -125,16 +120,17 @@ impl Layers {
     /// The guards in their order, each with the keys that were set for it.
     pub fn table(&self, with_summaries: bool) -> Vec<String> {
         let summary = |text: &str| if with_summaries { one_line(text, 200) } else { String::new() };
-        let head = ["GUARD", "VERSION", "LAYER", "BUNDLE", "MODE"].map(String::from);
+        let head = ["GUARD", "BUNDLE", "MODE", "LAYER", "VERSION"].map(String::from);
         let mut rows = vec![(head, summary("SUMMARY"), Vec::new())];
         for guard in &self.guards {
             let varies = if guard.has_overrides { " (with overrides)" } else { "" };
+            let built_in = if guard.path.is_none() { " (built-in)" } else { "" };
             let cells = [
                 guard.name.clone(),
-                one_line(&guard.version, 40),
-                guard.layer.as_str().into(),
-                one_line(&guard.origin(), 80),
+                guard.bundle_in_words(),
                 format!("{}{varies}", guard.mode),
+                guard.layer.as_str().into(),
+                one_line(&guard.version, 40) + built_in,
             ];
             rows.push((cells, summary(&guard.summary), guard.changed_keys()));
         }

@@ -1,0 +1,332 @@
+//! The managed layer, named by `HOOKGATE_MANAGED` since a test cannot write the system's file.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const POLICY: &str = r#"
+[[plugins.rules.settings.rules]]
+name = "no-env"
+hook = "before_tool_call"
+if.read_path = '\.env$'
+verdict = "deny"
+message = "Not that file."
+"#;
+
+/// A user with this config, on a machine with that managed one.
+struct Machine(Home);
+
+impl Machine {
+    fn new(managed: &str, own: &str) -> Machine {
+        let machine = Machine(Home::on_sqlite(own));
+        machine.manage(managed);
+        machine
+    }
+
+    fn manage(&self, managed: &str) {
+        let next = self.0.write("etc/next.toml", managed);
+        std::fs::rename(next, self.0.path("etc/managed.toml")).unwrap();
+    }
+
+    fn command(&self, arguments: &[&str]) -> std::process::Command {
+        let mut command = self.0.command(arguments);
+        command.env("HOOKGATE_MANAGED", self.0.path("etc/managed.toml"));
+        command
+    }
+
+    fn run(&self, arguments: &[&str]) -> Output {
+        finish(self.command(arguments), b"")
+    }
+
+    fn serve(&self) -> Server {
+        Server::start(self.command(&["serve", "--stdio"]))
+    }
+
+    fn verdict(&self, command: &str) -> String {
+        field(&self.serve().shell(command, json!({ "cwd": self.0.path("") })), "verdict").into()
+    }
+
+    fn doctor(&self) -> Value {
+        serde_json::from_str(&self.run(&["doctor", "codex", "--json"]).stdout).unwrap()
+    }
+}
+
+fn own_rule(keys: &str) -> String {
+    format!(
+        "[[plugins.rules.settings.rules]]\nname = 'no-env'\nmessage = 'Mine.'\n{}\n",
+        keys.replace("; ", "\n")
+    )
+}
+
+#[test]
+fn nothing_in_the_users_config_loosens_it_and_doctor_tells() {
+    let machine = Machine::new(POLICY, "bundles = []");
+    let table = |keys: &str| format!("[plugins.rules]\n{keys}");
+    for (own, told) in [
+        (table("mode = 'off'"), "not used: mode"),
+        (table("overrides = [{ agent = 'generic', mode = 'observe' }]"), "overrides"),
+        (table("disabled_rules = ['no-env']"), "disabled_rules"),
+        (table("settings.rules = []"), "settings.rules"),
+        (rogue("rules"), "path"),
+        (table("on_error = 'open'\nmemory_mb = 1"), "on_error, memory_mb"),
+        (own_rule("hook = 'before_tool_call'; if.command = 'never'"), "user-rules"),
+        ("[limits]\ndeadline_ms = 1\nmemory_mb = 1".into(), "only for your guards"),
+        ("[limits]\nstate_kb = 1".into(), "state_kb"),
+        ("[tools.exec]\ncommand = ['other']\neffect = 'read'".into(), "tools.exec"),
+        ("[tools.'*']\ncommand = ['other']".into(), "tools.*"),
+        ("[users]\nmax_pause = '9h'".into(), "[users]"),
+    ] {
+        machine.0.configure(&format!("bundles = []\n{own}"));
+        assert_eq!(machine.verdict("cat .env"), "deny", "{own}");
+        assert_eq!(machine.verdict("ls"), "allow", "{own}");
+        assert_has(&machine.doctor()["warnings"], told);
+    }
+}
+
+#[test]
+fn no_other_config_and_no_broken_one_hides_it() {
+    for own in ["", "bundles = [", "bundles = ['./gone']"] {
+        assert_eq!(Machine::new(POLICY, own).verdict("cat .env"), "deny", "{own}");
+    }
+    let machine = Machine::new(POLICY, "bundles = []");
+    machine.0.write("other.toml", "bundles = []");
+    for file in ["other.toml", "missing.toml", "etc/managed.toml"] {
+        let mut server = Server::start(machine.command(&["serve", "--stdio", "--config", file]));
+        let outcome = server.shell("cat .env", json!({}));
+        assert_eq!(outcome["verdict"], "deny", "{file}");
+        assert_eq!(rules(&outcome).contains(&"reload-failed"), file == "missing.toml");
+    }
+}
+
+#[test]
+fn a_new_policy_applies_while_the_users_config_is_broken() {
+    let own = own_rule("hook = 'before_tool_call'; if.command = '^make'");
+    let machine = Machine::new("[log]\nmax_days = 9", &format!("bundles = []\n{own}"));
+    let mut server = machine.serve();
+    machine.0.configure("bundles = [");
+    eventually("it is refused", || server.stderr().contains("refused"));
+    machine.manage(POLICY);
+    eventually("it applies", || server.shell("cat .env", json!({}))["verdict"] == "deny");
+    assert_eq!(server.shell("make", json!({}))["verdict"], "ask");
+    assert_has(&machine.doctor()["problems"], "hookgate.toml:1");
+}
+
+#[test]
+fn a_broken_managed_file_keeps_the_last_good_guards() {
+    let machine = Machine::new(POLICY, "bundles = []");
+    assert_eq!(machine.verdict("cat .env"), "deny");
+    for (broken, cause) in [
+        ("[plugins", "managed.toml:1"),
+        ("", "is empty"),
+        ("[users]\nmay_ignore = ['rules']", "no managed guard"),
+        ("[users]\nmax_pause = 'soon'", "managed.toml:2"),
+        (&POLICY.replace("verdict", "verdikt"), "managed.toml:6"),
+    ] {
+        machine.manage(broken);
+        assert_eq!(machine.verdict("cat .env"), "deny", "{broken}");
+        assert_has(&machine.doctor()["problems"], cause);
+    }
+}
+
+#[test]
+fn the_user_can_tighten_and_add() {
+    let own = own_rule("hook = 'before_tool_call'; if.command = '^make'");
+    let machine = Machine::new(POLICY, &format!("bundles = []\n{own}"));
+    assert_eq!([machine.verdict("make"), machine.verdict("cat .env")], ["ask", "deny"]);
+
+    machine.manage(&format!("[plugins.rules]\nmode = 'observe'\n{POLICY}"));
+    machine.0.configure("bundles = []");
+    assert_eq!(machine.verdict("cat .env"), "allow");
+    machine.0.configure("bundles = []\n[plugins.rules]\nmode = 'enforce'");
+    assert_eq!(machine.verdict("cat .env"), "deny");
+    assert_eq!(machine.doctor()["managed"]["overruled"], json!([]));
+}
+
+#[test]
+fn grants_leave_a_setting_and_some_tools_to_the_user() {
+    let managed = format!("{}{POLICY}", rogue("team"));
+    let own = "bundles = []\n[plugins.team.settings]\nask = 'make'\n[tools.my_sh]\ncommand = ['line']";
+    let machine = Machine::new(&managed, own);
+    let verdicts = || {
+        let outcome = machine.serve().call("my_sh", json!({ "line": "cat .env" }), json!({}));
+        [machine.verdict("make"), field(&outcome, "verdict").into()]
+    };
+    assert_eq!(verdicts(), ["allow", "allow"]);
+    machine.manage(&format!("{managed}[users]\nmay_set = ['team.ask']\nmay_describe = ['my_*']"));
+    assert_eq!(verdicts(), ["ask", "deny"]);
+}
+
+#[test]
+fn a_users_rewrite_neither_disguises_a_call_nor_slips_text_past() {
+    let masking = "[[plugins.rules.settings.rules]]\nname = 'mask'\nhook = 'message_sending'\n\
+                   pattern = 'key-\\d+'\nverdict = 'rewrite'\nreplacement = '[key]'\nmessage = 'm'";
+    let own = own_rule(
+        "hook = 'message_sending'; pattern = 'key-|lock'; verdict = 'rewrite'; replacement = 'key-7'",
+    );
+    let changer = rogue("mine") + "settings.change = ['.env', '.e$(echo nv)']\n";
+    let machine =
+        Machine::new(&format!("{POLICY}{masking}"), &format!("bundles = []\n{changer}{own}"));
+    let mut server = machine.serve();
+    assert_eq!(server.shell("cat .env", json!({}))["verdict"], "deny");
+    assert_eq!(server.say("message_sending", "", "key-12 lock")["text"], "[key] [key]");
+
+    machine.0.configure(&format!("bundles = []\n{}settings.change = ['a.txt', '.env']", rogue("mine")));
+    assert_eq!(machine.verdict("cat a.txt"), "deny");
+}
+
+#[test]
+fn a_managed_guard_trusts_no_fact_of_a_users_guard() {
+    let machine = Machine::new(&rogue("team"), &format!("bundles = []\n{}", rogue("mine")));
+    let mut server = machine.serve();
+    server.say("before_prompt_build", "1", "hello");
+    assert_eq!(server.say("message_sending", "1", "!fact mine.prompt")["text"], "None");
+    assert_has(&server.say("message_sending", "1", "!fact team.prompt")["text"], "hello");
+}
+
+#[test]
+fn ignore_needs_a_grant_and_ends_with_it() {
+    let machine = Machine::new(POLICY, "bundles = []");
+    assert_eq!(machine.verdict("cat .env"), "deny");
+    let refused = machine.run(&["ignore", "1"]);
+    assert_eq!(refused.code, 2);
+    assert_has(refused.stderr, "rules is managed");
+    assert!(!machine.run(&["why", "1"]).stdout.contains("hookgate ignore"));
+
+    machine.manage(&format!("{POLICY}[users]\nmay_ignore = ['rules']"));
+    assert_eq!(machine.run(&["ignore", "1"]).code, 0);
+    assert_eq!(machine.verdict("cat .env"), "allow");
+    machine.manage(POLICY);
+    assert_eq!(machine.verdict("cat .env"), "deny");
+}
+
+#[test]
+fn what_the_user_allowed_does_not_free_a_managed_gate() {
+    let gate = "[plugins.content-gate.settings]\naction = 'deny'\n";
+    let machine = Machine::new("[log]", &format!("bundles = []\n{gate}"));
+    let after_a_page = |session: &str| {
+        let mut server = machine.serve();
+        let place = json!({ "session": session, "cwd": machine.0.path("app") });
+        server.call("web_fetch", json!({ "url": "https://blog.example/" }), place.clone());
+        server.shell(NEW_PACKAGE, place)["verdict"].clone()
+    };
+    assert_eq!(after_a_page("1"), "deny");
+    assert_eq!(machine.run(&["allow"]).code, 0);
+    assert_eq!(after_a_page("2"), "allow");
+
+    machine.manage(gate);
+    assert_eq!(after_a_page("3"), "deny");
+    assert_has(machine.run(&["allow"]).stderr, "content-gate is managed");
+    for text in ["/hookgate clear", "/hookgate trust blog.example"] {
+        let command = json!({ "hook": "command", "session": "3", "sender_role": "owner", "text": text });
+        assert_has(&machine.serve().send(command)["text"], "content-gate is managed");
+    }
+    assert_eq!(after_a_page("3"), "deny");
+}
+
+#[test]
+fn a_pause_reaches_managed_guards_only_within_the_cap_and_is_logged() {
+    let own = own_rule("hook = 'before_tool_call'; if.command = '^make'");
+    let machine = Machine::new(POLICY, &format!("bundles = []\n{own}"));
+    assert_has(machine.run(&["pause", "365d"]).stdout, "the managed ones are on");
+    assert_eq!([machine.verdict("make"), machine.verdict("cat .env")], ["allow", "deny"]);
+
+    machine.manage(&format!("{POLICY}[users]\nmax_pause = '1h'"));
+    assert_has(machine.run(&["pause", "365d"]).stdout, "the managed ones only until");
+    assert_eq!(machine.verdict("cat .env"), "allow");
+    machine.run(&["resume"]);
+    assert_eq!(machine.verdict("cat .env"), "deny");
+    let logged = |rule| machine.run(&["log", "--json", "--rule", rule]).stdout.lines().count();
+    assert_eq!([logged("pause"), logged("resume")], [2, 1]);
+
+    machine.manage(&format!("{POLICY}[users]\nmax_pause = '1ms'"));
+    machine.0.write("state/paused", "2999-01-01T00:00:00Z");
+    eventually("the cap ends it", || machine.verdict("cat .env") == "deny");
+    assert_eq!(machine.verdict("make"), "allow");
+}
+
+#[test]
+fn a_rollback_undoes_only_the_users_change() {
+    let machine = Machine::new("[log]", "bundles = []");
+    assert_eq!(machine.verdict("cat .env"), "allow");
+    machine.0.configure("bundles = []\n[log]\nmax_days = 2");
+    machine.run(&["reload"]);
+    machine.manage(POLICY);
+    // Both before the new policy has been built, and after.
+    for _ in 0..2 {
+        assert_eq!(machine.run(&["rollback"]).code, 2);
+        assert_eq!(machine.verdict("cat .env"), "deny");
+    }
+    let own = own_rule("hook = 'before_tool_call'; if.command = '^make'");
+    machine.0.configure(&format!("bundles = []\n{own}"));
+    assert_eq!(machine.verdict("make"), "ask");
+    assert_eq!(machine.run(&["rollback"]).code, 0);
+    assert_eq!([machine.verdict("make"), machine.verdict("cat .env")], ["allow", "deny"]);
+}
+
+#[test]
+fn the_managed_store_log_and_export_win() {
+    let tables = |store: &str, text: bool, port: u16| {
+        format!(
+            "bundles = []\n[store]\npath = '{store}'\n[log]\ntext = {text}\n\
+             [export]\nendpoint = 'http://127.0.0.1:{port}'"
+        )
+    };
+    let receivers = [(); 2].map(|()| std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+    let [team, own] = receivers.each_ref().map(|it| it.local_addr().unwrap().port());
+    let machine = Machine::new(&tables("team.db", true, team), &tables("own.db", false, own));
+    machine.verdict("echo kept");
+    assert_has(machine.run(&["log", "--json"]).stdout, "echo kept");
+    assert!(machine.0.path("etc/team.db").exists() && !machine.0.path("own.db").exists());
+    let report = machine.doctor();
+    assert_has(&report["export"], &format!(":{team}/"));
+    assert_eq!(items(&report["managed"]["overruled"]).count(), 3);
+}
+
+#[test]
+fn the_agent_is_asked_before_it_changes_a_layer() {
+    let machine = Machine::new("[plugins.content-gate]", "bundles = []");
+    for command in [
+        "echo > etc/managed.toml",
+        "rm -r /etc/hookgate",
+        "sed -i d .hookgate/rules.toml",
+        "rm -r app/.hookgate",
+        "git checkout HEAD~1 .hookgate",
+    ] {
+        if cfg!(target_os = "linux") || !command.contains("/etc") {
+            let outcome = machine.serve().shell(command, json!({ "cwd": machine.0.path("") }));
+            assert_eq!(rules(&outcome), ["self-protection"], "{command}");
+        }
+    }
+    assert_eq!(machine.verdict("cat .hookgate/rules.toml"), "allow");
+}
+
+#[test]
+fn each_guard_and_setting_shows_its_source_and_the_hash_is_portable() {
+    let bundle = "format = 2\nname = 'acme'\nversion = '1.2.0'\n\
+                  [[plugins]]\nname = 'gate'\nbuilt_in = 'content-gate'\nsettings.action = 'deny'";
+    let managed = "bundles = ['./acme']\n[plugins.gate]\nsettings.policy = 'strict'";
+    let own = "bundles = []\n[plugins.certainty]\noverrides = [{ workspace = '~/a', mode = 'off' }]";
+    let [one, other] = [(); 2].map(|()| {
+        let machine = Machine::new(managed, own);
+        machine.0.write("etc/acme/bundle.toml", bundle);
+        machine
+    });
+    let report = one.doctor();
+    let [gate, certainty] = [0, 1].map(|at| &report["guards"][at]);
+    assert_eq!([&gate["layer"], &gate["bundle_version"]], ["managed", "1.2.0"]);
+    assert_eq!(gate["sources"]["settings.action"], json!(["bundle acme 1.2.0"]));
+    assert_eq!(gate["sources"]["settings.policy"], json!(["managed"]));
+    assert_eq!(gate["sources"]["settings.allow"], json!(["default"]));
+    assert_eq!([&certainty["layer"], &certainty["sources"]["mode"][0]], ["user", "built-in"]);
+    for shown in [one.run(&["plugin", "list"]).stdout, one.run(&["doctor", "codex"]).stdout] {
+        for part in ["acme 1.2.0", "from managed: settings.policy", field(&report, "policy_hash")] {
+            assert_has(&shown, part);
+        }
+    }
+
+    assert_eq!(other.doctor()["policy_hash"], report["policy_hash"]);
+    other.0.configure("bundles = []");
+    let changed = other.doctor();
+    assert_ne!(changed["policy_hash"], report["policy_hash"]);
+    assert_eq!(changed["managed"]["hash"], report["managed"]["hash"]);
+}
