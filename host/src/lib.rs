@@ -37,6 +37,7 @@ mod contract;
 mod decision;
 mod doctor;
 mod event;
+mod fetch;
 mod generation;
 mod home;
 mod hook;

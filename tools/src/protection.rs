@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use crate::environment::Environment;
 use crate::facts::{Access, CallFacts, Effect, PathUse};
 use crate::paths::{Workspace, normalize};
+use crate::repository;
 
 /// Text that points to hookgate's files where no path can be worked out, as in inline code.
 const MENTIONS: [&str; 6] = [
@@ -52,6 +53,25 @@ impl Protection<'_> {
         changed.any(|used| self.is_hit(used))
             || call.segments.iter().any(|segment| self.fills_an_agents_folder(&segment.argv))
             || code.flat_map(|segment| &segment.argv).any(|word| self.is_named_in(word))
+    }
+
+    /// Whether git, rewriting the checkout that `folder` is in, may change a loaded bundle. A
+    /// project that only keeps one in a subfolder is left out, or each change of branch would count.
+    pub fn checkout_has_bundle(&self, folder: &Path, workspace: &Workspace) -> bool {
+        let files = self.all().iter().filter(|path| path.ends_with("bundle.toml"));
+        let mut bundles = files.filter_map(|file| file.parent()).peekable();
+        let Some(folder) = bundles.peek().and_then(|_| workspace.resolve(folder)) else {
+            return false;
+        };
+        let root = checkout_of(&folder);
+        let project = workspace.root().and_then(|project| workspace.resolve(&project));
+        let is_project = project.is_some_and(|project| checkout_of(&project) == root);
+        root.has_root()
+            && bundles.any(|bundle| {
+                folder.starts_with(bundle)
+                    || bundle == root
+                    || !is_project && checkout_of(bundle) == root
+            })
     }
 
     fn is_hit(&self, used: &PathUse) -> bool {
@@ -127,6 +147,11 @@ impl Protection<'_> {
             _ => false,
         }
     }
+}
+
+/// The top of the checkout that `folder` is in, or else the folder itself.
+fn checkout_of(folder: &Path) -> &Path {
+    repository::locate(folder).map_or(folder, |(top, _)| top)
 }
 
 /// Whether one part of a path, perhaps a shell pattern, can be `name`. Case is ignored, as it is

@@ -3,17 +3,20 @@
 //! Files are named by their content and `bundle.toml` is replaced last, so a hookgate that is
 //! serving the folder sees the old bundle or the new one, never a mix.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, value};
+use hookgate_tools::ToolEntry;
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, value};
 
 use super::loaded::{BUNDLE_FILE, LoadedGuard};
-use super::{scaffold, write_atomically};
-use crate::config::bundle::{BundleEntry, BundleFile, FORMAT};
-use crate::config::toml_file;
+use super::{layout, scaffold, write_atomically};
+use crate::config::bundle::{BundleEntry, BundleFile, FORMAT, built_in_component, bundle_of};
+use crate::config::{Config, Sources, toml_file};
 use crate::decision::Mode;
+use crate::home::Home;
 use crate::sandbox::Sandbox;
 use crate::text;
 
@@ -23,6 +26,9 @@ pub struct Options {
     /// The bundle's name [default: the folder's]
     #[arg(long)]
     name: Option<String>,
+    /// The bundle's version, such as 1.2.0
+    #[arg(long)]
+    version: Option<String>,
     /// One line on what the bundle is for
     #[arg(long)]
     description: Option<String>,
@@ -38,12 +44,22 @@ pub struct Options {
     /// Give a guard more cases, which it must pass besides its own
     #[arg(long, value_name = "GUARD=FILE", value_parser = parse_pair)]
     cases: Vec<(String, String)>,
+    /// Pack the config's `[tools.*]` tables too
+    #[arg(long)]
+    tools: bool,
+    /// Pack a copy of each built-in guard, and not only its name
+    #[arg(long)]
+    copy_built_ins: bool,
 }
 
-/// Writes nothing unless each guard accepts its settings and passes its cases.
+type Tools = BTreeMap<String, ToolEntry>;
+
+/// Writes nothing unless each guard accepts its settings and passes its cases. With no `guards`, it
+/// pins the files that the bundle names as they now are.
 pub fn pack(
     folder: &Path,
     mut guards: Vec<LoadedGuard>,
+    tools: &Tools,
     options: &Options,
     sandbox: &Sandbox,
 ) -> Result<BundleFile> {
@@ -55,6 +71,7 @@ pub fn pack(
     }
     check_names(&guards, options)?;
     let path = folder.join(BUNDLE_FILE);
+    ensure!(path.exists() || !guards.is_empty() || !tools.is_empty(), "name the guards to pack");
     let (mut document, old) = open(&path, options)?;
     for guard in &mut guards {
         if let Some(file) = values_for(&options.cases, &guard.name).last() {
@@ -62,20 +79,82 @@ pub fn pack(
         }
         update_entry(entry_of(&mut document, &guard.name)?, guard, options)?;
     }
-    let bundle = BundleFile::parse(&document.to_string(), &path)?;
+    if !tools.is_empty() {
+        let tables = layout::table_at(&mut document, "tools");
+        for (name, entry) in tools {
+            layout::set(tables, name, &toml::Value::try_from(entry)?)?;
+        }
+    }
+    let is_repinning = guards.is_empty();
+    if is_repinning {
+        guards = old.iter().map(|entry| load(entry, folder, sandbox)).collect::<Result<_>>()?;
+    }
+    let draft = BundleFile::parse(&document.to_string(), &path)?;
+    // A bundle that needs no more stays at format 1, which hookgate 1.0 reads.
+    let needs_newest = draft.version.is_some()
+        || !draft.tools.is_empty()
+        || draft
+            .plugins
+            .iter()
+            .any(|entry| entry.built_in.is_some() || entry.cases_sha256.is_some());
+    if needs_newest {
+        layout::set(&mut document, "format", &FORMAT.into())?;
+    }
 
     let mut files = Vec::new();
-    for guard in guards {
+    for mut guard in guards {
         let entry =
-            bundle.plugins.iter().find(|entry| entry.name == guard.name).context("just listed")?;
-        files.extend(checked_files(guard, entry, folder, sandbox)?);
+            draft.plugins.iter().find(|entry| entry.name == guard.name).context("just listed")?;
+        files.extend(new_cases(&mut guard, entry, folder)?);
+        check(&guard, entry, sandbox)?;
+        let table = entry_of(&mut document, &guard.name)?;
+        if let Some((_, cases)) = guard.extra_cases.as_ref().filter(|_| needs_newest) {
+            layout::set(table, "cases_sha256", &text::sha256(cases.as_bytes()).into())?;
+        }
+        if entry.built_in.is_none() {
+            layout::set(table, "sha256", &guard.compiled.sha256.clone().into())?;
+            files.extend((!is_repinning).then(|| (entry.path.clone(), guard.bytes)));
+        }
     }
     for (file, bytes) in files {
         write_atomically(&folder.join(file), &bytes)?;
     }
     write_atomically(&path, document.to_string().as_bytes())?;
-    remove_replaced(folder, &old, &bundle);
-    Ok(bundle)
+    remove_replaced(folder, &old, &draft);
+    Ok(draft)
+}
+
+/// The `[tools.*]` to pack: those of the bundles among `targets`, and the config's if asked for.
+pub fn tools(targets: &[PathBuf], options: &Options, home: &Home) -> Result<Tools> {
+    let mut tools = Tools::new();
+    for target in targets {
+        let file =
+            if target.ends_with(BUNDLE_FILE) { target.clone() } else { target.join(BUNDLE_FILE) };
+        if file.is_file() {
+            tools.extend(BundleFile::parse(&text::read(&file)?, &file)?.tools);
+        }
+    }
+    if options.tools {
+        let (config, _) = Config::of(home)?.resolved(&mut Sources::default())?;
+        ensure!(!config.file.tools.is_empty(), "{} has no [tools.*]", home.config.display());
+        tools.extend(config.file.tools);
+    }
+    Ok(tools)
+}
+
+/// An entry's guard as its file now is, whatever its pin says.
+fn load(entry: &BundleEntry, folder: &Path, sandbox: &Sandbox) -> Result<LoadedGuard> {
+    let path = folder.join(&entry.path);
+    let bytes = match entry.built_in.as_deref().and_then(built_in_guard) {
+        Some(bytes) => bytes.to_vec(),
+        None => Sources::default().read(&path)?,
+    };
+    let guard = LoadedGuard::new(bytes, path.display().to_string(), sandbox)?;
+    Ok(LoadedGuard { name: entry.name.clone(), ..guard })
+}
+
+fn built_in_guard(name: &str) -> Option<&'static [u8]> {
+    built_in_component(bundle_of(name)?, format!("{name}.wasm").as_ref())
 }
 
 fn check_names(guards: &[LoadedGuard], options: &Options) -> Result<()> {
@@ -113,10 +192,14 @@ fn open(path: &Path, options: &Options) -> Result<(DocumentMut, Vec<BundleEntry>
     } else {
         let path = std::path::absolute(path)?;
         let folder = path.parent().and_then(Path::file_name).unwrap_or("guards".as_ref());
-        document["format"] = value(i64::from(FORMAT));
+        document["format"] = value(1);
         document["name"] = value(&*folder.to_string_lossy());
     }
-    for (key, text) in [("name", &options.name), ("description", &options.description)] {
+    for (key, text) in [
+        ("name", &options.name),
+        ("version", &options.version),
+        ("description", &options.description),
+    ] {
         if let Some(text) = text {
             document[key] = value(text);
         }
@@ -138,8 +221,15 @@ fn entry_of<'a>(document: &'a mut DocumentMut, name: &str) -> Result<&'a mut Tab
 
 /// Writes the guard's file, hash, mode, cases and settings into its entry. Other keys stay.
 fn update_entry(entry: &mut Table, guard: &LoadedGuard, options: &Options) -> Result<()> {
-    entry["path"] = value(file_name(&guard.name, &guard.bytes, "wasm"));
-    entry["sha256"] = value(&guard.compiled.sha256);
+    let name = &guard.compiled.description.name;
+    if !options.copy_built_ins && built_in_guard(name) == Some(&guard.bytes) {
+        entry.retain(|key, _| !["path", "sha256"].contains(&key));
+        entry["built_in"] = value(name);
+    } else {
+        entry.remove("built_in");
+        entry["path"] = value(file_name(&guard.name, &guard.bytes, "wasm"));
+        entry["sha256"] = value(&guard.compiled.sha256);
+    }
     if let Some(mode) =
         values_for(&options.modes, &guard.name).last().copied().or(guard.configured_mode())
     {
@@ -154,26 +244,26 @@ fn update_entry(entry: &mut Table, guard: &LoadedGuard, options: &Options) -> Re
     let mut settings: toml::Table = serde_json::from_value(guard.configured_settings()?)?;
     settings.extend(values_for(&options.settings, &guard.name).cloned());
     for (key, setting) in settings {
-        let table = entry.entry("settings").or_insert(value(InlineTable::new()));
-        table[&key] = value(setting.to_string().parse::<toml_edit::Value>()?);
+        layout::set(layout::table_at(entry, "settings"), &key, &setting)?;
     }
     Ok(())
 }
 
-fn checked_files(
-    mut guard: LoadedGuard,
+/// The file of cases to write, if the guard brings one. Otherwise it gets those that its entry has.
+fn new_cases(
+    guard: &mut LoadedGuard,
     entry: &BundleEntry,
     folder: &Path,
-    sandbox: &Sandbox,
-) -> Result<Vec<(PathBuf, Vec<u8>)>> {
-    let mut files = Vec::new();
-    match (&entry.cases, &guard.extra_cases) {
-        (Some(path), Some((_, cases))) => files.push((path.clone(), cases.clone().into_bytes())),
-        (Some(kept), None) => {
-            guard.extra_cases = Some((folder.join(kept), text::read(&folder.join(kept))?))
-        }
-        (None, _) => {}
+) -> Result<Option<(PathBuf, Vec<u8>)>> {
+    let Some(path) = &entry.cases else { return Ok(None) };
+    if let Some((_, cases)) = &guard.extra_cases {
+        return Ok(Some((path.clone(), cases.clone().into_bytes())));
     }
+    guard.extra_cases = Some((folder.join(path), text::read(&folder.join(path))?));
+    Ok(None)
+}
+
+fn check(guard: &LoadedGuard, entry: &BundleEntry, sandbox: &Sandbox) -> Result<()> {
     guard.check_settings(&toml_file::table_to_json(&entry.settings))?;
     if let Some(case) = guard.run_cases(sandbox)?.iter().find(|case| !case.failures.is_empty()) {
         bail!(
@@ -183,8 +273,7 @@ fn checked_files(
             case.failures.join("; ")
         );
     }
-    files.push((entry.path.clone(), guard.bytes));
-    Ok(files)
+    Ok(())
 }
 
 fn file_name(guard: &str, content: &[u8], extension: &str) -> String {

@@ -3,6 +3,7 @@
 mod build;
 pub mod bundle;
 pub mod language;
+mod layout;
 pub mod loaded;
 pub mod project;
 pub mod scaffold;

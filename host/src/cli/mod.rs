@@ -4,6 +4,7 @@
 mod agents;
 mod allow;
 mod audit;
+mod bundle;
 mod check;
 mod decisions;
 mod generations;
@@ -59,6 +60,8 @@ enum Command {
     #[command(flatten)]
     Plugin(plugin::Command),
     #[command(flatten)]
+    Bundle(bundle::Command),
+    #[command(flatten)]
     Decisions(decisions::Command),
     #[command(flatten)]
     Review(review::Command),
@@ -113,6 +116,7 @@ fn run(Cli { config, command }: Cli) -> Result<ExitCode> {
         Command::Init(arguments) => init::run(arguments, home),
         Command::Agents(command) => agents::run(command, home),
         Command::Plugin(command) => plugin::run(command, home),
+        Command::Bundle(command) => bundle::run(command, home),
         Command::Decisions(command) => decisions::run(command, home),
         Command::Review(command) => review::run(command, home),
         Command::Tools(command) => tools::run(command, home),

@@ -76,8 +76,8 @@ pub enum Verb {
     Bundle {
         /// The bundle's folder
         folder: PathBuf,
-        /// As for `test`, in the order that they run. A name brings its configured mode and settings
-        #[arg(required = true)]
+        /// As for `test`, in the order that they run. A name brings its configured mode and settings.
+        /// With none, the bundle's files are checked and pinned as they are
         guards: Vec<PathBuf>,
         #[command(flatten)]
         options: bundle::Options,
@@ -289,7 +289,8 @@ fn pack(folder: &Path, targets: &[PathBuf], options: &bundle::Options, home: &Ho
             eprintln!("warning: {}: a bundle carries no disabled_rules or overrides", guard.name);
         }
     }
-    let bundle = bundle::pack(folder, guards, options, &sandbox)?;
+    let bundle =
+        bundle::pack(folder, guards, &bundle::tools(targets, options, home)?, options, &sandbox)?;
     let names: Vec<&str> = bundle.plugins.iter().map(|entry| &*entry.name).collect();
     say!("Packed {} ({}). Add it to `bundles` in the config:\n", bundle.name, names.join(", "));
     say!("    {}", toml_path(&folder.canonicalize()?));

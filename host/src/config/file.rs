@@ -16,6 +16,8 @@ use hookgate_tools::ToolEntry;
 #[serde(default, deny_unknown_fields)]
 pub struct ConfigFile {
     pub bundles: Vec<Spanned<BundleSource>>,
+    /// Whether a new guard that keeps failing is rolled back.
+    pub auto_rollback: bool,
     pub plugins: BTreeMap<Spanned<String>, PluginEntry>,
     pub tools: BTreeMap<String, ToolEntry>,
     pub limits: Limits,
@@ -28,6 +30,7 @@ impl Default for ConfigFile {
         let bundles = ["safety", "accidents", "discipline", "claims", "practitioner"];
         ConfigFile {
             bundles: bundles.map(|name| Spanned::new(0..0, name.into())).into(),
+            auto_rollback: true,
             plugins: BTreeMap::new(),
             tools: BTreeMap::new(),
             limits: Limits::default(),

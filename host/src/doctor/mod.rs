@@ -174,6 +174,9 @@ impl Report {
                 format!("a change was refused, and the last good guards still serve: {refusal}");
             self.problem(message, "correct what this names");
         }
+        if let Some(notice) = runtime.failed_guards() {
+            self.problem(notice, "repair the guard, or run `hookgate reload` to try it again");
+        }
         if Archive::of(home).current().is_some_and(|record| record.is_rolled_back) {
             let message = "after a rollback, the guards in force are not those of the config";
             self.problem(

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::Manifest;
+use super::trials::{Trial, Trials};
 use crate::config::{Candidate, Sources, StoreSettings};
 use crate::home::{Home, open_private, write_private};
 use crate::sandbox::Sandbox;
@@ -31,6 +32,8 @@ pub struct Record {
     pub rejected: Option<(String, StoreSettings)>,
     /// False if it was built from the defaults.
     pub has_config: bool,
+    #[serde(default)]
+    pub trials: Trials,
 }
 
 impl Record {
@@ -43,6 +46,7 @@ impl Record {
             is_rolled_back: false,
             rejected: None,
             has_config,
+            trials: Trials::default(),
         }
     }
 
@@ -105,6 +109,16 @@ impl Archive {
         open_private(&self.0.join("lock"))
     }
 
+    /// Held by the one process that is fetching bundles.
+    pub fn fetch_lock_file(&self) -> Result<File> {
+        open_private(&self.0.join("fetch-lock"))
+    }
+
+    /// Where a new guard's calls are counted.
+    pub fn trial_folder(&self, trial: &Trial) -> PathBuf {
+        self.0.join("trials").join(&trial.id)
+    }
+
     pub fn current_path(&self) -> PathBuf {
         self.0.join("current.json")
     }
@@ -127,6 +141,11 @@ impl Archive {
         Archive::read(self.previous_path())
     }
 
+    /// Replaces the current record, which does not become the previous one.
+    pub fn amend(&self, record: &Record) -> Result<()> {
+        write_private(&self.current_path(), &serde_json::to_vec(record)?)
+    }
+
     /// Makes `record` current, keeping the generation before it and both their components.
     pub fn save(&self, record: &Record, candidates: &[Candidate]) -> Result<()> {
         let components = self.components();
@@ -138,13 +157,23 @@ impl Archive {
         if let Some(old) = self.current().filter(|old| !old.manifest.is_same(&record.manifest)) {
             write_private(&self.previous_path(), &serde_json::to_vec(&old)?)?;
         }
-        write_private(&self.current_path(), &serde_json::to_vec(record)?)?;
+        self.amend(record)?;
         let previous = self.previous();
-        let guards = previous.iter().chain([record]).flat_map(|record| &record.manifest.guards);
+        let records = || previous.iter().chain([record]);
+        let guards = records().flat_map(|record| {
+            record.manifest.guards.iter().chain(record.trials.previous_guards())
+        });
         let kept: Vec<PathBuf> = guards.map(|guard| components.path(&guard.sha256)).collect();
         for entry in fs::read_dir(&components.0).into_iter().flatten().flatten() {
             if !kept.contains(&entry.path()) {
                 let _ = fs::remove_file(entry.path());
+            }
+        }
+        let trials = records().flat_map(|record| &record.trials.open);
+        let kept: Vec<PathBuf> = trials.map(|trial| self.trial_folder(trial)).collect();
+        for entry in fs::read_dir(self.0.join("trials")).into_iter().flatten().flatten() {
+            if !kept.contains(&entry.path()) {
+                let _ = fs::remove_dir_all(entry.path());
             }
         }
         Ok(())

@@ -4,6 +4,7 @@
 pub mod archive;
 mod build;
 mod hash;
+pub mod trials;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

@@ -169,6 +169,9 @@ fn status(host: Host, context: &EventContext, session: &mut Session) -> String {
     if host.status.is_rolled_back {
         reply += "\nRolled back: the config file is not in force until a guard in it changes.";
     }
+    if let Some(notice) = &host.status.failed_guards {
+        let _ = write!(reply, "\n{notice}");
+    }
     for mode in Mode::ALL.iter().rev() {
         let guards = context.guards.iter().filter(|guard| guard.mode == *mode);
         let names: Vec<&str> = guards.map(|guard| guard.name.as_str()).collect();

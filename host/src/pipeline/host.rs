@@ -42,6 +42,8 @@ pub struct HostStatus {
     /// Why the config on disk is not the one in force.
     pub refusal: Option<Arc<str>>,
     pub is_rolled_back: bool,
+    /// Says which guards kept failing and were rolled back.
+    pub failed_guards: Option<String>,
 }
 
 impl HostStatus {
@@ -78,6 +80,16 @@ impl HostStatus {
             );
         }
         session.record.reported_refusal = digest;
+        let digest =
+            self.failed_guards.as_ref().map(|why| text::digest(&[why])).unwrap_or_default();
+        if let Some(notice) =
+            self.failed_guards.as_ref().filter(|_| digest != session.record.reported_rollback)
+        {
+            let message = format!("{notice} See `hookgate doctor`.");
+            session.record.notify(&format!("hookgate: {message}"));
+            warnings.push(Finding::new(Finding::HOST, "rolled-back", message));
+        }
+        session.record.reported_rollback = digest;
         warnings
     }
 }

@@ -1,5 +1,6 @@
 //! The entry point: holds the store and the generation in force, and swaps the latter.
 
+mod failures;
 mod prepare;
 pub mod reload;
 mod watch;
@@ -13,6 +14,7 @@ use crate::config::{Config, Sources};
 use crate::decision::Decision;
 use crate::event::Event;
 use crate::generation::archive::{Archive, Record};
+use crate::generation::trials::Trials;
 use crate::generation::{Generation, Manifest};
 use crate::home::Home;
 use crate::outcome::Outcome;
@@ -37,6 +39,7 @@ struct Serving {
     /// Why the config on disk is not the one in force.
     refusal: Option<Arc<str>>,
     is_rolled_back: bool,
+    trials: Arc<Trials>,
 }
 
 impl Serving {
@@ -49,6 +52,7 @@ impl Serving {
             store,
             refusal: record.refusal.map(Into::into),
             is_rolled_back: record.is_rolled_back,
+            trials: Arc::new(record.trials),
         })
     }
 }
@@ -87,7 +91,12 @@ impl Runtime {
         serving.generation.warm()?;
         Ok(Runtime::serving(
             None,
-            Serving { store: Arc::new(Store::in_memory()), refusal: None, ..serving },
+            Serving {
+                store: Arc::new(Store::in_memory()),
+                refusal: None,
+                trials: Arc::default(),
+                ..serving
+            },
         ))
     }
 
@@ -114,7 +123,13 @@ impl Runtime {
         let generation = Arc::new(Generation::new(manifest, &sandbox, None)?);
         Ok(Runtime::serving(
             home,
-            Serving { generation, store, refusal: None, is_rolled_back: false },
+            Serving {
+                generation,
+                store,
+                refusal: None,
+                is_rolled_back: false,
+                trials: Arc::default(),
+            },
         ))
     }
 
@@ -127,6 +142,9 @@ impl Runtime {
             tracing::warn!(
                 "serving the last good generation, because the config was refused: {refusal}"
             );
+        }
+        if let Some(notice) = record.trials.notice() {
+            tracing::warn!("{notice}");
         }
         let serving = Serving::of(record.clone(), &sandbox, home)?;
         serving.generation.warm()?;
@@ -174,14 +192,19 @@ impl Runtime {
     /// `unreadable` is the error, if the event's line could not be parsed. A panic becomes a
     /// refusal.
     fn decide_or_refuse(&self, event: Event, unreadable: Option<String>) -> Decision {
-        let Serving { generation, store, refusal, is_rolled_back } =
+        let Serving { generation, store, refusal, is_rolled_back, trials } =
             self.serving.read().unpoisoned().clone();
         let paused_until = self.home.as_ref().and_then(Home::paused_until);
-        let status = HostStatus { paused_until, refusal, is_rolled_back };
+        let status =
+            HostStatus { paused_until, refusal, is_rolled_back, failed_guards: trials.notice() };
         let hook = event.hook;
         let id = event.id.clone();
         catch_unwind(AssertUnwindSafe(|| {
-            pipeline::decide(&generation, &store, &status, event, unreadable)
+            let decide = || pipeline::decide(&generation, &store, &status, event, unreadable);
+            match self.home.as_ref().filter(|_| !trials.open.is_empty()) {
+                Some(home) => failures::counting(home, &trials, &generation, decide),
+                None => decide(),
+            }
         }))
         .unwrap_or_else(|_| {
             let outcome = Outcome {
@@ -214,6 +237,16 @@ impl Runtime {
 
     pub(crate) fn store(&self) -> Arc<Store> {
         self.serving.read().unpoisoned().store.clone()
+    }
+
+    /// What to tell the owner of guards that kept failing and were rolled back, if there are any.
+    pub(crate) fn failed_guards(&self) -> Option<String> {
+        self.serving.read().unpoisoned().trials.notice()
+    }
+
+    /// Whether a rollback is in force, of one guard or of a whole generation.
+    pub(crate) fn is_rolled_back(&self) -> bool {
+        self.failed_guards().is_some() || self.serving.read().unpoisoned().is_rolled_back
     }
 
     /// Why the config on disk is not the one in force, if it is not.

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 use hookgate_tools::Catalogue;
 
 use crate::commands::CommandTable;
+use crate::config::bundle::lock;
 use crate::config::{Candidate, Config, Sources};
 use crate::contract::LoadContext;
 use crate::decision::Mode;
@@ -48,6 +49,7 @@ pub fn manifest(
     let mut own_paths = vec![home.config.clone(), home.state.clone(), home.cache.clone()];
     own_paths.extend(sources.paths().filter(|path| **path != home.config).cloned());
     own_paths.extend(config.file_path().filter(|path| *path != home.config).map(Into::into));
+    own_paths.extend([lock::path_of(&home.config), lock::copies_of(&home.config)]);
     own_paths.extend(std::env::current_exe());
     own_paths.extend(Markers::of(home).spares);
     let manifest = Manifest::new(config, guards, own_paths)?;

@@ -54,7 +54,7 @@ fn rebuild(
             let previous = last.as_ref().map(|last| &last.manifest);
             let manifest =
                 prepare::manifest(&config, &candidates, &sources, sandbox, home, previous)?;
-            Ok((manifest, candidates, home.config.exists() && !config.is_empty_file()))
+            Ok((manifest, candidates, config))
         },
     );
     let (record, candidates) = match (built, last) {
@@ -67,8 +67,14 @@ fn rebuild(
             last.refusal = None;
             (last, Vec::new())
         }
-        (Ok((manifest, candidates, has_config)), _) => {
-            (Record::new(manifest, sources, has_config), candidates)
+        (Ok((manifest, candidates, config)), last) => {
+            let has_config = home.config.exists() && !config.is_empty_file();
+            let mut record = Record::new(manifest, sources, has_config);
+            if let Some(last) = last.filter(|_| config.file.auto_rollback) {
+                let trials = if is_forced { last.trials.forgiven() } else { last.trials };
+                record.trials = trials.next(&last.manifest, &mut record.manifest);
+            }
+            (record, candidates)
         }
         (Err(error), Some(last)) => (last.refused(sources, format!("{error:#}")), Vec::new()),
         (Err(error), None) => return Err(error),
@@ -191,7 +197,8 @@ pub fn roll_back(home: &Home) -> Result<(Record, Record)> {
             current.rejected.is_none(),
             "there is no earlier generation: you have rolled back already, and only one is kept"
         );
-        previous.rejected = Some((current.manifest.id.clone(), current.manifest.store.clone()));
+        let id = current.trials.configured_id.as_ref().unwrap_or(&current.manifest.id);
+        previous.rejected = Some((id.clone(), current.manifest.store.clone()));
     }
     previous.sources = current.sources.now();
     previous.refusal = None;

@@ -103,6 +103,7 @@ fn update_status(serving: &RwLock<Serving>, record: Record) -> Record {
     let old = {
         let mut serving = serving.write().unpoisoned();
         serving.is_rolled_back = record.is_rolled_back;
+        serving.trials = record.trials.clone().into();
         std::mem::replace(&mut serving.refusal, refusal.map(Into::into))
     };
     match refusal {

@@ -61,6 +61,8 @@ pub(super) struct Metrics {
     event_time: MetricFamily<Histogram>,
     guard_time: MetricFamily<Histogram>,
     pub queued: usize,
+    pub is_refused: bool,
+    pub is_rolled_back: bool,
 }
 
 impl Metrics {
@@ -140,6 +142,12 @@ impl Display for Metrics {
                 writeln!(f, "hookgate_{name}_sum{{{labels}}} {seconds}")?;
                 writeln!(f, "hookgate_{name}_count{{{labels}}} {count}")?;
             }
+        }
+        for (name, help, is_set) in [
+            ("config_refused", "1 while a change to the config stands refused.", self.is_refused),
+            ("config_rolled_back", "1 while a change is rolled back.", self.is_rolled_back),
+        ] {
+            writeln!(f, "{}\nhookgate_{name} {}", head(name, "gauge", help), u8::from(is_set))?;
         }
         writeln!(
             f,

@@ -136,13 +136,22 @@ async fn hooks(State(service): State<Arc<Service>>, body: Body) -> Response {
 /// Always answers 200. Replicas share one store, so if it failed a load balancer would drop them
 /// all, and agents would get no answer at all in place of a cautious one.
 async fn health(State(service): State<Arc<Service>>) -> Response {
+    let runtime = service.runtime.clone();
     let is_up = spawn_blocking(move || service.store_is_up()).await.unwrap_or(false);
-    Json(json!({ "status": if is_up { "ok" } else { "degraded" } })).into_response()
+    let mut health = json!({ "status": if is_up { "ok" } else { "degraded" } });
+    if runtime.refusal().is_some() {
+        health["config"] = "refused".into();
+    } else if runtime.is_rolled_back() {
+        health["config"] = "rolled-back".into();
+    }
+    Json(health).into_response()
 }
 
 async fn metrics(State(service): State<Arc<Service>>) -> Response {
     let mut metrics = service.metrics.lock().unpoisoned();
     metrics.queued = service.queue.len();
+    metrics.is_refused = service.runtime.refusal().is_some();
+    metrics.is_rolled_back = service.runtime.is_rolled_back();
     ([(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], metrics.to_string())
         .into_response()
 }

@@ -38,6 +38,9 @@ pub struct SessionRecord {
     /// The digest of the last refused reload that this session was told of.
     #[serde(rename = "told")]
     pub reported_refusal: String,
+    /// The same for guards that were rolled back.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub reported_rollback: String,
     /// What the owner said when rejecting a call, for the next prompt.
     pub feedback: Vec<String>,
     /// Guards' notes for the model that the agent could not pass on, for the next prompt.

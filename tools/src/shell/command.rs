@@ -173,6 +173,12 @@ impl Shell<'_> {
             self.argument(*role, value.as_ref(), effects);
         }
         self.note_folder(effects);
+        if !lists && program.effect != Effect::Read && rewrites_checkout(&texts, effects) {
+            let mut folders = self.folders.current.iter().flatten();
+            if folders.any(|folder| self.protection.checkout_has_bundle(folder, &self.workspace)) {
+                effects.tag("hookgate");
+            }
+        }
         let named = (0..arguments.operands.len()).any(|at| program.operand(at) == Role::Output);
         let saves = program.is(Trait::Saves) && !named && !arguments.has(Role::Output);
         if (saves || program.is(Trait::WritesHere)) && !lists {
@@ -386,4 +392,10 @@ impl Shell<'_> {
             effects.raise(Effect::Execute);
         }
     }
+}
+
+/// Whether it is a git command that may replace files which it does not name.
+fn rewrites_checkout(words: &[&str], effects: &CommandEffects) -> bool {
+    let rewrites = |word: &&str| ["pull", "clean", "am", "bisect", "checkout-index"].contains(word);
+    effects.has_tag("git") && (effects.has_tag("file-edit") || words.iter().any(rewrites))
 }

@@ -34,7 +34,8 @@ impl Change {
     pub fn apply(&self) -> Result<()> {
         match self {
             Change::Edit { path, after: text, .. } | Change::Write(path, text) => {
-                replace(path, text).with_context(|| format!("cannot write {}", path.display()))
+                replace(path, text.as_bytes())
+                    .with_context(|| format!("cannot write {}", path.display()))
             }
             Change::Remove(path) => {
                 if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
@@ -170,7 +171,7 @@ pub fn parse<T>(path: &Path, parser: impl FnOnce(&str) -> Result<T>) -> Result<T
 
 /// Replaces a file in one step, through any links, keeping its mode and owner. A new file is
 /// private: a backup holds whatever keys the original does.
-fn replace(path: &Path, text: &str) -> Result<()> {
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     let mut path = path.to_owned();
     for hops in 0.. {
         let Ok(target) = fs::read_link(&path) else { break };
@@ -183,7 +184,7 @@ fn replace(path: &Path, text: &str) -> Result<()> {
     let folder = path.parent().context("it has no folder")?;
     fs::create_dir_all(folder)?;
     let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    draft.write_all(text.as_bytes())?;
+    draft.write_all(bytes)?;
     if let Ok(old) = fs::metadata(&path) {
         #[cfg(unix)]
         {

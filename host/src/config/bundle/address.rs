@@ -68,6 +68,11 @@ pub fn is_url(text: &str) -> bool {
 }
 
 impl Address {
+    /// Whether both name one folder of one repository, at whatever ref.
+    pub fn is_same_place(&self, other: &Address) -> bool {
+        self.git == other.git && self.path == other.path
+    }
+
     /// Whether git takes the repository for a folder, and not for a URL or `host:path`.
     pub fn is_folder(&self) -> bool {
         Path::new(&self.git).is_absolute()

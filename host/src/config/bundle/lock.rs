@@ -137,6 +137,17 @@ impl Pin {
         }
         Ok(bundle)
     }
+
+    /// As [`Pin::open`], but checks the other files too.
+    pub fn open_whole(&self, key: Option<&str>, config: &Path) -> Result<BundleFile> {
+        let (folder, mut sources) = (self.folder(config), Sources::default());
+        let bundle = self.open(key, config, &mut sources)?;
+        for (file, pin) in bundle.files() {
+            let path = folder.join(file);
+            super::check_file(&path, &sources.read(&path)?, pin.unwrap_or_default())?;
+        }
+        Ok(bundle)
+    }
 }
 
 /// The command line of `hookgate bundle VERB` for this config.

@@ -13,7 +13,7 @@ use hookgate_tools::ToolEntry;
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 
-pub use self::address::{Address, BundleSource};
+pub use self::address::{Address, BundleSource, is_url};
 use super::{OnError, toml_file};
 use crate::decision::Mode;
 use crate::text;
@@ -170,15 +170,23 @@ pub fn check_pin(path: &Path, sha256: &str, pin: &str) -> Result<()> {
     Ok(())
 }
 
-/// The text of a file of cases. Its pin holds for its bytes or for its text, since git may have
+/// As [`check_pin`]. A text file's pin holds for its bytes or for its text, since git may have
 /// changed its line ends.
+pub fn check_file(path: &Path, bytes: &[u8], pin: &str) -> Result<()> {
+    check_pin(path, &text::sha256(bytes), pin).or_else(|error| {
+        let sha256 = text::decode(bytes).map(|text| text::sha256(text.as_bytes()));
+        if sha256.is_ok_and(|sha256| pin.eq_ignore_ascii_case(&sha256)) {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
+}
+
+/// The text of a file of cases.
 pub fn pinned_cases(path: &Path, bytes: &[u8], pin: Option<&str>) -> Result<String> {
-    let cases = text::decode(bytes).with_context(|| path.display().to_string())?;
-    if let Some(pin) = pin.filter(|pin| !pin.eq_ignore_ascii_case(&text::sha256(cases.as_bytes())))
-    {
-        check_pin(path, &text::sha256(bytes), pin)?;
-    }
-    Ok(cases)
+    pin.map_or(Ok(()), |pin| check_file(path, bytes, pin))?;
+    text::decode(bytes).with_context(|| path.display().to_string())
 }
 
 pub fn built_in_names() -> impl Iterator<Item = &'static str> {

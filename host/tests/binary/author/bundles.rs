@@ -144,8 +144,8 @@ fn a_newer_contract_or_format_is_refused() {
     edit(&home, |text| text.replace("sha256 =", "# sha256 ="));
     assert_refused_at_load(&home, &["plugin `probe`", "contract 1.9.0", "upgrade hookgate"]);
 
-    edit(&home, |text| text.replace("format = 1", "format = 2\nsignature = ''"));
-    assert_refused_at_load(&home, &["bundle.toml", "format is 2", "upgrade hookgate"]);
+    edit(&home, |text| text.replace("format = 1", "format = 3\nsignature = ''"));
+    assert_refused_at_load(&home, &["bundle.toml", "format is 3", "upgrade hookgate"]);
 }
 
 #[test]
@@ -162,4 +162,71 @@ fn a_failing_case_is_refused() {
     edit(&home, |text| text + "cases = 'ours.toml'\n");
     assert_refused(&home, &["serve", "--stdio"], &["plugin `probe`", "ours"]);
     assert_eq!(home.run(&["plugin", "test", "team"]).code, 1);
+}
+
+#[test]
+fn rules_and_tools_are_packed_for_review() {
+    let config = |pattern: &str| {
+        format!(
+            "bundles = []\n[tools.run_shell]\ncommand = ['line']\n[plugins.rules]\n\
+             settings.rules = [{{ verdict = 'deny', name = 'banned', hook = 'before_tool_call', \
+             if.command = '{pattern}', message = 'No.' }}]\n"
+        )
+    };
+    let home = Home::on_sqlite(&config(r"^npm\b"));
+    let pack =
+        |version| home.ok(&["plugin", "bundle", "team", "rules", "--tools", "--version", version]);
+    pack("1.0.0");
+    let first = r#"format = 2
+name = "team"
+version = "1.0.0"
+
+[[plugins]]
+name = "rules"
+built_in = "rules"
+mode = "enforce"
+
+[[plugins.settings.rules]]
+name = "banned"
+hook = "before_tool_call"
+message = "No."
+verdict = "deny"
+
+[plugins.settings.rules.if]
+command = '^npm\b'
+
+[tools.run_shell]
+command = ["line"]
+"#;
+    assert_eq!(home.read("team/bundle.toml"), first);
+    assert!(files(&home, ".wasm").is_empty());
+    home.configure(&config(r"^yarn\b"));
+    pack("1.1.0");
+    assert_eq!(
+        home.read("team/bundle.toml"),
+        first.replace("npm", "yarn").replace("1.0.0", "1.1.0")
+    );
+    assert_refused(&home, &["plugin", "bundle", "team", "--version", "2"], &["three numbers"]);
+
+    home.ok(&["plugin", "bundle", "old", "rules", "--copy-built-ins"]);
+    assert!(home.read("old/bundle.toml").starts_with("format = 1\n"));
+    home.ok(&["plugin", "bundle", "merged", "team"]);
+    home.configure("bundles = ['./merged']");
+    let call = home.serve().call("run_shell", json!({ "line": "yarn test" }), json!({}));
+    assert_eq!(call["verdict"], "deny");
+}
+
+#[test]
+fn a_bundle_that_was_edited_by_hand_is_pinned_again() {
+    let home = packed(&["--version", "1.0.0"]);
+    edit(&home, |text| text + "cases = 'ours.toml' # Ours.\n");
+    home.write("team/ours.toml", cases_expecting("A: b"));
+    home.ok(&["plugin", "bundle", "team"]);
+    assert!(home.read("team/bundle.toml").contains("# Ours.\ncases_sha256 = "));
+    home.write("team/ours.toml", cases_expecting("A: b").replace('\n', "\r\n"));
+    home.ok(&["reload"]);
+
+    home.write("team/ours.toml", cases_expecting("other"));
+    assert_refused(&home, &["reload"], &["ours.toml", "is pinned"]);
+    assert_refused(&home, &["plugin", "bundle", "team"], &["fails its case"]);
 }
