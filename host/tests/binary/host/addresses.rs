@@ -356,7 +356,7 @@ fn an_agent_must_ask_before_it_changes_a_bundle() {
     let (config, project) = (home.path("").display().to_string(), home.path("project"));
     let mut server = home.serve();
     let mut verdict = |command: &str, cwd: &std::path::Path| {
-        let fields = json!({ "session": command, "origin": { "cwd": cwd } });
+        let fields = json!({ "session": command, "cwd": cwd });
         server.shell(command, fields)["verdict"].clone()
     };
     for command in [
