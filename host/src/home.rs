@@ -94,6 +94,12 @@ impl Home {
         if is_missing { self.trial.as_deref() } else { Some(Path::new(MANAGED)) }
     }
 
+    /// Whether the config that the user named is the managed one, which need not exist yet.
+    pub(crate) fn config_is_managed(&self) -> bool {
+        let real = |path: &Path| path.canonicalize().unwrap_or(path.into());
+        real(&self.config) == real(self.managed().unwrap_or(MANAGED.as_ref()))
+    }
+
     /// Whether to read a config file, and not use the defaults. A dangling symlink counts, so that
     /// it is reported as a broken config.
     pub(crate) fn has_config(&self) -> bool {

@@ -39,6 +39,7 @@ mod decision;
 mod doctor;
 mod event;
 mod export;
+mod fetch;
 mod generation;
 mod home;
 mod hook;

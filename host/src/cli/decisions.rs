@@ -386,7 +386,12 @@ fn explain(entry: &Entry, runtime: &Runtime, out: &mut impl Write) -> Result<()>
     Ok(())
 }
 
-fn ignore(runtime: &Runtime, id: Reference, note: Option<String>, out: &mut impl Write) -> Result<()> {
+fn ignore(
+    runtime: &Runtime,
+    id: Reference,
+    note: Option<String>,
+    out: &mut impl Write,
+) -> Result<()> {
     let store = runtime.store();
     let entry = store.entry(id.entry)?;
     let findings = &entry.outcome.findings;

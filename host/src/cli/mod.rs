@@ -4,6 +4,7 @@
 mod agents;
 mod allow;
 mod audit;
+mod bundle;
 mod check;
 mod decisions;
 mod export;
@@ -61,6 +62,8 @@ enum Command {
     Agents(agents::Command),
     #[command(flatten)]
     Plugin(plugin::Command),
+    #[command(flatten)]
+    Bundle(bundle::Command),
     #[command(flatten)]
     Decisions(decisions::Command),
     #[command(flatten)]
@@ -133,6 +136,7 @@ fn dispatch(command: Command, home: &Home) -> Result<ExitCode> {
         Command::Init(arguments) => init::run(arguments, home),
         Command::Agents(command) => agents::run(command, home),
         Command::Plugin(command) => plugin::run(command, home),
+        Command::Bundle(command) => bundle::run(command, home),
         Command::Decisions(command) => decisions::run(command, home),
         Command::Review(command) => review::run(command, home),
         Command::Tools(command) => tools::run(command, home),

@@ -77,8 +77,8 @@ pub enum Verb {
     Bundle {
         /// The bundle's folder
         folder: PathBuf,
-        /// As for `test`, in the order that they run. A name brings its configured mode and settings
-        #[arg(required = true)]
+        /// As for `test`, in the order that they run. A name brings its configured mode and settings.
+        /// With none, the bundle's files are checked and pinned as they are
         guards: Vec<PathBuf>,
         #[command(flatten)]
         options: bundle::Options,
@@ -181,7 +181,9 @@ fn list(as_json: bool, home: &Home) -> Result<()> {
     if let Some(pause) = home.pause_in_force() {
         let (until, exception) = (pause.until, pause.exception(generation.pause_cap()));
         let all = if exception.is_empty() { "all " } else { "" };
-        eprintln!("warning: {all}guards are paused until {until}{exception}; `hookgate resume` ends that");
+        eprintln!(
+            "warning: {all}guards are paused until {until}{exception}; `hookgate resume` ends that"
+        );
     }
     let is_dropped = config.is_empty_file() || !home.config.exists();
     let cause = Archive::of(home).current().and_then(|record| {
@@ -279,7 +281,8 @@ fn pack(folder: &Path, targets: &[PathBuf], options: &bundle::Options, home: &Ho
             eprintln!("warning: {}: a bundle carries no disabled_rules or overrides", guard.name);
         }
     }
-    let bundle = bundle::pack(folder, guards, options, &sandbox)?;
+    let bundle =
+        bundle::pack(folder, guards, &bundle::tools(targets, options, home)?, options, &sandbox)?;
     let names: Vec<&str> = bundle.plugins.iter().map(|entry| &*entry.name).collect();
     say!("Packed {} ({}). Add it to `bundles` in the config:\n", bundle.name, names.join(", "));
     say!("    {}", toml_path(&folder.canonicalize()?));

@@ -279,7 +279,8 @@ pub(super) fn merge_setting(
     let tables = |value: &toml::Value| {
         value.as_array().filter(|items| items.first().is_some_and(toml::Value::is_table)).cloned()
     };
-    let (Some(mut all), Some(added)) = (settings.get(key).and_then(tables), tables(configured)) else {
+    let (Some(mut all), Some(added)) = (settings.get(key).and_then(tables), tables(configured))
+    else {
         settings.insert(key.into(), configured.clone());
         return provenance.set(&shown, source);
     };

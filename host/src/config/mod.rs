@@ -66,12 +66,15 @@ impl Config {
     /// The config of `home`, or the default if the user has none and named none. It comes under
     /// the machine's managed config, if there is one.
     pub fn of(home: &Home) -> Result<Config> {
-        let own = if home.has_config() {
-            Config::load(&home.config)?
+        Config::own(home)?.under_managed(home)
+    }
+
+    fn own(home: &Home) -> Result<Config> {
+        if home.has_config() {
+            Config::load(&home.config)
         } else {
-            Config { path: home.config.clone(), ..Config::default() }
-        };
-        own.under_managed(home)
+            Ok(Config { path: home.config.clone(), ..Config::default() })
+        }
     }
 
     /// The file that it was read from, if any.

@@ -53,7 +53,13 @@ impl Guard {
     ) -> Result<Guard> {
         compiled.check_fits(candidate.policy.limits.memory_mb)?;
         let guard = Guard::new(&candidate.name, compiled, candidate.policy.clone(), load_context)?;
-        Ok(Guard { bundle: candidate.bundle.clone(), bundle_version: candidate.bundle_version.clone(), provenance: candidate.provenance.clone(), path: candidate.path.clone(), ..guard })
+        Ok(Guard {
+            bundle: candidate.bundle.clone(),
+            bundle_version: candidate.bundle_version.clone(),
+            provenance: candidate.provenance.clone(),
+            path: candidate.path.clone(),
+            ..guard
+        })
     }
 }
 

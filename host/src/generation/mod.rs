@@ -5,6 +5,7 @@ pub mod archive;
 mod build;
 mod hash;
 mod repository;
+pub mod trials;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -18,7 +19,10 @@ use self::archive::Components;
 use crate::agents;
 use crate::agents::setup::Loaded;
 use crate::commands::CommandTable;
-use crate::config::{ExportSettings, Layer, Limits, LogSettings, Managed, OnError, Policy, Provenance, StoreSettings, bundle};
+use crate::config::{
+    ExportSettings, Layer, Limits, LogSettings, Managed, OnError, Policy, Provenance,
+    StoreSettings, bundle,
+};
 use crate::contract::Description;
 use crate::decision::Mode;
 use crate::event::{Event, Hook};

@@ -69,7 +69,8 @@ impl HostImports {
             return None;
         }
         // A guard of the user's own could publish anything under a name that a managed one trusts.
-        if guards[self.guard].is_managed && !guards[index].is_managed && !guards[index].is_built_in {
+        if guards[self.guard].is_managed && !guards[index].is_managed && !guards[index].is_built_in
+        {
             return None;
         }
         SCOPES.into_iter().find_map(|scope| {

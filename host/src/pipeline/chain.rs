@@ -215,7 +215,13 @@ impl ChainResult {
         })
     }
 
-    fn push(&mut self, layer: Layer, step: Step, applied: Applied, reported: Reported) -> &mut GuardResult {
+    fn push(
+        &mut self,
+        layer: Layer,
+        step: Step,
+        applied: Applied,
+        reported: Reported,
+    ) -> &mut GuardResult {
         let Reported { mut findings, facts } = reported;
         // A finding's `would` names only an action that changes or stops the event.
         let would = step.would.filter(|action| step.mode < Mode::Enforce && action.intervenes());

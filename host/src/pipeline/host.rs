@@ -65,6 +65,8 @@ pub struct HostStatus {
     /// Why the config on disk is not the one in force.
     pub refusal: Option<Arc<str>>,
     pub is_rolled_back: bool,
+    /// Says which guards kept failing and were rolled back.
+    pub failed_guards: Option<String>,
 }
 
 impl HostStatus {
@@ -75,7 +77,14 @@ impl HostStatus {
         is_rolled_back: bool,
     ) -> HostStatus {
         let is_all_paused = pause.and_then(|it| it.for_all_until(generation.pause_cap())).is_some();
-        HostStatus { pause, is_all_paused, reads_repositories: true, refusal, is_rolled_back }
+        HostStatus {
+            pause,
+            is_all_paused,
+            reads_repositories: true,
+            refusal,
+            is_rolled_back,
+            failed_guards: None,
+        }
     }
 
     pub(super) fn is_paused(&self, guard: &Guard) -> bool {
@@ -101,9 +110,7 @@ impl Host<'_> {
         // reply.
         let refusal = self.status.refusal.as_ref();
         let digest = refusal.map(|why| text::digest(&[why])).unwrap_or_default();
-        if let Some(refusal) =
-            refusal.filter(|_| digest != session.record.reported_refusal)
-        {
+        if let Some(refusal) = refusal.filter(|_| digest != session.record.reported_refusal) {
             let message =
                 format!("A change was refused, and the last good guards still serve: {refusal}");
             warnings.push(Finding::new(Finding::HOST, "reload-failed", message));
@@ -113,6 +120,19 @@ impl Host<'_> {
             );
         }
         session.record.reported_refusal = digest;
+        let digest =
+            self.status.failed_guards.as_ref().map(|why| text::digest(&[why])).unwrap_or_default();
+        if let Some(notice) = self
+            .status
+            .failed_guards
+            .as_ref()
+            .filter(|_| digest != session.record.reported_rollback)
+        {
+            let message = format!("{notice} See `hookgate doctor`.");
+            session.record.notify(&format!("hookgate: {message}"));
+            warnings.push(Finding::new(Finding::HOST, "rolled-back", message));
+        }
+        session.record.reported_rollback = digest;
         warnings
     }
 }

@@ -161,7 +161,8 @@ impl Api {
 
     fn summary(&self) -> Result<Json<Value>> {
         let paused = self.home.pause_in_force().map(|pause| {
-            let until = pause.until.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %R");
+            let until =
+                pause.until.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %R");
             let exception = pause.exception(self.runtime.generation().pause_cap());
             let which = if exception.is_empty() { "Every guard is" } else { "Guards are" };
             format!("{which} paused until {until}{exception}. `hookgate resume` ends the pause.")

@@ -18,7 +18,8 @@ pub fn managed_alone(
     let build = |text: &str| {
         let config = Config::parse(text, &home.config).ok()?.under_managed(home).ok()?;
         let (config, candidates) = config.resolved(sources).ok()?;
-        let manifest = prepare::manifest(&config, &candidates, sources, sandbox, home, last).ok()?;
+        let manifest =
+            prepare::manifest(&config, &candidates, sources, sandbox, home, last).ok()?;
         Some((manifest, candidates))
     };
     let mut texts = last.map(|last| last.user_config.as_str()).into_iter().chain([""]);

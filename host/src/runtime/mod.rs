@@ -1,5 +1,6 @@
 //! The entry point: holds the store and the generation in force, and swaps the latter.
 
+mod failures;
 mod fallback;
 mod prepare;
 pub mod reload;
@@ -14,6 +15,7 @@ use crate::config::{Config, Sources};
 use crate::decision::Decision;
 use crate::event::Event;
 use crate::generation::archive::{Archive, Record};
+use crate::generation::trials::Trials;
 use crate::generation::{Generation, Manifest};
 use crate::home::Home;
 use crate::outcome::{Finding, Outcome};
@@ -38,6 +40,7 @@ struct Serving {
     /// Why the config on disk is not the one in force.
     refusal: Option<Arc<str>>,
     is_rolled_back: bool,
+    trials: Arc<Trials>,
 }
 
 impl Serving {
@@ -50,6 +53,7 @@ impl Serving {
             store,
             refusal: record.refusal.map(Into::into),
             is_rolled_back: record.is_rolled_back,
+            trials: Arc::new(record.trials),
         })
     }
 }
@@ -88,7 +92,12 @@ impl Runtime {
         serving.generation.warm()?;
         Ok(Runtime::serving(
             None,
-            Serving { store: Arc::new(Store::in_memory()), refusal: None, ..serving },
+            Serving {
+                store: Arc::new(Store::in_memory()),
+                refusal: None,
+                trials: Arc::default(),
+                ..serving
+            },
         ))
     }
 
@@ -115,7 +124,13 @@ impl Runtime {
         let generation = Arc::new(Generation::new(manifest, &sandbox, None)?);
         Ok(Runtime::serving(
             home,
-            Serving { generation, store, refusal: None, is_rolled_back: false },
+            Serving {
+                generation,
+                store,
+                refusal: None,
+                is_rolled_back: false,
+                trials: Arc::default(),
+            },
         ))
     }
 
@@ -128,6 +143,9 @@ impl Runtime {
             tracing::warn!(
                 "serving the last good generation, because the config was refused: {refusal}"
             );
+        }
+        if let Some(notice) = record.trials.notice() {
+            tracing::warn!("{notice}");
         }
         let serving = Serving::of(record.clone(), &sandbox, home)?;
         serving.generation.warm()?;
@@ -175,14 +193,21 @@ impl Runtime {
     /// `unreadable` is the error, if the event's line could not be parsed. A panic becomes a
     /// refusal.
     fn decide_or_refuse(&self, event: Event, unreadable: Option<String>) -> Decision {
-        let Serving { generation, store, refusal, is_rolled_back } =
+        let Serving { generation, store, refusal, is_rolled_back, trials } =
             self.serving.read().unpoisoned().clone();
         let pause = self.home.as_ref().and_then(Home::pause_in_force);
-        let status = HostStatus::new(&generation, pause, refusal, is_rolled_back);
+        let status = HostStatus {
+            failed_guards: trials.notice(),
+            ..HostStatus::new(&generation, pause, refusal, is_rolled_back)
+        };
         let hook = event.hook;
         let id = event.id.clone();
         catch_unwind(AssertUnwindSafe(|| {
-            pipeline::decide(&generation, &store, &status, event, unreadable)
+            let decide = || pipeline::decide(&generation, &store, &status, event, unreadable);
+            match self.home.as_ref().filter(|_| !trials.open.is_empty()) {
+                Some(home) => failures::counting(home, &trials, &generation, decide),
+                None => decide(),
+            }
         }))
         .unwrap_or_else(|_| {
             let outcome = Outcome {
@@ -231,6 +256,16 @@ impl Runtime {
 
     pub(crate) fn store(&self) -> Arc<Store> {
         self.serving.read().unpoisoned().store.clone()
+    }
+
+    /// What to tell the owner of guards that kept failing and were rolled back, if there are any.
+    pub(crate) fn failed_guards(&self) -> Option<String> {
+        self.serving.read().unpoisoned().trials.notice()
+    }
+
+    /// Whether a rollback is in force, of one guard or of a whole generation.
+    pub(crate) fn is_rolled_back(&self) -> bool {
+        self.failed_guards().is_some() || self.serving.read().unpoisoned().is_rolled_back
     }
 
     /// Why the config on disk is not the one in force, if it is not.

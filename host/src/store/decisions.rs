@@ -270,7 +270,13 @@ impl Filter {
 }
 
 impl Store {
-    pub(super) fn select(&self, columns: &str, filter: &Filter, rest: &str, limit: usize) -> Result<Vec<Row>> {
+    pub(super) fn select(
+        &self,
+        columns: &str,
+        filter: &Filter,
+        rest: &str,
+        limit: usize,
+    ) -> Result<Vec<Row>> {
         let mut params: Vec<Param> = (filter.values.iter())
             .map(|value| match value {
                 Operand::Int(value) => Param::Int(*value),

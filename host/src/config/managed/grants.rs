@@ -33,7 +33,10 @@ impl Grants {
         if let Some(name) = named.iter().find(|name| !guards.iter().any(|guard| guard == *name)) {
             let nearest = text::nearest(name, guards.iter().map(String::as_str));
             let advice = nearest.map(|nearest| format!("; did you mean `{nearest}`?"));
-            bail!("[users] names `{name}`, which is no managed guard{}", advice.unwrap_or_default());
+            bail!(
+                "[users] names `{name}`, which is no managed guard{}",
+                advice.unwrap_or_default()
+            );
         }
         for name in &self.may_describe {
             ensure!(

@@ -5,7 +5,7 @@ mod grants;
 mod guard;
 mod tools;
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use jiff::SignedDuration;
@@ -26,7 +26,7 @@ const USER_RULES: &str = "user-rules";
 /// What a generation keeps of its managed layer.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Managed {
-    pub path: std::path::PathBuf,
+    pub path: PathBuf,
     /// Of the file and the guards and tools that it names, whatever the user has added.
     pub hash: String,
     pub users: Grants,
@@ -35,22 +35,40 @@ pub struct Managed {
 }
 
 impl Config {
-    /// The managed config, if there is one. Unlike the user's, it has no bundles by default.
+    /// The managed config, if there is one.
     pub(crate) fn managed_of(home: &Home) -> Result<Option<Config>> {
         let Some(path) = home.managed() else { return Ok(None) };
-        let mut config = Config::load(path).context("the managed config")?;
-        config.layer = Layer::Managed;
-        if !config.written().contains_key("bundles") {
-            config.file.bundles.clear();
+        Ok(Some(Config::load(path).context("the managed config")?.into_managed()))
+    }
+
+    /// Unlike the user's config, it has no bundles by default.
+    fn into_managed(mut self) -> Config {
+        self.layer = Layer::Managed;
+        if !self.written().contains_key("bundles") {
+            self.file.bundles.clear();
         }
-        Ok(Some(config))
+        self
+    }
+
+    /// The config of `home` for a command that works on that file's own bundles, with `text` in
+    /// place of the file's. If it is the managed file, it comes alone.
+    pub(crate) fn to_edit(home: &Home, text: Option<&str>) -> Result<Config> {
+        let config = match text {
+            Some(text) => Config::parse(text, &home.config)?,
+            None => Config::own(home)?,
+        };
+        if home.config_is_managed() {
+            Ok(config.into_managed())
+        } else {
+            config.under_managed(home)
+        }
     }
 
     /// This config under the managed one of `home`, if there is one.
     pub(crate) fn under_managed(mut self, home: &Home) -> Result<Config> {
         let Some(managed) = Config::managed_of(home)? else { return Ok(self) };
         // Named with `--config`, it is still managed, and the user has added nothing.
-        if is_same_file(&self.path, &managed.path) {
+        if home.config_is_managed() {
             self.file = Default::default();
             self.file.bundles.clear();
             self.text = "bundles = []".into();
@@ -73,10 +91,13 @@ impl Config {
         if theirs.contains_key("export") {
             self.file.export = managed.export();
         }
-        for name in ["store", "export", "users"] {
+        if theirs.contains_key("auto_rollback") {
+            self.file.auto_rollback = managed.file.auto_rollback;
+        }
+        for name in ["store", "export", "users", "auto_rollback"] {
             let is_managed = theirs.contains_key(name) || name == "users";
             if is_managed && own.get(name).is_some_and(|own| Some(own) != theirs.get(name)) {
-                overruled.push(format!("[{name}] is managed"));
+                overruled.push(format!("`{name}` is managed"));
             }
         }
         let users = managed.file.users.clone();
@@ -198,10 +219,6 @@ fn keep_own_rules(own: &mut GuardSpec, managed: &toml::Table) -> bool {
         own.entry.name = USER_RULES.into();
     }
     !rules.is_empty()
-}
-
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }
 
 /// A table of which each key that the managed config sets is final.

@@ -76,7 +76,9 @@ impl Conversation<'_> {
         let counts = |finding: &&Finding| {
             let withholds = finding.plugin != Finding::HOST && decision.outcome.text.is_some();
             // A repository must not get words of its own into the prompt, even as a rule's name.
-            (withholds || !is_fault(finding)) && !is_observing(&finding.plugin) && finding.plugin != Guard::REPOSITORY
+            (withholds || !is_fault(finding))
+                && !is_observing(&finding.plugin)
+                && finding.plugin != Guard::REPOSITORY
         };
         // The model reads this too, so it gives locations and quotes none of the flagged text.
         let places: Vec<String> = (decision.outcome.findings.iter())

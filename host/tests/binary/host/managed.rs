@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::origin::{KEY, Origin, denying};
 use crate::support::*;
 
 const POLICY: &str = r#"
@@ -74,7 +75,7 @@ fn nothing_in_the_users_config_loosens_it_and_doctor_tells() {
         ("[limits]\nstate_kb = 1".into(), "state_kb"),
         ("[tools.exec]\ncommand = ['other']\neffect = 'read'".into(), "tools.exec"),
         ("[tools.'*']\ncommand = ['other']".into(), "tools.*"),
-        ("[users]\nmax_pause = '9h'".into(), "[users]"),
+        ("[users]\nmax_pause = '9h'".into(), "`users`"),
     ] {
         machine.0.configure(&format!("bundles = []\n{own}"));
         assert_eq!(machine.verdict("cat .env"), "deny", "{own}");
@@ -145,7 +146,8 @@ fn the_user_can_tighten_and_add() {
 #[test]
 fn grants_leave_a_setting_and_some_tools_to_the_user() {
     let managed = format!("{}{POLICY}", rogue("team"));
-    let own = "bundles = []\n[plugins.team.settings]\nask = 'make'\n[tools.my_sh]\ncommand = ['line']";
+    let own =
+        "bundles = []\n[plugins.team.settings]\nask = 'make'\n[tools.my_sh]\ncommand = ['line']";
     let machine = Machine::new(&managed, own);
     let verdicts = || {
         let outcome = machine.serve().call("my_sh", json!({ "line": "cat .env" }), json!({}));
@@ -170,7 +172,9 @@ fn a_users_rewrite_neither_disguises_a_call_nor_slips_text_past() {
     assert_eq!(server.shell("cat .env", json!({}))["verdict"], "deny");
     assert_eq!(server.say("message_sending", "", "key-12 lock")["text"], "[key] [key]");
 
-    machine.0.configure(&format!("bundles = []\n{}settings.change = ['a.txt', '.env']", rogue("mine")));
+    machine
+        .0
+        .configure(&format!("bundles = []\n{}settings.change = ['a.txt', '.env']", rogue("mine")));
     assert_eq!(machine.verdict("cat a.txt"), "deny");
 }
 
@@ -217,7 +221,8 @@ fn what_the_user_allowed_does_not_free_a_managed_gate() {
     assert_eq!(after_a_page("3"), "deny");
     assert_has(machine.run(&["allow"]).stderr, "content-gate is managed");
     for text in ["/hookgate clear", "/hookgate trust blog.example"] {
-        let command = json!({ "hook": "command", "session": "3", "sender_role": "owner", "text": text });
+        let command =
+            json!({ "hook": "command", "session": "3", "sender_role": "owner", "text": text });
         assert_has(&machine.serve().send(command)["text"], "content-gate is managed");
     }
     assert_eq!(after_a_page("3"), "deny");
@@ -283,6 +288,38 @@ fn the_managed_store_log_and_export_win() {
 }
 
 #[test]
+fn it_takes_a_bundle_by_address() {
+    let origin = Origin::released();
+    let machine = Machine::new("", "bundles = []\n[plugins.team-rules]\nmode = 'off'");
+    let as_administrator = |arguments: &[&str]| {
+        let ran = machine.run(&[&["--config", "etc/managed.toml", "bundle"], arguments].concat());
+        assert_eq!(ran.code, 0, "{}", ran.stderr);
+        ran.stdout
+    };
+    as_administrator(&["add", &origin.url(), "--key", &KEY.public()]);
+    assert!(!machine.0.read("etc/managed.toml").contains("safety"));
+    assert_eq!(machine.verdict("npm i"), "deny");
+
+    origin.release(&denying("yarn", "1.1.0"));
+    as_administrator(&["update"]);
+    assert_has(as_administrator(&["list"]), "1.1.0");
+    assert_eq!([machine.verdict("npm i"), machine.verdict("yarn")], ["allow", "deny"]);
+    assert_eq!(machine.run(&["rollback"]).code, 2);
+}
+
+#[test]
+fn a_failing_guard_is_not_rolled_back_to_the_users() {
+    let machine = Machine::new("[log]", &format!("bundles = []\n{}", rogue("team")));
+    assert_eq!(machine.verdict("make"), "allow");
+    machine.manage(&format!("{}settings.ask = 'make'", rogue("team")));
+    let mut server = machine.serve();
+    for _ in 0..12 {
+        assert_eq!(rules(&server.call("!panic", json!({}), json!({}))), ["plugin-error"]);
+    }
+    assert_eq!(machine.verdict("make"), "ask");
+}
+
+#[test]
 fn the_agent_is_asked_before_it_changes_a_layer() {
     let machine = Machine::new("[plugins.content-gate]", "bundles = []");
     for command in [
@@ -305,7 +342,8 @@ fn each_guard_and_setting_shows_its_source_and_the_hash_is_portable() {
     let bundle = "format = 2\nname = 'acme'\nversion = '1.2.0'\n\
                   [[plugins]]\nname = 'gate'\nbuilt_in = 'content-gate'\nsettings.action = 'deny'";
     let managed = "bundles = ['./acme']\n[plugins.gate]\nsettings.policy = 'strict'";
-    let own = "bundles = []\n[plugins.certainty]\noverrides = [{ workspace = '~/a', mode = 'off' }]";
+    let own =
+        "bundles = []\n[plugins.certainty]\noverrides = [{ workspace = '~/a', mode = 'off' }]";
     let [one, other] = [(); 2].map(|()| {
         let machine = Machine::new(managed, own);
         machine.0.write("etc/acme/bundle.toml", bundle);

@@ -1,12 +1,15 @@
 //! The host itself, whatever the guards.
 
+mod addresses;
 mod commands;
 mod config;
+mod failing;
 mod faults;
 mod fields;
 mod footer;
 mod lost;
 mod managed;
+mod origin;
 mod protocol;
 mod repository;
 mod sandbox;
