@@ -314,7 +314,7 @@ fn a_failing_guard_is_not_rolled_back_to_the_users() {
     machine.manage(&format!("{}settings.ask = 'make'", rogue("team")));
     let mut server = machine.serve();
     for _ in 0..12 {
-        assert_eq!(rules(&server.call("!panic", json!({}), json!({}))), ["plugin-error"]);
+        assert_eq!(rules(&server.call("!trap", json!({}), json!({}))), ["plugin-error"]);
     }
     assert_eq!(machine.verdict("make"), "ask");
 }
