@@ -140,7 +140,8 @@ impl<'a> Exporter<'a> {
             let message =
                 format!("The log dropped {expired} of its entries before they were sent.");
             announce(receiver, self.loss("expired", progress.expired, Some(expired), message))?;
-            let after = Progress { announced: progress.expired, ..progress.clone() };
+            let mut after = progress.clone();
+            after.announced = progress.expired;
             self.outbox.save(progress, &after)?;
             (*progress, report.expired) = (after, expired);
         }

@@ -147,6 +147,7 @@ fn tls() -> Result<TlsConfig> {
     let found = rustls_native_certs::load_native_certs().certs;
     ensure!(!found.is_empty(), "the system has no root certificates; set $SSL_CERT_FILE");
     let roots = Vec::from_iter(found.iter().map(|root| Certificate::from_der(root).to_owned()));
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let config = TlsConfig::builder().root_certs(RootCerts::new_with_certs(&roots));
     Ok(config.unversioned_rustls_crypto_provider(provider).build())

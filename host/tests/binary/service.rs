@@ -2,7 +2,10 @@
 
 pub mod client;
 mod expiry;
+mod export;
 mod http;
 mod log;
+mod receiver;
 mod replicas;
 mod review;
+mod users;
