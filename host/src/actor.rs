@@ -24,6 +24,9 @@ pub struct Actor {
     pub user_id: String,
     pub machine: String,
     pub machine_id: String,
+    /// Beside a name from the config, which anybody can choose.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub login: Option<String>,
 }
 
 impl Actor {
@@ -44,7 +47,7 @@ impl Actor {
             }
             None => SERVICE.into(),
         };
-        Actor { user, user_id, machine, machine_id }
+        Actor { user, user_id, machine, machine_id, login: named.map(|_| login()) }
     }
 }
 

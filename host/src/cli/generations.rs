@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::count;
 use crate::home::Home;
-use crate::runtime::reload;
+use crate::runtime::{Runtime, reload};
 use crate::sandbox::Sandbox;
 
 #[derive(clap::Subcommand)]
@@ -29,7 +29,12 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
         Command::Reload { if_changed: false } => {
             reload::force(home, &Sandbox::one_shot(&home.cache)?)?
         }
-        Command::Rollback => reload::roll_back(home).map(|(old, new)| (Some(old), new))?,
+        Command::Rollback => {
+            let (old, new) = reload::roll_back(home)?;
+            let news = format!("Generation {} gave way to {}.", old.manifest.id, new.manifest.id);
+            super::pause::log(Runtime::one_shot(home), "rollback", "", &news);
+            (Some(old), new)
+        }
     };
     let id = &new.manifest.id;
     if let Some(refusal) = &new.refusal {

@@ -58,7 +58,7 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
 
 /// Enters the command in the decision log, with `verb` as its finding's rule. It has taken effect
 /// already, so a failure is only told.
-fn log(runtime: Result<Runtime>, verb: &str, arguments: &str, news: &str) {
+pub(super) fn log(runtime: Result<Runtime>, verb: &str, arguments: &str, news: &str) {
     let mut event = Event::new(Hook::Command);
     event.origin.channel = Some("command-line".into());
     event.origin.sender_role = Some(Role::Owner);

@@ -121,6 +121,7 @@ impl Record {
         attributes["user.id"] = json!(actor.map(|actor| &actor.user_id));
         let resource = json!({
             "service.name": "hookgate",
+            "process.owner": actor.map(|actor| actor.login.as_ref().unwrap_or(&actor.user)),
             "host.name": actor.map(|actor| &actor.machine),
             "host.id": actor.map(|actor| &actor.machine_id),
         });

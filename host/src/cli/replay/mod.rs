@@ -120,6 +120,12 @@ pub fn run(arguments: Arguments, home: &Home) -> Result<ExitCode> {
     replay.finish()
 }
 
+/// Whether the entry records a command such as `hookgate pause`, which was never an event.
+fn is_owners_act(event: &Event) -> bool {
+    let is_typed = event.origin.channel.as_deref() == Some("command-line");
+    event.hook == Hook::Command && is_typed && event.session.is_none()
+}
+
 impl Replay {
     fn log(&mut self, home: &Home) -> Result<()> {
         let settings = match Archive::of(home).current() {
@@ -133,7 +139,7 @@ impl Replay {
         }
         while let page @ [.., last] = store.recorded_events(after)?.as_slice() {
             after = last.id;
-            for recorded in page {
+            for recorded in page.iter().filter(|recorded| !is_owners_act(&recorded.event)) {
                 let event = Contents::masked_event(recorded.event.clone());
                 let is_whole = recorded.is_whole && event == recorded.event;
                 self.totals.partial += usize::from(!is_whole);

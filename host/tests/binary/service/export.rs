@@ -125,6 +125,22 @@ fn a_hung_receiver_holds_up_no_hook_and_gets_the_last_entries_unasked() {
 }
 
 #[test]
+fn a_pause_its_end_and_a_rollback_go_out_unasked_and_are_not_replayed() {
+    let receiver = Receiver::new();
+    let home = exporting(&receiver, "");
+    home.ok(&["pause", "1h"]);
+    home.ok(&["resume"]);
+    home.configure(&format!("{BARE}limits.retries = 1{}", receiver.table));
+    home.ok(&["reload"]);
+    home.ok(&["rollback"]);
+    eventually("all have come", || receiver.ids().len() == 3);
+    for (record, verb) in receiver.records().iter().zip(["pause", "resume", "rollback"]) {
+        assert_eq!(record["body"], format!("allow command hookgate/{verb}"));
+    }
+    assert_has(home.ok(&["replay", "--log"]), "0 events");
+}
+
+#[test]
 fn replicas_send_each_entry_once_and_a_stopping_one_sends_its_last() {
     let receiver = Receiver::new();
     let home = exporting(&receiver, "");

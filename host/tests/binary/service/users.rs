@@ -92,7 +92,7 @@ fn machines_with_one_name_are_one_user_and_the_log_is_read_by_user_and_from_an_i
     assert_eq!(field(&all[0], "policy_hash").len(), 64);
     assert_eq!(all[0]["policy_hash"], all[4]["policy_hash"]);
     assert_ne!(all[0]["policy_hash"], all[5]["policy_hash"]);
-    assert!(!field(&all[0], "machine").is_empty());
+    assert!(!field(&all[0], "machine").is_empty() && !field(&all[0], "login").is_empty());
 }
 
 #[test]
