@@ -95,7 +95,7 @@ pub fn rehearse_command(
     store: &Store,
     event: Event,
 ) -> anyhow::Result<Outcome> {
-    let host = Host { generation, status: &HostStatus::default() };
+    let host = Host { generation, status: &HostStatus::default(), repository: &[] };
     let mut session = store.anonymous_session()?;
     let outcome = command::judge(host, normalize::normalize(event).0, &mut session).outcome;
     generation.sandbox.recycle();
