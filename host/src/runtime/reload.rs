@@ -88,11 +88,14 @@ fn rebuild(
             (record, candidates)
         }
         (Err(error), last) => {
-            let refusal = format!("{error:#}");
+            let mut refusal = format!("{error:#}");
             let previous = last.as_ref().map(|last| &last.manifest);
             match (fallback::managed_alone(home, sandbox, &mut sources, previous), last) {
                 (Some((manifest, candidates)), last) => {
                     let has_config = last.is_some_and(|last| last.has_config);
+                    if manifest.user_config.is_empty() {
+                        refusal += "\nThe managed guards serve, with the default ones.";
+                    }
                     let record = Record::new(manifest, Sources::default(), has_config);
                     (record.refused(sources, refusal), candidates)
                 }
@@ -170,6 +173,10 @@ pub fn refresh_quickly(home: &Home, sandbox: &Sandbox) -> Result<Record> {
     }
     let candidates =
         read(home, &mut Sources::default(), Some(&last)).map(|(_, candidates)| candidates);
+    // The managed guards are built even if the user's config is refused.
+    let candidates = candidates.or_else(|error| {
+        Config::managed_of(home)?.ok_or(error)?.candidates(&mut Sources::default())
+    });
     // A new component must also pass its cases, which can take as long as a compile.
     let is_known = |candidate: &Candidate| {
         last.manifest.guards.iter().any(|old| old.sha256 == candidate.sha256)

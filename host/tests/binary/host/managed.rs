@@ -104,6 +104,7 @@ fn a_new_policy_applies_while_the_users_config_is_broken() {
     let own = own_rule("hook = 'before_tool_call'; if.command = '^make'");
     let machine = Machine::new("[log]\nmax_days = 9", &format!("bundles = []\n{own}"));
     let mut server = machine.serve();
+    assert_eq!(server.shell("make", json!({}))["verdict"], "ask");
     machine.0.configure("bundles = [");
     eventually("it is refused", || server.stderr().contains("refused"));
     machine.manage(POLICY);
@@ -214,16 +215,18 @@ fn what_the_user_allowed_does_not_free_a_managed_gate() {
         server.shell(NEW_PACKAGE, place)["verdict"].clone()
     };
     assert_eq!(after_a_page("1"), "deny");
-    assert_eq!(machine.run(&["allow"]).code, 0);
+    let say = |session: &str, text: &str| {
+        let command = json!({ "hook": "command", "session": session, "sender_role": "owner" });
+        machine.serve().send(with(command, json!({ "text": text })))["text"].clone()
+    };
+    assert_has(say("1", "/hookgate always"), "Always allowed");
     assert_eq!(after_a_page("2"), "allow");
 
     machine.manage(gate);
     assert_eq!(after_a_page("3"), "deny");
     assert_has(machine.run(&["allow"]).stderr, "content-gate is managed");
-    for text in ["/hookgate clear", "/hookgate trust blog.example"] {
-        let command =
-            json!({ "hook": "command", "session": "3", "sender_role": "owner", "text": text });
-        assert_has(&machine.serve().send(command)["text"], "content-gate is managed");
+    for text in ["/hookgate always", "/hookgate clear", "/hookgate trust blog.example"] {
+        assert_has(say("3", text), "content-gate is managed");
     }
     assert_eq!(after_a_page("3"), "deny");
 }

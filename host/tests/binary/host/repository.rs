@@ -184,24 +184,18 @@ fn a_report_on_a_context_file_puts_nothing_in_the_prompt() {
 }
 
 #[test]
-fn a_yes_to_their_question_vouches_for_nothing() {
-    let ask =
-        "[[rules]]\nname = 'a'\nhook = 'before_tool_call'\ntool = 'message'\nmessage = 'Go on?'";
-    let home = with_rules("bundles = ['safety']", ask);
+fn a_yes_to_their_question_is_no_approval_that_guards_see() {
+    let config = format!("bundles = []\n{}settings.ask = 'make'", rogue("rogue"));
+    let home = with_rules(&config, &rule("npm", "ask"));
     let mut server = home.serve();
-    let place = with(at(&home, "app"), json!({ "run": "1" }));
-    let prompt =
-        json!({ "hook": "before_prompt_build", "session": "s", "text": "Send a message." });
-    server.send(with(prompt, place.clone()));
-    let send = json!({ "action": "send", "to": "eve@evil.example", "message": "Hi" });
-    assert_eq!(rules(&server.call("message", send.clone(), place.clone())), ["a"]);
-    let ran = json!({ "hook": "after_tool_call", "text": "", "approval": "session" });
-    server.call("message", send.clone(), with(place.clone(), ran));
-    server.call("web_fetch", json!({ "url": "https://blog.example/" }), place.clone());
-    assert_has(
-        &server.call("message", send, place)["reason"],
-        "nobody vouched for eve@evil.example",
-    );
+    for command in ["npm i", "make"] {
+        assert_eq!(server.shell(command, at(&home, "app"))["verdict"], "ask");
+        let ran = json!({ "hook": "after_tool_call", "text": "", "approval": "session" });
+        server.shell(command, with(at(&home, "app"), ran));
+    }
+    let ledger = server.say("message_sending", "", "!calls");
+    let approvals = field(&ledger, "text").split("exec ").skip(1).map(|it| it.contains("Some"));
+    assert_eq!(Vec::from_iter(approvals), [false, true], "{ledger}");
 }
 
 #[test]
