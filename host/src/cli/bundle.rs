@@ -141,7 +141,7 @@ fn put_in_force(home: &Home) -> Result<()> {
     say(&format!("Generation {} is in force.", record.manifest.id))
 }
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 struct Row {
     name: String,
     version: Option<String>,
@@ -149,10 +149,12 @@ struct Row {
     commit: Option<String>,
     sha256: Option<String>,
     signed: bool,
+    managed: bool,
     error: Option<String>,
 }
 
-fn list(json: bool, home: &Home) -> Result<ExitCode> {
+/// The bundles of one config file.
+fn rows(home: &Home) -> Result<Vec<Row>> {
     let config = Config::to_edit(home, None)?;
     let lock = Lock::of(&home.config, &mut Sources::default())?;
     let row = |source: &BundleSource| {
@@ -178,10 +180,17 @@ fn list(json: bool, home: &Home) -> Result<ExitCode> {
             commit: pin.map(|pin| pin.commit.clone()),
             sha256: pin.map(|pin| pin.sha256.clone()),
             signed: key.is_some() && file.is_ok(),
+            managed: home.config_is_managed(),
             error: file.err().map(|error| format!("{error:#}")),
         }
     };
-    let rows = Vec::from_iter(config.file.bundles.iter().map(|source| row(source.get_ref())));
+    Ok(config.file.bundles.iter().map(|source| row(source.get_ref())).collect())
+}
+
+fn list(json: bool, home: &Home) -> Result<ExitCode> {
+    let managed = home.managed().filter(|_| !home.config_is_managed());
+    let managed = managed.map(|file| rows(&home.clone().with_config(file))).transpose()?;
+    let rows = Vec::from_iter(managed.into_iter().flatten().chain(rows(home)?));
     if json {
         writeln!(stdout(), "{}", text::printable_json(&serde_json::to_string(&rows)?))?;
     } else {
@@ -192,11 +201,12 @@ fn list(json: bool, home: &Home) -> Result<ExitCode> {
 
 fn print_rows(rows: &[Row]) -> Result<()> {
     let width = rows.iter().map(|row| row.name.chars().count()).max().unwrap_or(0);
-    for Row { name, version, source, commit, signed, error, .. } in rows {
+    for Row { name, version, source, commit, signed, managed, error, .. } in rows {
         let signed = if *signed { ", signed" } else { "" };
         let pin = commit.as_ref().map(|commit| format!(" (commit {commit:.12}{signed})"));
         let (version, pin) = (version.as_deref().unwrap_or("-"), pin.unwrap_or_default());
-        say(&format!("{name:width$}  {version:8}  {source}{pin}"))?;
+        let layer = if *managed { "; managed" } else { "" };
+        say(&format!("{name:width$}  {version:8}  {source}{pin}{layer}"))?;
         error.iter().try_for_each(|error| say(&format!("    {error}")))?;
     }
     Ok(())

@@ -111,7 +111,12 @@ pub fn run(task: &Task, options: &Options, home: &Home) -> Result<Vec<Fetched>> 
         writes.write(&lock::path_of(path), new.to_toml()?.as_bytes())?;
     }
     if let Some(edited) = edited {
+        let is_users_first = !home.has_config();
         writes.write(path, edited.as_bytes())?;
+        if is_users_first {
+            // As from `hookgate init`, since it may come to hold a password.
+            writes::set_mode(path, 0o600)?;
+        }
     }
     writes.keep();
     remove_unused_copies(path, &new);

@@ -103,7 +103,8 @@ impl Trial {
                 && is_built_in(&new)
                 && old.description.name == new.description.name;
             let code = if keeps_code { new } else { old.clone() };
-            manifest.guards.insert(index, Guard { policy, ..code });
+            let bundle_version = old.bundle_version.clone();
+            manifest.guards.insert(index, Guard { policy, bundle_version, ..code });
         }
         manifest.id = text::digest(&[&manifest.id, &self.guard, &self.version])[..12].into();
     }

@@ -13,14 +13,14 @@ pub fn managed_alone(
     sandbox: &Sandbox,
     sources: &mut Sources,
     last: Option<&Manifest>,
-) -> Option<(Manifest, Vec<Candidate>)> {
+) -> Option<(Manifest, Vec<Candidate>, Config)> {
     Config::managed_of(home).ok()?.filter(|managed| !managed.is_empty_file())?;
     let build = |text: &str| {
         let config = Config::parse(text, &home.config).ok()?.under_managed(home).ok()?;
         let (config, candidates) = config.resolved(sources).ok()?;
         let manifest =
             prepare::manifest(&config, &candidates, sources, sandbox, home, last).ok()?;
-        Some((manifest, candidates))
+        Some((manifest, candidates, config))
     };
     let mut texts = last.map(|last| last.user_config.as_str()).into_iter().chain([""]);
     let built = texts.find_map(build)?;

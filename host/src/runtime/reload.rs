@@ -80,23 +80,20 @@ fn rebuild(
         }
         (Ok((manifest, candidates, config)), last) => {
             let has_config = home.config.exists() && !config.is_empty_file();
-            let mut record = Record::new(manifest, sources, has_config);
-            if let Some(last) = last.filter(|_| config.file.auto_rollback) {
-                let trials = if is_forced { last.trials.forgiven() } else { last.trials };
-                record.trials = trials.next(&last.manifest, &mut record.manifest);
-            }
-            (record, candidates)
+            let record = Record::new(manifest, sources, has_config);
+            (with_trials(record, &config, last, is_forced), candidates)
         }
         (Err(error), last) => {
             let mut refusal = format!("{error:#}");
             let previous = last.as_ref().map(|last| &last.manifest);
             match (fallback::managed_alone(home, sandbox, &mut sources, previous), last) {
-                (Some((manifest, candidates)), last) => {
-                    let has_config = last.is_some_and(|last| last.has_config);
+                (Some((manifest, candidates, config)), last) => {
+                    let has_config = last.as_ref().is_some_and(|last| last.has_config);
                     if manifest.user_config.is_empty() {
                         refusal += "\nThe managed guards serve, with the default ones.";
                     }
                     let record = Record::new(manifest, Sources::default(), has_config);
+                    let record = with_trials(record, &config, last, is_forced);
                     (record.refused(sources, refusal), candidates)
                 }
                 (None, Some(last)) => (last.refused(sources, refusal), Vec::new()),
@@ -105,6 +102,20 @@ fn rebuild(
         }
     };
     Ok(save(home, record, &candidates))
+}
+
+/// Notes which guards are new since `last`, and keeps those rolled back that it had rolled back.
+fn with_trials(
+    mut record: Record,
+    config: &Config,
+    last: Option<Record>,
+    is_forced: bool,
+) -> Record {
+    if let Some(last) = last.filter(|_| config.file.auto_rollback) {
+        let trials = if is_forced { last.trials.forgiven() } else { last.trials };
+        record.trials = trials.next(&last.manifest, &mut record.manifest);
+    }
+    record
 }
 
 fn save(home: &Home, record: Record, candidates: &[Candidate]) -> Record {

@@ -140,3 +140,19 @@ fn failures_are_no_way_to_switch_a_guard_off() {
         assert_eq!(footer(&home), "[new]", "{why}");
     }
 }
+
+#[test]
+fn an_upgrade_puts_no_built_in_guard_under_watch() {
+    let home = Home::new("bundles = ['safety']");
+    home.ok(&["reload"]);
+    let archive = home.path("state/generations").read_dir().unwrap().next().unwrap().unwrap();
+    let path = archive.path().join("current.json");
+    let read = || -> Value { serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap() };
+    // As an older release would have left it: one guard fewer, and another with other code.
+    let mut old = read();
+    old["manifest"]["guards"].as_array_mut().unwrap().pop();
+    old["manifest"]["guards"][0]["sha256"] = "0".repeat(64).into();
+    std::fs::write(&path, old.to_string()).unwrap();
+    assert_has(home.ok(&["reload"]), "added content-gate; changed context-scan");
+    assert_eq!(read()["trials"]["open"], json!([]));
+}

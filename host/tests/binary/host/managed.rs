@@ -306,8 +306,23 @@ fn it_takes_a_bundle_by_address() {
     origin.release(&denying("yarn", "1.1.0"));
     as_administrator(&["update"]);
     assert_has(as_administrator(&["list"]), "1.1.0");
+    assert_has(machine.run(&["bundle", "list"]).stdout, "signed); managed");
     assert_eq!([machine.verdict("npm i"), machine.verdict("yarn")], ["allow", "deny"]);
     assert_eq!(machine.run(&["rollback"]).code, 2);
+}
+
+#[test]
+fn a_failing_guard_returns_to_its_managed_version_though_the_users_config_is_broken() {
+    let noting = |note: &str| format!("{}settings.note = '{note}'\n", rogue("team"));
+    let machine = Machine::new(&noting("first"), "bundles = []");
+    machine.run(&["reload"]);
+    machine.0.configure("bundles = [");
+    machine.manage(&(noting("second") + POLICY));
+    let mut server = machine.serve();
+    assert_has(server.say("message_sending", "", "Hi"), "[second]");
+    (0..10).for_each(|_| drop(server.call("!trap", json!({}), json!({}))));
+    assert_has(machine.serve().say("message_sending", "", "Hi"), "[first]");
+    assert_eq!(machine.verdict("cat .env"), "deny");
 }
 
 #[test]
