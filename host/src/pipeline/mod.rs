@@ -24,6 +24,7 @@ mod model_notes;
 mod modes;
 mod normalize;
 mod prompt;
+mod repository;
 mod run;
 mod sessions;
 mod tool_call;
@@ -50,11 +51,11 @@ pub fn decide(
     event: Event,
     unreadable: Option<String>,
 ) -> Decision {
-    let host = Host { generation, status };
+    let host = Host { generation, status, repository: &[] };
     let (mut event, invalid) = normalize::normalize(event);
     let run_was_given = event.run.is_some();
     // Before the session is locked, so that its other events do not wait for this.
-    if !status.is_paused() {
+    if !status.is_all_paused {
         generation.preload(event.hook);
     }
     // An ending session writes no ledger, so it must not take up the notes of those that go on.
@@ -83,16 +84,34 @@ pub fn decide(
         call: context.call.map(|call| call.facts),
         steps,
         generation: generation.id.clone(),
+        policy_hash: generation.policy_hash().into(),
     };
     commit(host, store, opened, restored, decision)
 }
 
+/// The outcome of a command that needs only the scope `store`. Nothing is saved or logged.
+pub fn rehearse_command(
+    generation: &Generation,
+    store: &Store,
+    event: Event,
+) -> anyhow::Result<Outcome> {
+    let host = Host { generation, status: &HostStatus::default(), repository: &[] };
+    let mut session = store.anonymous_session()?;
+    let outcome = command::judge(host, normalize::normalize(event).0, &mut session).outcome;
+    generation.sandbox.recycle();
+    session.take_failure().map_or(Ok(outcome), Err)
+}
+
 fn judge(host: Host, event: Event, session: &mut Session) -> Judgment {
     let is_end = matches!(event.hook, Hook::RunEnd | Hook::SessionEnd);
-    let warnings = if is_end { Vec::new() } else { host.status.warnings(session) };
+    let mut warnings = if is_end { Vec::new() } else { host.warnings(session) };
     // A prompt may turn out to be a command, and then starts no run.
     let is_prompt = event.hook == Hook::BeforePromptBuild;
     let event = if is_prompt { event } else { run::assign(event, session) };
+    let (repository, skipped) =
+        if is_end { Default::default() } else { repository::load(host, &event, session) };
+    warnings.extend(skipped);
+    let host = Host { repository: &repository, ..host };
     let mut judgment = match event.hook {
         Hook::BeforePromptBuild => prompt::judge(host, event, session),
         Hook::ContextFile => chain::rewrite(host, host.context(event, None), session),
@@ -130,7 +149,7 @@ fn commit(
         return decision;
     };
     tracing::warn!("{error:#}");
-    let mut outcome = degraded::outcome(&decision, &error, host.status.is_paused());
+    let mut outcome = degraded::outcome(&decision, &error, host.status.is_all_paused);
     if loses_taint && let Err(error) = store.missed_taint.note(&decision.event) {
         outcome = degraded::with_unsaved_taint(outcome, &error);
     }

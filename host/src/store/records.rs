@@ -38,8 +38,14 @@ pub struct SessionRecord {
     /// The digest of the last refused reload that this session was told of.
     #[serde(rename = "told")]
     pub reported_refusal: String,
+    /// The same for guards that were rolled back.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub reported_rollback: String,
     /// What the owner said when rejecting a call, for the next prompt.
     pub feedback: Vec<String>,
+    /// The codes that the owner has approved, with what they said, for the next prompt.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub approved: BTreeMap<String, String>,
     /// Guards' notes for the model that the agent could not pass on, for the next prompt.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub model_notes: Vec<String>,
@@ -54,6 +60,10 @@ pub struct SessionRecord {
     pub copied: i64,
     /// Whether it came from the backup, and no event has said so yet.
     pub was_restored: bool,
+    /// Digests of the repositories' rules that were checked and the faults that were reported, each
+    /// with whether it was good. Newest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub repository_rules: Vec<(String, bool)>,
 }
 
 impl SessionRecord {
