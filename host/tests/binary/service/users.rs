@@ -105,8 +105,9 @@ fn what_one_user_allows_for_good_is_still_asked_of_another() {
         server.shell(NEW_PACKAGE, place)["verdict"].take()
     };
     assert_eq!(ask(&first, "a"), "ask");
-    assert_has(second.ok(&["allow", "--list"]), "Nothing is allowed");
-    first.ok(&["allow"]);
+    let always = json!({ "hook": "command", "session": "chat", "text": "/hookgate always" });
+    assert_has(second.serve().send(always.clone()), "Nothing was done");
+    assert_has(first.serve().send(always), "Always allowed");
     assert_eq!([ask(&first, "b"), ask(&second, "c")], ["allow", "ask"]);
 }
 
@@ -114,8 +115,8 @@ fn what_one_user_allows_for_good_is_still_asked_of_another() {
 fn a_value_from_before_users_is_each_ones_to_change() {
     let config = format!("bundles = []\n{}", rogue("rogue"));
     let remember = |home: &Home, word: &str| {
-        let text = format!("/rogue remember {word}");
-        home.serve().send(json!({ "hook": "command", "session": word, "text": text }))["text"]
+        let text = format!("!remember {word}");
+        home.serve().send(json!({ "hook": "message_sending", "session": word, "text": text }))["text"]
             .take()
     };
     let homes @ [first, second] = &[(); 2].map(|()| Home::on_sqlite(&config));
