@@ -2,8 +2,9 @@
 //! so an edit counts at once. A bad one is skipped, and the conversation is told once.
 
 use std::path::Path;
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::host::Host;
 use crate::config::repository::{Rules, RulesFile};
@@ -15,18 +16,25 @@ use crate::store::records::SessionRecord;
 use crate::text;
 
 const MAX_REMEMBERED: usize = 32;
+/// No further file is checked once an event has spent this long on them. Many slow files could
+/// otherwise outlast the hook's deadline, and so keep every guard from answering.
+const MAX_CHECKING: Duration = Duration::from_secs(3);
 
 /// The guards for this event, and a finding for each file that is newly skipped.
 pub fn load(host: Host, event: &Event, session: &mut Session) -> (Vec<Guard>, Vec<Finding>) {
     let (mut guards, mut findings) = (Vec::new(), Vec::new());
     let applies = host.status.reads_repositories && host.status.pause.is_none();
     let workspace = event.origin.cwd.as_deref().filter(|_| applies);
+    let start = Instant::now();
     for file in workspace.map(Path::new).map(RulesFile::find).unwrap_or_default() {
-        match guard(host, &file, event.hook, &mut session.record) {
+        match guard(host, &file, event.hook, start, &mut session.record) {
             Ok(guard) => guards.extend(guard),
             Err(error) => findings.extend(report(&format!("{error:#}"), &mut session.record)),
         }
     }
+    // However many they are, they take no longer than one guard.
+    let count = guards.len() as u32;
+    guards.iter_mut().for_each(|guard| guard.policy.limits.deadline /= count);
     (guards, findings)
 }
 
@@ -35,11 +43,12 @@ fn guard(
     host: Host,
     file: &RulesFile,
     hook: Hook,
+    start: Instant,
     record: &mut SessionRecord,
 ) -> Result<Option<Guard>> {
     let rules = file.read()?;
     let is_needed = rules.hooks.contains(&hook) || hook == Hook::Command;
-    if !is_accepted(host, file, &rules, record)? || !is_needed {
+    if !is_accepted(host, file, &rules, start, record)? || !is_needed {
         return Ok(None);
     }
     host.generation.repository_guard(file, &rules).map(Some)
@@ -50,12 +59,18 @@ fn is_accepted(
     host: Host,
     file: &RulesFile,
     rules: &Rules,
+    start: Instant,
     record: &mut SessionRecord,
 ) -> Result<bool> {
     let key = key(&[&host.generation.id, &rules.settings]);
     if let Some((_, is_good)) = record.repository_rules.iter().find(|(known, _)| *known == key) {
         return Ok(*is_good);
     }
+    ensure!(
+        start.elapsed() < MAX_CHECKING,
+        "{}: the files above it took too long to check, so it waits for the next event",
+        file.path.display()
+    );
     let checked = host.generation.check_rules(file, rules);
     remember(record, key, checked.is_ok());
     checked.map(|()| true)

@@ -188,12 +188,14 @@ fn a_yes_to_their_question_is_no_approval_that_guards_see() {
     let config = format!("bundles = []\n{}settings.ask = 'make'", rogue("rogue"));
     let home = with_rules(&config, &rule("npm", "ask"));
     let mut server = home.serve();
+    let place = with(at(&home, "app"), json!({ "run": "1" }));
+    server.say("before_prompt_build", "1", "Go.");
     for command in ["npm i", "make"] {
-        assert_eq!(server.shell(command, at(&home, "app"))["verdict"], "ask");
+        assert_eq!(server.shell(command, place.clone())["verdict"], "ask");
         let ran = json!({ "hook": "after_tool_call", "text": "", "approval": "session" });
-        server.shell(command, with(at(&home, "app"), ran));
+        server.shell(command, with(place.clone(), ran));
     }
-    let ledger = server.say("message_sending", "", "!calls");
+    let ledger = server.say("message_sending", "1", "!calls");
     let approvals = field(&ledger, "text").split("exec ").skip(1).map(|it| it.contains("Some"));
     assert_eq!(Vec::from_iter(approvals), [false, true], "{ledger}");
 }
