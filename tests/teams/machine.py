@@ -23,13 +23,23 @@ class Machine:
             "HOME": str(self.home),
             "HOOKGATE_CACHE": os.environ["HOOKGATE_CACHE"],
         }
-        for needed in (self.etc, self.workspace, self.config.parent, folder / "system-etc"):
+        for needed in (self.etc, self.workspace, self.config.parent, folder / "system-etc", folder / "root"):
             needed.mkdir(parents=True)
         (self.etc / "hostname").write_text(name + "\n")
         (self.etc / "machine-id").write_text(uuid.uuid4().hex + "\n")
 
     def run(self, *arguments: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
         """Runs hookgate, and returns once its output has been closed."""
+        return self.start([os.environ["HOOKGATE_BIN"], *arguments], stdin)
+
+    def script(self, line: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
+        """Runs a line as typed at the machine's shell. `sudo` gives it another home, as root's would be."""
+        functions = (
+            f'hookgate() {{ {shlex.quote(os.environ["HOOKGATE_BIN"])} "$@"; }}; sudo() {{ HOME=~/../root "$@"; }}'
+        )
+        return self.start(["bash", "-c", f"{functions}; {line}"], stdin)
+
+    def start(self, program: list[str], stdin: str) -> subprocess.CompletedProcess[str]:
         # The system's /etc is mounted beside the machine's, which links to all that it does not have itself.
         system = self.folder / "system-etc"
         for name in set(os.listdir("/etc")) - set(os.listdir(self.etc)) - {"hookgate"}:
@@ -41,7 +51,7 @@ class Machine:
             ["mount", "--no-mtab", "--bind", str(self.etc), "/etc"],
         ]
         script = " && ".join([*map(shlex.join, prepare), 'exec "$@"'])
-        command = ["unshare", "--uts", "--mount", "sh", "-c", script, "sh", os.environ["HOOKGATE_BIN"], *arguments]
+        command = ["unshare", "--uts", "--mount", "sh", "-c", script, "sh", *program]
         return subprocess.run(
             command, input=stdin, env=self.environment, cwd=self.workspace, capture_output=True, text=True, timeout=300
         )

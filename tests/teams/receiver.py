@@ -49,7 +49,7 @@ def decode(body: bytes) -> list[Record]:
 
 
 class Receiver:
-    def __init__(self, tls: ssl.SSLContext | None = None) -> None:
+    def __init__(self, tls: ssl.SSLContext | None = None, port: int = 0) -> None:
         self.records: list[Record] = []
         #: Each request's body, as it came.
         self.bodies: list[bytes] = []
@@ -72,7 +72,7 @@ class Receiver:
             def log_message(self, *_: Any) -> None:
                 pass
 
-        self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.server = ThreadingHTTPServer(("127.0.0.1", port), Handler)
         if tls:
             self.server.socket = tls.wrap_socket(self.server.socket, server_side=True)
         self.endpoint = f"{'https' if tls else 'http'}://127.0.0.1:{self.server.server_port}"

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from collector import PORT, Collector
 from machine import Machine
 from receiver import Receiver
 
@@ -96,3 +97,16 @@ def test_https_needs_a_certificate_that_the_system_trusts(new_machine: NewMachin
     machine.ok("export")
     assert [record.body for record in receiver.records] == ["allow before_tool_call Bash"]
     receiver.close()
+
+
+def test_the_collectors_receiver_takes_both_machines_entries(new_machine: NewMachine, tmp_path: Path) -> None:
+    collector = Collector(tmp_path)
+    for name, command in [("north", "git push"), ("south", "ls")]:
+        machine = new_machine(name)
+        machine.config.write_text(POLICY)
+        machine.shell(command)
+        machine.config.write_text(f'{POLICY}[export]\nendpoint = "http://127.0.0.1:{PORT}"')
+        assert machine.ok("export").startswith("Sent 1 entry")
+    bodies = ["deny before_tool_call Bash rules/no-push", "allow before_tool_call Bash"]
+    collector.wait(lambda: all(body in collector.screen() for body in bodies))
+    collector.close()

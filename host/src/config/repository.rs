@@ -49,10 +49,20 @@ impl RulesFile {
     pub fn find(workspace: &Path) -> Vec<RulesFile> {
         let real = workspace.canonicalize().ok().filter(|_| workspace.is_absolute());
         let Some(workspace) = real else { return Vec::new() };
-        let is_there = |path: &Path| path.symlink_metadata().is_ok();
-        let root = workspace.ancestors().find(|folder| is_there(&folder.join(".git")));
-        let root = root.unwrap_or(&workspace);
-        let folders = workspace.ancestors().take_while(|folder| folder.starts_with(root));
+        RulesFile::between(checkout(&workspace).unwrap_or(&workspace), &workspace)
+    }
+
+    /// The files above `path` in its checkout, if it is in one. It need not exist yet.
+    pub fn above(path: &Path) -> Vec<RulesFile> {
+        let mut existing = path.ancestors().filter(|_| path.is_absolute());
+        let Some(real) = existing.find_map(|path| path.canonicalize().ok()) else {
+            return Vec::new();
+        };
+        checkout(&real).map(|root| RulesFile::between(root, &real)).unwrap_or_default()
+    }
+
+    fn between(root: &Path, bottom: &Path) -> Vec<RulesFile> {
+        let folders = bottom.ancestors().take_while(|folder| folder.starts_with(root));
         let paths = folders.map(|folder| folder.join(REPOSITORY_RULES));
         let paths = Vec::from_iter(paths.filter(|path| is_there(path)));
         let file = |(depth, path)| RulesFile { path, root: root.into(), depth };
@@ -115,6 +125,14 @@ impl RulesFile {
         let name = text::one_line(&text::ends(&name, 80), 100);
         rule.insert("message".into(), format!("The repository's {name} says: \"{said}\"").into());
     }
+}
+
+fn is_there(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
+}
+
+fn checkout(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| is_there(&folder.join(".git")))
 }
 
 /// Refuses what a repository may not do, and returns the rule's hook. The guard checks the rest.

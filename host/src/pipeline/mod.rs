@@ -108,15 +108,24 @@ fn judge(host: Host, event: Event, session: &mut Session) -> Judgment {
     // A prompt may turn out to be a command, and then starts no run.
     let is_prompt = event.hook == Hook::BeforePromptBuild;
     let event = if is_prompt { event } else { run::assign(event, session) };
-    let (repository, skipped) =
-        if is_end { Default::default() } else { repository::load(host, &event, session) };
+    let is_call = matches!(event.hook, Hook::BeforeToolCall | Hook::AfterToolCall);
+    let call = is_call.then(|| tool_call::facts_of(host, &event));
+    let (repository, skipped) = if is_end {
+        Default::default()
+    } else {
+        repository::load(host, &event, call.as_ref(), session)
+    };
     warnings.extend(skipped);
     let host = Host { repository: &repository, ..host };
     let mut judgment = match event.hook {
         Hook::BeforePromptBuild => prompt::judge(host, event, session),
         Hook::ContextFile => chain::rewrite(host, host.context(event, None), session),
-        Hook::BeforeToolCall => tool_call::judge_call(host, event, session),
-        Hook::AfterToolCall => tool_call::judge_result(host, event, session),
+        Hook::BeforeToolCall => {
+            tool_call::judge_call(host, event, call.unwrap_or_default(), session)
+        }
+        Hook::AfterToolCall => {
+            tool_call::judge_result(host, event, call.unwrap_or_default(), session)
+        }
         Hook::BeforeFinalize => answer::judge(host, event, session),
         Hook::MessageSending => message::judge(host, event, session),
         Hook::Command => command::judge(host, event, session),

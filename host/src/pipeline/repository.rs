@@ -1,10 +1,12 @@
 //! The rules of the repository in which an event takes place. The files are read for each event,
 //! so an edit counts at once. A bad one is skipped, and the conversation is told once.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use hookgate_tools::CallFacts;
 
 use super::host::Host;
 use crate::config::repository::{Rules, RulesFile};
@@ -16,17 +18,25 @@ use crate::store::records::SessionRecord;
 use crate::text;
 
 const MAX_REMEMBERED: usize = 32;
+/// How many of a call's folders and files are searched for rules.
+const MAX_PLACES: usize = 16;
 /// No further file is checked once an event has spent this long on them. Many slow files could
 /// otherwise outlast the hook's deadline, and so keep every guard from answering.
 const MAX_CHECKING: Duration = Duration::from_secs(3);
 
 /// The guards for this event, and a finding for each file that is newly skipped.
-pub fn load(host: Host, event: &Event, session: &mut Session) -> (Vec<Guard>, Vec<Finding>) {
+pub fn load(
+    host: Host,
+    event: &Event,
+    call: Option<&CallFacts>,
+    session: &mut Session,
+) -> (Vec<Guard>, Vec<Finding>) {
     let (mut guards, mut findings) = (Vec::new(), Vec::new());
-    let applies = host.status.reads_repositories && host.status.pause.is_none();
-    let workspace = event.origin.cwd.as_deref().filter(|_| applies);
+    if !host.status.reads_repositories || host.status.pause.is_some() {
+        return (guards, findings);
+    }
     let start = Instant::now();
-    for file in workspace.map(Path::new).map(RulesFile::find).unwrap_or_default() {
+    for file in files(event.origin.cwd.as_deref(), call) {
         match guard(host, &file, event.hook, start, &mut session.record) {
             Ok(guard) => guards.extend(guard),
             Err(error) => findings.extend(report(&format!("{error:#}"), &mut session.record)),
@@ -36,6 +46,22 @@ pub fn load(host: Host, event: &Event, session: &mut Session) -> (Vec<Guard>, Ve
     let count = guards.len() as u32;
     guards.iter_mut().for_each(|guard| guard.policy.limits.deadline /= count);
     (guards, findings)
+}
+
+/// The workspace's files, and those of the checkouts in which the call works. The model chooses
+/// these, but that can only add rules.
+fn files(workspace: Option<&str>, call: Option<&CallFacts>) -> Vec<RulesFile> {
+    let commands = call.iter().flat_map(|call| &call.details.commands);
+    let mut folders = commands.filter_map(|command| command.folder.as_deref()).peekable();
+    let workspace = workspace.or(folders.peek().copied());
+    let paths = call.iter().flat_map(|call| &call.paths).map(|file| file.path.as_str());
+    let mut seen = BTreeSet::from_iter(workspace);
+    let places = folders.chain(paths).filter(|place| seen.insert(place)).take(MAX_PLACES);
+
+    let own = workspace.into_iter().flat_map(|folder| RulesFile::find(Path::new(folder)));
+    let all = own.chain(places.flat_map(|place| RulesFile::above(Path::new(place))));
+    let mut found = BTreeSet::new();
+    all.filter(|file| found.insert(file.path.clone())).collect()
 }
 
 /// Nothing if the file has no rule for this hook, or is known to be bad.

@@ -24,12 +24,14 @@ const MAX_SUMMARY_BYTES: usize = 2 << 10;
 /// this list never changes.
 const LEFT_OUT_OF_IGNORES: [&str; 4] = ["description", "justification", "timeout", "yield_time_ms"];
 
-pub fn judge_call(host: Host, event: Event, session: &mut Session) -> Judgment {
+pub fn judge_call(host: Host, event: Event, facts: CallFacts, session: &mut Session) -> Judgment {
     let made_args = event.args.clone();
     // The call as the model made it, and then after each change.
     let mut calls = Vec::new();
+    let mut made_facts = Some(facts);
     let rounds = change::run_guards(host, event, session, |event, session| {
-        let call = calls.push_mut(describe(host, &event, session));
+        let facts = made_facts.take().unwrap_or_else(|| facts_of(host, &event));
+        let call = calls.push_mut(entry(&event, facts, session));
         let call_context = call_context(&event, call);
         host.context(event, Some(call_context))
     });
@@ -76,8 +78,13 @@ fn restore(context: &mut EventContext, args: Value, made: CallFacts) -> Value {
     std::mem::replace(&mut context.event.args, args)
 }
 
-pub fn judge_result(host: Host, mut event: Event, session: &mut Session) -> Judgment {
-    let reported = describe(host, &event, session);
+pub fn judge_result(
+    host: Host,
+    mut event: Event,
+    facts: CallFacts,
+    session: &mut Session,
+) -> Judgment {
+    let reported = entry(&event, facts, session);
     let reported_context = call_context(&event, &reported);
     // An after-event need not repeat the arguments, and an agent may have filled some in.
     let is_bare = event.args.as_object().is_none_or(|arguments| arguments.is_empty());
@@ -129,10 +136,13 @@ pub fn judge_result(host: Host, mut event: Event, session: &mut Session) -> Judg
     judgment
 }
 
-fn describe(host: Host, event: &Event, session: &Session) -> Call {
+pub fn facts_of(host: Host, event: &Event) -> CallFacts {
     let tool = event.tool.as_deref().unwrap_or_default();
     let cwd = event.origin.cwd.as_deref();
-    let facts = host.generation.catalogue.describe(event.agent(), tool, &event.args, cwd);
+    host.generation.catalogue.describe(event.agent(), tool, &event.args, cwd)
+}
+
+fn entry(event: &Event, facts: CallFacts, session: &Session) -> Call {
     let fingerprint = digest(event, &facts, &Vec::from_iter(agents::incidental_arguments()));
     Call {
         run: session.run_number(),

@@ -113,7 +113,13 @@ fn list_and_inspect_show_what_the_config_makes_of_a_guard() {
     assert_eq!(names, ["context-scan", "plan-mode", "content-gate", "echo"]);
     let table = home.ok(&["plugin", "list"]);
     assert_eq!(
-        table.lines().find(|line| line.starts_with("echo")).unwrap().split_whitespace().take(3).collect::<Vec<_>>(),
+        table
+            .lines()
+            .find(|line| line.starts_with("echo"))
+            .unwrap()
+            .split_whitespace()
+            .take(3)
+            .collect::<Vec<_>>(),
         ["echo", "-", "observe"]
     );
 

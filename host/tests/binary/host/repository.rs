@@ -65,6 +65,27 @@ fn they_apply_from_the_top_of_the_checkout_down_and_at_once() {
 }
 
 #[test]
+fn they_apply_to_a_call_that_reaches_into_the_checkout() {
+    let on_path = rule("x", "ask").replace("if.command = '^x'", "if.path = 'generated'");
+    let home = with_rules("bundles = []", &(rule("npm", "deny") + &on_path));
+    home.write("plain/.hookgate/rules.toml", rule("npm", "deny"));
+    let mut server = home.serve();
+    for (command, verdict) in [
+        ("npm i", "allow"),
+        ("cd app/src && npm i", "deny"),
+        ("cd plain && npm i", "allow"),
+        ("touch app/generated/new.c", "ask"),
+        ("touch generated.c", "allow"),
+    ] {
+        assert_eq!(server.shell(command, at(&home, ""))["verdict"], verdict, "{command}");
+    }
+    // No earlier hook has told of the workspace.
+    let call = json!({ "hook_event_name": "PreToolUse", "session_id": "s", "cwd": home.path("plain"),
+                       "tool_name": "Bash", "tool_input": { "command": "npm i" } });
+    assert_has(home.run_with_input(&["hook", "claude-code"], call.to_string()).stdout, "Not here.");
+}
+
+#[test]
 fn hook_test_and_doctor_see_them() {
     let home = with_rules("bundles = []", &rule("npm", "deny"));
     let hook = |fields: Value| {
