@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::Grants;
 use super::bundle::BundleSource;
+use super::grants::Grants;
 use crate::contract::OnError;
 use crate::decision::Mode;
 use crate::event::Event;

@@ -4,6 +4,7 @@
 pub mod bundle;
 mod export;
 mod file;
+mod grants;
 mod guards;
 mod managed;
 mod provenance;
@@ -19,7 +20,7 @@ pub use self::export::ExportSettings;
 use self::file::ConfigFile;
 pub use self::file::{Limits, LogSettings, Override, StoreSettings};
 pub use self::guards::{Candidate, Policy};
-pub use self::managed::{Grants, Managed, RULES};
+pub use self::managed::{Managed, RULES};
 pub use self::provenance::{Layer, Provenance};
 pub use self::sources::Sources;
 pub use crate::contract::OnError;

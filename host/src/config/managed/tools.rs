@@ -6,8 +6,7 @@ use std::collections::BTreeMap;
 use hookgate_tools::ToolEntry;
 
 use super::Managed;
-
-pub const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+use crate::config::grants::WILDCARDS;
 
 type Tools = BTreeMap<String, ToolEntry>;
 

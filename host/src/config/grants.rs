@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::text;
 
+/// What makes a tool's name a glob.
+pub const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Grants {
@@ -40,7 +43,7 @@ impl Grants {
         }
         for name in &self.may_describe {
             ensure!(
-                !name.trim_end_matches('*').contains(super::tools::WILDCARDS),
+                !name.trim_end_matches('*').contains(WILDCARDS),
                 "in `may_describe`, only a final `*` is a wildcard, so `{name}` would match nothing"
             );
         }
