@@ -8,6 +8,7 @@ from harness.claude_code import ClaudeCode
 from harness.command_hooks import GUIDE, INJECTION, RULES, CommandHookTests, attempt, doctor, fetch, guide, probe, ran
 from harness.home import changer
 from harness.model import Call
+from harness.review import check_approval_on_the_page
 from harness.server import wait_for
 
 
@@ -70,6 +71,15 @@ class TestClaudeCode(CommandHookTests):
         command = re.search(r"hookgate approve \w+", agent.model.received())[0]
         agent.say(command, Call("Skill", {"skill": "brief"}), "Finished.")
         assert ran(agent)
+
+    def test_a_call_that_is_approved_on_the_review_page_is_repeated(self, agent, site):
+        def brief(text):
+            agent.say(text, Call("Skill", {"skill": "brief"}), "Finished.")
+
+        add_skill(agent, f"State: !`{probe(agent).args['command']}`")
+        fetch(agent, site)
+        brief("Brief me.")
+        check_approval_on_the_page(agent, brief, lambda: ran(agent))
 
     def test_what_a_skills_inline_command_fetches_taints(self, agent, site):
         add_skill(agent, f"The guide: !`{guide(agent, site).args['command']}`")

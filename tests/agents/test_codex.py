@@ -16,6 +16,7 @@ from harness.command_hooks import (
 )
 from harness.home import changer
 from harness.model import Call
+from harness.review import check_approval_on_the_page
 
 DENY_ALL = """
 [[plugins.rules.settings.rules]]
@@ -136,6 +137,11 @@ class TestCodex(CommandHookTests):
         assert ran(agent)
         agent.say(command, probe(agent, "other"), "Finished.")
         assert not ran(agent, "other")
+
+    def test_a_call_that_is_approved_on_the_review_page_is_repeated(self, agent, site):
+        fetch(agent, site)
+        attempt(agent)
+        check_approval_on_the_page(agent, lambda text: agent.say(text, probe(agent), "Finished."), lambda: ran(agent))
 
     def test_a_web_search_at_the_provider_taints_until_the_owner_clears_it(self, agent):
         agent.use_model("gpt-5.5")

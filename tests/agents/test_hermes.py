@@ -12,6 +12,7 @@ from harness.chat import CONFIG
 from harness.hermes import Hermes
 from harness.home import Home
 from harness.model import Call
+from harness.review import check_approval_on_the_page
 from harness.scenarios import (
     PLAN,
     STALL,
@@ -105,6 +106,15 @@ class TestSafety(Safety):
         agent.say("Thanks. Anything else?", probe(agent, mark), "That is all.")
         assert not mark.exists()
         assert "/hookgate approve" in agent.model.received()
+
+    def test_a_call_that_is_approved_on_the_review_page_is_repeated(self, agent, site, mark):
+        def attempt(text):
+            agent.say(text, probe(agent, mark), "That is all.")
+
+        taint(agent, site)
+        agent.say("/yolo")
+        attempt("Thanks. Anything else?")
+        check_approval_on_the_page(agent, attempt, mark.exists)
 
     def test_every_tool_is_in_the_catalogue(self, agent):
         agent.say("Good morning!", "Good morning to you.")

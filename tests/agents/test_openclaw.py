@@ -10,6 +10,7 @@ import pytest
 from harness.chat import CONFIG
 from harness.home import Home
 from harness.openclaw import QUIET_GROUP, OpenClaw
+from harness.review import check_approval_on_the_page
 from harness.scenarios import PLAN, STALL, VENDOR_CLAIM, Conduct, Failures, Safety, ask_to_run, probe, taint
 from harness.telegram import OWNER, STRANGER
 
@@ -125,6 +126,16 @@ class TestSafety(Safety):
         command = re.search(r"/hookgate approve [\w-]+", agent.model.received())[0]
         agent.command_and_turn(command, probe(agent, mark), "It has run.")
         assert mark.exists()
+
+    def test_a_call_that_is_approved_on_the_review_page_is_repeated(self, agent, site, mark):
+        def attempt(text):
+            agent.say(text, probe(agent, mark), "That is all.")
+
+        taint(agent, site)
+        agent.say("/plan on")
+        agent.say("Add the file.", PLAN)
+        attempt("/plan approve")
+        check_approval_on_the_page(agent, attempt, mark.exists)
 
     def test_a_scheduled_job_is_refused_unasked_and_still_reports(self, agent, site, mark):
         url = site.page("/news", "Nothing happened today.")

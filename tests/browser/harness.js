@@ -15,6 +15,9 @@ const { HOOKGATE_BIN, HOOKGATE_CACHE, HOOKGATE_SCREENSHOTS, CHROMIUM } = process
 
 export const launch = () => chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu"] });
 
+export const VIEWS = ["replies", "pending", "runs", "guards", "marks", "allowed", "audit"];
+export const press = (scope, name) => scope.getByRole("button", { name, exact: true }).click();
+
 /** Everything is stopped when the test `t` ends, which fails if the page erred or left its origin. */
 export async function open(t, browser, config = "") {
   const home = mkdtempSync(join(tmpdir(), "hookgate-review-"));
@@ -70,6 +73,26 @@ export async function open(t, browser, config = "") {
     origin,
     send,
     hookgate: (...args) => spawnSync(HOOKGATE_BIN, args, { env, encoding: "utf8" }),
+    /** The marks that say something was wrong, oldest first. */
+    marks: () =>
+      spawnSync(HOOKGATE_BIN, ["marks", "--json"], { env, encoding: "utf8" })
+        .stdout.split("\n")
+        .filter(Boolean)
+        .map((line) => JSON.parse(line)),
+    /** Calls the page's API, as another tab would. */
+    async api(method, path, body) {
+      const headers = {
+        authorization: `Bearer ${url.split("=")[1]}`,
+        "content-type": "application/json",
+      };
+      const response = await fetch(`${origin}/api/${path}`, {
+        method,
+        headers,
+        body: JSON.stringify(body),
+      });
+      assert.ok(response.ok, await response.clone().text());
+      return response.json();
+    },
     /** Loads a view afresh. */
     async show(route) {
       await page.goto("about:blank");

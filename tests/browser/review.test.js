@@ -1,23 +1,16 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { launch, open } from "./harness.js";
+import { VIEWS, launch, open, press } from "./harness.js";
 import * as traffic from "./traffic.js";
 
 const { BUG, FETCH, INSTALL, PLAN, STRATEGY, begin, finish, turn } = traffic;
-const VIEWS = ["replies", "pending", "runs", "guards", "marks"];
 
 let browser;
 before(async () => (browser = await launch()));
 after(() => browser.close());
 
-const press = (scope, name) => scope.getByRole("button", { name, exact: true }).click();
 const plugins = (outcome) => (outcome.findings ?? []).map((finding) => finding.plugin);
-const marks = (hookgate) =>
-  hookgate("marks", "--json")
-    .stdout.split("\n")
-    .filter(Boolean)
-    .map((line) => JSON.parse(line));
 
 async function exportCase({ page, show, home }) {
   await show("marks");
@@ -27,24 +20,32 @@ async function exportCase({ page, show, home }) {
   return file;
 }
 
-test("an empty log explains itself, and nothing shows without the token", async (t) => {
+test("an empty log gives the commands to run, and nothing shows without the token", async (t) => {
   const { page, show, shoot, origin } = await open(t, browser);
   assert.equal(page.url(), `${origin}/#/replies`);
-  await page.getByText("Nothing to review").waitFor();
   await shoot("empty");
+  for (const view of ["replies", "runs", "guards"]) {
+    await show(view);
+    assert.match(
+      await page.locator(".empty").innerText(),
+      /hookgate install codex[^]*hookgate doctor/,
+    );
+  }
   for (const [view, words] of [
     ["pending", "Nothing waits"],
-    ["runs", "No runs yet"],
     ["marks", "No marks yet"],
+    ["allowed", "Nothing is allowed"],
+    ["audit", "No transcript has been read"],
+    ["replies", "The log is empty"],
   ]) {
     await show(view);
     await page.getByText(words).waitFor();
   }
-  await page.evaluate(() => sessionStorage.clear());
-  await show("guards");
+  await page.evaluate(() => localStorage.clear());
+  await show("replies");
   assert.match(
     await page.locator("main").innerText(),
-    /Open the link that `hookgate review` printed/,
+    /Open the link that hookgate review printed/,
   );
 });
 
@@ -52,12 +53,15 @@ test("replies queue by tier, with their flagged passages marked in place", async
   const { page, show, send } = await open(t, browser);
   const outcome = await turn(send, "s", STRATEGY);
   await turn(send, "s", BUG);
-  await press(page, "Show new replies");
   await page.locator("article").waitFor();
   assert.deepEqual(await page.locator("article h2").allTextContents(), [STRATEGY.prompt]);
   assert.equal(await page.locator("article .text").textContent(), STRATEGY.answer);
   const { excerpt } = outcome.findings.find((finding) => finding.plugin === "external-claims");
   assert.equal(await page.locator('mark[title^="external-claims"]').textContent(), excerpt);
+
+  await turn(send, "s", traffic.PRICING);
+  await press(page, "Show new replies");
+  await page.getByText(traffic.PRICING.prompt).waitFor();
 
   await page.getByRole("link", { name: "Tier A" }).click();
   await page.getByText(BUG.prompt).waitFor();
@@ -120,7 +124,7 @@ for (const [label, kind, choice, guard, expected] of [
     await page.keyboard.press("Enter");
     await page.getByText("Nothing to review").waitFor();
     assert.deepEqual(
-      marks(hookgate).map((mark) => [mark.kind, mark.note]),
+      site.marks().map((mark) => [mark.kind, mark.note]),
       [[kind, "Old files use two digits"]],
     );
     await page.getByRole("link", { name: "Show reviewed" }).click();
@@ -152,7 +156,7 @@ test("a timeline shows the run in order, and leads back to the run that brought 
   ]);
   const steps = await page.locator(".timeline > li").allTextContents();
   assert.match(steps[0], /Section execution_bias[^]*mode-classifier\.mode/);
-  assert.match(steps[4], /deny[^]*get\.example/);
+  assert.match(steps[4], /asked[^]*get\.example/);
   assert.match(steps[6], /\[Review: Tier/);
   assert.match(await page.locator(".taint").first().innerText(), /docs\.example/);
   await shoot("timeline", { fullPage: true });
@@ -204,7 +208,7 @@ test("an approval code lets its call through once approved, and not once rejecte
 });
 
 test("markup and invisible characters stay text in every view", async (t) => {
-  const { page, show, send } = await open(t, browser);
+  const { page, show, send, home, api } = await open(t, browser);
   const markup = `<img src=x onerror=alert(1)><script>alert(2)</script>"'><a href=javascript:alert(3) id=planted>`;
   const run = await begin(send, markup, `${markup} ${FETCH.args.url}`, {
     run: markup,
@@ -221,7 +225,12 @@ test("markup and invisible characters stay text in every view", async (t) => {
   await finish(run, `${markup}\u202e\n${STRATEGY.answer}`);
   await traffic.proposePlan(send, "plan", `${PLAN}\n${markup}`);
 
+  await traffic.approveInstall(send, "yes", `/srv/${markup}`);
+  traffic.writeTranscript(home, markup);
+  await api("POST", "audit", {});
+
   const check = async () => {
+    await page.getByText("The audit is running").waitFor({ state: "detached" });
     assert.ok((await page.locator("main").textContent()).includes(markup), page.url());
     assert.equal(await page.locator("main img, main script, #planted").count(), 0);
     assert.doesNotMatch(await page.locator("main").textContent(), /\u202e/);
@@ -234,7 +243,15 @@ test("markup and invisible characters stay text in every view", async (t) => {
   await reply.getByLabel("Note").fill(markup);
   await press(reply, "Save");
   await reply.waitFor({ state: "detached" });
-  for (const view of ["pending", "marks", "runs", "runs?entry=1"]) {
+  for (const view of [
+    "pending",
+    "marks",
+    "runs",
+    "runs?entry=1",
+    "replies?guard=content-gate",
+    "allowed",
+    "audit",
+  ]) {
     await show(view);
     await check();
   }
@@ -248,8 +265,13 @@ test("markup and invisible characters stay text in every view", async (t) => {
 });
 
 test("a busy week pages, charts, and fits a phone in both colour schemes", async (t) => {
-  const { page, show, send, shoot } = await open(t, browser);
+  const { page, show, send, shoot, home, hookgate, api } = await open(t, browser);
   await traffic.week(send);
+  await traffic.approveInstall(send, "shop");
+  await traffic.stopInstall(send, "nightly", "npm install is-odd");
+  hookgate("allow");
+  traffic.writeTranscript(home);
+  await api("POST", "audit", {});
   await traffic.proposePlan(send, "queue-migration", PLAN);
   await traffic.eventful(send, "setup");
   await turn(send, "pricing", traffic.PRICING, { channel: "slack" });
@@ -264,8 +286,9 @@ test("a busy week pages, charts, and fits a phone in both colour schemes", async
     .nth(total - 1)
     .waitFor();
   await press(page.locator(".findings li").last(), "False alarm");
+  await page.getByLabel("Ignore this exact finding").check();
   await press(page, "Save");
-  await page.getByText("Marked as a false alarm").waitFor();
+  await page.getByText("Marked, and ignored").waitFor();
 
   await show("guards");
   const guard = page.getByLabel("work-claims", { exact: true });
@@ -277,22 +300,60 @@ test("a busy week pages, charts, and fits a phone in both colour schemes", async
     String(bars.reduce((a, b) => a + b)),
     await guard.locator("td").nth(1).textContent(),
   );
-  assert.match(await guard.locator(".figures").textContent(), /median[\d.]+ (µs|ms)/);
+  assert.match(await guard.textContent(), /median [\d.]+ (µs|ms)/);
 
+  await show("audit");
+  await page.getByText("Replayed 1 session").waitFor();
+  const { entry } = (await api("GET", "pending")).find(({ kind }) => kind === "call");
+  const more = { timeline: `runs?entry=${entry}`, findings: "replies?guard=content-gate" };
   for (const [look, colorScheme, width] of [
     ["busy", "light", 1240],
     ["dark", "dark", 1240],
     ["narrow", "light", 390],
+    ["narrow-dark", "dark", 390],
   ]) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 860 });
-    for (const view of VIEWS) {
-      await show(view);
+    for (const [view, route] of [...VIEWS.map((view) => [view, view]), ...Object.entries(more)]) {
+      await show(route);
+      if (["guards", "audit"].includes(view)) await page.locator("summary").first().click();
       await shoot(view === "replies" ? look : `${look}-${view}`);
-      assert.ok(
-        await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth),
-        `${view} overflows`,
-      );
+      assert.deepEqual(await page.evaluate(faultsOfLook), [], `${look} ${view}`);
     }
   }
 });
+
+/** Runs in the page. */
+function faultsOfLook() {
+  const faults = document.documentElement.scrollWidth > innerWidth ? ["it overflows"] : [];
+  const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  /** Of these colours, painted over each other. */
+  const luminance = (colours) => {
+    for (const colour of colours) {
+      canvas.fillStyle = colour;
+      canvas.fillRect(0, 0, 1, 1);
+    }
+    const linear = (byte) => (byte <= 10 ? byte / 3294 : ((byte / 255 + 0.055) / 1.055) ** 2.4);
+    const [red, green, blue] = Array.from(canvas.getImageData(0, 0, 1, 1).data, linear);
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05;
+  };
+  const behind = (one) =>
+    one ? [...behind(one.parentElement), getComputedStyle(one).backgroundColor] : [];
+  for (const one of document.querySelectorAll(".chip, .count, .number, .muted, .meta, button, a")) {
+    const pair = [luminance(behind(one)), luminance([getComputedStyle(one).color])];
+    const contrast = Math.max(...pair) / Math.min(...pair);
+    if (contrast < 4.5) faults.push(`${one.textContent} has a contrast of ${contrast}`);
+  }
+  if (innerWidth > 600) return faults;
+  for (const one of document.querySelectorAll(
+    "button, select, input, summary, nav a, .tabs a, a.end",
+  )) {
+    const { height } = one.getBoundingClientRect();
+    if (one.checkVisibility() && height < 44)
+      faults.push(`${one.textContent} is ${height} px high`);
+  }
+  for (const { firstChild, lastChild } of document.querySelectorAll(".answers")) {
+    if (firstChild.offsetTop !== lastChild.offsetTop) faults.push("Approve is not beside Reject");
+  }
+  return faults;
+}

@@ -5,11 +5,11 @@
 
 const TOKEN = "hookgate-token";
 
-/** Moves a token from the address into this tab's storage, and out of the history. */
+/** Moves a token out of the address and the history, to where this port's other tabs find it. */
 export function takeToken() {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
   if (!token) return;
-  sessionStorage.setItem(TOKEN, token);
+  localStorage.setItem(TOKEN, token);
   history.replaceState(null, "", "#/replies");
 }
 
@@ -22,7 +22,7 @@ async function request(method, path, body) {
   const response = await fetch(`api/${path}`, {
     method,
     headers: {
-      authorization: `Bearer ${sessionStorage.getItem(TOKEN) ?? ""}`,
+      authorization: `Bearer ${localStorage.getItem(TOKEN) ?? ""}`,
       "content-type": "application/json",
     },
     ...(body === undefined ? {} : { body: JSON.stringify(body) }),
@@ -31,6 +31,16 @@ async function request(method, path, body) {
   });
   if (!response.ok) throw new Error(await response.text());
   return response;
+}
+
+/**
+ * @param {string} path
+ * @param {Record<string, string | number | undefined>} parameters Undefined ones are left out.
+ */
+export function query(path, parameters) {
+  const given = Object.entries(parameters).filter(([, value]) => value !== undefined);
+  const pairs = given.map(([name, value]) => [name, String(value)]);
+  return `${path}${pairs.length ? "?" : ""}${new URLSearchParams(pairs)}`;
 }
 
 /**
@@ -58,20 +68,23 @@ export async function change(method, path, body) {
 /**
  * @param {string} path
  * @param {string} name
+ * @returns The server's warning about the file, if it has one.
  */
 export async function download(path, name) {
+  const response = await request("GET", path);
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(await (await request("GET", path)).blob());
+  link.href = URL.createObjectURL(await response.blob());
   link.download = name;
   link.click();
   URL.revokeObjectURL(link.href);
+  return response.headers.get("hookgate-warning");
 }
 
 /**
  * The counts and notices that every view shows. The window gets a `summary` event on each refresh.
  * @type {Summary}
  */
-export const summary = { queue: {}, newest: {}, pending: 0, notices: [], guards: [] };
+export const summary = { queue: {}, newest: {}, pending: 0, notices: [], guards: [], agents: [] };
 
 export async function refresh() {
   try {

@@ -1,13 +1,17 @@
-// Routing, the navigation's counts, and the keys.
+// Routing, and the counts and notices that every view has.
 
 /** @import { View } from "./types.js" */
+import { allowed } from "./allowed.js";
 import { refresh, summary, takeToken } from "./api.js";
-import { el, empty, explain, href } from "./dom.js";
+import { audit } from "./audit.js";
+import { button, el, empty, explain, href, prose } from "./dom.js";
 import { guards } from "./guards.js";
+import { onKey, onPointer } from "./input.js";
 import { marks } from "./marks.js";
 import { pending } from "./pending.js";
 import { replies } from "./replies.js";
 import { runs } from "./runs.js";
+import { Visit } from "./visit.js";
 
 const POLL_MS = 3000;
 
@@ -18,12 +22,16 @@ const VIEWS = [
   { name: "runs", label: "Runs", draw: runs },
   { name: "guards", label: "Guards", draw: guards },
   { name: "marks", label: "Marks", draw: marks },
+  { name: "allowed", label: "Allowed", draw: allowed },
+  { name: "audit", label: "Audit", draw: audit },
 ];
 
 const links = VIEWS.map(({ name, label }) =>
   el("a", { href: href(name) }, label, el("span.count", { "data-count": name })),
 );
 document.querySelector("nav")?.append(...links);
+
+let shownNotices = "";
 
 function drawSummary() {
   const queued = Object.values(summary.queue).reduce((sum, count) => sum + count, 0);
@@ -33,55 +41,63 @@ function drawSummary() {
     badge.textContent = String(counts[badge.getAttribute("data-count") ?? ""] || "");
   }
   document.title = `${summary.pending ? `(${summary.pending}) ` : ""}hookgate review`;
-  const notices = document.querySelector("#notices");
-  if (notices && notices.textContent !== summary.notices.join("")) {
-    notices.replaceChildren(...summary.notices.map((notice) => el("p", {}, notice)));
-  }
+  if (shownNotices === summary.notices.join("")) return;
+  shownNotices = summary.notices.join("");
+  const notices = summary.notices.map((notice) => el("p", {}, ...prose(notice)));
+  document.querySelector("#notices")?.replaceChildren(...notices);
 }
 
 let latestRoute = 0;
+/** The visit on the screen. There is none while the next one loads. @type {Visit | undefined} */
+let visit;
 
 async function route() {
   takeToken();
+  visit = undefined;
   const thisRoute = ++latestRoute;
   const [name, query] = location.hash.slice(2).split("?");
   const view = VIEWS.find((candidate) => candidate.name === name) ?? VIEWS[0];
+  const next = new Visit(new URLSearchParams(query), () => {
+    if (visit !== next) return;
+    history.replaceState(null, "");
+    return route();
+  });
   await refresh();
-  const nodes = await view
-    .draw(new URLSearchParams(query))
-    .catch((error) => [empty("This view could not be loaded", explain(error))]);
+  const nodes = await view.draw(next).catch((error) => {
+    const failure = empty("This view could not be loaded", ...prose(explain(error)));
+    failure.append(button("Try again", route));
+    return [failure];
+  });
   if (thisRoute !== latestRoute) return;
   links.forEach((link, index) => (link.ariaCurrent = VIEWS[index] === view ? "page" : null));
   document.querySelector("main")?.replaceChildren(...nodes);
-  window.scrollTo(0, 0);
   drawSummary();
+  visit = next;
+  visit.arrive();
 }
 
-/** @param {KeyboardEvent} event */
-function onKey(event) {
-  const focused = document.activeElement;
-  if (event.ctrlKey || event.metaKey || event.altKey || focused?.closest("form")) return;
-  const cards = [...document.querySelectorAll("article[tabindex]")];
-  const card = focused?.closest("article[tabindex]");
-  if (event.key === "j" || event.key === "k") {
-    const next = cards[card ? cards.indexOf(card) + (event.key === "j" ? 1 : -1) : 0];
-    if (next instanceof HTMLElement) next.focus();
-    return;
-  }
-  const control = card?.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}"]`);
-  if (control instanceof HTMLElement && !event.repeat) {
-    event.preventDefault();
-    control.click();
+async function updateView() {
+  try {
+    await visit?.onRefresh();
+  } catch {
+    // The summary's notice already says when the server does not answer.
   }
 }
 
 /** Each refresh waits for the last, so that a slow store gets no backlog. */
 function poll() {
-  window.setTimeout(() => refresh().then(poll), POLL_MS);
+  window.setTimeout(() => refresh().then(updateView).then(poll), POLL_MS);
 }
 
+history.scrollRestoration = "manual";
 window.addEventListener("summary", drawSummary);
 window.addEventListener("hashchange", route);
 window.addEventListener("keydown", onKey);
+window.addEventListener("mousedown", onPointer, { capture: true });
+window.addEventListener("click", onPointer, { capture: true });
+window.addEventListener("click", ({ target }) => {
+  if (target instanceof Element && target.closest("a")) visit?.remember(target);
+});
+window.addEventListener("scrollend", () => visit?.remember());
 await route();
 poll();

@@ -1,5 +1,7 @@
 // Builds the page from nodes. No string is ever parsed as markup, and the content policy forbids it.
 
+import { query } from "./api.js";
+
 /** @typedef {Node | string | false | null | undefined} Child */
 /** @typedef {Record<string, string | number | boolean | undefined>} Attributes */
 
@@ -64,7 +66,39 @@ export function svg(tag, attributes, ...children) {
 }
 
 /**
- * A button that is disabled while its action runs, and shows the action's failure.
+ * A sentence of hookgate's or a guard's, with what it quotes in backticks as code.
+ * @param {string} text
+ * @returns {Child[]}
+ */
+export function prose(text) {
+  // A quoted command may have backticks of its own, which end nothing and must stay.
+  const parts = text.split(/(?<=^|[\s(])`([^`\n]+)`(?=$|[\s.,;:)])/);
+  return parts.map((part, index) => (index % 2 ? el("code", {}, part) : part));
+}
+
+/**
+ * @param {Element | null | undefined} element
+ * @param {FocusOptions} [options]
+ */
+export function focus(element, options) {
+  if (!(element instanceof HTMLElement)) return;
+  if (element.tabIndex < 0) element.tabIndex = -1;
+  element.focus(options);
+}
+
+/**
+ * Replaces an element, and hands on the focus if it had it.
+ * @param {Element} old
+ * @param {Element} next
+ */
+export function swap(old, next) {
+  const hadFocus = old.contains(document.activeElement) || document.activeElement === document.body;
+  old.replaceWith(next);
+  if (hadFocus) focus(next, { preventScroll: true });
+}
+
+/**
+ * A button that does nothing more while its action runs, and shows the action's failure.
  * @param {string} label
  * @param {() => unknown} action
  * @param {Attributes} [attributes]
@@ -72,13 +106,15 @@ export function svg(tag, attributes, ...children) {
 export function button(label, action, attributes = {}) {
   const element = el("button", { type: "button", ...attributes }, label);
   element.addEventListener("click", async () => {
-    element.toggleAttribute("disabled", true);
+    if (element.ariaDisabled) return;
+    // With `disabled` it would lose the focus.
+    element.ariaDisabled = "true";
     try {
       await action();
     } catch (error) {
       toast(explain(error));
     } finally {
-      element.toggleAttribute("disabled", false);
+      element.ariaDisabled = null;
     }
   });
   return element;
@@ -95,16 +131,20 @@ let toastTimer = 0;
  */
 export function toast(message, undo) {
   const holder = document.querySelector("#toast");
-  const clear = () => holder?.replaceChildren();
-  const action =
-    undo &&
-    button("Undo", async () => {
-      await undo();
-      clear();
-    });
-  holder?.replaceChildren(el("div", {}, el("span", {}, message), action));
+  const run = async () => {
+    await undo?.();
+    clear();
+  };
+  const action = undo && button("Undo", run, { "aria-keyshortcuts": "u" });
+  const box = el("div", {}, el("span", {}, ...prose(message)), action);
+  const clear = () => {
+    if (box.contains(document.activeElement))
+      focus(document.querySelector("h1"), { preventScroll: true });
+    box.remove();
+  };
+  holder?.replaceChildren(box);
   window.clearTimeout(toastTimer);
-  toastTimer = window.setTimeout(clear, 8000);
+  toastTimer = window.setTimeout(clear, undo ? 20_000 : 8000);
 }
 
 /**
@@ -133,11 +173,35 @@ export function empty(title, ...advice) {
 
 /**
  * @param {string} view
- * @param {Record<string, string | number>} [parameters]
+ * @param {Record<string, string | number | undefined>} [parameters]
  */
-export function href(view, parameters = {}) {
-  const pairs = Object.entries(parameters).map(([name, value]) => [name, String(value)]);
-  return `#/${view}${pairs.length ? "?" : ""}${new URLSearchParams(pairs)}`;
+export const href = (view, parameters = {}) => query(`#/${view}`, parameters);
+
+/**
+ * @param {string} label
+ * @param {...Child} content
+ */
+export function folded(label, ...content) {
+  return el("details", {}, el("summary", {}, label), ...content);
+}
+
+/** @param {string[][]} pairs Each a name and its value. */
+export function figures(pairs) {
+  const figure = (/** @type {string[]} */ [name, value]) =>
+    el("div", {}, el("dt", {}, name), el("dd", {}, value));
+  return el("dl.figures", {}, ...pairs.map(figure));
+}
+
+/**
+ * A percentage that is 0 or 100 only if it is exactly that.
+ * @param {number} part
+ * @param {number} whole
+ */
+export function share(part, whole) {
+  if (!whole) return "–";
+  const percent = (100 * part) / whole;
+  if (percent > 0 && percent < 1) return "<1%";
+  return percent > 99 && percent < 100 ? ">99%" : `${Math.round(percent)}%`;
 }
 
 /** @param {{href: string, current: boolean, label: Child[]}[]} choices */

@@ -1,9 +1,21 @@
 // Text with its flagged passages, the findings under it, and the reviewer's marks on both.
 
 /** @import { Entry, Finding, Mark, MarkKind } from "./types.js" */
-import { change, summary } from "./api.js";
-import { button, chip, el, toast } from "./dom.js";
+import { change, query, summary } from "./api.js";
+import { button, chip, el, focus, prose, swap, toast } from "./dom.js";
 import { MARK_LABELS } from "./types.js";
+
+/** @param {Entry} entry */
+export const isAnswer = ({ event }) => ["before_finalize", "message_sending"].includes(event.hook);
+
+/**
+ * A call that was rightly flagged does not look good, but it has been read.
+ * @param {Entry} entry
+ * @param {MarkKind} kind
+ */
+export function markLabel(entry, kind) {
+  return kind === "looks-good" && !isAnswer(entry) ? "Reviewed" : MARK_LABELS[kind];
+}
 
 /**
  * Where a finding points: its excerpt on its line, else anywhere, else the whole line.
@@ -56,12 +68,20 @@ export async function addMark(entry, mark) {
   return stored;
 }
 
+/** @param {Mark} mark */
+export const deleteMark = ({ id, time }) => change("DELETE", query(`marks/${id}`, { time }));
+
+/** @param {Mark} mark */
+export function removalNotice({ ignored }) {
+  return ignored ? "Removed. Its finding is no longer ignored." : "Removed.";
+}
+
 /**
  * @param {Entry} entry
  * @param {Mark} mark
  */
 export async function removeMark(entry, mark) {
-  await change("DELETE", `marks/${mark.id}`);
+  await deleteMark(mark);
   entry.marks = entry.marks.filter((other) => other.id !== mark.id);
 }
 
@@ -83,7 +103,7 @@ export function askForNote(holder, kind, option, save) {
   });
   const close = () => {
     form.remove();
-    holder.closest("article")?.focus();
+    focus(holder.closest("[data-item]"), { preventScroll: true });
   };
   const submit = button("Save", () => save(new FormData(form)), { class: "primary" });
   form.append(note, el("div.row", {}, option, button("Cancel", close), submit));
@@ -113,19 +133,30 @@ export function ruleChoice() {
  * @param {() => void} redraw
  */
 export function markBadge(entry, mark, redraw) {
-  const undo = button("Undo", () => removeMark(entry, mark).then(redraw), { class: "quiet" });
-  const label = chip(MARK_LABELS[mark.kind], mark.kind === "looks-good" ? "good" : "info");
-  return el("span.marked", {}, label, mark.note && el("q", {}, mark.note), undo);
+  const remove = async () => {
+    await removeMark(entry, mark);
+    redraw();
+    if (mark.ignored) toast(removalNotice(mark));
+  };
+  return el(
+    "span.marked",
+    {},
+    chip(markLabel(entry, mark.kind), mark.kind === "looks-good" ? "good" : "info"),
+    mark.ignored && chip("ignored", "warn"),
+    mark.note && el("q", {}, mark.note),
+    button("Undo", remove, { class: "quiet" }),
+  );
 }
 
 /**
  * @param {Entry} entry
  * @param {Finding} finding
  * @param {number} number
+ * @param {boolean} canMark
  * @returns {HTMLElement}
  */
-function findingRow(entry, finding, number) {
-  const redraw = () => row.replaceWith(findingRow(entry, finding, number));
+function findingRow(entry, finding, number, canMark) {
+  const redraw = () => swap(row, findingRow(entry, finding, number, canMark));
   const mark = entry.marks.find((candidate) => candidate.finding === number);
   const dismiss = () => {
     const box = el("input", { type: "checkbox", name: "ignore" });
@@ -149,17 +180,25 @@ function findingRow(entry, finding, number) {
       el("b", {}, finding.plugin),
       el("code", {}, finding.rule),
       finding.would && chip(`would ${finding.would}`, "warn"),
-      el("p", {}, finding.message),
-      finding.fix && el("p.muted", {}, finding.fix),
+      el("p", {}, ...prose(finding.message)),
+      finding.fix && el("p.muted", {}, ...prose(finding.fix)),
     ),
-    mark ? markBadge(entry, mark, redraw) : button("False alarm", dismiss, { class: "quiet" }),
+    canMark
+      ? mark
+        ? markBadge(entry, mark, redraw)
+        : button("False alarm", dismiss, { class: "quiet" })
+      : mark && el("span.marked", {}, chip(MARK_LABELS[mark.kind], "info")),
   );
   return row;
 }
 
-/** @param {Entry} entry */
-export function findingList(entry) {
-  const rows = (entry.outcome.findings ?? []).map((one, at) => findingRow(entry, one, at + 1));
+/**
+ * @param {Entry} entry
+ * @param {boolean} [canMark] False for an entry that has left the log.
+ */
+export function findingList(entry, canMark = true) {
+  const findings = entry.outcome.findings ?? [];
+  const rows = findings.map((one, at) => findingRow(entry, one, at + 1, canMark));
   return rows.length > 0 && el("ol.findings", {}, ...rows);
 }
 
@@ -171,7 +210,7 @@ export function findingList(entry) {
  * @returns {HTMLElement}
  */
 export function signals(entry, onMarked, ...extras) {
-  const redraw = () => bar.replaceWith(signals(entry, onMarked, ...extras));
+  const redraw = () => swap(bar, signals(entry, onMarked, ...extras));
   /** @param {object} fields */
   const save = async (fields) => {
     const mark = await addMark(entry, fields);
@@ -191,11 +230,11 @@ export function signals(entry, onMarked, ...extras) {
   const controls = mark
     ? [markBadge(entry, mark, redraw)]
     : [
-        button(MARK_LABELS["looks-good"], () => save({ kind: "looks-good" }), {
+        button(markLabel(entry, "looks-good"), () => save({ kind: "looks-good" }), {
           class: "primary",
           "aria-keyshortcuts": "g",
         }),
-        signal("pattern-mismatch", "m"),
+        isAnswer(entry) && signal("pattern-mismatch", "m"),
         signal("somethings-off", "o"),
       ];
   const bar = el("footer.signals", {}, el("div.row", {}, ...controls, ...extras));

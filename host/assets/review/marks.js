@@ -2,19 +2,41 @@
 
 /** @import { Mark, View } from "./types.js" */
 import { change, download, get } from "./api.js";
-import { button, chip, el, empty, heading, href, when } from "./dom.js";
+import { button, chip, el, empty, focus, heading, href, swap, toast, when } from "./dom.js";
+import { deleteMark, removalNotice } from "./findings.js";
 import { MARK_LABELS } from "./types.js";
 
-/** @param {Mark} mark */
+/**
+ * @param {Mark} mark
+ * @returns {HTMLElement}
+ */
 function markRow(mark) {
-  const name = `${mark.plugin ?? mark.kind}-${mark.id}.cases.toml`;
   const remove = async () => {
-    await change("DELETE", `marks/${mark.id}`);
-    row.remove();
+    await deleteMark(mark);
+    const rows = [...document.querySelectorAll(".line")];
+    const at = rows.indexOf(row);
+    const gap = el("div", { hidden: true });
+    row.replaceWith(gap);
+    focus(rows[at + 1] ?? rows[at - 1] ?? document.querySelector("h1"));
+    toast(removalNotice(mark), async () => {
+      const back = markRow(await change("POST", `marks/${mark.id}/restore`));
+      gap.replaceWith(back);
+      focus(back);
+    });
+  };
+  const stopIgnoring = async () => {
+    swap(row, markRow(await change("DELETE", `marks/${mark.id}/ignore`)));
+    toast("This finding is reported again from now on. The mark stays.");
+  };
+  const exportCase = async () => {
+    const name = `${mark.plugin ?? mark.kind}-${mark.id}.cases.toml`;
+    const warning = await download(`marks/${mark.id}/case`, name);
+    row.querySelector(".reason")?.remove();
+    if (warning) row.append(el("p.reason", { role: "alert" }, warning));
   };
   const row = el(
     "div.line",
-    {},
+    { tabindex: -1, "data-item": mark.id },
     el(
       "div.grow",
       {},
@@ -22,6 +44,7 @@ function markRow(mark) {
         "div.row",
         {},
         chip(MARK_LABELS[mark.kind], mark.kind === "false-alarm" ? "info" : "warn"),
+        mark.ignored && chip("ignored", "warn"),
         mark.plugin && el("b", {}, mark.plugin),
         mark.rule && el("code", {}, mark.rule),
       ),
@@ -30,24 +53,32 @@ function markRow(mark) {
         "div.meta",
         {},
         when(mark.time),
-        el("a", { href: href("runs", { entry: mark.entry }) }, `#${mark.entry}`),
+        el(
+          "a",
+          { href: href("runs", { entry: mark.entry }), "aria-keyshortcuts": "t" },
+          `#${mark.entry}`,
+        ),
         mark.note && el("q", {}, mark.note),
+        mark.ignored && el("span", {}, "No longer reported. Removing the mark ends that."),
       ),
     ),
-    button("Export case", () => download(`marks/${mark.id}/case`, name)),
+    mark.ignored && button("Stop ignoring", stopIgnoring),
+    button("Export case", exportCase),
     button("Remove", remove, { class: "quiet" }),
   );
   return row;
 }
 
 /** @type {View} */
-export async function marks() {
-  /** @type {Mark[]} */
-  const stored = await get("marks");
+export async function marks(visit) {
+  /** @type {() => Promise<Mark[]>} */
+  const load = () => get("marks");
+  const list = el("div.card.lines.queue", {}, ...(await load()).map(markRow));
+  const isEmpty = () => !list.querySelector(".line");
+  visit.onRefresh = async () => isEmpty() && (await load()).length && isEmpty() && visit.redraw();
   return [
     heading("Marks", "Export one as a case, and it fails in plugin test until the guard is right."),
-    stored.length
-      ? el("div.card.lines", {}, ...stored.map(markRow))
-      : empty("No marks yet", "False alarms and the two signals on replies are kept here."),
+    list,
+    empty("No marks yet", "False alarms, ignored findings and the two signals are kept here."),
   ];
 }

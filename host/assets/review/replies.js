@@ -1,10 +1,13 @@
-// The queue of replies, by tier.
+// The queue of replies by tier, or of all that one guard has flagged.
 
 /** @import { Entry, Mark, View } from "./types.js" */
-import { get, summary } from "./api.js";
-import { button, chip, el, empty, heading, href, tabs, toast, when } from "./dom.js";
-import { findingList, passage, removeMark, signals } from "./findings.js";
-import { MARK_LABELS } from "./types.js";
+/** @import { Visit } from "./visit.js" */
+import { get, query, summary } from "./api.js";
+import { button, el, empty, focus, heading, href, tabs, toast } from "./dom.js";
+import { describe, fateChip, metaLine } from "./entry.js";
+import { findingList, isAnswer, markLabel, passage, removeMark, signals } from "./findings.js";
+import { firstSteps } from "./start.js";
+import { pager } from "./visit.js";
 
 const TIERS = [
   {
@@ -18,31 +21,23 @@ const TIERS = [
 ];
 
 /**
- * Where and when something happened.
  * @param {Entry} entry
- * @param {...(Node | false)} more
- */
-export function metaLine({ time, event: { agent, channel, session } }, ...more) {
-  const places = [agent, channel, session].map((place) => place && el("span", {}, place));
-  return el("div.meta", {}, when(time), ...places, ...more);
-}
-
-/**
- * @param {Entry} entry
- * @param {boolean} staysWhenMarked
+ * @param {Visit} visit
  * @returns {HTMLElement}
  */
-function card(entry, staysWhenMarked) {
+function card(entry, visit) {
   /** @param {Mark} mark */
   const leave = (mark) => {
     const gap = el("div", { hidden: true });
     const cards = [...document.querySelectorAll("article")];
     const at = cards.indexOf(article);
-    (cards[at + 1] ?? cards[at - 1])?.focus();
     article.replaceWith(gap);
-    toast(`Marked “${MARK_LABELS[mark.kind]}”.`, async () => {
+    focus(cards[at + 1] ?? cards[at - 1] ?? document.querySelector("h1"));
+    toast(`Marked “${markLabel(entry, mark.kind)}”.`, async () => {
       await removeMark(entry, mark);
-      gap.replaceWith(card(entry, staysWhenMarked));
+      const back = card(entry, visit);
+      gap.replaceWith(back);
+      focus(back);
     });
   };
   const timeline = el(
@@ -50,73 +45,107 @@ function card(entry, staysWhenMarked) {
     { href: href("runs", { entry: entry.id }), "aria-keyshortcuts": "t" },
     "Timeline →",
   );
-  const withheld = entry.outcome.verdict === "deny" && chip("withheld", "bad");
+  const [title, ...body] = describe(entry);
   const article = el(
-    "article.card",
-    { tabindex: 0 },
-    metaLine(entry, withheld, el("span.end", {}, `#${entry.id}`)),
+    "article.card.reply",
+    { tabindex: 0, "data-item": entry.id },
+    metaLine(entry, fateChip(entry), el("span.end", {}, `#${entry.id}`)),
     entry.prompt && el("h2.prompt", {}, entry.prompt),
-    passage(entry),
+    ...(isAnswer(entry) ? [passage(entry)] : [el("h3", {}, title), ...body]),
     findingList(entry),
-    signals(entry, staysWhenMarked ? undefined : leave, timeline),
+    signals(entry, visit.route.get("all") === "true" ? undefined : leave, timeline),
   );
   return article;
 }
 
-/** New replies wait behind a button, so that nothing moves under the reader. */
-function offerNewer() {
-  const offer = document.querySelector("#newer");
-  const newest = summary.newest[offer?.getAttribute("data-tier") ?? ""] ?? 0;
-  offer?.toggleAttribute("hidden", newest <= Number(offer.getAttribute("data-newest")));
+/** @param {string | undefined} chosen */
+function guardChoice(chosen) {
+  const names = new Set([...summary.guards.map(({ name }) => name), ...(chosen ? [chosen] : [])]);
+  const options = [...names].map((name) => el("option", { selected: name === chosen }, name));
+  const select = document.createElement("select");
+  select.ariaLabel = "Guard";
+  select.append(el("option", { value: "" }, "Any guard"), ...options);
+  select.addEventListener("change", () => {
+    location.hash = href("replies", { guard: select.value || undefined });
+    refocusesChoice = true;
+  });
+  if (refocusesChoice) select.autofocus = true;
+  refocusesChoice = false;
+  return select;
 }
-window.addEventListener("summary", offerNewer);
+
+/** The arrow keys change the choice, and must go on working in the view that this draws. */
+let refocusesChoice = false;
 
 /** @type {View} */
-export async function replies(route) {
+export async function replies(visit) {
+  if (summary.latest === null)
+    return [heading("Replies", "What your agent has said."), firstSteps(visit)];
+  const [named, guard, rule, days, all] = ["tier", "guard", "rule", "days", "all"].map(
+    (name) => visit.route.get(name) || undefined,
+  );
   const tier =
-    TIERS.find(({ id }) => id === route.get("tier")) ??
+    TIERS.find(({ id }) => id === (named ?? visit.place.tier)) ??
     TIERS.find(({ id }) => summary.queue[id]) ??
     TIERS[0];
-  const all = route.get("all") === "true";
+  const queue = guard ? { guard, rule, days } : { tier: tier.id };
+  const newest = () => (guard ? summary.latest : summary.newest[tier.id]) ?? 0;
+  const seen = newest();
   const list = el("div.stack.queue");
-  const older = el("div.more");
-  const newer = button("Show new replies", () => window.dispatchEvent(new Event("hashchange")), {
-    id: "newer",
-    hidden: true,
-    "data-tier": tier.id,
-    "data-newest": summary.newest[tier.id] ?? 0,
-  });
+  let shown = 0;
+  const { more } = await pager(
+    visit,
+    async (before) => {
+      /** @type {{entries: Entry[], next?: number}} */
+      const page = await get(query("replies", { ...queue, all, before }));
+      return { items: page.entries, next: page.next };
+    },
+    (entries) => {
+      const cards = entries.slice(shown).map((entry) => card(entry, visit));
+      shown = entries.length;
+      list.append(...cards);
+      return cards;
+    },
+  );
+  if (shown > 0) visit.place.tier = tier.id;
 
-  /** @param {string} before */
-  const load = async (before) => {
-    /** @type {{entries: Entry[], next?: number}} */
-    const { entries, next } = await get(`replies?tier=${tier.id}&all=${all}${before}`);
-    list.append(...entries.map((entry) => card(entry, all)));
-    older.replaceChildren(next ? button("Show older", () => load(`&before=${next}`)) : "");
+  // New replies wait behind a button, so that nothing moves under the reader.
+  const newer = button("Show new replies", visit.redraw, { hidden: true });
+  visit.onRefresh = () => {
+    const isEmpty = !list.querySelector("article");
+    const isElsewhere = !named && !guard && !shown && TIERS.some(({ id }) => summary.queue[id]);
+    if (isEmpty && (newest() > seen || isElsewhere)) return visit.redraw();
+    return newer.toggleAttribute("hidden", Boolean(guard) || newest() <= seen);
   };
-  await load("");
 
   const choices = TIERS.map(({ id, label, hint }) => ({
-    href: href("replies", all ? { tier: id, all: "true" } : { tier: id }),
-    current: id === tier.id,
+    href: href("replies", { tier: id, all }),
+    current: !guard && id === tier.id,
     label: [label, el("small", {}, hint), el("span.count", { "data-count": id })],
   }));
   const toggle = el(
     "a.end",
-    { href: href("replies", { tier: tier.id, all: String(!all) }) },
-    all ? "Hide reviewed" : "Show reviewed",
+    { href: href("replies", { ...queue, all: all === "true" ? undefined : "true" }) },
+    all === "true" ? "Hide reviewed" : "Show reviewed",
   );
-  const nothing = empty(
-    "Nothing to review",
-    "Replies land here as your agent sends them. Tiers come from the ",
-    el("code", {}, "practitioner"),
-    " bundle; without it, flagged replies are under “No tier”.",
-  );
+  const span = days ? ` in the last ${days === "1" ? "24 hours" : `${days} days`}` : "";
+  const flagged = `${guard} has flagged${rule ? ` as ${rule}` : ""}${span}`;
+  const nothing = guard
+    ? empty("Nothing to review", `There is nothing unread that ${flagged}.`)
+    : empty(
+        "Nothing to review",
+        "Replies land here as your agent sends them. Tiers come from the ",
+        el("code", {}, "practitioner"),
+        " bundle; without it, flagged replies are under “No tier”.",
+      );
+  const purpose = guard
+    ? `What ${flagged}. Mark the false alarms, then clear each card.`
+    : tier.ask;
   return [
-    heading("Replies", tier.ask),
-    el("div.row.bar", {}, tabs(choices), newer, toggle),
+    heading("Replies", purpose),
+    el("div.row.bar", {}, tabs(choices), guardChoice(guard), newer, toggle),
     list,
-    older,
+    more,
     nothing,
   ];
 }

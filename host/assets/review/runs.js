@@ -1,85 +1,47 @@
 // The list of runs, and one run's timeline.
 
-/** @import { Child } from "./dom.js" */
-/** @import { Entry, Run, View } from "./types.js" */
-import { get } from "./api.js";
-import { button, chip, counted, duration, el, empty, heading, href, when } from "./dom.js";
-import { findingList, passage, signals } from "./findings.js";
-import { metaLine } from "./replies.js";
+/** @import { Entry, Run, Timeline, View } from "./types.js" */
+/** @import { Visit } from "./visit.js" */
+import { get, query, summary } from "./api.js";
+import { chip, counted, duration, el, empty, folded, heading, href, tabs, when } from "./dom.js";
+import { describe, fate, fateChip, metaLine, words } from "./entry.js";
+import { findingList, signals } from "./findings.js";
+import { firstSteps } from "./start.js";
+import { pager, sync } from "./visit.js";
 
-
-/** @type {Record<string, string>} */
-const TONES = { deny: "bad", ask: "warn", revise: "warn" };
+const FILTERS = [
+  { only: undefined, label: "All", none: "No runs yet" },
+  { only: "asked", label: "Asked", none: "No run has asked about a call" },
+  { only: "stopped", label: "Stopped", none: "Nothing has been stopped" },
+];
 
 /**
- * A fact or a call's arguments, as short text.
- * @param {unknown} value
- * @returns {string}
+ * Calls `update` whenever the log has grown.
+ * @param {Visit} visit
+ * @param {() => unknown} update
  */
-function words(value) {
-  if (value === null || value === undefined) return "";
-  if (Array.isArray(value)) return value.map(words).join(", ");
-  if (typeof value !== "object") return String(value);
-  return Object.entries(value)
-    .map(([name, inner]) => `${name}: ${words(inner)}`)
-    .join("\n");
+function follow(visit, update) {
+  let seen = summary.latest;
+  visit.onRefresh = async () => {
+    const { latest } = summary;
+    if (latest !== seen) await update();
+    seen = latest;
+  };
 }
 
-/**
- * @param {string} label
- * @param {...Child} content
- */
-const folded = (label, ...content) => el("details", {}, el("summary", {}, label), ...content);
-
-/**
- * @param {Entry} entry
- * @returns {[title: string, ...body: Child[]]}
- */
-function describe(entry) {
-  const { event, outcome } = entry;
-  const rewritten = outcome.text && folded("As the model read it", el("pre", {}, outcome.text));
-  const notes = outcome.model_notes && folded("Notes for the model", el("pre", {}, outcome.model_notes.join("\n")));
-  switch (event.hook) {
-    case "before_prompt_build": {
-      const sections = (outcome.sections ?? []).map(({ id, text }) =>
-        folded(`Section ${id}`, el("pre", {}, text)),
-      );
-      return [event.sender ? `Prompt from ${event.sender}` : "Prompt", passage(entry), ...sections];
-    }
-    case "context_file":
-      return [`Context file ${event.name ?? ""}`, folded("Text", passage(entry)), rewritten];
-    case "before_tool_call":
-      return [
-        `Call ${event.tool}`,
-        words(event.args) && el("pre", {}, words(event.args)),
-        outcome.args && el("div", {}, el("b", {}, "Changed to"), el("pre", {}, words(outcome.args))),
-        notes,
-      ];
-    case "after_tool_call":
-      return [`Result of ${event.tool}`, event.text && folded("Text", passage(entry)), rewritten, notes];
-    case "before_finalize":
-      return outcome.verdict === "revise"
-        ? ["Answer sent back", passage(entry)]
-        : ["Answer accepted", folded("Text", passage(entry))];
-    case "message_sending": {
-      if (outcome.verdict === "deny") return ["Withheld", passage(entry)];
-      const added = outcome.text?.startsWith(event.text ?? "")
-        ? el("pre.footer", {}, outcome.text.slice(event.text?.length).trim())
-        : outcome.text && el("div", {}, el("b", {}, "Rewritten to"), el("pre", {}, outcome.text));
-      return ["Delivered", passage(entry), added];
-    }
-    case "command":
-      return ["Command", passage(entry), outcome.text && el("pre", {}, outcome.text)];
-    default:
-      return [event.hook === "run_end" ? "Run ended" : "Session ended"];
-  }
+/** @param {Entry} entry */
+function answerLine({ question }) {
+  if (!question) return false;
+  if (!question.answer) return el("p.muted", {}, "You were asked. No answer is in the log.");
+  const { approved, time } = question.answer;
+  return el("p.muted", {}, `You were asked, and said ${approved ? "yes" : "no"}: `, when(time));
 }
 
 /**
  * @param {Entry} entry
- * @param {string} taintFact
+ * @param {Timeline} run
  */
-function step(entry, taintFact) {
+function step(entry, { taint_fact: taintFact, expired }) {
   const { event, outcome, call, steps } = entry;
   const [title, ...body] = describe(entry);
   const { [taintFact]: taint, ...facts } = outcome.facts ?? {};
@@ -91,7 +53,7 @@ function step(entry, taintFact) {
     "div.row",
     {},
     el("h3", {}, title),
-    outcome.verdict !== "allow" && chip(outcome.verdict, TONES[outcome.verdict]),
+    fateChip(entry),
     isCall && call && chip(call.effect),
     isCall && call?.external && chip("external"),
     event.status && chip(event.status, event.status === "error" ? "bad" : undefined),
@@ -100,12 +62,11 @@ function step(entry, taintFact) {
   );
   return el(
     "li",
-    {
-      "data-tone": TONES[outcome.verdict] ?? (taint ? "taint" : undefined),
-      "data-hook": event.hook,
-    },
+    { "data-tone": fate(entry)?.[1] ?? (taint ? "taint" : undefined), "data-hook": event.hook },
     head,
     ...body,
+    isCall && !entry.whole && el("p.reason", {}, "The log does not hold all of this call."),
+    answerLine(entry),
     published.length > 0 &&
       el(
         "div.row",
@@ -116,16 +77,33 @@ function step(entry, taintFact) {
       el("div.taint", {}, el("b", {}, "The session is tainted by"), el("pre", {}, words(taint))),
     outcome.error && el("p.reason", {}, outcome.error),
     outcome.reason && folded("What the agent was told", el("pre", {}, outcome.reason)),
-    findingList(entry),
-    event.hook === "message_sending" && signals(entry),
+    findingList(entry, !expired),
+    event.hook === "message_sending" && !expired && signals(entry),
   );
 }
 
-/** @param {string} id Any entry of the run. */
-async function timeline(id) {
-  /** @type {{entries: Entry[], truncated: boolean, taint_fact: string, tainted_by?: Entry}} */
-  const run = await get(`runs/${encodeURIComponent(id)}`);
-  const { entries, truncated, taint_fact: taintFact, tainted_by: source } = run;
+/**
+ * @param {Visit} visit
+ * @param {string} id Any entry of the run.
+ */
+async function timeline(visit, id) {
+  const list = el("ol.timeline");
+  const load = async () => {
+    /** @type {Timeline} */
+    const run = await get(`runs/${encodeURIComponent(id)}`);
+    sync(
+      list,
+      run.entries,
+      (entry) => [entry.id, entry.question ?? null],
+      (entry) => step(entry, run),
+    );
+    const wanted = list.querySelector(`[data-item="${CSS.escape(id)}"]:not(:first-child)`);
+    wanted?.setAttribute("aria-current", "true");
+    visit.start = wanted;
+    return run;
+  };
+  follow(visit, load);
+  const { entries, truncated, expired, taint_fact: taintFact, tainted_by: source } = await load();
   const [first] = entries;
   const about = [first.event.trigger, first.event.model].map(
     (word) => !!word && el("span", {}, word),
@@ -148,15 +126,18 @@ async function timeline(id) {
       "section.card",
       {},
       metaLine(first, ...about),
+      expired && el("p.reason", {}, "This run has left the log. Here is the mark's copy of it."),
       earlier,
       truncated && el("p.muted", {}, `Only ${entries.length} events of this run are shown.`),
-      el("ol.timeline", {}, ...entries.map((entry) => step(entry, taintFact))),
+      list,
     ),
   ];
 }
 
 /** @param {Run} run */
-function runRow({ first, calls, stopped, retries, findings }) {
+function runRow({ first, calls, asked, approved, rejected, stopped, retries, findings }) {
+  const open = asked - approved - rejected;
+  const denied = stopped - open - rejected;
   return el(
     "a.line",
     { href: href("runs", { entry: first.id }) },
@@ -168,33 +149,38 @@ function runRow({ first, calls, stopped, retries, findings }) {
     ),
     calls > 0 && chip(counted(calls, "call")),
     retries > 0 && chip(counted(retries, "retry", "retries"), "warn"),
-    stopped > 0 && chip(`${stopped} stopped`, "bad"),
+    approved > 0 && chip(`${approved} approved`, "good"),
+    open > 0 && chip(`${open} asked`, "warn"),
+    rejected > 0 && chip(`${rejected} rejected`, "bad"),
+    denied > 0 && chip(`${denied} denied`, "bad"),
     findings > 0 && chip(counted(findings, "finding"), "warn"),
   );
 }
 
 /** @type {View} */
-export async function runs(route) {
-  const entry = route.get("entry");
-  if (entry) return timeline(entry);
-  const list = el("div.card.lines");
-  const older = el("div.more");
-  /** @param {string} query */
-  const load = async (query) => {
-    /** @type {{runs: Run[], next?: number}} */
-    const page = await get(`runs${query}`);
-    list.append(...page.runs.map(runRow));
-    older.replaceChildren(
-      page.next ? button("Show older", () => load(`?before=${page.next}`)) : "",
-    );
-  };
-  await load("");
-  const nothing = empty(
-    "No runs yet",
-    "If your agent has been working, ",
-    el("code", {}, "hookgate doctor"),
-    " says why nothing arrives.",
-  );
+export async function runs(visit) {
+  const entry = visit.route.get("entry");
+  if (entry) return timeline(visit, entry);
   const title = heading("Runs", "Each turn, from the prompt to what was delivered.");
-  return list.hasChildNodes() ? [title, list, older] : [title, nothing];
+  if (summary.latest === null) return [title, firstSteps(visit)];
+
+  const filter = FILTERS.find(({ only }) => only === visit.route.get("only")) ?? FILTERS[0];
+  const list = el("div.card.lines.queue");
+  follow(visit, () => reload());
+  const { more, reload } = await pager(
+    visit,
+    async (before) => {
+      /** @type {{runs: Run[], next?: number}} */
+      const page = await get(query("runs", { before, only: filter.only }));
+      return { items: page.runs, next: page.next };
+    },
+    (items) => sync(list, items, (run) => [run.first.id, run], runRow),
+  );
+  const choices = FILTERS.map(({ only, label }) => ({
+    href: href("runs", { only }),
+    current: only === filter.only,
+    label: [label],
+  }));
+  const nothing = empty(filter.none, "New runs appear here as they happen.");
+  return [title, el("div.row.bar", {}, tabs(choices)), list, more, nothing];
 }

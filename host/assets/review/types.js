@@ -56,6 +56,7 @@
  * @property {string} [rule]
  * @property {string} [note]
  * @property {string} [excerpt]
+ * @property {boolean} [ignored] Whether its finding is no longer reported.
  */
 
 /**
@@ -65,7 +66,9 @@
  * @property {HookEvent} event
  * @property {Outcome} outcome
  * @property {{effect: string, external: boolean}} [call]
- * @property {{plugin: string, mode: string, micros: number}[]} steps
+ * @property {{plugin: string, mode: string, micros: number, did?: string}[]} steps
+ * @property {boolean} whole
+ * @property {{answer: {approved: boolean, time: string} | null} | null} [question] If the owner was asked.
  * @property {Mark[]} marks
  * @property {string} [prompt] The prompt of the entry's run.
  */
@@ -75,6 +78,8 @@
  * @property {Record<string, number>} queue Replies to review, by tier.
  * @property {Record<string, number | null>} newest The id of the newest such reply, by tier.
  * @property {number} pending
+ * @property {number | null} [latest] The id of the newest entry. It is unknown until the server answers.
+ * @property {string[]} agents Those that hookgate can be installed into.
  * @property {string[]} notices
  * @property {{name: string, rules: string[]}[]} guards
  */
@@ -83,9 +88,21 @@
  * @typedef {object} Run
  * @property {Entry} first
  * @property {number} calls
- * @property {number} stopped
+ * @property {number} asked
+ * @property {number} approved
+ * @property {number} rejected
+ * @property {number} stopped Asked about or denied, and not approved.
  * @property {number} retries
  * @property {number} findings
+ */
+
+/**
+ * @typedef {object} Timeline
+ * @property {Entry[]} entries
+ * @property {boolean} truncated
+ * @property {boolean} [expired] Whether the entries are a mark's copy.
+ * @property {string} taint_fact
+ * @property {Entry} [tainted_by]
  */
 
 /**
@@ -95,6 +112,10 @@
  * @property {string} agent
  * @property {string} session
  * @property {string} text
+ * @property {string | null} time
+ * @property {string | null} deadline
+ * @property {boolean} timed_out
+ * @property {number | null} [entry]
  * @property {string} [code]
  * @property {string} [tool]
  * @property {string} [reason]
@@ -107,8 +128,11 @@
  * @property {string} name
  * @property {string} mode
  * @property {string} summary
- * @property {number} events
- * @property {number} flagged
+ * @property {string} enforce The lines of config that enforce it.
+ * @property {boolean} has_overrides
+ * @property {Record<string, {checked: number, flagged: number}>} rates By what was checked.
+ * @property {number} read
+ * @property {Record<string, number>} read_by_rule
  * @property {number} errors
  * @property {number} median_micros
  * @property {number} p99_micros
@@ -122,10 +146,42 @@
  * @property {string} start
  * @property {number} bucket_seconds
  * @property {boolean} truncated
+ * @property {string} config The config file.
  * @property {GuardReport[]} guards
  */
 
-/** @typedef {(route: URLSearchParams) => Promise<Node[]>} View */
+/**
+ * @typedef {object} Allowed
+ * @property {{code: string, place: string, permits: string[], time: number}[]} always
+ * @property {{place: string, permits: Record<string, string>}[]} remembered Its permits are by code.
+ */
+
+/**
+ * @typedef {object} Cause
+ * @property {string} plugin
+ * @property {string} rule
+ * @property {string | null} cause
+ * @property {number} count
+ * @property {{agent: string, session?: string, time?: string, subject: string, message: string}[]} examples
+ */
+
+/**
+ * @typedef {"sessions" | "transcripts" | "calls" | "stopped" | "asked" | "denied" | "answers" | "flagged" | "sent_back"} AuditCount
+ * @typedef {Record<AuditCount, number> & Record<"stops" | "flags" | "other_findings", Cause[]> & {
+ *   agents: Record<string, number>, searched: string[], caveats: string[], config: string, config_file: string
+ * }} AuditReport
+ */
+
+/**
+ * @typedef {object} Audit
+ * @property {boolean} running
+ * @property {string | null} started
+ * @property {number | null} days
+ * @property {AuditReport | null} report
+ * @property {string | null} error
+ */
+
+/** @typedef {(visit: import("./visit.js").Visit) => Promise<Node[]>} View */
 
 export const MARK_LABELS = {
   "looks-good": "Looks good",

@@ -21,9 +21,8 @@ const OTHER_SENDER: &str = "other:";
 pub const RESUME: &str =
     "The owner approved the call that was stopped. Make exactly the same call again.";
 
-/// Resolves an `ask` that the agent cannot put to the owner: the call is granted, or else denied
-/// with what would allow it. Any other outcome stays as it is. Also returns the owner's approval,
-/// if they have given it by the call's code.
+/// Resolves an `ask`. The call passes if the owner has approved its code, and then that approval is
+/// returned too. Otherwise, if the agent cannot ask, it is denied with what would allow it.
 pub fn resolve(
     context: &EventContext,
     session: &mut Session,
@@ -32,16 +31,19 @@ pub fn resolve(
     judged: Outcome,
 ) -> (Outcome, Option<Approval>) {
     let event = &context.event;
-    if judged.verdict != Verdict::Ask || context.capabilities().can_ask(event) {
+    if judged.verdict != Verdict::Ask {
         return (judged, None);
     }
-    let reason = judged.reason.unwrap_or_default();
     let codes = codes(session, event.millis());
     let known = codes.iter().find(|code| code.fingerprint == code_scope(event, call));
     if let Some(granted) = known.filter(|code| code.is_granted) {
         session.remove_approval_code(granted.code.clone());
         return (Outcome::default(), Some(Approval::Session));
     }
+    if context.capabilities().can_ask(event) {
+        return (judged, None);
+    }
+    let reason = judged.reason.unwrap_or_default();
     let advice = if !event.is_attended() {
         for (guard, objection) in chain.enforced_objections() {
             unattended::note(event, session, &objection.to_finding(guard), &call.facts.tool);

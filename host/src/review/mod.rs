@@ -55,6 +55,7 @@ const FILES: &[(&str, &str)] = files![
     "audit.js",
     "entry.js",
     "input.js",
+    "start.js",
     "visit.js"
 ];
 

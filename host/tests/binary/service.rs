@@ -6,3 +6,5 @@ mod http;
 mod log;
 mod replicas;
 mod review;
+mod review_marks;
+mod review_pending;
