@@ -34,7 +34,7 @@ fn an_approval_is_told_once_in_a_turn_that_can_use_it() {
     let child = json!({ "session": "child", "parent_session": "s" });
     taint(&mut server, json!({}));
     let code = approve(&mut server, NEW_PACKAGE, json!({}));
-    for fields in [json!({ "trigger": "cron" }), json!({ "sender_role": "other" }), child.clone()] {
+    for fields in [child.clone(), json!({ "trigger": "cron" }), json!({ "sender_role": "other" })] {
         assert_eq!(told(&mut server, fields.clone()), None, "{fields}");
     }
     assert_has(told(&mut server, json!({})).unwrap(), &format!("{code}. Make exactly the same"));
