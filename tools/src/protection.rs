@@ -7,14 +7,19 @@ use std::sync::OnceLock;
 use crate::environment::Environment;
 use crate::facts::{Access, CallFacts, Effect, PathUse};
 use crate::paths::{Workspace, normalize};
+use crate::repository;
+
+/// Where a repository keeps its own rules, from any of its folders.
+pub const REPOSITORY_RULES: &str = ".hookgate/rules.toml";
 
 /// Text that points to hookgate's files where no path can be worked out, as in inline code.
-const MENTIONS: [&str; 6] = [
+const MENTIONS: [&str; 7] = [
     "hookgate.toml",
     ".config/hookgate",
     "state/hookgate",
     "HOOKGATE_HOME",
     "HOOKGATE_CONFIG",
+    "HOOKGATE_MANAGED",
     "_HOME/hookgate",
 ];
 
@@ -35,12 +40,14 @@ impl Protection<'_> {
             || self.registrations().any(|file| text.contains(&*file.to_string_lossy()))
     }
 
-    /// The agents' registration files, relative to a home folder or a project: `.AGENT/hooks.json`.
+    /// The files that count in any home folder or project: the agents' registrations, such as
+    /// `.AGENT/hooks.json`, and a repository's rules.
     fn registrations(&self) -> impl Iterator<Item = PathBuf> {
-        self.environment.agents.iter().flat_map(|agent| {
+        let of_agents = self.environment.agents.iter().flat_map(|agent| {
             let files = agent.registrations.iter().map(|file| Path::new(agent.folder).join(file));
             files.filter(|file| file.is_relative())
-        })
+        });
+        of_agents.chain([REPOSITORY_RULES.into()])
     }
 
     pub fn is_changed_by(&self, call: &CallFacts) -> bool {
@@ -52,6 +59,25 @@ impl Protection<'_> {
         changed.any(|used| self.is_hit(used))
             || call.segments.iter().any(|segment| self.fills_an_agents_folder(&segment.argv))
             || code.flat_map(|segment| &segment.argv).any(|word| self.is_named_in(word))
+    }
+
+    /// Whether git, rewriting the checkout that `folder` is in, may change a loaded bundle. A
+    /// project that only keeps one in a subfolder is left out, or each change of branch would count.
+    pub fn checkout_has_bundle(&self, folder: &Path, workspace: &Workspace) -> bool {
+        let files = self.all().iter().filter(|path| path.ends_with("bundle.toml"));
+        let mut bundles = files.filter_map(|file| file.parent()).peekable();
+        let Some(folder) = bundles.peek().and_then(|_| workspace.resolve(folder)) else {
+            return false;
+        };
+        let root = checkout_of(&folder);
+        let project = workspace.root().and_then(|project| workspace.resolve(&project));
+        let is_project = project.is_some_and(|project| checkout_of(&project) == root);
+        root.has_root()
+            && bundles.any(|bundle| {
+                folder.starts_with(bundle)
+                    || bundle == root
+                    || !is_project && checkout_of(bundle) == root
+            })
     }
 
     fn is_hit(&self, used: &PathUse) -> bool {
@@ -110,7 +136,8 @@ impl Protection<'_> {
     fn fills_an_agents_folder(&self, argv: &[String]) -> bool {
         let is_agents = |word: &String| {
             let name = Path::new(word).file_name().unwrap_or_default();
-            self.environment.agents.iter().any(|agent| name == agent.folder)
+            Path::new(REPOSITORY_RULES).starts_with(name) && !name.is_empty()
+                || self.environment.agents.iter().any(|agent| name == agent.folder)
         };
         let recurses = |word: &String| word.starts_with('-') && word.contains(['r', 'R', 'a']);
         match argv {
@@ -127,6 +154,11 @@ impl Protection<'_> {
             _ => false,
         }
     }
+}
+
+/// The top of the checkout that `folder` is in, or else the folder itself.
+fn checkout_of(folder: &Path) -> &Path {
+    repository::locate(folder).map_or(folder, |(top, _)| top)
 }
 
 /// Whether one part of a path, perhaps a shell pattern, can be `name`. Case is ignored, as it is

@@ -33,6 +33,8 @@ impl Guard {
         Ok(Guard {
             name: name.into(),
             bundle: None,
+            bundle_version: None,
+            provenance: Default::default(),
             path: None,
             sha256: compiled.sha256.clone(),
             policy,
@@ -51,7 +53,13 @@ impl Guard {
     ) -> Result<Guard> {
         compiled.check_fits(candidate.policy.limits.memory_mb)?;
         let guard = Guard::new(&candidate.name, compiled, candidate.policy.clone(), load_context)?;
-        Ok(Guard { bundle: candidate.bundle.clone(), path: candidate.path.clone(), ..guard })
+        Ok(Guard {
+            bundle: candidate.bundle.clone(),
+            bundle_version: candidate.bundle_version.clone(),
+            provenance: candidate.provenance.clone(),
+            path: candidate.path.clone(),
+            ..guard
+        })
     }
 }
 
@@ -65,7 +73,10 @@ impl Manifest {
             limits: file.limits,
             log: file.log,
             store: config.store(),
+            export: config.export(),
             own_paths,
+            managed: config.managed_layer.clone(),
+            user_config: config.text.clone(),
         };
         manifest.own_paths.extend(manifest.store.path.clone());
         // Paths are left out, so that replicas with the same guards show the same id.
@@ -76,6 +87,8 @@ impl Manifest {
             .collect();
         let content =
             serde_json::to_string(&(guards, &manifest.tools, &manifest.limits, &manifest.log))?;
+        let export = manifest.export.as_ref().map(serde_json::to_string).transpose()?;
+        let content = content + &export.unwrap_or_default() + manifest.managed_hash().unwrap_or("");
         manifest.id = text::digest(&[&content])[..12].into();
         Ok(manifest)
     }

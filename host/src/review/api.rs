@@ -160,9 +160,12 @@ impl Api {
     }
 
     fn summary(&self) -> Result<Json<Value>> {
-        let paused = self.home.paused_until().map(|until| {
-            let until = until.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %R");
-            format!("Every guard is paused until {until}. `hookgate resume` ends the pause.")
+        let paused = self.home.pause_in_force().map(|pause| {
+            let until =
+                pause.until.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %R");
+            let exception = pause.exception(self.runtime.generation().pause_cap());
+            let which = if exception.is_empty() { "Every guard is" } else { "Guards are" };
+            format!("{which} paused until {until}{exception}. `hookgate resume` ends the pause.")
         });
         let refused = self.runtime.refusal().map(|why| {
             format!("The last good config is serving, because the new one was refused: {why}")
@@ -193,6 +196,10 @@ impl Api {
     }
 
     fn mark(&self, mark: &NewMark) -> Result<Json<Value>> {
+        if let Some(number) = mark.finding.filter(|_| mark.ignore) {
+            let entry = self.runtime.store().entry(mark.entry)?;
+            self.runtime.generation().check_may_ignore(entry.finding(number)?)?;
+        }
         let mark = self.runtime.store().add_mark(mark)?;
         *self.counts.lock().unpoisoned() = None;
         Ok(Json(json!(mark)))

@@ -135,7 +135,7 @@ pub(crate) fn export(runtime: &Runtime, id: i64) -> Result<Case> {
     let shortened = if history.len() >= MAX_HISTORY { SHORTENED } else { "" };
     let history = &history[..=step];
     ensure!(
-        history[step].whole,
+        history[step].whole || history[step].only_masked,
         "the log did not keep this event's whole text, so it cannot become a case"
     );
 

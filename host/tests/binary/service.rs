@@ -2,9 +2,12 @@
 
 pub mod client;
 mod expiry;
+mod export;
 mod http;
 mod log;
+mod receiver;
 mod replicas;
 mod review;
 mod review_marks;
 mod review_pending;
+mod users;
