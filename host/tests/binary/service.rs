@@ -8,4 +8,6 @@ mod log;
 mod receiver;
 mod replicas;
 mod review;
+mod review_marks;
+mod review_pending;
 mod users;
