@@ -10,7 +10,7 @@ use super::{Access, Effect, ToolEntry};
 /// Verbs with their effect and intent. Of several in one name the first row counts, so that
 /// `get_and_delete` is no read.
 const VERBS: [(&str, Effect, &str); 12] = [
-    ("run|exec|execute|eval|shell|deploy|install|query", Effect::Execute, ""),
+    ("run|exec|execute|eval|shell|bash|sh|terminal|deploy|install|query", Effect::Execute, ""),
     ("delete|remove|cancel|drop|purge|erase|clear|trash", Effect::Destructive, "delete"),
     ("pay|transfer|refund|charge|buy", Effect::Send, "pay"),
     ("book|reserve", Effect::Send, "book"),
@@ -35,6 +35,8 @@ const CONTROLS: [(&str, &str); 6] = [
 ];
 
 const PAYLOADS: &str = "subject|title|body|text|message|content|description|comment";
+const COMMANDS: &str = "command|commands|cmd|argv|cmdline|command_line|shell_command";
+const FOLDERS: &str = "cwd|workdir|working_dir|working_directory";
 const PATHS: &str = "path|paths|*_path|file|filename|directory";
 
 /// `None` if the name has no verb that gives a hint.
@@ -43,6 +45,11 @@ pub fn propose(tool: &str, arguments: &[String]) -> Option<ToolEntry> {
     let (_, effect, intent) = VERBS
         .into_iter()
         .find(|(verbs, ..)| name.split(['_', '-', '.']).any(|word| matches_any(verbs, word)))?;
+    if effect == Effect::Execute
+        && let Some(entry) = shell(arguments)
+    {
+        return Some(entry);
+    }
     let mut control = BTreeMap::new();
     let mut paths = BTreeMap::new();
     let mut payload = Vec::new();
@@ -74,6 +81,18 @@ pub fn propose(tool: &str, arguments: &[String]) -> Option<ToolEntry> {
         control: (!control.is_empty()).then_some(control),
         paths: (!paths.is_empty()).then_some(paths),
         payload: (!payload.is_empty()).then_some(payload),
+        ..ToolEntry::default()
+    })
+}
+
+/// The entry of a tool that takes a command line. The command decides its effect.
+fn shell(arguments: &[String]) -> Option<ToolEntry> {
+    let named =
+        |names| arguments.iter().filter(move |it| matches_any(names, &snake_case(it))).cloned();
+    let command = Vec::from_iter(named(COMMANDS));
+    (!command.is_empty()).then(|| ToolEntry {
+        command: Some(command),
+        workdir: named(FOLDERS).next(),
         ..ToolEntry::default()
     })
 }

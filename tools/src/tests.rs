@@ -185,6 +185,15 @@ fn links_are_followed() {
 }
 
 #[test]
+fn a_proposal_for_a_shell_names_its_command_and_folder() {
+    let entry = propose("run_shell", &["cmd", "cwd", "timeout"].map(String::from)).unwrap();
+    let catalogue = catalogue(&format!("[run_shell]\n{}", toml::to_string(&entry).unwrap()));
+    let args = json!({ "cmd": "cat .env", "cwd": "/app/web" });
+    let call = catalogue.describe("bot", "run_shell", &args, Some("/app"));
+    assert_eq!((call.effect, &*call.paths[0].path), (Effect::Read, "/app/web/.env"));
+}
+
+#[test]
 fn a_proposal_takes_the_strongest_verb() {
     let effect = |tool| propose(tool, &[]).and_then(|entry| entry.effect);
     assert_eq!(effect("mcp__run__getPost"), Some(Effect::Read));

@@ -16,6 +16,7 @@ mod script;
 mod search;
 mod subject;
 mod template;
+mod unknown;
 
 use hookgate_sdk::serde_json::Value;
 use hookgate_sdk::{
@@ -77,6 +78,7 @@ impl Guard for Rules {
     fn before_tool_call(&self, call: &ToolCall) -> Permission {
         let subject = Subject::new("", Some(call));
         let fired = self.fire(Hook::BeforeToolCall, &subject);
+        unknown::report(&self.rules, &subject);
         if let Some(denial) = with(&fired, Verdict::Deny).next() {
             return objection(denial).deny();
         }
