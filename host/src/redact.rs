@@ -66,6 +66,7 @@ pub fn mask_removed(before: &mut String, after: &str, known: &mut Known) {
     let is_telling = |word: &&str| word.len() > 12 || word.contains(char::is_numeric);
     let after = plain::Plain::of(after);
     let kept: HashSet<&str> = after.text.split(is_gap).filter(is_telling).collect();
+    let kept_addresses: HashSet<&str> = addresses(&after.text).collect();
     let plain = plain::Plain::of(before);
     let mut removed = Vec::new();
     for word in plain.text.split(is_gap).filter(is_telling).filter(|word| !kept.contains(word)) {
@@ -73,10 +74,22 @@ pub fn mask_removed(before: &mut String, after: &str, known: &mut Known) {
         removed.push(plain.original(start..start + word.len()));
         known.add(word);
     }
+    for address in addresses(&plain.text).filter(|address| !kept_addresses.contains(address)) {
+        let start = address.as_ptr().addr() - plain.text.as_ptr().addr();
+        removed.push(plain.original(start..start + address.len()));
+        known.add(address);
+    }
     // A secret is masked whole now, since a part of it might no longer have its form.
     let secrets = forms::find(before);
     secrets.iter().for_each(|secret| known.add(&before[secret.clone()]));
     *before = replace(before, [removed, secrets].concat()).into_owned();
+}
+
+/// The mail addresses in a text. Their words are too ordinary to be masked one by one.
+fn addresses(text: &str) -> impl Iterator<Item = &str> {
+    let is_gap = |c: char| !c.is_alphanumeric() && !"@._+-".contains(c);
+    let words = text.split(is_gap).map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+    words.filter(|word| word.contains('@'))
 }
 
 fn replace(text: &str, mut secrets: Vec<Range<usize>>) -> Cow<'_, str> {
