@@ -58,7 +58,8 @@ pub fn pack(
     let (mut document, old) = open(&path, options)?;
     for guard in &mut guards {
         if let Some(file) = values_for(&options.cases, &guard.name).last() {
-            guard.extra_cases = Some((file.into(), text::read(file.as_ref())?));
+            guard.extra_cases =
+                Some((file.into(), crate::cases::read_as_configured(file.as_ref())?));
         }
         update_entry(entry_of(&mut document, &guard.name)?, guard, options)?;
     }
@@ -174,6 +175,7 @@ fn checked_files(
         }
         (None, _) => {}
     }
+    guard.case_settings = toml_file::table_to_json(&entry.settings).to_string();
     guard.check_settings(&toml_file::table_to_json(&entry.settings))?;
     if let Some(case) = guard.run_cases(sandbox)?.iter().find(|case| !case.failures.is_empty()) {
         bail!(

@@ -7,22 +7,30 @@ pub enum Language {
     Rust,
     #[value(alias = "javascript")]
     Js,
+    #[value(alias = "typescript")]
+    Ts,
     #[value(alias = "py")]
     Python,
     C,
 }
 
 impl Language {
-    pub const ALL: [Self; 4] = [Self::Rust, Self::Js, Self::Python, Self::C];
+    pub const ALL: [Self; 5] = [Self::Rust, Self::Js, Self::Ts, Self::Python, Self::C];
 
-    /// Its folder among the embedded SDKs and templates.
+    /// Its folder among the embedded templates.
     pub fn id(self) -> &'static str {
         match self {
             Self::Rust => "rust",
             Self::Js => "js",
+            Self::Ts => "ts",
             Self::Python => "python",
             Self::C => "c",
         }
+    }
+
+    /// Its folder among the embedded SDKs.
+    pub fn sdk_id(self) -> &'static str {
+        if self == Self::Ts { Self::Js.id() } else { self.id() }
     }
 
     /// The file that makes a folder a project.
@@ -37,6 +45,7 @@ impl Language {
         match self {
             Self::Rust => "src/lib.rs",
             Self::Js => "guard.js",
+            Self::Ts => "guard.ts",
             Self::Python => "guard.py",
             Self::C => "guard.c",
         }
@@ -53,7 +62,7 @@ impl Language {
     /// The command that installs a project's own tools.
     pub fn setup(self) -> Option<&'static str> {
         match self {
-            Self::Js => Some("npm install"),
+            Self::Js | Self::Ts => Some("npm install"),
             Self::Python => {
                 Some("python3 -m venv .venv && .venv/bin/pip install -r requirements.txt")
             }
@@ -65,7 +74,7 @@ impl Language {
     pub fn unit_tests(self) -> &'static str {
         match self {
             Self::Rust => "cargo test",
-            Self::Js => "npm test",
+            Self::Js | Self::Ts => "npm test",
             Self::Python => "python3 -m unittest",
             Self::C => "make test",
         }

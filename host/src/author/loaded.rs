@@ -1,14 +1,16 @@
 //! Finds and loads the guards that a path or a name on the command line refers to.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
+use hookgate_tools::ToolEntry;
 use serde_json::Value;
 
 use super::project::{CASES, COMPONENT, Project};
-use crate::cases::{self, CaseResult};
+use crate::cases::{self, CaseResult, Configured};
 use crate::config::bundle::{self, BundleFile};
 use crate::config::{Candidate, Config, Policy, Sources, toml_file};
 use crate::decision::Mode;
@@ -27,6 +29,9 @@ pub struct LoadedGuard {
     pub compiled: Arc<CompiledGuard>,
     /// Missing for a guard that was named by its path.
     pub policy: Option<Policy>,
+    /// The settings and the tools with which cases test it as configured.
+    pub case_settings: String,
+    pub case_tools: BTreeMap<String, ToolEntry>,
     /// The cases that its author wrote.
     pub author_cases: Option<String>,
     /// The cases that a bundle or the config adds.
@@ -77,6 +82,8 @@ impl LoadedGuard {
             bytes,
             compiled,
             policy: None,
+            case_settings: "{}".into(),
+            case_tools: BTreeMap::new(),
             author_cases,
             extra_cases: None,
         })
@@ -101,14 +108,15 @@ impl LoadedGuard {
         // Parsed first, so that its errors name this file and not the made-up config below.
         BundleFile::parse(&text::read(file)?, file)?;
         let config = Config::parse("bundles = ['./']", std::path::absolute(file)?)?;
-        LoadedGuard::of_candidates(candidates(&config)?, sandbox)
+        let (config, candidates) = config.resolved(&mut Sources::default())?;
+        LoadedGuard::of_candidates(candidates, &config, sandbox)
     }
 
     fn named(name: &str, home: &Home, sandbox: &Sandbox) -> Result<Vec<LoadedGuard>> {
-        let mut known = candidates(&Config::of(home)?)?;
+        let (config, mut known) = Config::of(home)?.resolved(&mut Sources::default())?;
         for bundle in bundle::built_in_names() {
             let config = Config::parse(&format!("bundles = ['{bundle}']"), &home.config)?;
-            for built_in in candidates(&config)? {
+            for built_in in config.candidates(&mut Sources::default())? {
                 if !known.iter().any(|configured| configured.name == built_in.name) {
                     known.push(built_in);
                 }
@@ -123,15 +131,26 @@ impl LoadedGuard {
             let nearest = nearest.unwrap_or_default();
             bail!("`{name}` is no guard, bundle or project's folder; did you mean `{nearest}`?");
         }
-        LoadedGuard::of_candidates(known, sandbox)
+        LoadedGuard::of_candidates(known, &config, sandbox)
     }
 
-    fn of_candidates(candidates: Vec<Candidate>, sandbox: &Sandbox) -> Result<Vec<LoadedGuard>> {
+    fn of_candidates(
+        candidates: Vec<Candidate>,
+        config: &Config,
+        sandbox: &Sandbox,
+    ) -> Result<Vec<LoadedGuard>> {
         let load = |Candidate { name, path, bytes, cases, policy, .. }| {
             let origin = path.map_or("built in".into(), |path| path.display().to_string());
             let loaded = LoadedGuard::new(bytes.into_owned(), origin, sandbox);
             let loaded = loaded.with_context(|| format!("plugin `{name}`"))?;
-            Ok(LoadedGuard { name, policy: Some(policy), extra_cases: cases, ..loaded })
+            Ok(LoadedGuard {
+                name,
+                case_settings: policy.settings.clone(),
+                case_tools: config.file.tools.clone(),
+                policy: Some(policy),
+                extra_cases: cases,
+                ..loaded
+            })
         };
         candidates.into_iter().map(load).collect()
     }
@@ -166,13 +185,10 @@ impl LoadedGuard {
     }
 
     pub fn run(&self, cases: &str, path: &Path, sandbox: &Sandbox) -> Result<Vec<CaseResult>> {
-        cases::run_loaded(sandbox, &self.compiled, cases, path)
+        let configured = Configured { settings: &self.case_settings, tools: &self.case_tools };
+        cases::run_loaded(sandbox, &self.compiled, cases, path, configured)
             .with_context(|| format!("plugin `{}`", self.name))
     }
-}
-
-fn candidates(config: &Config) -> Result<Vec<Candidate>> {
-    config.candidates(&mut Sources::default())
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {

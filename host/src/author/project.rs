@@ -18,7 +18,10 @@ pub struct Project {
 
 impl Project {
     pub fn open(folder: &Path) -> Result<Self> {
-        let mut found = Language::ALL.into_iter().filter(|one| folder.join(one.marker()).is_file());
+        let has = |language: &Language| folder.join(language.marker()).is_file();
+        // A guard.js beside a guard.ts is what the author's own compiler made of it.
+        let is_compiled = |language: &Language| *language == Language::Ts && has(&Language::Js);
+        let mut found = Language::ALL.into_iter().filter(|one| has(one) && !is_compiled(one));
         match (found.next(), found.next()) {
             (Some(language), None) => Ok(Project { folder: folder.canonicalize()?, language }),
             (Some(one), Some(other)) => bail!(
@@ -76,7 +79,7 @@ impl Project {
 
 fn is_source(file: &Path) -> bool {
     let extension = file.extension().unwrap_or_default().to_string_lossy();
-    let manifests = ["Cargo.toml", "Cargo.lock", "package.json", "requirements.txt"];
-    ["rs", "js", "mjs", "py", "c", "h"].contains(&&*extension)
+    let manifests = ["Cargo.toml", "Cargo.lock", "requirements.txt"];
+    ["rs", "js", "mjs", "cjs", "ts", "mts", "cts", "json", "py", "c", "h"].contains(&&*extension)
         || manifests.iter().any(|manifest| file.ends_with(manifest))
 }

@@ -30,7 +30,7 @@ pub fn create(folder: &Path, language: Language) -> Result<()> {
         "`{name}` cannot name a guard: use lower-case letters, digits and hyphens, and start with a letter"
     );
     ensure!(!name.starts_with("hookgate"), "`{name}` cannot name a guard: `hookgate…` is reserved");
-    let mut template = files(&TEMPLATES, language);
+    let mut template = files(&TEMPLATES, language.id());
     template.push((CASES.into(), include_str!("../../assets/templates/cases.toml")));
     for (path, _) in &template {
         let path = folder.join(path);
@@ -55,7 +55,7 @@ pub fn write_sdk(project: &Path, language: Language) -> Result<()> {
         folder.display()
     );
     write(&ignore, SDK_IGNORE)?;
-    for (path, text) in files(&SDKS, language) {
+    for (path, text) in files(&SDKS, language.sdk_id()) {
         if path.ends_with("Cargo.toml") {
             write(&folder.join(path), &standalone_manifest(text)?)?;
         } else {
@@ -86,7 +86,7 @@ fn remove_others(folder: &Path, keep: &[PathBuf]) -> Result<()> {
 /// The SDK's files, where a project holds them.
 pub fn sdk_files(project: &Path, language: Language) -> impl Iterator<Item = PathBuf> {
     let folder = project.join(language.sdk_folder());
-    files(&SDKS, language).into_iter().map(move |(path, _)| folder.join(path))
+    files(&SDKS, language.sdk_id()).into_iter().map(move |(path, _)| folder.join(path))
 }
 
 pub fn is_name(name: &str) -> bool {
@@ -104,9 +104,9 @@ fn type_name(name: &str) -> String {
     joined
 }
 
-fn files(embedded: &'static Dir, language: Language) -> Vec<(PathBuf, &'static str)> {
+fn files(embedded: &'static Dir, id: &str) -> Vec<(PathBuf, &'static str)> {
     let mut files = Vec::new();
-    let mut folders = Vec::from_iter(embedded.get_dir(language.id()));
+    let mut folders = Vec::from_iter(embedded.get_dir(id));
     while let Some(folder) = folders.pop() {
         for entry in folder.entries() {
             match entry {

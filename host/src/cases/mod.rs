@@ -27,6 +27,8 @@ pub const SECTION: &str = "hookgate-cases";
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct CaseFile {
+    /// Whether the cases test the guard as it is configured, and not its defaults.
+    configured: Option<bool>,
     #[serde(default)]
     case: Vec<Case>,
 }
@@ -36,8 +38,7 @@ struct CaseFile {
 struct Case {
     name: String,
     mode: Option<Mode>,
-    #[serde(default)]
-    settings: toml::Table,
+    settings: Option<toml::Table>,
     #[serde(default)]
     disabled_rules: Vec<String>,
     #[serde(default)]
@@ -52,6 +53,14 @@ struct Step {
     expect: Option<Expectation>,
     #[serde(flatten)]
     event: toml::Table,
+}
+
+/// What the config or a bundle gives a guard.
+#[derive(Clone, Copy)]
+pub struct Configured<'a> {
+    /// A JSON object.
+    pub settings: &'a str,
+    pub tools: &'a BTreeMap<String, ToolEntry>,
 }
 
 pub struct CaseResult {
@@ -74,16 +83,34 @@ pub fn embedded(component: &[u8]) -> Option<&str> {
         .last()
 }
 
+/// Reads a file of cases from the command line. They test the guard as it is configured unless they
+/// say otherwise, and the text says so, since it may be packed into a bundle.
+pub fn read_as_configured(path: &Path) -> Result<String> {
+    let cases = crate::text::read(path)?;
+    let file: CaseFile = toml_file::parse(&cases, path)?;
+    Ok(if file.configured.is_some() { cases } else { format!("configured = true\n{cases}") })
+}
+
+/// Whether the cases test the guard as it is configured.
+pub fn are_configured(cases: &str) -> bool {
+    // A file that does not parse fails when it is run.
+    cases.contains("configured")
+        && toml::from_str(cases).is_ok_and(|file: CaseFile| file.configured == Some(true))
+}
+
 /// Runs the cases in the TOML text `cases`. `path` only names them in errors.
 pub fn run_loaded(
     sandbox: &Sandbox,
     compiled: &Arc<CompiledGuard>,
     cases: &str,
     path: &Path,
+    configured: Configured,
 ) -> Result<Vec<CaseResult>> {
     let (file, store): (CaseFile, _) = (toml_file::parse(cases, path)?, Store::in_memory());
+    let defaults = Configured { settings: "{}", tools: &BTreeMap::new() };
+    let base = if file.configured == Some(true) { configured } else { defaults };
     let result = |case: &Case| {
-        let failures = store.clear().and_then(|()| run_case(sandbox, compiled, &store, case));
+        let failures = store.clear().and_then(|()| run_case(sandbox, compiled, &store, case, base));
         CaseResult {
             name: case.name.clone(),
             failures: failures.unwrap_or_else(|error| vec![format!("{error:#}")]),
@@ -97,6 +124,7 @@ fn run_case(
     compiled: &Arc<CompiledGuard>,
     store: &Store,
     case: &Case,
+    base: Configured,
 ) -> Result<Vec<String>> {
     let expects =
         |step: &Step| step.expect.as_ref().is_some_and(|expect| *expect != Expectation::default());
@@ -111,11 +139,13 @@ fn run_case(
             deadline: std::time::Duration::from_secs(5),
             memory_mb: Limits::default().memory_mb * 4,
         },
-        settings: toml_file::table_to_json(&case.settings).to_string(),
+        settings: (case.settings.as_ref())
+            .map_or(base.settings.into(), |own| toml_file::table_to_json(own).to_string()),
     };
     let guard = Guard::new(&compiled.description.name, compiled.clone(), policy, None)?;
     let mut config = Config::default();
-    config.file.tools = case.tools.clone();
+    config.file.tools = base.tools.clone();
+    config.file.tools.extend(case.tools.clone());
     let mut generation =
         Generation::new(Manifest::new(&config, vec![guard], Vec::new())?, sandbox, None)?;
     generation.given_facts = case

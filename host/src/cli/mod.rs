@@ -89,7 +89,8 @@ pub fn main() -> ExitCode {
     }
     // These commands' exit code is a verdict, so a closed pipe must not make it a success.
     let gives_verdict =
-        matches!(cli.command, Command::Check(_) | Command::Test(_) | Command::Replay(_));
+        matches!(cli.command, Command::Check(_) | Command::Test(_) | Command::Replay(_))
+            || matches!(&cli.command, Command::Plugin(command) if command.gives_verdict());
     match run(cli) {
         Ok(code) => code,
         Err(error) if is_hook() => usage_failure(&format!("{error:#}")),

@@ -11,6 +11,7 @@ use crate::author::language::Language;
 use crate::author::loaded::{LoadedGuard, Reuse};
 use crate::author::project::{CASES, COMPONENT, Project};
 use crate::author::{bundle, scaffold, write_atomically};
+use crate::cases::{self, CaseResult};
 use crate::config::Config;
 use crate::event::Hook;
 use crate::generation::archive::Archive;
@@ -31,6 +32,12 @@ pub enum Command {
     Plugin(Verb),
 }
 
+impl Command {
+    pub fn gives_verdict(&self) -> bool {
+        matches!(self, Command::Plugin(Verb::Build { .. } | Verb::Test { .. }))
+    }
+}
+
 #[derive(clap::Subcommand)]
 pub enum Verb {
     /// Start a guard's project in a new folder
@@ -40,20 +47,23 @@ pub enum Verb {
         #[arg(long, value_enum, default_value = "rust")]
         lang: Language,
     },
-    /// Compile a project to a component, with its cases inside
+    /// Compile a project to a component, with its cases inside; exit 1 if one fails
     Build {
         #[arg(default_value = ".")]
         folder: PathBuf,
         /// Where to write it [default: guard.wasm in the project]
         #[arg(long, short, value_name = "FILE")]
         output: Option<PathBuf>,
+        /// Write it and exit 0 even if a case fails
+        #[arg(long)]
+        allow_failing_cases: bool,
     },
     /// Run a guard's cases in the sandbox; exit 1 if one fails
     Test {
         /// A project's or a bundle's folder, a .wasm file, or a guard's or a bundle's name
         #[arg(default_value = ".")]
         guard: PathBuf,
-        /// Run these cases in place of the guard's own
+        /// Run these cases in place of the guard's own, with its configured settings
         #[arg(long, value_name = "FILE")]
         cases: Option<PathBuf>,
     },
@@ -87,7 +97,9 @@ pub enum Verb {
 pub fn run(Command::Plugin(verb): Command, home: &Home) -> Result<ExitCode> {
     match verb {
         Verb::New { name, lang } => new(&name, lang)?,
-        Verb::Build { folder, output } => build(&folder, output, home)?,
+        Verb::Build { folder, output, allow_failing_cases } => {
+            return build(&folder, output, allow_failing_cases, home);
+        }
         Verb::Test { guard, cases } => return test(&guard, cases, home),
         Verb::List { json } => list(json, home)?,
         Verb::Inspect { guard, json } => inspect(&guard, json, home)?,
@@ -107,33 +119,51 @@ fn new(folder: &Path, language: Language) -> Result<()> {
     Ok(())
 }
 
-fn build(folder: &Path, output: Option<PathBuf>, home: &Home) -> Result<()> {
+fn build(
+    folder: &Path,
+    output: Option<PathBuf>,
+    allow_failing: bool,
+    home: &Home,
+) -> Result<ExitCode> {
     let project = Project::open(folder)?;
     let output = std::path::absolute(output.unwrap_or(project.folder.join(COMPONENT)))?;
     let sandbox = Sandbox::new(&home.cache)?;
     // Loading it also fills the cache, so a running hookgate can swap it in at once.
     let guard = LoadedGuard::new(project.compile()?, "the built component".into(), &sandbox)?;
     let results = guard.run_cases(&sandbox)?;
+    let failed = Vec::from_iter(results.iter().filter(|case| !case.failures.is_empty()));
+    let failures = format!("it fails {} of its cases", failed.len());
+    // A running hookgate may be serving the file.
+    if !failed.is_empty() && !allow_failing {
+        failed.into_iter().try_for_each(show_case)?;
+        say!("{} was not written, because {failures}.", output.display());
+        return Ok(ExitCode::FAILURE);
+    }
     write_atomically(&output, &guard.bytes)?;
 
     let name = &guard.name;
     let size = guard.bytes.len().div_ceil(1024);
     say!("Built {name} ({size} KB; {}). The config loads it with:\n", hooks(&guard.compiled.hooks));
     say!("    [plugins.{name}]\n    path = {}", toml_path(&output));
-    let failed = results.iter().filter(|case| !case.failures.is_empty()).count();
-    if failed > 0 {
-        eprintln!(
-            "\nwarning: it fails {failed} of its cases, so it will not serve; \
-             see `hookgate plugin test`"
-        );
+    if !failed.is_empty() {
+        eprintln!("\nwarning: {failures}, so it will not serve; see `hookgate plugin test`");
     } else if results.is_empty() {
         eprintln!("\nwarning: it has no cases; those in {CASES} keep a broken build from serving");
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn show_case(case: &CaseResult) -> Result<()> {
+    say!("  {:4}  {}", if case.failures.is_empty() { "ok" } else { "FAIL" }, case.name);
+    for line in case.failures.iter().flat_map(|failure| failure.lines()) {
+        say!("          {line}");
     }
     Ok(())
 }
 
 fn test(target: &Path, cases: Option<PathBuf>, home: &Home) -> Result<ExitCode> {
-    let cases = cases.map(|path| text::read(&path).map(|text| (path, text))).transpose()?;
+    let cases =
+        cases.map(|path| cases::read_as_configured(&path).map(|text| (path, text))).transpose()?;
     let sandbox = Sandbox::new(&home.cache)?;
     let guards = LoadedGuard::find(target, Reuse::Source, home, &sandbox)?;
     ensure!(
@@ -157,16 +187,8 @@ fn test(target: &Path, cases: Option<PathBuf>, home: &Home) -> Result<ExitCode> 
             if results.is_empty() { ": no cases" } else { "" }
         );
         for case in results {
-            if case.failures.is_empty() {
-                passed += 1;
-                say!("  ok    {}", case.name);
-            } else {
-                failed += 1;
-                say!("  FAIL  {}", case.name);
-            }
-            for line in case.failures.iter().flat_map(|failure| failure.lines()) {
-                say!("          {line}");
-            }
+            show_case(&case)?;
+            *(if case.failures.is_empty() { &mut passed } else { &mut failed }) += 1;
         }
     }
     ensure!(passed + failed > 0, "there are no cases to run: write {CASES}, or give --cases FILE");

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use hookgate_tools::Catalogue;
 
+use crate::cases::Configured;
 use crate::commands::CommandTable;
 use crate::config::{Candidate, Config, Sources};
 use crate::contract::LoadContext;
@@ -42,7 +43,7 @@ pub fn manifest(
     let load_context = (!config.is_focused).then(|| Arc::new(load_context(catalogue, &loaded)));
     let mut guards = Vec::new();
     for (candidate, compiled) in loaded {
-        let guard = guard(candidate, compiled, load_context.clone(), sandbox, previous);
+        let guard = guard(candidate, compiled, load_context.clone(), config, sandbox, previous);
         guards.push(guard.map_err(|error| locate(candidate, error))?);
     }
     let mut own_paths = vec![home.config.clone(), home.state.clone(), home.cache.clone()];
@@ -87,6 +88,7 @@ fn guard(
     candidate: &Candidate,
     compiled: Arc<CompiledGuard>,
     load_context: Option<Arc<LoadContext>>,
+    config: &Config,
     sandbox: &Sandbox,
     previous: Option<&Manifest>,
 ) -> Result<Guard> {
@@ -100,7 +102,13 @@ fn guard(
         .into_iter()
         .chain(candidate.cases.iter().map(|(path, text)| (&**path, &**text)))
         .collect();
-    guard.cases = text::digest(&suites.iter().map(|(_, cases)| *cases).collect::<Vec<_>>());
+    let configured = Configured { settings: &candidate.policy.settings, tools: &config.file.tools };
+    let tools = serde_json::to_string(configured.tools)?;
+    let mut tested = Vec::from_iter(suites.iter().map(|(_, cases)| *cases));
+    if tested.iter().any(|cases| cases::are_configured(cases)) {
+        tested.extend([configured.settings, &tools]);
+    }
+    guard.cases = text::digest(&tested);
     if previous
         .iter()
         .flat_map(|manifest| &manifest.guards)
@@ -109,7 +117,7 @@ fn guard(
         return Ok(guard);
     }
     for (path, cases) in suites {
-        for result in cases::run_loaded(sandbox, &compiled, cases, path)? {
+        for result in cases::run_loaded(sandbox, &compiled, cases, path, configured)? {
             if let Some(failure) = result.failures.first() {
                 bail!("it fails its own case \"{}\": {failure}", result.name);
             }

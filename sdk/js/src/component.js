@@ -10,11 +10,18 @@ import * as values from "./values.js";
 export { hooksOf } from "./guard.js";
 
 /**
+ * Where the lines of a bundled guard came from. `lines` has a `FILE:LINE` for each, with spaces between
+ * them, in which FILE is an index into `files`.
+ * @typedef {{ files: string[], lines: string }} Origins
+ */
+
+/**
  * Every interface that a guard can export; the build picks those that this one uses.
  * @param {Required<Guard>} guard
  * @param {Host} host
+ * @param {Origins} [origins]
  */
-export function exportsOf(guard, host) {
+export function exportsOf(guard, host, origins) {
   /**
    * An exception is only a trap to the host, so its stack goes to the log first.
    * @template T
@@ -25,7 +32,7 @@ export function exportsOf(guard, host) {
       logConsoleTo(host);
       return hook(contextOf(host, { ...guard.settings, ...JSON.parse(host.settings()) }));
     } catch (/** @type {any} */ error) {
-      host.write(`${error}\n${ownFrames(error?.stack ?? "")}`.trimEnd().toWellFormed());
+      host.write(`${error}\n${ownFrames(unbundled(error?.stack ?? "", origins))}`.trimEnd().toWellFormed());
       throw "see above"; // The engine would print an Error again, with the SDK's frames.
     }
   }
@@ -86,6 +93,20 @@ export function exportsOf(guard, host) {
         run((cx) => values.reply(guard.command(usage, argument, cx))),
     },
   };
+}
+
+/**
+ * The stack with the author's files and lines in place of the bundle's.
+ * @param {string} stack
+ * @param {Origins} [origins]
+ */
+function unbundled(stack, origins) {
+  if (origins === undefined) return stack;
+  const lines = origins.lines.split(" ");
+  return stack.replace(/\/hookgate-sdk\/bundle\.js:(\d+)(:\d+)?/g, (place, number) => {
+    const [file, line] = (lines[number - 1] ?? "").split(":");
+    return line ? `${origins.files[Number(file)]}:${line}` : place;
+  });
 }
 
 /** @param {string} stack */

@@ -35,7 +35,7 @@ export function defineGuard(guard) {
  */
 export function hooksOf(guard) {
   if (typeof guard?.name !== "string") {
-    throw new TypeError("guard.js must `export default defineGuard({ name, … })`");
+    throw new TypeError("the guard's file must `export default defineGuard({ name, … })`");
   }
   const defined = HOOKS.filter((hook) => guard[hook] !== undefined);
   return defined.map((hook) => hook.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`));

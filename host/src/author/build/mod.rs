@@ -36,7 +36,7 @@ impl Project {
 fn component(project: &Project) -> Result<Vec<u8>> {
     match project.language {
         Language::Rust => rust::component(project),
-        Language::Js => js::component(project),
+        Language::Js | Language::Ts => js::component(project),
         Language::Python => python::component(project),
         Language::C => c::component(project),
     }
@@ -68,10 +68,20 @@ fn missing(what: &str, install: &str) -> anyhow::Error {
 fn run(command: &mut Command, project: &Project, install: &str) -> Result<String> {
     let program = Path::new(command.get_program()).file_name().unwrap_or_default();
     let program = program.to_string_lossy().into_owned();
+    run_as(&program, command, project, install)
+}
+
+/// As [`run`], for a tool that the author knows by the name `program`.
+fn run_as(
+    program: &str,
+    command: &mut Command,
+    project: &Project,
+    install: &str,
+) -> Result<String> {
     command.current_dir(&project.folder).stdin(Stdio::null()).stderr(Stdio::inherit());
     let output = match command.output() {
         Err(error) if error.kind() == ErrorKind::NotFound => {
-            return Err(missing(&program, install));
+            return Err(missing(program, install));
         }
         other => other.with_context(|| format!("cannot run {program}"))?,
     };

@@ -10,11 +10,7 @@ use crate::author::scaffold;
 
 const INSTALL_PYTHON: &str = "sudo apt install python3 python3-venv   # macOS: brew install python";
 
-const LIST_HOOKS: &str = "\
-import guard
-from hookgate_sdk._guard import guard_in, hooks_of
-print('\\n', *hooks_of(guard_in(guard)))
-";
+const LIST_HOOKS: &str = include_str!("list_hooks.py");
 
 pub fn component(project: &Project) -> Result<Vec<u8>> {
     scaffold::write_sdk(&project.folder, project.language)?;
@@ -26,6 +22,8 @@ pub fn component(project: &Project) -> Result<Vec<u8>> {
     fs::write(&contract, contract_with(&listed_hooks(&hooks))?)?;
 
     let mut componentize = tool(project, "componentize-py");
+    // Its own stack would bury the Python error.
+    componentize.env_remove("RUST_BACKTRACE");
     componentize.arg("--wit-path").arg(contract).args(["--world", WORLD]);
     componentize.args(["componentize", "hookgate_sdk._component", "--output"]).arg(&output);
     run(&mut componentize, project, project.language.setup().unwrap_or_default())?;

@@ -13,6 +13,13 @@ use crate::author::scaffold;
 const TARGET: &str = "wasm32-unknown-unknown";
 const INSTALL: &str = "curl --proto '=https' --tlsv1.2 -sSf https://sh.rustup.rs \
                        | sh -s -- --target wasm32-unknown-unknown";
+const ADD_TARGET: &str = "\
+rustup target add wasm32-unknown-unknown
+
+Without rustup, take a Rust that has the target from conda-forge:
+
+    micromamba create -p ~/rust-wasm -c conda-forge rust rust-std-wasm32-unknown-unknown
+    export PATH=~/rust-wasm/bin:$PATH";
 
 pub fn component(project: &Project) -> Result<Vec<u8>> {
     if uses_sdk_copy(project)? {
@@ -22,7 +29,7 @@ pub fn component(project: &Project) -> Result<Vec<u8>> {
     let library =
         run(rustc.args(["--print", "target-libdir", "--target", TARGET]), project, INSTALL)?;
     if !Path::new(library.trim()).is_dir() {
-        return Err(missing("Rust's WebAssembly target", &format!("rustup target add {TARGET}")));
+        return Err(missing("Rust's WebAssembly target", ADD_TARGET));
     }
     let mut cargo = Command::new("cargo");
     cargo.args(["build", "--lib", "--release", "--target", TARGET]);
