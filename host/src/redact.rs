@@ -59,8 +59,9 @@ pub fn mask_fields(mut fields: Vec<Field>, mut known: Known) {
     }
 }
 
-/// Masks the words of `before` that a rewrite removed, if they could be part of a key or a number,
-/// and adds them to `known`. Ordinary words stay, so that a reviewer can judge the rewrite.
+/// Masks the words of `before` that a rewrite removed, if they could be part of a key, a number
+/// or a mail address, and adds them to `known`. Ordinary words stay, so that a reviewer can judge
+/// the rewrite.
 pub fn mask_removed(before: &mut String, after: &str, known: &mut Known) {
     let is_gap = |c: char| !c.is_ascii_alphanumeric();
     let is_telling = |word: &&str| word.len() > 12 || word.contains(char::is_numeric);

@@ -188,6 +188,26 @@ def test_testing_changed_c_source_tries_the_change_and_does_not_deploy_it(author
     assert (project / "guard.wasm").read_bytes() == built
 
 
+def test_a_build_that_fails_its_cases_replaces_nothing_unless_allowed(author):
+    project = author.new("failing", "c")
+    author.run("hookgate", "plugin", "build", cwd=project)
+    built = (project / "guard.wasm").read_bytes()
+    (project / "guard.c").write_text((project / "guard.c").read_text().replace("Unfinished", "Other"))
+    assert "FAIL  a placeholder is flagged" in author.run("hookgate", "plugin", "build", cwd=project, status=1)
+    assert (project / "guard.wasm").read_bytes() == built
+    assert "will not serve" in author.run("hookgate", "plugin", "build", "--allow-failing-cases", cwd=project)
+    assert (project / "guard.wasm").read_bytes() != built
+
+
+def test_python_that_needs_machine_code_is_told_why_not(author):
+    project = author.new("native", "python")
+    (project / "fast.so").touch()
+    (project / "guard.py").write_text("import fast\n" + (project / "guard.py").read_text())
+    output = author.run("hookgate", "plugin", "build", cwd=project, status=2)
+    assert "`fast`, which is machine code" in output
+    assert "Traceback" not in output
+
+
 def test_the_frozen_python_guard_still_passes_its_cases(author):
     """Too large for host/tests/frozen, which ships in the crate. Never rebuild it."""
     frozen = author.folder / "frozen.wasm"

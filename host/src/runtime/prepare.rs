@@ -18,6 +18,9 @@ use crate::sandbox::{CompiledGuard, Sandbox};
 use crate::store::Store;
 use crate::{agents, cases, imports, text};
 
+const SETTINGS_HINT: &str =
+    ". To test your settings and not the defaults, start the file with configured = true";
+
 /// `previous` is an earlier generation, whose guards need not pass the same cases again.
 pub fn manifest(
     config: &Config,
@@ -119,7 +122,11 @@ fn guard(
     for (path, cases) in suites {
         for result in cases::run_loaded(sandbox, &compiled, cases, path, configured)? {
             if let Some(failure) = result.failures.first() {
-                bail!("it fails its own case \"{}\": {failure}", result.name);
+                let is_unaware = Some(path) != candidate.path.as_deref()
+                    && configured.settings != "{}"
+                    && !cases::are_configured(cases);
+                let hint = if is_unaware { SETTINGS_HINT } else { "" };
+                bail!("it fails its own case \"{}\": {failure}{hint}", result.name);
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The `claims` bundle. Each guard's own `cases.toml` covers its settings and its use of the ledger.
 
+mod check;
 mod user_rules;
 
 use serde_json::json;

@@ -11,6 +11,7 @@ fn a_new_project_has_its_name_its_cases_and_the_sdk() {
     for (language, named_in, sdk_file) in [
         ("rust", "Cargo.toml", "hookgate-sdk/wit/guard.wit"),
         ("js", "guard.js", "hookgate-sdk/src/index.d.ts"),
+        ("ts", "guard.ts", "hookgate-sdk/src/globals.d.ts"),
         ("python", "guard.py", "hookgate_sdk/testing.py"),
         ("c", "guard.c", "hookgate-sdk/generated/guard.c"),
     ] {

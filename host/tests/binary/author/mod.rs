@@ -3,6 +3,7 @@
 mod bundles;
 mod commands;
 mod frozen;
+mod policy;
 
 use std::fs;
 
