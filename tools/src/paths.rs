@@ -3,6 +3,8 @@
 use std::cell::{Cell, OnceCell};
 use std::path::{Component, Path, PathBuf};
 
+use globset::Glob;
+
 use super::{Access, CallFacts, PathUse};
 
 /// The kernel's limits. A path past them cannot be opened.
@@ -10,6 +12,8 @@ const MAX_LINKS: usize = 40;
 pub(crate) const MAX_PATH_BYTES: usize = 4096;
 /// How many disk look-ups one call may make. Later paths count as outside the workspace.
 const MAX_LOOKUPS: usize = 20_000;
+/// How many hidden files are listed for one pattern.
+const MAX_MATCHES: usize = 32;
 
 /// Where relative paths start: `None` after a change to a folder that is not known.
 pub(crate) type Folder = Option<PathBuf>;
@@ -86,6 +90,26 @@ impl<'a> Workspace<'a> {
             let path =
                 if path.as_os_str().is_empty() { ".".into() } else { path.to_string_lossy() };
             facts.paths.push(PathUse { path: path.into_owned(), access, in_workspace });
+        }
+    }
+
+    /// Records a read of each hidden file that a pattern such as `.e*` stands for on the disk. The
+    /// pattern itself does not show that it reads `.env`.
+    pub fn touch_hidden_matches(&self, facts: &mut CallFacts, folder: &Folder, pattern: &str) {
+        let Some(path) = self.enter(folder, pattern).filter(|path| path.has_root()) else { return };
+        let name = path.file_name().and_then(|name| name.to_str());
+        let name = name.filter(|name| name.starts_with('.') && name.len() < 256);
+        let Some(glob) = name.and_then(|name| Glob::new(name).ok()) else { return };
+        let Some(entries) = path.parent().and_then(|parent| parent.read_dir().ok()) else { return };
+        let matcher = glob.compile_matcher();
+        // Half of the look-ups are left for the paths that the call spells out.
+        let entries = entries.flatten().take((MAX_LOOKUPS / 2).saturating_sub(self.lookups.get()));
+        let entries = entries.inspect(|_| self.lookups.set(self.lookups.get() + 1));
+        let matches = entries.filter(|entry| matcher.is_match(entry.file_name()));
+        let mut files = Vec::from_iter(matches.map(|entry| entry.path()));
+        files.sort();
+        for file in files.iter().take(MAX_MATCHES) {
+            self.touch(facts, folder, &file.to_string_lossy(), Access::Read);
         }
     }
 

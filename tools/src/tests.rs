@@ -185,6 +185,21 @@ fn links_are_followed() {
 }
 
 #[test]
+fn a_pattern_for_hidden_files_reads_those_on_the_disk() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in [".env", ".gitignore", "env"] {
+        std::fs::write(folder.path().join(name), "").unwrap();
+    }
+    let reads_env = |command: &str| {
+        let args = json!({ "command": command });
+        let call = catalogue("").describe("bot", "exec", &args, folder.path().to_str());
+        call.paths.iter().any(|used| used.path.ends_with("/.env"))
+    };
+    assert!(["cat .e*", "cat ./.??v", "head .*"].into_iter().all(reads_env));
+    assert!(!["cat '.e*'", "cat *", "cat .g*"].into_iter().any(reads_env));
+}
+
+#[test]
 fn a_proposal_for_a_shell_names_its_command_and_folder() {
     let entry = propose("run_shell", &["cmd", "cwd", "timeout"].map(String::from)).unwrap();
     let catalogue = catalogue(&format!("[run_shell]\n{}", toml::to_string(&entry).unwrap()));

@@ -86,6 +86,11 @@ impl Shell<'_> {
             self.overflowed = true;
             return;
         }
+        if access == Access::Read && path.splits && !path.dynamic {
+            for folder in &self.folders.current {
+                self.workspace.touch_hidden_matches(&mut self.facts, folder, &path.text);
+            }
+        }
         // In older shells `.*` matches `..` too.
         let climbs = |part: &str| matches!(part, ".*" | ".?" | "..*") || part.starts_with(".[.");
         if path.dynamic || (path.splits && path.text.split('/').any(climbs)) {
