@@ -186,7 +186,7 @@ impl LoadedGuard {
 
     pub fn run(&self, cases: &str, path: &Path, sandbox: &Sandbox) -> Result<Vec<CaseResult>> {
         let configured = Configured { settings: &self.case_settings, tools: &self.case_tools };
-        cases::run_loaded(sandbox, &self.compiled, cases, path, configured)
+        cases::run_configured(sandbox, &self.compiled, cases, path, configured)
             .with_context(|| format!("plugin `{}`", self.name))
     }
 }

@@ -63,6 +63,10 @@ pub struct Configured<'a> {
     pub tools: &'a BTreeMap<String, ToolEntry>,
 }
 
+impl Configured<'_> {
+    const DEFAULTS: Configured<'static> = Configured { settings: "{}", tools: &BTreeMap::new() };
+}
+
 pub struct CaseResult {
     pub name: String,
     /// Empty if it passed.
@@ -104,11 +108,20 @@ pub fn run_loaded(
     compiled: &Arc<CompiledGuard>,
     cases: &str,
     path: &Path,
+) -> Result<Vec<CaseResult>> {
+    run_configured(sandbox, compiled, cases, path, Configured::DEFAULTS)
+}
+
+/// As [`run_loaded`], with what the cases get if they test the guard as it is configured.
+pub fn run_configured(
+    sandbox: &Sandbox,
+    compiled: &Arc<CompiledGuard>,
+    cases: &str,
+    path: &Path,
     configured: Configured,
 ) -> Result<Vec<CaseResult>> {
     let (file, store): (CaseFile, _) = (toml_file::parse(cases, path)?, Store::in_memory());
-    let defaults = Configured { settings: "{}", tools: &BTreeMap::new() };
-    let base = if file.configured == Some(true) { configured } else { defaults };
+    let base = if file.configured == Some(true) { configured } else { Configured::DEFAULTS };
     let result = |case: &Case| {
         let failures = store.clear().and_then(|()| run_case(sandbox, compiled, &store, case, base));
         CaseResult {
