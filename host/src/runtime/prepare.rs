@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use hookgate_tools::Catalogue;
 
+use crate::cases::Configured;
 use crate::commands::CommandTable;
 use crate::config::bundle::lock;
 use crate::config::{Candidate, Config, Layer, Sources};
@@ -17,6 +18,9 @@ use crate::markers::Markers;
 use crate::sandbox::{CompiledGuard, Sandbox};
 use crate::store::Store;
 use crate::{agents, cases, imports, text};
+
+const SETTINGS_HINT: &str =
+    ". To test your settings and not the defaults, start the file with configured = true";
 
 /// `previous` is an earlier generation, whose guards need not pass the same cases again.
 pub fn manifest(
@@ -52,7 +56,7 @@ pub fn manifest(
     let mut guards = Vec::new();
     for (candidate, compiled) in loaded {
         let load_context = if is_managed(candidate) { &of_managed } else { &of_all };
-        let guard = guard(candidate, compiled, load_context.clone(), sandbox, previous);
+        let guard = guard(candidate, compiled, load_context.clone(), config, sandbox, previous);
         guards.push(guard.map_err(|error| locate(candidate, error))?);
     }
     let mut own_paths = vec![home.config.clone(), home.state.clone(), home.cache.clone()];
@@ -99,6 +103,7 @@ fn guard(
     candidate: &Candidate,
     compiled: Arc<CompiledGuard>,
     load_context: Option<Arc<LoadContext>>,
+    config: &Config,
     sandbox: &Sandbox,
     previous: Option<&Manifest>,
 ) -> Result<Guard> {
@@ -112,7 +117,13 @@ fn guard(
         .into_iter()
         .chain(candidate.cases.iter().map(|(path, text)| (&**path, &**text)))
         .collect();
-    guard.cases = text::digest(&suites.iter().map(|(_, cases)| *cases).collect::<Vec<_>>());
+    let configured = Configured { settings: &candidate.policy.settings, tools: &config.file.tools };
+    let tools = serde_json::to_string(configured.tools)?;
+    let mut tested = Vec::from_iter(suites.iter().map(|(_, cases)| *cases));
+    if tested.iter().any(|cases| cases::are_configured(cases)) {
+        tested.extend([configured.settings, &tools]);
+    }
+    guard.cases = text::digest(&tested);
     if previous
         .iter()
         .flat_map(|manifest| &manifest.guards)
@@ -121,9 +132,13 @@ fn guard(
         return Ok(guard);
     }
     for (path, cases) in suites {
-        for result in cases::run_loaded(sandbox, &compiled, cases, path)? {
+        for result in cases::run_configured(sandbox, &compiled, cases, path, configured)? {
             if let Some(failure) = result.failures.first() {
-                bail!("it fails its own case \"{}\": {failure}", result.name);
+                let is_unaware = Some(path) != candidate.path.as_deref()
+                    && configured.settings != "{}"
+                    && !cases::are_configured(cases);
+                let hint = if is_unaware { SETTINGS_HINT } else { "" };
+                bail!("it fails its own case \"{}\": {failure}{hint}", result.name);
             }
         }
     }
