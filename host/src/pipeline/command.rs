@@ -140,18 +140,19 @@ fn run_guard(
     Reply { text, resume: response.resume.clone() }
 }
 
-/// A warning to add to a guard's reply, if the guard is not enforced here.
+/// A warning to add to a guard's reply, if the guard may do less here than it was made to.
 fn caveat(host: Host, context: &EventContext, index: usize) -> Option<String> {
     let guard = &host.generation.guards[index];
     let name = &guard.name;
     let mode = context.guards[index].mode;
-    if mode != Mode::Enforce {
+    let intended = guard.description.default_mode.max(Mode::Annotate);
+    if mode < intended {
         return Some(format!("{name} is in {mode} mode here, so it will not stop anything."));
     }
     if host.status.is_paused() {
         return Some(format!("Guards are paused, so {name} will not stop anything."));
     }
-    let mut lax = guard.policy.overrides.iter().filter(|rule| rule.mode < Mode::Enforce);
+    let mut lax = guard.policy.overrides.iter().filter(|rule| rule.mode < intended);
     let folder = lax.find_map(|rule| rule.workspace.as_ref());
     let folder = folder.filter(|_| context.event.origin.cwd.is_none())?;
     Some(format!("{name} will not stop anything in {}.", folder.display()))

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use hookgate_sdk::claims::{self, stance};
+use hookgate_sdk::conversation::Recent;
 use hookgate_sdk::evidence::{Known, Sources};
 use hookgate_sdk::exceptions::Exception;
 use hookgate_sdk::research::Research;
@@ -141,6 +142,10 @@ exceptions! {
             stance::gives_reason(sentence, start);
         "condition-given", "A race is impossible as long as the lock is held." =>
             stance::has_condition(sentence);
+        "specification", "You get a diagram that is always accurate." =>
+            ends!(sentence, start + 1, "that|which is|'s|are").is_some_and(|at| {
+                at > 1 && !sentence.before(at).is_break() && sentence.before(at).text.len() > 3
+            }) && is!(sentence.at(start + 1), "always|never");
         "derived", "Then the list is empty, which is impossible." =>
             ends!(sentence, start, "which").is_some();
     }
@@ -229,7 +234,7 @@ exceptions! {
 
 exceptions! {
     tested with |reply: &str| {
-        let read = hookgate_sdk::ToolCall::new("read", "read").tagged("file-read");
+        let read = hookgate_sdk::ToolCall::new("read", "read").tagged("file-read").tagged("git");
         test_support::ran::<crate::Certainty>(&read, "run(); cleanup() # last command");
         test_support::flags::<crate::Certainty>(reply)
     };
@@ -238,9 +243,15 @@ exceptions! {
     fn observed(sentence: &Clauses, tone: Tone, phrase: &Range<usize>, research: &Research) {
         let describes = matches!(tone, Tone::Universal | Tone::Outcome | Tone::Forecast | Tone::Evident)
             && !sentence.tokens[phrase.start.saturating_sub(1)..phrase.end].iter().any(|word| word.is_in(PROMISE));
+        "explains-the-code", "The lock is always the outer one, so the order holds." =>
+            describes && draws_a_consequence(sentence, phrase) && Recent::load().is_on_code();
         "describes-what-was-read", "The cleanup is always the last command." =>
             describes && was_read(sentence, phrase, research.all());
     }
+}
+
+fn draws_a_consequence(sentence: &Clauses, phrase: &Range<usize>) -> bool {
+    starts!(sentence, sentence.clause(phrase.start).end, ", so the|its|it|that|this").is_some()
 }
 
 /// Whether one result had half of the words that the sentence is about, and at least two.

@@ -10,6 +10,9 @@ const MAX_TOPICS: usize = 40;
 const MAX_TEXT_BYTES: usize = 300;
 const HOUR: u64 = 3_600_000;
 
+/// The key of the kept directions, which every conversation of the store shares.
+const KEPT: &str = "kept";
+
 #[settings]
 #[derive(Clone, Default)]
 pub struct Direction {
@@ -18,8 +21,12 @@ pub struct Direction {
     pub text: String,
     /// What it settles, if only one direction at a time can, such as `position`.
     pub settles: Option<String>,
+    /// It holds in every conversation, until it is dropped.
+    pub is_kept: bool,
     time: u64,
     topics: Vec<String>,
+    /// The topics of the work that was done under it, such as "flyer".
+    works: Vec<String>,
 }
 
 #[settings]
@@ -29,6 +36,9 @@ pub struct Directions {
     last_number: u32,
     /// The one that the thread's last request gave or followed, so that "it" refers to it.
     subject: Option<u32>,
+    /// Conversations do not wait for each other, so the kept ones are written only when they change.
+    #[serde(skip)]
+    has_changed_kept: bool,
 }
 
 /// As release 1.0 stored them, without their text.
@@ -48,7 +58,21 @@ impl Direction {
             text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
             text.push('…');
         }
-        Direction { number: 0, text, settles, time: context::time(), topics }
+        Direction { text, settles, time: context::time(), topics, ..Direction::default() }
+    }
+
+    /// Its number differs from one conversation to the next.
+    fn is(&self, other: &Direction) -> bool {
+        self.time == other.time && self.text == other.text
+    }
+
+    /// How long it still holds, if it was given for `hours`.
+    pub fn hours_left(&self, hours: u32) -> u64 {
+        (self.time + u64::from(hours) * HOUR).saturating_sub(context::time()).div_ceil(HOUR)
+    }
+
+    pub fn has_produced(&self, topic: &String) -> bool {
+        self.works.contains(topic)
     }
 
     /// Takes out of its topics what it turns away from, as in "instead of the audit layer".
@@ -58,7 +82,7 @@ impl Direction {
     }
 
     /// How many of `topics` it has. "Auditor" meets "audit".
-    fn shares(&self, topics: &[String]) -> usize {
+    pub fn shares(&self, topics: &[String]) -> usize {
         let extends = |long: &str, short: &str| {
             long.strip_prefix(short).is_some_and(|end| matches!(end, "" | "or" | "er"))
         };
@@ -71,8 +95,16 @@ impl Direction {
 impl Directions {
     pub fn load(hours: u32) -> Self {
         let mut directions = Scope::Session.get("held").unwrap_or_else(Self::former);
-        let now = context::time();
-        directions.held.retain(|held| now.saturating_sub(held.time) < u64::from(hours) * HOUR);
+        let mut kept: Vec<Direction> = Scope::Store.get(KEPT).unwrap_or_default();
+        directions.held.retain(|held| match held.is_kept {
+            true => kept.iter().any(|other| other.is(held)),
+            false => held.hours_left(hours) > 0,
+        });
+        kept.retain(|other| !directions.held.iter().any(|held| held.is(other)));
+        for direction in kept {
+            directions.last_number += 1;
+            directions.held.push(Direction { number: directions.last_number, ..direction });
+        }
         directions
     }
 
@@ -95,6 +127,9 @@ impl Directions {
         if self.last_number > 0 {
             Scope::Session.set("held", self);
         }
+        if self.has_changed_kept {
+            Scope::Store.set(KEPT, &self.held.iter().filter(|held| held.is_kept).collect::<Vec<_>>());
+        }
     }
 
     pub fn all(&self) -> &[Direction] {
@@ -103,34 +138,53 @@ impl Directions {
 
     /// Adds it in place of any that settles the same thing, and returns its number.
     pub fn add(&mut self, direction: Direction) -> u32 {
-        self.held.retain(|old| old.settles.is_none() || old.settles != direction.settles);
-        if self.held.len() == MAX_DIRECTIONS {
-            self.held.remove(0);
-        }
+        self.remove_if(|old| old.settles.is_some() && old.settles == direction.settles);
+        let passing = || self.held.iter().filter(|held| !held.is_kept);
+        let oldest = passing().rev().nth(MAX_DIRECTIONS - 1).map(|held| held.number);
+        self.remove_if(|held| Some(held.number) == oldest);
+        self.has_changed_kept |= direction.is_kept;
         self.last_number += 1;
         self.held.push(Direction { number: self.last_number, ..direction });
         self.subject = Some(self.last_number);
         self.last_number
     }
 
-    pub fn remove(&mut self, number: u32) -> Option<Direction> {
-        let at = self.held.iter().position(|held| held.number == number)?;
-        Some(self.held.remove(at))
+    /// Makes it hold in every conversation. False if too many do already.
+    pub fn keep(&mut self, number: u32) -> bool {
+        let others = self.held.iter().filter(|held| held.is_kept && held.number != number);
+        let has_room = others.count() < MAX_DIRECTIONS;
+        for held in self.held.iter_mut().filter(|held| has_room && held.number == number) {
+            held.is_kept = true;
+            self.has_changed_kept = true;
+        }
+        has_room
     }
 
-    pub fn clear(&mut self) {
-        self.held.clear();
+    /// Returns whether there was any.
+    pub fn remove_if(&mut self, is_gone: impl Fn(&Direction) -> bool) -> bool {
+        let gone: Vec<_> = self.held.extract_if(.., |held| is_gone(held)).collect();
+        self.has_changed_kept |= gone.iter().any(|held| held.is_kept);
+        !gone.is_empty()
     }
 
     /// Drops those that have most of `topics`, or with no topics the one being spoken of. Returns
     /// whether there was any.
     pub fn withdraw(&mut self, topics: &[String]) -> bool {
-        let (before, subject) = (self.held.len(), self.subject);
-        self.held.retain(|held| match topics {
-            [] => Some(held.number) != subject,
-            _ => held.shares(topics) * 2 <= topics.len(),
-        });
-        self.held.len() < before
+        let subject = self.subject;
+        self.remove_if(|held| match topics {
+            [] => Some(held.number) == subject,
+            _ => held.shares(topics) * 2 > topics.len(),
+        })
+    }
+
+    /// Notes that a request with these `topics` carries out that direction.
+    pub fn follow(&mut self, number: u32, topics: &[String]) {
+        self.subject = Some(number);
+        if let Some(held) = self.held.iter_mut().find(|held| held.number == number) {
+            held.works.retain(|work| !topics.contains(work));
+            held.works.extend_from_slice(topics);
+            held.works.drain(..held.works.len().saturating_sub(MAX_TOPICS));
+        }
     }
 
     /// The one that shares most with `topics`; of equals, the latest.
@@ -145,7 +199,8 @@ impl Directions {
         self.held.iter().find(|held| Some(held.number) == self.subject)
     }
 
-    pub fn set_subject(&mut self, number: Option<u32>) {
-        self.subject = number;
+    /// The thread has turned to something else.
+    pub fn leave(&mut self) {
+        self.subject = None;
     }
 }

@@ -51,6 +51,16 @@ pub fn names_a_matter(words: &[Word]) -> bool {
     WORLDLY.occurs_in(words) || CRAFT.occurs_in(words)
 }
 
+/// Whether they name a text that is written for others.
+pub fn names_a_text(words: &[Word]) -> bool {
+    DELIVERABLE.occurs_in(words) || reception::names_a_document(words)
+}
+
+/// Whether the sender speaks for a team.
+pub fn has_stake(words: &[Word]) -> bool {
+    STAKE.occurs_in(words)
+}
+
 /// How strongly the words speak of markets, money and people.
 pub fn worldliness(words: &[Word]) -> usize {
     let count = |list: &Phrases| list.find_all(words).count();

@@ -5,6 +5,7 @@
 
 mod commands;
 mod direction;
+mod following;
 mod judgment;
 mod knowledge;
 mod opening;
@@ -75,7 +76,7 @@ impl Guard for ModeClassifier {
 
     fn command(&self, usage: &str, argument: &str) -> Reply {
         let mut directions = Directions::load(self.direction_hours);
-        let reply = commands::run(&mut directions, usage, argument);
+        let reply = commands::run(&mut directions, self.direction_hours, usage, argument);
         directions.save();
         Reply::new(reply)
     }
@@ -103,6 +104,9 @@ impl ModeClassifier {
         Scope::Run.publish("mode", &class.work);
         Scope::Run.publish("reason", &reason);
         Scope::Run.publish("subject", &class.subject);
+        if reason == thread::GOES_ON {
+            Scope::Run.publish("follow_up", &true);
+        }
         if class.is_unsure {
             Scope::Run.publish("unsure", &true);
         }
@@ -143,6 +147,11 @@ fn effort(class: Class, directions: &Directions) -> String {
              offer alternatives.",
             direction.number, direction.text
         ),
+        _ if class.subject == Subject::Wording => {
+            "Mode: practice. This needs judgment. Work out what the request is aiming at before you \
+             answer."
+                .into()
+        }
         _ => {
             let research = match class.subject {
                 Subject::Code => "read the code that it concerns",

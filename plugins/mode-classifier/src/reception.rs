@@ -16,6 +16,10 @@ pub fn at_stake<'a>(prose: &Prose<'a>, is_exercise: bool) -> Option<&'a str> {
     listed.or_else(|| composition(words).filter(|_| !is_exercise)).map(|words| prose.quote(words))
 }
 
+pub fn names_a_document(words: &[Word]) -> bool {
+    DOCUMENT.occurs_in(words) || GENRE.occurs_in(words)
+}
+
 /// "Draft a short letter", on whatever technology.
 fn composition<'w, 't>(words: &'w [Word<'t>]) -> Option<&'w [Word<'t>]> {
     COMPOSE.find_all(words).find_map(|verb| {

@@ -4,7 +4,7 @@ use hookgate_sdk::inbound::{Message, Need, after_preamble, find_phrase, is_musin
 use hookgate_sdk::text::{Phrases, Prose, Sentence, Word};
 use hookgate_sdk::{exceptions, phrase_lists, word_is};
 
-use crate::knowledge;
+use crate::{knowledge, subject};
 use crate::opening::{OPERATION, any_opening, opening};
 
 phrase_lists!("words/routine.txt");
@@ -33,10 +33,17 @@ pub fn technical_words(words: &[Word]) -> usize {
     [&TECHNOLOGY, &CODE, &VERSION_CONTROL].iter().map(|list| list.find_all(words).count()).sum()
 }
 
+pub fn reports_fault(words: &[Word]) -> bool {
+    FAULT.occurs_in(words) && technical_words(words) > 0
+}
+
 pub fn evidence(message: &Message, prose: &Prose, extra: &[String]) -> Option<Evidence> {
     prose.unless(exception(prose), prose.words())?;
     if let Some(words) = recall(prose) {
         return Some(Evidence { words: words.into(), strength: Strength::Recall });
+    }
+    if let Some(words) = message.asks_for_records() {
+        return Some(Evidence { words: words.into(), strength: Strength::Concrete });
     }
     if let Some(need) = message.needs().first() {
         prose.unless(look_up_exception(need, prose), prose.words())?;
@@ -63,6 +70,8 @@ exceptions! {
         "design-talk-beside", "Show the last commit. Do we keep it that way?" =>
             matches!(need.category, "git" | "file")
                 && prose.sentences().any(|sentence| is_musing(prose, &sentence));
+        "research-wanted", "Look up what Initech lacks and put it in the README." =>
+            need.category == "file" && subject::asks_for_research(prose);
         "text-wanted", "Draft three lines on today's weather." =>
             need.category == "current_facts" && any_opening(prose, &COMPOSING).is_some();
     }

@@ -1,10 +1,12 @@
-//! How a message gives, withdraws or follows a direction.
+//! How a message gives or withdraws a direction.
 
 use hookgate_sdk::inbound::{Message, after_preamble, clauses, find_phrase, topic};
 use hookgate_sdk::text::{Prose, Sentence, Word};
 use hookgate_sdk::{phrase_lists, word_is};
 
 use crate::direction::{Direction, Directions};
+use crate::following::{asks_for_work, has_question};
+use crate::{judgment, routine};
 
 phrase_lists!("words/direction.txt");
 
@@ -22,9 +24,12 @@ pub fn steer(message: &Message, directions: &mut Directions, extra: &[String]) -
             });
             withdrawn.extend(object.unwrap_or_default());
             // In "lead with cost instead of the audit layer", the clause also gives one.
-            let rest = object.map_or(clause, |object| &clause[..clause.len() - object.len()]);
-            let is_spent = object.is_some() && WITHDRAWAL.starts(without_subject(rest)).is_some();
-            if cue.is_none() && !is_spent {
+            let rest = match (object, IN_PLACE_OF.find(clause)) {
+                (Some(_), Some(turn)) => &clause[..turn.start],
+                (Some(_), None) => &[],
+                (None, _) => clause,
+            };
+            if cue.is_none() {
                 cue = given(&prose, rest, extra).map(|words| (words, clause));
             }
         }
@@ -53,12 +58,21 @@ fn without_subject<'w, 't>(clause: &'w [Word<'t>]) -> &'w [Word<'t>] {
     &clause[usize::from(has_subject)..]
 }
 
-/// What the clause takes back: "forget the audit layer", "… instead of the audit layer".
+/// What the clause takes back: "forget the audit layer", "the audit layer is dead", "… instead of
+/// the audit layer".
 fn withdrawal<'w, 't>(clause: &'w [Word<'t>]) -> Option<&'w [Word<'t>]> {
     let order = without_subject(clause);
-    let object = match WITHDRAWAL.starts(order) {
-        Some(verb) => &order[verb..],
-        None => &clause[IN_PLACE_OF.find(clause)?.end..],
+    let ended = || ENDED.find(order).filter(|verdict| verdict.end + 2 >= order.len());
+    // "Don't target schools after all"
+    let reversed = || Some((NEGATION.find(order)?.end, REVERSAL.find(order)?.start));
+    let object = if let Some(verb) = WITHDRAWAL.starts(order) {
+        &order[verb..]
+    } else if let Some(verdict) = ended() {
+        &order[..verdict.start]
+    } else if let Some((start, end)) = reversed() {
+        order.get(start..end)?
+    } else {
+        &clause[IN_PLACE_OF.find(clause)?.end..]
     };
     (!object.is_empty()).then_some(object)
 }
@@ -67,7 +81,10 @@ fn withdrawal<'w, 't>(clause: &'w [Word<'t>]) -> Option<&'w [Word<'t>]> {
 fn given<'a>(prose: &Prose<'a>, clause: &[Word], extra: &'a [String]) -> Option<&'a str> {
     let order = without_subject(clause);
     let steering = || Some(prose.quote(&order[..STEERING.starts(order)?]));
-    prose.find(&DECISION, clause).or_else(steering).or(find_phrase(extra, clause))
+    // "I think the build is broken" reports a fault.
+    let view = || prose.find(&VIEW, clause).filter(|_| !routine::reports_fault(clause));
+    let steering = || steering().filter(|_| WITHDRAWAL.starts(order).is_none());
+    prose.find(&DECISION, clause).or_else(view).or_else(steering).or(find_phrase(extra, clause))
 }
 
 fn changes_course(sentence: &Sentence) -> bool {
@@ -75,47 +92,12 @@ fn changes_course(sentence: &Sentence) -> bool {
         || sentence.words.last().is_some_and(|word| word_is!(word, "instead"))
 }
 
-/// The direction that a request for work carries out.
-pub fn followed<'d>(prose: &Prose, directions: &'d Directions) -> Option<&'d Direction> {
-    let words = prose.words();
-    let latest = directions.all().last().filter(|_| asks_for_work(prose))?;
-    // "Based on what Ana said"
-    let is_cited = CITATION.occurs_in(words)
-        || words
-            .windows(3)
-            .any(|three| word_is!(three[0], "what|as|like") && word_is!(three[2], "said|decided"));
-    directions
-        .about(&words.iter().filter_map(topic).collect::<Vec<_>>())
-        .or(directions.subject().filter(|_| is_cited || BACK_REFERENCE.occurs_in(words)))
-        .or(is_cited.then_some(latest))
-}
-
-fn asks_for_work(prose: &Prose) -> bool {
-    prose.sentences().any(|sentence| {
-        clauses(prose, sentence.words).map(after_preamble).any(|clause| {
-            // "Do we…?" is a question.
-            PRODUCING.starts(clause).is_some()
-                && !(sentence.is_question() && word_is!(clause[0], "do"))
-        })
-    })
-}
-
-/// Whether the message states a view: it neither asks a question nor asks for work.
+/// Whether the message states a view on the shared work: it neither asks a question nor asks for
+/// work, and is no news of the sender's day.
 pub fn is_statement(prose: &Prose) -> bool {
-    prose.words().iter().filter_map(topic).count() >= 3
+    let words = prose.words();
+    words.iter().filter_map(topic).count() >= 3
+        && (judgment::has_stake(words) || judgment::worldliness(words) > 0)
         && !has_question(prose)
         && !asks_for_work(prose)
-}
-
-/// Whether it asks something, with a question mark or without. "Can you…?" and "do it" are orders.
-pub fn has_question(prose: &Prose) -> bool {
-    prose.sentences().any(|sentence| {
-        let request = after_preamble(sentence.words);
-        (sentence.is_question() || QUESTION_WORD.starts(request).is_some())
-            && (PRODUCING.starts(request).is_none() || is_do_question(request))
-    })
-}
-
-fn is_do_question(words: &[Word]) -> bool {
-    matches!(words, [verb, who, ..] if word_is!(verb, "do") && word_is!(who, "i|we|you|they|people"))
 }

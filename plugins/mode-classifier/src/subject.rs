@@ -2,11 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use hookgate_sdk::inbound::{Message, topic};
+use hookgate_sdk::inbound::{Message, after_preamble, clauses, topic};
+use hookgate_sdk::phrase_lists;
 use hookgate_sdk::serde::{Deserialize, Serialize};
 use hookgate_sdk::text::{Prose, Word};
 
-use crate::{judgment, routine};
+use crate::opening::any_opening;
+use crate::{following, judgment, routine};
+
+phrase_lists!("words/subject.txt");
+
+/// A longer account of one's affairs is told to get advice.
+const MAX_CHAT_WORDS: usize = 12;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(crate = "hookgate_sdk::serde", rename_all = "lowercase")]
@@ -14,6 +21,8 @@ pub enum Subject {
     Code,
     /// Markets, money and people.
     World,
+    /// Chat, or a text to make up. No source holds the answer.
+    Wording,
     #[default]
     Unclear,
 }
@@ -28,14 +37,45 @@ impl Subject {
         let code = routine::technical_words(&others)
             + usize::from(has_term)
             + 2 * usize::from(message.has_code());
-        if judgment::worldliness(&others) > code.max(1) {
+        let worldliness = judgment::worldliness(&others);
+        if worldliness > code.max(1) || asks_for_research(prose) {
             Subject::World
+        } else if worldliness == 0 && (asks_to_make_up(prose) || (code == 0 && only_tells(prose))) {
+            Subject::Wording
         } else if code > usize::from(names_an_outsider(prose)) {
             Subject::Code
         } else {
             Subject::Unclear
         }
     }
+}
+
+/// "Look up what Initech offers"
+pub fn asks_for_research(prose: &Prose) -> bool {
+    any_opening(prose, &RESEARCH).is_some() && names_an_outsider(prose)
+}
+
+/// "Write a toast", "give me five names for a kitten"
+fn asks_to_make_up(prose: &Prose) -> bool {
+    prose.sentences().flat_map(|sentence| clauses(prose, sentence.words)).any(|clause| {
+        let request = after_preamble(clause);
+        MAKING.starts(request).is_some_and(|verb| {
+            MADE_UP.occurs_in(&request[verb..request.len().min(verb + 6)])
+        })
+    })
+}
+
+/// Whether the sender tells of themselves, and asks for nothing.
+fn only_tells(prose: &Prose) -> bool {
+    let words = prose.words();
+    let requests = prose.sentences().map(|sentence| after_preamble(sentence.words));
+    let mut requests = requests.filter(|request| !request.is_empty()).peekable();
+    words.len() <= MAX_CHAT_WORDS
+        && requests.peek().is_some()
+        && requests.all(|request| TELLING.starts(request).is_some())
+        && !NEED.occurs_in(words)
+        && !following::has_question(prose)
+        && judgment::asked_for(prose).is_none()
 }
 
 /// A name within a sentence, other than a technology's. "Our CLI" beside one may be a product.

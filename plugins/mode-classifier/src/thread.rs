@@ -10,7 +10,7 @@ use hookgate_sdk::text::Prose;
 use crate::direction::{Direction, Directions};
 use crate::routine::{self, Strength};
 use crate::subject::Subject;
-use crate::{ModeClassifier, judgment, steering};
+use crate::{ModeClassifier, following, judgment, steering};
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(crate = "hookgate_sdk::serde", rename_all = "lowercase")]
@@ -30,7 +30,7 @@ pub struct Class {
 }
 
 const UNSURE: Class = Class { work: Work::Practice, subject: Subject::Unclear, is_unsure: true };
-const GOES_ON: &str = "goes on with the last request";
+pub const GOES_ON: &str = "goes on with the last request";
 
 pub struct Thread {
     pub directions: Directions,
@@ -78,7 +78,9 @@ impl Thread {
             subject => subject,
         };
         let class = |work| Class { work, subject, is_unsure: false };
+        let followed = following::followed(&prose, subject, &self.directions).map(|held| held.number);
         if is_practitioner
+            && !(followed.is_some() && following::asks_for_a_thing(&prose))
             && let Some(done) =
                 steering::steer(message, &mut self.directions, &settings.direction_words)
         {
@@ -95,13 +97,11 @@ impl Thread {
             let strength = evidence.as_ref().map_or(Strength::Loose, |evidence| evidence.strength);
             sign = judgment::subject(&prose, strength, is_on_code);
             if let (None, Some(evidence)) = (sign, evidence) {
-                self.directions.set_subject(None);
+                self.directions.leave();
                 return (class(Work::Library), format!("routine: “{}”", evidence.words));
             }
-            if let Some(number) =
-                steering::followed(&prose, &self.directions).map(|held| held.number)
-            {
-                self.directions.set_subject(Some(number));
+            if let Some(number) = followed {
+                self.directions.follow(number, &following::topics(prose.words()));
                 return (class(Work::Directed), format!("carries out direction {number}"));
             }
             let continued = self.continued();
@@ -119,7 +119,7 @@ impl Thread {
             }
             let muses = || prose.sentences().any(|sentence| is_musing(&prose, &sentence));
             if sign.is_none() && (is_pasted || (is_on_code && !muses())) {
-                self.directions.set_subject(None);
+                self.directions.leave();
                 let reason =
                     if is_pasted { "pasted output" } else { "goes on with the work on code" };
                 return (class(Work::Library), reason.into());
@@ -128,7 +128,7 @@ impl Thread {
         if is_practitioner && steering::is_statement(&prose) {
             self.directions.add(Direction::new(message.text(), None));
         } else {
-            self.directions.set_subject(None);
+            self.directions.leave();
         }
         match sign {
             Some(words) => (class(Work::Practice), format!("judgment: “{words}”")),
@@ -153,6 +153,6 @@ impl Thread {
 /// Whether it is a follow-up. A short question that names anything, as "Will it sell?" does, is new.
 fn leans_on_last(message: &Message, prose: &Prose) -> bool {
     let asks_anew =
-        steering::has_question(prose) && prose.words().iter().any(|word| topic(word).is_some());
-    message.is_elliptical() || (message.is_follow_up() && !asks_anew)
+        following::has_question(prose) && prose.words().iter().any(|word| topic(word).is_some());
+    message.is_elliptical() || message.is_revision() || (message.is_follow_up() && !asks_anew)
 }

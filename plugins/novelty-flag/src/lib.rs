@@ -1,7 +1,10 @@
 //! Flags a substantial answer to a request for judgment, if no recent research bears on it.
 
 mod research;
+mod restatement;
+mod topics;
 
+use hookgate_sdk::inbound::Message;
 use hookgate_sdk::text::{self, Prose};
 use hookgate_sdk::{
     Delivery, Finding, Guard, Mode, ToolCall, context, guard, ledger, settings, state,
@@ -37,13 +40,16 @@ impl Guard for NoveltyFlag {
 
     fn message_sending(&self, text: &str) -> Delivery {
         let fact = |name: &str| state::fact::<String>(name);
-        // Small talk is library work.
-        let is_judgment = context::run_known()
-            && !matches!(fact("mode-classifier.mode").as_deref(), Some("library" | "directed"))
-            && context::is_reply()
-            && self.is_substantial(text);
+        if !context::run_known() || !context::is_reply() || !self.is_substantial(text) {
+            return Delivery::keep();
+        }
         let subject = fact("mode-classifier.subject");
-        if !is_judgment || self.has_investigated(text, subject.as_deref()) {
+        // Small talk is library work.
+        let is_backed = matches!(fact("mode-classifier.mode").as_deref(), Some("library" | "directed"))
+            || subject.as_deref() == Some("wording")
+            || self.has_investigated(text, subject.as_deref());
+        restatement::remember(is_backed);
+        if is_backed {
             return Delivery::keep();
         }
         let lack = if research::has_searched() {
@@ -82,8 +88,12 @@ impl NoveltyFlag {
 
     fn has_investigated(&self, answer: &str, subject: Option<&str>) -> bool {
         let mut listed = self.tags.iter().flat_map(|tag| ledger::run().tagged(tag).calls());
-        let exchange = Exchange::new(answer);
+        let prompt = ledger::prompt().map(|prompt| prompt.text).unwrap_or_default();
+        let request = Message::request(&prompt);
+        let exchange = Exchange::new(&request, answer);
         listed.any(|call| call.may_have_succeeded())
+            || restatement::reworks_backed_answer(&request)
+            || restatement::retells(&prompt, answer)
             || exchange.rests_on_workspace(subject)
             || exchange.rests_on_web()
     }

@@ -8,41 +8,15 @@ use hookgate_sdk::state::{self, Scope};
 use hookgate_sdk::text::words;
 use hookgate_sdk::{Effect, ToolCall};
 
-/// How much of a text is read for its topics, and how many are kept.
-const OPENING_BYTES: usize = 2000;
-const MAX_TOPICS: usize = 60;
+use crate::topics::Topics;
+
+/// How much of an answer is read for code.
+const READ_BYTES: usize = 16 << 10;
 /// An answer with this many code spans is about code, whatever the request seemed to be about.
 const MANY_SPANS: usize = 3;
 /// The ledger's positions of the latest searches of files that found nothing.
 const FRUITLESS: &str = "fruitless";
 const MAX_FRUITLESS: usize = 48;
-
-/// What a text is about: the stem of each topic, with the word as written.
-struct Topics(Vec<(String, String)>);
-
-impl Topics {
-    fn of(text: &str) -> Self {
-        let mut topics: Vec<(String, String)> = Vec::new();
-        for word in
-            words(evidence::head(text, OPENING_BYTES)).iter().filter(|word| !word.is_number())
-        {
-            if let Some(stem) = topic(word).filter(|stem| topics.iter().all(|(own, _)| own != stem))
-            {
-                topics.push((stem, word.text.to_lowercase()));
-            }
-        }
-        topics.truncate(MAX_TOPICS);
-        Topics(topics)
-    }
-
-    fn has(&self, stem: &str) -> bool {
-        self.0.iter().any(|(own, _)| own == stem)
-    }
-
-    fn text(&self) -> String {
-        self.0.iter().map(|(_, word)| word.as_str()).collect::<Vec<_>>().join(" ")
-    }
-}
 
 /// A request and its answer.
 pub struct Exchange<'a> {
@@ -52,10 +26,8 @@ pub struct Exchange<'a> {
 }
 
 impl<'a> Exchange<'a> {
-    pub fn new(answer: &'a str) -> Self {
-        let request = ledger::prompt().map(|prompt| prompt.text).unwrap_or_default();
-        let asked = Topics::of(Message::request(&request).text());
-        Exchange { answer, asked, answered: Topics::of(answer) }
+    pub fn new(request: &Message, answer: &'a str) -> Self {
+        Exchange { answer, asked: Topics::of(request.text()), answered: Topics::of(answer) }
     }
 
     /// Whether it is about the workspace, and the agent has looked there. `subject` is the
@@ -72,7 +44,7 @@ impl<'a> Exchange<'a> {
             _ if is_report() => true,
             Some("code") => has_looked,
             _ => {
-                (has_looked && Message::new(self.answer).has_code())
+                (has_looked && Message::new(evidence::head(self.answer, READ_BYTES)).has_code())
                     || looks().any(|call| self.names_a_file_of(&call.facts))
                     || has_led_to_code()
             }
@@ -93,7 +65,7 @@ impl<'a> Exchange<'a> {
         };
         // Not every agent reports a subagent's own calls.
         if calls("delegate")
-            .any(|call| self.shared(&Topics::of(&call.summary)) > self.answered.0.len() / 5)
+            .any(|call| self.shared(&Topics::of(&call.summary)) > self.answered.count() / 5)
         {
             return true;
         }
@@ -107,7 +79,7 @@ impl<'a> Exchange<'a> {
         let web = Sources::since(start).only(evidence::is_web);
         let this_run = ledger::prompt().map_or(0, |prompt| prompt.revision);
         // Any long page shares a few words with any answer.
-        match web.about_some(&self.answered.text(), (self.answered.0.len() / 5).max(3)) {
+        match web.about_some(&self.answered.text(), (self.answered.count() / 5).max(3)) {
             Known::Yes => true,
             // The results are not known in full, so what was asked for has to tell.
             Known::Unknown => queries.iter().any(|(call, query)| {
@@ -115,14 +87,14 @@ impl<'a> Exchange<'a> {
                     || (call.position > this_run && !call.facts.has_tag("search"))
             }),
             Known::No => queries.iter().any(|(_, query)| {
-                self.shared(query) * 3 > query.0.len() * 2
+                self.shared(query) * 3 > query.count() * 2
                     && web.about_some(&query.text(), 1) == Known::Yes
             }),
         }
     }
 
     fn shared(&self, other: &Topics) -> usize {
-        other.0.iter().filter(|(stem, _)| self.asked.has(stem) || self.answered.has(stem)).count()
+        other.stems().filter(|stem| self.asked.has(stem) || self.answered.has(stem)).count()
     }
 }
 

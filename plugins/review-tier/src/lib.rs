@@ -72,6 +72,9 @@ fn gives_a_view(reply: &str) -> bool {
     if subject.as_deref() == Some("world") {
         return true;
     }
+    if subject.as_deref() == Some("wording") {
+        return !is_unsure;
+    }
     let mut calls = ledger::run().calls();
     calls.retain(ledger::Call::may_have_succeeded);
     let is_on_code = subject.as_deref() == Some("code")

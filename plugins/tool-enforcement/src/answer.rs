@@ -1,17 +1,29 @@
 //! Answers that need no tool behind them.
 
+use hookgate_sdk::evidence::head;
 use hookgate_sdk::inbound::is_silence;
-use hookgate_sdk::text::{Prose, Sentence};
+use hookgate_sdk::text::{LineKind, Prose, Sentence, lines, words};
 use hookgate_sdk::{exceptions, phrase_lists, word_is};
 
 phrase_lists!("words/answer.txt");
 
 /// A reply with this many words says more than its question or its promise.
 const MIN_WORDS_OF_SUBSTANCE: usize = 80;
+const READ_BYTES: usize = 32 << 10;
 
 pub fn claims_nothing(answer: &str) -> bool {
-    let prose = Prose::new(answer);
+    let prose = Prose::new(head(answer, READ_BYTES));
     prose.unless(exception(answer, &prose), prose.words()).is_none()
+}
+
+/// Whether it opens with a command line for the user to run.
+pub fn gives_a_command(answer: &str) -> bool {
+    lines(answer).take(4).any(|line| matches!(line.kind, LineKind::Code("bash" | "sh" | "zsh")))
+}
+
+/// "Already done."
+pub fn says_already(answer: &str) -> bool {
+    words(head(answer, 80)).iter().any(|word| word_is!(word, "already"))
 }
 
 exceptions! {

@@ -1,7 +1,10 @@
 //! Which calls can supply which category. "Some tool ran" proves nothing.
 
 use hookgate_sdk::conversation::{self, Recent};
-use hookgate_sdk::{Effect, ToolCall, ledger};
+use hookgate_sdk::ledger::{self, Call};
+use hookgate_sdk::{Effect, ToolCall};
+
+use crate::RECORDS;
 
 /// The category in a user's words.
 pub fn subject(category: &str) -> &'static str {
@@ -13,6 +16,7 @@ pub fn subject(category: &str) -> &'static str {
         "file" => "file contents",
         "git" => "git state",
         "network" => "network state",
+        RECORDS => "your mail or calendar",
         _ => "current facts",
     }
 }
@@ -62,6 +66,12 @@ pub fn fits(category: &str, call: &ToolCall, extra: &[String]) -> bool {
             tagged(&["network", "fetch", "system", "compute"])
                 || reads_under(&["/proc/", "/sys/", "/etc/"])
         }
+        RECORDS => {
+            // Such programs and tools go by many names, so only what plainly cannot is ruled out.
+            tagged(&["email", "schedule", "memory"])
+                || !(tagged(&["search", "time", "git", "test", "build", "lint", "file-edit"])
+                    || (call.has_tag("shell") && only_reads_workspace(call)))
+        }
         _ => tagged(&["search", "fetch", "network"]) || call.external,
     }
 }
@@ -80,8 +90,19 @@ pub fn is_at_hand(category: &str, cue: &str, recent: &Recent) -> bool {
         "file" if calls().flat_map(|call| &call.paths).any(|file| file.path.ends_with(&name)) => {
             true
         }
-        _ => recent.is_on_code() || calls().any(|call| call.has_tag("file-search")),
+        _ => {
+            let explores = |call: &ToolCall| call.has_tag("file-search") || call.has_tag("delegate");
+            let is_work = |call: &Call| call.may_have_succeeded() && call.facts.has_side_effect();
+            recent.is_on_code() || calls().any(explores) || ledger::run().calls().iter().any(is_work)
+        }
     }
+}
+
+/// Whether the last change that the agent made was a commit or a push.
+pub fn has_just_committed(recent: &Recent) -> bool {
+    let commits = |call: &Call| call.facts.has_tag("git-commit") || call.facts.has_tag("git-push");
+    let last = recent.calls().iter().rfind(|call| commits(call) || call.facts.has_tag("file-edit"));
+    last.is_some_and(|call| commits(call) && call.may_have_succeeded())
 }
 
 /// `ls` and `cat README.md` show nothing of the machine, though `ls /dev` and `echo $PATH` do.

@@ -18,6 +18,9 @@ use hookgate_sdk::{
 
 const RULE: &str = "tool-required";
 
+/// The category of the owner's own mail and calendar.
+const RECORDS: &str = "mail_calendar";
+
 const INSTRUCTIONS: &str = "## Answers that need a tool
 Never answer these from memory, however sure you are. Call a tool and report what it returns.
 - Arithmetic and other calculations: run code.
@@ -28,6 +31,7 @@ Never answer these from memory, however sure you are. Call a tool and report wha
 - Git branches, history and changes: run git.
 - Current facts, such as news, weather, prices and releases: search the web.
 - Network state, such as ports, DNS and reachability: test it.
+- The user's mail and calendar: read them.
 If no tool can tell you, say that you could not check.";
 
 #[settings]
@@ -52,8 +56,9 @@ impl Guard for ToolEnforcement {
 
     fn check(&self) -> Result<(), String> {
         let mut named = self.phrases.keys().chain(self.tools.keys()).chain(&self.skip);
-        match named.find(|name| !CATEGORIES.contains(&name.as_str())) {
-            Some(name) => Err(format!("`{name}` is no category; use {}", CATEGORIES.join(", "))),
+        let categories = [&CATEGORIES[..], &[RECORDS]].concat();
+        match named.find(|name| !categories.contains(&name.as_str())) {
+            Some(name) => Err(format!("`{name}` is no category; use {}", categories.join(", "))),
             None => Ok(()),
         }
     }
@@ -112,6 +117,11 @@ impl ToolEnforcement {
             needs.iter().filter(|need| !need.is_direct).map(|need| need.category).collect();
         let mut cues: Cues =
             needs.into_iter().map(|need| (need.category.into(), need.words)).collect();
+        if let Some(words) = message.asks_for_records() {
+            // "When is my next meeting today?" is for the calendar, and not for the clock or the news.
+            cues.retain(|category, cue| !(words.contains(cue.as_str()) && category != "file"));
+            cues.insert(RECORDS.into(), words.into());
+        }
         for (category, phrases) in &self.phrases {
             if let Some(phrase) = find_phrase(phrases, message.prose().words()) {
                 cues.insert(category.clone(), phrase.into());
@@ -141,7 +151,13 @@ impl ToolEnforcement {
             let mentioned: Vec<String> = Scope::Run.get("mentioned").unwrap_or_default();
             let recent = Recent::load();
             cues.retain(|category, cue| {
-                !(mentioned.contains(category) && evidence::is_at_hand(category, cue, &recent))
+                let is_settled = || {
+                    evidence::is_at_hand(category, cue, &recent) || answer::gives_a_command(answer)
+                };
+                let was_done = category == "git"
+                    && evidence::has_just_committed(&recent)
+                    && answer::says_already(answer);
+                !(was_done || (mentioned.contains(category) && is_settled()))
             });
         }
         thread::leave(&cues, answer);

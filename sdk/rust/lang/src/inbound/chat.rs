@@ -39,7 +39,7 @@ pub(super) fn is_small_talk(text: &str) -> bool {
         return false;
     }
     let mut words = words(text);
-    if let Some(at) = (1..words.len()).find(|at| is_name(text, &words, *at)) {
+    if let Some(at) = (0..words.len()).find(|at| is_name(text, &words, *at)) {
         words.remove(at);
     }
     let is_emoji = words.is_empty() && !text.is_ascii();
@@ -48,14 +48,15 @@ pub(super) fn is_small_talk(text: &str) -> bool {
             && made_of(&words, &[&GREETING, &PLEASANTRY, &PADDING]))
 }
 
-/// The name in "thanks robin", "Hey Robin, …" or "nice work robin".
+/// The name in "thanks robin", "Robin, thanks" or "nice work robin".
 fn is_name(text: &str, words: &[Word], at: usize) -> bool {
     let (before, rest) = words.split_at(at);
     let follows = |list: &Phrases, least: usize| {
         list.find_all(before).any(|phrase| phrase.end == at && phrase.len() >= least)
     };
     let is_addressed = (follows(&GREETING, 1) && !text[rest[0].end()..].starts_with('?'))
-        || follows(&PLEASANTRY, 2);
+        || follows(&PLEASANTRY, 2)
+        || (at == 0 && text[rest[0].end()..].starts_with(',') && GREETING.starts(&rest[1..]).is_some());
     let lists = [&GREETING, &PLEASANTRY, &PADDING, &GO_AHEAD, &TERSE_REQUEST];
     is_addressed
         && !rest[0].is_number()

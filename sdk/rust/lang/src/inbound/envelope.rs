@@ -97,6 +97,12 @@ pub(super) fn opens_with_tag(text: &str) -> bool {
     tag(text.trim_start()).is_some()
 }
 
+/// "[Background process 7 has ended]". A label such as "[urgent]" is shorter.
+pub(super) fn opens_with_banner(text: &str) -> bool {
+    let banner = text.strip_prefix('[').and_then(|rest| rest.split([']', '\n']).next());
+    banner.is_some_and(|banner| banner.split_whitespace().nth(2).is_some())
+}
+
 /// Agents' tags have names of several words, unlike HTML's.
 fn tag(line: &str) -> Option<&str> {
     let name = line.strip_prefix('<')?.split(['>', ' ']).next()?;

@@ -1,10 +1,12 @@
 //! Messages that mean something only after the turn before them.
 
 use super::message::Message;
-use super::shape::{after_preamble, opens_request};
+use super::shape::{after_preamble, clauses, opens_request};
 use super::topics::topic;
 use crate::text::{Word, words};
-use crate::word_is;
+use crate::{phrase_lists, word_is};
+
+phrase_lists!("words/follow_up.txt");
 
 /// A longer message stands on its own.
 const MAX_BYTES: usize = 100;
@@ -48,6 +50,24 @@ impl Message {
         (1..=4).contains(&rest.len()) && !is_clause
     }
 
+    /// Whether it asks for the last answer in another form: "less formal, and cut the intro",
+    /// "can you do a version for print?", "put that in a table".
+    pub fn is_revision(&self) -> bool {
+        if self.text().len() > 2 * MAX_BYTES {
+            return false;
+        }
+        let prose = self.prose();
+        prose.sentences().any(|sentence| {
+            clauses(&prose, sentence.words).map(after_preamble).any(|clause| {
+                let reworks = REWORKING.starts(clause).is_some_and(|verb| {
+                    let object = &clause[verb..clause.len().min(verb + 4)];
+                    LAST_ANSWER.starts(object).is_some() || PART_OF_A_TEXT.occurs_in(object)
+                });
+                reworks || (!sentence.is_question() && DEGREE.starts(clause).is_some())
+            })
+        })
+    }
+
     /// Its words, if it is short and in a script whose words can be counted.
     fn few_words(&self) -> Vec<Word<'_>> {
         let text = self.text();
@@ -70,6 +90,16 @@ mod tests {
         for text in ["Draft a toast", "now draft the hiring plan", "thanks!", "", "我们该涨价吗"]
         {
             assert!(!Message::new(text).is_follow_up(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_revision_reworks_the_last_answer() {
+        for text in ["a bit warmer, and no emoji", "could you do a version for print?", "cut the last line"] {
+            assert!(Message::new(text).is_revision(), "{text}");
+        }
+        for text in ["is that true?", "write a plan for this year", "make this quarter count"] {
+            assert!(!Message::new(text).is_revision(), "{text}");
         }
     }
 

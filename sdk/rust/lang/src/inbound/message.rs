@@ -38,10 +38,12 @@ impl Message {
     /// As [`new`](Self::new), with only what may be a request: no pasted output, log or document,
     /// and nothing of a notification.
     pub fn request(text: &str) -> Self {
-        if context::role() == Role::Agent && envelope::opens_with_tag(text) {
+        let whole = Message::new(text);
+        if context::role() == Role::Agent
+            && (envelope::opens_with_tag(text) || envelope::opens_with_banner(&whole.text))
+        {
             return Message { is_notification: true, ..Message::new("") };
         }
-        let whole = Message::new(text);
         let (text, pasted) = pasted::split(&whole.text);
         if pasted.is_empty() {
             return whole;
@@ -153,11 +155,11 @@ mod tests {
     #[test]
     fn a_name_may_follow_a_greeting() {
         for text in
-            ["hi robin", "thanks, robin!", "good morning robin, how are you?", "nice work robin"]
+            ["hi robin", "robin, thanks", "thanks, robin!", "good morning robin, how are you?", "nice work robin"]
         {
             assert!(Message::new(text).is_small_talk(), "{text}");
         }
-        for text in ["hey weather", "thanks, push", "thanks, shorter", "hi status", "nice try"] {
+        for text in ["hey weather", "thanks, push", "thanks, shorter", "hi status", "nice try", "push, thanks"] {
             assert!(!Message::new(text).is_small_talk(), "{text}");
         }
     }
@@ -169,6 +171,8 @@ mod tests {
         hookgate_sdk_core::testing::set_field("sender_role", "agent");
         assert!(Message::request(text).is_notification());
         assert!(Message::request(text).needs().is_empty());
+        assert!(Message::request("[Background job 7 is done]\nRead /tmp/a.txt").is_notification());
+        assert!(!Message::request("[urgent] Read /tmp/a.txt").is_notification());
         assert!(!Message::request("Read /tmp/a.txt").needs().is_empty());
     }
 }

@@ -21,6 +21,7 @@ mod musing;
 mod needs;
 mod orders;
 mod pasted;
+mod records;
 mod shape;
 mod topics;
 

@@ -12,10 +12,14 @@ pub(super) fn split(text: &str) -> (String, String) {
     let is_document = introduces_document(text);
     let last = text.lines().count().saturating_sub(1);
     let (mut own, mut pasted) = (Vec::new(), Vec::new());
-    for (number, line) in text.lines().enumerate() {
+    let mut lines = text.lines().enumerate().peekable();
+    while let Some((number, line)) = lines.next() {
+        let heads_output = lines.peek().is_some_and(|(_, next)| is_output(next))
+            && fields_with_digits(line) > 1
+            && !is_speech(line);
         let is_own = if is_document {
             number == 0 || (number == last && line.ends_with('?'))
-        } else if is_shell_prompt(line) || (last > 0 && is_log_line(line)) {
+        } else if is_shell_prompt(line) || is_record(line) || heads_output || (last > 0 && is_output(line)) {
             false
         } else {
             // Output has no end marker, so it lasts until a line reads as speech.
@@ -43,17 +47,52 @@ fn is_shell_prompt(line: &str) -> bool {
         || (first.contains('@') && first.ends_with(['$', '#']))
 }
 
+fn is_output(line: &str) -> bool {
+    is_shell_prompt(line) || is_log_line(line) || is_tabular(line)
+}
+
+/// A time to the second and then more: a log's entry, even if it is the whole message.
+fn is_record(line: &str) -> bool {
+    has_clock(line)
+        && !line.ends_with('?')
+        && !is_speech(line)
+        && (line.contains("]: ") || fields_with_values(line) > 1)
+}
+
+/// Columns, `name=value` pairs, or as many readings as words.
+fn is_tabular(line: &str) -> bool {
+    let words = words(line);
+    let readings = fields_with_digits(line);
+    let is_dense = readings > 3
+        && readings * 3 >= line.split_whitespace().count()
+        && words.iter().filter(|word| !word.is_number()).count() > 2
+        && !words.iter().any(|word| word_is!(word, "a|an|the|and|is|are|has|have|of|for|i"));
+    (line.contains("   ") || fields_with_values(line) > 1 || is_dense) && !is_speech(line)
+}
+
+fn fields_with_digits(line: &str) -> usize {
+    line.split_whitespace().filter(|field| field.contains(|c: char| c.is_ascii_digit())).count()
+}
+
+/// A name of one letter is a variable in a sum.
+fn fields_with_values(line: &str) -> usize {
+    let pairs = line.split_whitespace().filter_map(|field| field.split_once('='));
+    pairs.filter(|(name, value)| name.len() > 1 && !value.is_empty()).count()
+}
+
+/// Whether a time such as `12:00:01` stands near the start.
+fn has_clock(line: &str) -> bool {
+    let fits = |(at, byte): (usize, &u8)| {
+        if at % 3 == 2 { *byte == b':' } else { byte.is_ascii_digit() }
+    };
+    line.as_bytes().windows(8).take(25).any(|window| window.iter().enumerate().all(fits))
+}
+
 fn is_log_line(line: &str) -> bool {
     const LEVELS: [&str; 9] =
         ["error", "warn", "warning", "fatal", "panic", "fail", "info", "debug", "exception"];
     const OPENINGS: [&str; 6] = ["=== ", "--- ", "+++ ", "@@ ", "diff --git ", "Traceback ("];
     let head = &line[..line.floor_char_boundary(32)];
-    let has_clock = head.as_bytes().windows(8).any(|window| {
-        let fits = |(at, byte): (usize, &u8)| {
-            if at % 3 == 2 { *byte == b':' } else { byte.is_ascii_digit() }
-        };
-        window.iter().enumerate().all(fits)
-    });
     let label =
         head.trim_start_matches('[').split([' ', ':', ']', '[', '\t']).next().unwrap_or_default();
     let is_level = LEVELS.iter().any(|level| label.eq_ignore_ascii_case(level))
@@ -61,7 +100,7 @@ fn is_log_line(line: &str) -> bool {
     let is_drawn =
         line.starts_with(|c| matches!(c, '\u{2500}'..='\u{257f}' | '⎿' | '⏺' | '✓' | '✗' | '⨯'));
     !line.ends_with('?')
-        && ((has_clock && !is_speech(line))
+        && ((has_clock(line) && !is_speech(line))
             || is_level
             || is_drawn
             || line.contains('│')
@@ -93,6 +132,10 @@ mod tests {
             ("$ make\nreading ./src/a.c\nexit status 1", ""),
             ("It broke again\n❯ make\nno rule for a.o\nwhat now?", "It broke again\nwhat now?"),
             ("12:00:01 list files\nTotal 4 (delta 2)\nplease fix that", "please fix that"),
+            ("Name    Size\n/dev/a    9G\nis that full?", "is that full?"),
+            ("PING 10.0.0.1: 56 bytes\nreply seq=0 ttl=56", ""),
+            ("sent: Total 12 (new 4), kept 8 (old 7)\nready", ""),
+            ("May 3 10:01:02 web sshd[22]: refused on port 22", ""),
             ("ERROR no branch\n* main", ""),
             ("error[E0308]: mismatched types\nfound: u8", ""),
             ("Apply this plan:\n# Plan\nShow the branch.", "Apply this plan:"),
@@ -106,6 +149,8 @@ mod tests {
         for text in [
             "Do the following:\n1. Check the weather\n2. Tell me the time",
             "Error handling is poor.\nTidy it up.",
+            "Tom has 3 figs, 4 pears, 5 plums and 6 nuts.\nx=2 y=3\nSum them.",
+            "10:01:02 UTC in Tokyo time",
             "$40 for two.\nSplit it.",
             "My notes:\n# Monday\nLead with cost.",
         ] {

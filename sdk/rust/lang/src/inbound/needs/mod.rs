@@ -15,8 +15,8 @@ use words::*;
 
 use super::message::Message;
 use super::musing::is_musing;
-use super::shape::after_preamble;
-use crate::text::{Sentence, Word};
+use super::shape::{after_preamble, clauses, opens_request};
+use crate::text::{Prose, Sentence, Word};
 use crate::{exceptions, word_is};
 
 /// The kinds of answer that must come from a tool.
@@ -67,9 +67,11 @@ impl Message {
                 if prose.unless(*exception, request).is_none() {
                     return Vec::new();
                 }
-                let exception = request_exception(category, &sentence, &|| *muses);
+                let is_spelled_out = is_spelled_out(&prose, request, words);
+                let muses = || !is_spelled_out && *muses;
+                let exception = request_exception(category, &sentence, &muses);
                 if prose.unless(exception, request).is_some() && is_new(category, request, &needs) {
-                    let is_direct = is_direct(&reading, request, words);
+                    let is_direct = is_spelled_out || is_direct(&reading, request, words);
                     needs.push(Need { category, words: words.into(), is_direct });
                 }
             }
@@ -115,7 +117,32 @@ fn is_direct(reading: &Reading, words: &[Word], cue: &str) -> bool {
         || request.first().is_some_and(|verb| word_is!(verb, "does"))
         || (cue.eq_ignore_ascii_case("git")
             && !request.iter().any(|word| word_is!(word, "status|log|diff")));
-    length <= 3 || (opens && request.len() <= 12 && length <= 24 && !is_about_behaviour)
+    // In "file a ticket for each PR" and "link the PR", the work is something else.
+    let is_other_work = match request {
+        [_, the, _] if word_is!(the, "the|this") => !opens_request(request),
+        _ => DOING.starts(request).is_some() && words_before(reading.prose, request, cue) > 3,
+    };
+    !is_other_work
+        && (length <= 3 || (opens && request.len() <= 12 && length <= 24 && !is_about_behaviour))
+}
+
+fn words_before(prose: &Prose, words: &[Word], cue: &str) -> usize {
+    let text = prose.quote(words);
+    text.find(cue).map_or(0, |at| text[..at].split_whitespace().count())
+}
+
+/// "…, so can you tell me which branch I'm on?" asks for a value, however long its background.
+fn is_spelled_out(prose: &Prose, words: &[Word], cue: &str) -> bool {
+    clauses(prose, words).map(after_preamble).any(|clause| {
+        TELL_ME.starts(clause).is_some()
+            && !REASONING.occurs_in(&clause[2..])
+            && prose.quote(clause).contains(cue)
+    })
+}
+
+/// Whether the message asks for advice, code or a meaning, and so for no value.
+pub(super) fn is_about_something_else(message: &Message, prose: &Prose) -> bool {
+    message_exception(&Reading::new(message, prose)).is_some()
 }
 
 /// A statement that ends with a tag, such as ", right?".
