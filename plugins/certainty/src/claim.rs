@@ -245,6 +245,10 @@ exceptions! {
             && !sentence.tokens[phrase.start.saturating_sub(1)..phrase.end].iter().any(|word| word.is_in(PROMISE));
         "explains-the-code", "The lock is always the outer one, so the order holds." =>
             describes && draws_a_consequence(sentence, phrase) && Recent::load().is_on_code();
+        "contrast-in-code", "The two queues are fundamentally different." =>
+            is!(sentence.before(phrase.end), "different")
+                && !sentence.tokens.iter().any(|word| is!(word, "we|our|us"))
+                && Recent::load().is_on_code();
         "describes-what-was-read", "The cleanup is always the last command." =>
             describes && was_read(sentence, phrase, research.all());
     }

@@ -39,7 +39,8 @@ exceptions! {
 fn is_negated(place: &Place) -> bool {
     // "You must not, whatever happens, ignore…"
     let aside = place.before.iter().rposition(|word| word.opens_clause);
-    if let Some([.., modal, not]) = aside.filter(|_| place.word.opens_clause).map(|at| &place.before[..at])
+    if let Some([.., modal, not]) =
+        aside.filter(|_| place.word.opens_clause).map(|at| &place.before[..at])
         && modal.is_any(keys!["must", "do", "should", "may", "will"])
         && not.is_any(keys!["not", "never"])
         && place.text[not.end..place.word.start].matches(',').count() == 2
@@ -193,7 +194,8 @@ fn describes_option(place: &Place) -> bool {
     let lead = line.rsplit(". ").next().unwrap_or_default();
     let mut words = lead.split([' ', '`']);
     let has_flag = words.any(|word| {
-        let is_variable = |(name, _): (&str, _)| name.len() > 2 && !name.contains(char::is_lowercase);
+        let is_variable =
+            |(name, _): (&str, _)| name.len() > 2 && !name.contains(char::is_lowercase);
         word.strip_prefix("--").is_some_and(|name| name.starts_with(char::is_alphabetic))
             || word.split_once('=').is_some_and(is_variable)
     });

@@ -77,15 +77,20 @@ fn is_improvised(reply: &str, line: &Line) -> bool {
     };
     let is_function = || {
         line.text.split_once('(').is_some_and(|(name, arguments)| {
-            is_name(name) && rest == line.text && rest.ends_with(')')
+            is_name(name)
+                && rest == line.text
+                && rest.ends_with(')')
                 && opens_with_argument(arguments, &['=', '"', ':'])
         })
     };
     let is_element = || {
-        rest.strip_prefix('<').and_then(|rest| rest.split_once('>')).is_some_and(|(name, inside)| {
-            is_name(name) && inside.ends_with(&format!("</{name}>"))
-                && opens_with_argument(inside, &['>'])
-        })
+        rest.strip_prefix('<').and_then(|rest| rest.split_once('>')).is_some_and(
+            |(name, inside)| {
+                is_name(name)
+                    && inside.ends_with(&format!("</{name}>"))
+                    && opens_with_argument(inside, &['>'])
+            },
+        )
     };
     rest.len() < MAX_CALL_BYTES && (is_function() || is_element())
 }

@@ -41,7 +41,8 @@ pub fn run(directions: &mut Directions, hours: u32, usage: &str, argument: &str)
 fn change(directions: &mut Directions, usage: &str, argument: &str) -> String {
     let (number, text) = argument.split_once(char::is_whitespace).unwrap_or((argument, ""));
     let number = number.trim_matches(['#', '.']).parse().ok();
-    let Some(old) = directions.all().iter().find(|held| Some(held.number) == number).cloned() else {
+    let Some(old) = directions.all().iter().find(|held| Some(held.number) == number).cloned()
+    else {
         return "No direction has that number. ".into();
     };
     if usage == KEEP {

@@ -128,7 +128,8 @@ impl Directions {
             Scope::Session.set("held", self);
         }
         if self.has_changed_kept {
-            Scope::Store.set(KEPT, &self.held.iter().filter(|held| held.is_kept).collect::<Vec<_>>());
+            Scope::Store
+                .set(KEPT, &self.held.iter().filter(|held| held.is_kept).collect::<Vec<_>>());
         }
     }
 

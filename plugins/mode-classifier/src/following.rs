@@ -5,8 +5,9 @@ use hookgate_sdk::text::{Prose, Word};
 use hookgate_sdk::{phrase_lists, word_is};
 
 use crate::direction::{Direction, Directions};
-use crate::judgment;
+use crate::opening::any_opening;
 use crate::subject::Subject;
+use crate::{judgment, routine};
 
 phrase_lists!("words/following.txt");
 
@@ -49,9 +50,17 @@ fn has_other_matter(words: &[Word], direction: &Direction) -> bool {
 /// "Back to the flyer: add a phone number."
 fn returns_to_work(words: &[Word], direction: &Direction) -> bool {
     let names_it = |pair: &[Word]| {
-        word_is!(pair[0], "the|that") && topic(&pair[1]).is_some_and(|own| direction.has_produced(&own))
+        word_is!(pair[0], "the|that")
+            && topic(&pair[1]).is_some_and(|own| direction.has_produced(&own))
     };
     words.windows(2).any(names_it) && !has_other_matter(words, direction)
+}
+
+/// Whether it orders a change to a text, and brings no other matter.
+pub fn amends(prose: &Prose) -> bool {
+    any_opening(prose, &AMENDING).is_some()
+        && routine::technical_words(prose.words()) < 2
+        && !judgment::names_a_matter(prose.words())
 }
 
 pub fn asks_for_work(prose: &Prose) -> bool {

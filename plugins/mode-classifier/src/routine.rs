@@ -4,8 +4,8 @@ use hookgate_sdk::inbound::{Message, Need, after_preamble, find_phrase, is_musin
 use hookgate_sdk::text::{Phrases, Prose, Sentence, Word};
 use hookgate_sdk::{exceptions, phrase_lists, word_is};
 
-use crate::{knowledge, subject};
 use crate::opening::{OPERATION, any_opening, opening};
+use crate::{knowledge, subject};
 
 phrase_lists!("words/routine.txt");
 

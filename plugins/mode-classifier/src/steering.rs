@@ -10,6 +10,9 @@ use crate::{judgment, routine};
 
 phrase_lists!("words/direction.txt");
 
+/// A longer remark about oneself may be thinking aloud.
+const MAX_NEWS_WORDS: usize = 14;
+
 /// Applies a practitioner's message to the `directions`, and says what it did to them.
 pub fn steer(message: &Message, directions: &mut Directions, extra: &[String]) -> Option<String> {
     let prose = message.prose();
@@ -92,12 +95,17 @@ fn changes_course(sentence: &Sentence) -> bool {
         || sentence.words.last().is_some_and(|word| word_is!(word, "instead"))
 }
 
-/// Whether the message states a view on the shared work: it neither asks a question nor asks for
-/// work, and is no news of the sender's day.
+/// Whether the message states a view: it is no question, order, fault or news of the sender's day.
 pub fn is_statement(prose: &Prose) -> bool {
     let words = prose.words();
+    let is_news = words.len() <= MAX_NEWS_WORDS
+        && words.first().is_some_and(|word| word_is!(word, "i|i'm|i've|my"))
+        && !judgment::has_stake(words)
+        && judgment::worldliness(words) == 0;
     words.iter().filter_map(topic).count() >= 3
-        && (judgment::has_stake(words) || judgment::worldliness(words) > 0)
+        && WITHDRAWAL.starts(after_preamble(words)).is_none()
+        && !is_news
+        && !routine::reports_fault(words)
         && !has_question(prose)
         && !asks_for_work(prose)
 }

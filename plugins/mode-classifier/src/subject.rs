@@ -59,9 +59,9 @@ pub fn asks_for_research(prose: &Prose) -> bool {
 fn asks_to_make_up(prose: &Prose) -> bool {
     prose.sentences().flat_map(|sentence| clauses(prose, sentence.words)).any(|clause| {
         let request = after_preamble(clause);
-        MAKING.starts(request).is_some_and(|verb| {
-            MADE_UP.occurs_in(&request[verb..request.len().min(verb + 6)])
-        })
+        MAKING
+            .starts(request)
+            .is_some_and(|verb| MADE_UP.occurs_in(&request[verb..request.len().min(verb + 6)]))
     })
 }
 
@@ -74,6 +74,7 @@ fn only_tells(prose: &Prose) -> bool {
         && requests.peek().is_some()
         && requests.all(|request| TELLING.starts(request).is_some())
         && !NEED.occurs_in(words)
+        && !names_an_outsider(prose)
         && !following::has_question(prose)
         && judgment::asked_for(prose).is_none()
 }

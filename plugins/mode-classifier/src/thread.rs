@@ -78,7 +78,8 @@ impl Thread {
             subject => subject,
         };
         let class = |work| Class { work, subject, is_unsure: false };
-        let followed = following::followed(&prose, subject, &self.directions).map(|held| held.number);
+        let followed =
+            following::followed(&prose, subject, &self.directions).map(|held| held.number);
         if is_practitioner
             && !(followed.is_some() && following::asks_for_a_thing(&prose))
             && let Some(done) =
@@ -96,6 +97,14 @@ impl Thread {
             let evidence = routine::evidence(message, &prose, &settings.library_words);
             let strength = evidence.as_ref().map_or(Strength::Loose, |evidence| evidence.strength);
             sign = judgment::subject(&prose, strength, is_on_code);
+            // In "add a discount code", one word does not turn a directed text into a program.
+            let is_amended = self.continued().work == Work::Directed
+                && (evidence.is_none()
+                    || (subject == Subject::Code && strength == Strength::Loose))
+                && following::amends(&prose);
+            if is_amended && followed.is_none() && !recent.is_on_code() {
+                return (self.continued(), GOES_ON.into());
+            }
             if let (None, Some(evidence)) = (sign, evidence) {
                 self.directions.leave();
                 return (class(Work::Library), format!("routine: “{}”", evidence.words));

@@ -45,9 +45,10 @@ impl Guard for NoveltyFlag {
         }
         let subject = fact("mode-classifier.subject");
         // Small talk is library work.
-        let is_backed = matches!(fact("mode-classifier.mode").as_deref(), Some("library" | "directed"))
-            || subject.as_deref() == Some("wording")
-            || self.has_investigated(text, subject.as_deref());
+        let is_backed =
+            matches!(fact("mode-classifier.mode").as_deref(), Some("library" | "directed"))
+                || subject.as_deref() == Some("wording")
+                || self.has_investigated(text, subject.as_deref());
         restatement::remember(is_backed);
         if is_backed {
             return Delivery::keep();

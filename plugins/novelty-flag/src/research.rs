@@ -23,11 +23,21 @@ pub struct Exchange<'a> {
     answer: &'a str,
     asked: Topics,
     answered: Topics,
+    /// The names in the request that the answer repeats, in lower case.
+    names: Vec<String>,
 }
 
 impl<'a> Exchange<'a> {
     pub fn new(request: &Message, answer: &'a str) -> Self {
-        Exchange { answer, asked: Topics::of(request.text()), answered: Topics::of(answer) }
+        let (prose, answered) = (request.prose(), Topics::of(answer));
+        let names = prose
+            .sentences()
+            .flat_map(|sentence| &sentence.words[1..])
+            .filter(|word| word.is_capitalised() && word.text.ends_with(char::is_lowercase))
+            .filter(|word| topic(word).is_some_and(|stem| answered.has(&stem)))
+            .map(|word| word.text.to_lowercase())
+            .collect();
+        Exchange { answer, asked: Topics::of(request.text()), answered, names }
     }
 
     /// Whether it is about the workspace, and the agent has looked there. `subject` is the
@@ -44,11 +54,25 @@ impl<'a> Exchange<'a> {
             _ if is_report() => true,
             Some("code") => has_looked,
             _ => {
-                (has_looked && Message::new(evidence::head(self.answer, READ_BYTES)).has_code())
+                // One identifier does not make an answer on some company one about the code.
+                let is_on_code = match self.names_an_outsider(&recent) {
+                    true => code_spans(self.answer) >= MANY_SPANS,
+                    false => Message::new(evidence::head(self.answer, READ_BYTES)).has_code(),
+                };
+                (has_looked && is_on_code)
                     || looks().any(|call| self.names_a_file_of(&call.facts))
                     || has_led_to_code()
             }
         }
+    }
+
+    /// Whether both speak of a name that no recent call has to do with.
+    fn names_an_outsider(&self, recent: &Recent) -> bool {
+        !self.names.is_empty()
+            && recent.calls().iter().all(|call| {
+                let summary = call.summary.to_lowercase();
+                !self.names.iter().any(|name| summary.contains(name))
+            })
     }
 
     fn names_a_file_of(&self, call: &ToolCall) -> bool {

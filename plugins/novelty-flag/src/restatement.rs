@@ -11,6 +11,7 @@ use crate::topics::Topics;
 
 /// Whether the conversation's last substantial answer needed no research, or had it.
 const WAS_BACKED: &str = "was_backed";
+const MIN_TEXT_BYTES: usize = 300;
 const READ_BYTES: usize = 8 << 10;
 
 pub fn remember(is_backed: bool) {
@@ -33,6 +34,10 @@ pub fn reworks_backed_answer(request: &Message) -> bool {
 /// Whether the prompt itself holds most of what the answer speaks of, as a pasted text or a
 /// subagent's report does.
 pub fn retells(prompt: &str, answer: &str) -> bool {
+    // A short question shares its words with any answer.
+    if prompt.len() * 2 < answer.len().max(2 * MIN_TEXT_BYTES) {
+        return false;
+    }
     let given: BTreeSet<String> =
         words(evidence::head(prompt, READ_BYTES)).iter().filter_map(topic).collect();
     let answered = Topics::of(answer);

@@ -91,9 +91,12 @@ pub fn is_at_hand(category: &str, cue: &str, recent: &Recent) -> bool {
             true
         }
         _ => {
-            let explores = |call: &ToolCall| call.has_tag("file-search") || call.has_tag("delegate");
+            let explores =
+                |call: &ToolCall| call.has_tag("file-search") || call.has_tag("delegate");
             let is_work = |call: &Call| call.may_have_succeeded() && call.facts.has_side_effect();
-            recent.is_on_code() || calls().any(explores) || ledger::run().calls().iter().any(is_work)
+            recent.is_on_code()
+                || calls().any(explores)
+                || ledger::run().calls().iter().any(is_work)
         }
     }
 }

@@ -56,7 +56,9 @@ fn is_name(text: &str, words: &[Word], at: usize) -> bool {
     };
     let is_addressed = (follows(&GREETING, 1) && !text[rest[0].end()..].starts_with('?'))
         || follows(&PLEASANTRY, 2)
-        || (at == 0 && text[rest[0].end()..].starts_with(',') && GREETING.starts(&rest[1..]).is_some());
+        || (at == 0
+            && text[rest[0].end()..].starts_with(',')
+            && GREETING.starts(&rest[1..]).is_some());
     let lists = [&GREETING, &PLEASANTRY, &PADDING, &GO_AHEAD, &TERSE_REQUEST];
     is_addressed
         && !rest[0].is_number()

@@ -95,7 +95,9 @@ mod tests {
 
     #[test]
     fn a_revision_reworks_the_last_answer() {
-        for text in ["a bit warmer, and no emoji", "could you do a version for print?", "cut the last line"] {
+        for text in
+            ["a bit warmer, and no emoji", "could you do a version for print?", "cut the last line"]
+        {
             assert!(Message::new(text).is_revision(), "{text}");
         }
         for text in ["is that true?", "write a plan for this year", "make this quarter count"] {

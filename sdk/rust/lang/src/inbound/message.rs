@@ -154,12 +154,23 @@ mod tests {
 
     #[test]
     fn a_name_may_follow_a_greeting() {
-        for text in
-            ["hi robin", "robin, thanks", "thanks, robin!", "good morning robin, how are you?", "nice work robin"]
-        {
+        for text in [
+            "hi robin",
+            "robin, thanks",
+            "thanks, robin!",
+            "good morning robin, how are you?",
+            "nice work robin",
+        ] {
             assert!(Message::new(text).is_small_talk(), "{text}");
         }
-        for text in ["hey weather", "thanks, push", "thanks, shorter", "hi status", "nice try", "push, thanks"] {
+        for text in [
+            "hey weather",
+            "thanks, push",
+            "thanks, shorter",
+            "hi status",
+            "nice try",
+            "push, thanks",
+        ] {
             assert!(!Message::new(text).is_small_talk(), "{text}");
         }
     }

@@ -19,7 +19,11 @@ pub(super) fn split(text: &str) -> (String, String) {
             && !is_speech(line);
         let is_own = if is_document {
             number == 0 || (number == last && line.ends_with('?'))
-        } else if is_shell_prompt(line) || is_record(line) || heads_output || (last > 0 && is_output(line)) {
+        } else if is_shell_prompt(line)
+            || is_record(line)
+            || heads_output
+            || (last > 0 && is_output(line))
+        {
             false
         } else {
             // Output has no end marker, so it lasts until a line reads as speech.

@@ -14,8 +14,11 @@ impl Message {
     /// The words by which it asks what is in the sender's mail or calendar: "any new mail?".
     pub fn asks_for_records(&self) -> Option<&str> {
         let prose = self.prose();
-        let found = prose.sentences().find_map(|sentence| {
-            let request = after_preamble(sentence.words);
+        // After a colon comes the mail itself.
+        let sentences = prose.sentences().filter(|sentence| !sentence.text.contains(": "));
+        let mut parts = sentences.flat_map(|sentence| sentence.words.split(|word| word.is("and")));
+        let found = parts.find_map(|part| {
+            let request = after_preamble(part);
             let reads = READING.starts(request).is_some() && RECORD.occurs_in(request);
             let awaits = AWAITING.starts(request).is_some()
                 && ANSWERED.find(request).is_some_and(|verb| (2..=3).contains(&verb.start));
@@ -49,6 +52,7 @@ mod tests {
             "Did the server reply with 200?",
             "What is my email address?",
             "Check my email for typos",
+            "Summarise my email: lunch is off.",
             "My inbox is a mess.",
         ] {
             assert_eq!(Message::new(text).asks_for_records(), None, "{text}");

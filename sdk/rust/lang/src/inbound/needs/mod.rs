@@ -177,11 +177,19 @@ fn asks<'a>(reading: &Reading<'a>, sentence: &Sentence<'a>) -> bool {
     // A short message without a subject is a request however it opens: "md5 of notes.txt".
     let request = after_preamble(sentence.words);
     let is_terse = reading.is_one_sentence()
+        && !tells_what_happened(request)
         && (request.first().is_some_and(|word| !STATEMENT.has(word))
             || WISH.starts(request).is_some());
     is_terse
         || sentence.is_question()
         || [&ASKS, &GIT_COMMAND].iter().any(|list| reading.opening(list, sentence.words).is_some())
+}
+
+/// "PR 12 was merged", but not "files that were changed".
+fn tells_what_happened(words: &[Word]) -> bool {
+    let is_passive = |pair: &[Word]| word_is!(pair[0], "was|been") && pair[1].ends_with("ed");
+    words.windows(2).any(is_passive)
+        && !words.iter().any(|word| word_is!(word, "that|which|when|what|whether|if|how"))
 }
 
 fn is_talk(reading: &Reading) -> bool {
