@@ -108,7 +108,9 @@ exceptions! {
 
 fn waits_for_user(sentence: &Sentence) -> bool {
     INPUT_WANTED.occurs_in(sentence.words)
-        || (sentence.is_question() && ADDRESSEE.occurs_in(sentence.words))
+        || word_is!(sentence.words[0], "want")
+        || (sentence.text.trim_end_matches('*').ends_with('?')
+            && ADDRESSEE.occurs_in(sentence.words))
 }
 
 /// Whether `line` is an item of a list that something else introduces.

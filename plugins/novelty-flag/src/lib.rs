@@ -80,7 +80,9 @@ impl NoveltyFlag {
             let prose = Prose::new(opening);
             let asked: usize =
                 prose.sentences().filter(|s| s.is_question()).map(|s| s.words.len()).sum();
-            let stated = prose.words().len() - asked;
+            let statements =
+                prose.sentences().filter(|s| !s.is_question() && !s.text.starts_with('#'));
+            let stated: usize = statements.map(|s| s.words.len()).sum();
             stated >= self.min_words && stated > asked
         };
         let (short, long) = (opening(12), opening(40));

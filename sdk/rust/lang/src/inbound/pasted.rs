@@ -71,7 +71,7 @@ fn is_tabular(line: &str) -> bool {
         && readings * 3 >= line.split_whitespace().count()
         && words.iter().filter(|word| !word.is_number()).count() > 2
         && !words.iter().any(|word| word_is!(word, "a|an|the|and|is|are|has|have|of|for|i"));
-    (line.contains("   ") || fields_with_values(line) > 1 || is_dense) && !is_speech(line)
+    (line.contains("   ") || fields_with_values(line) > 1 || is_dense) && !opens_as_speech(line)
 }
 
 fn fields_with_digits(line: &str) -> usize {
@@ -114,6 +114,12 @@ fn is_log_line(line: &str) -> bool {
 
 /// Whether a line among pasted ones opens as people speak, and is mostly words.
 fn is_speech(line: &str) -> bool {
+    let letters = line.chars().filter(|c| c.is_alphabetic() || *c == ' ').count();
+    let is_prose = !line.contains("  ") && letters * 5 >= line.chars().count() * 4;
+    line.ends_with('?') || (is_prose && opens_as_speech(line))
+}
+
+fn opens_as_speech(line: &str) -> bool {
     let words = words(line);
     let Some(first) = words.first().filter(|first| first.start == 0) else { return false };
     // "No such file" is a program's.
@@ -121,9 +127,8 @@ fn is_speech(line: &str) -> bool {
     let opens = is_courtesy
         || opens_request(&words)
         || word_is!(first, "i|i'm|we|it|it's|this|that|that's|my|our|why|should");
-    let letters = line.chars().filter(|c| c.is_alphabetic() || *c == ' ').count();
-    let is_label = line[first.end()..].starts_with(':') || line.contains("  ");
-    line.ends_with('?') || (opens && !is_label && letters * 5 >= line.chars().count() * 4)
+    let rest = &line[first.end()..];
+    line.ends_with('?') || (opens && !rest.starts_with(':') && !rest.starts_with("  "))
 }
 
 #[cfg(test)]
@@ -154,6 +159,7 @@ mod tests {
             "Do the following:\n1. Check the weather\n2. Tell me the time",
             "Error handling is poor.\nTidy it up.",
             "Tom has 3 figs, 4 pears, 5 plums and 6 nuts.\nx=2 y=3\nSum them.",
+            "why not plain flags?   \"on\": true,\n\"dev\": true",
             "10:01:02 UTC in Tokyo time",
             "$40 for two.\nSplit it.",
             "My notes:\n# Monday\nLead with cost.",
