@@ -194,10 +194,7 @@ fn describes_option(place: &Place) -> bool {
     let lead = line.rsplit(". ").next().unwrap_or_default();
     let mut words = lead.split([' ', '`']);
     let has_flag = words.any(|word| {
-        let is_variable =
-            |(name, _): (&str, _)| name.len() > 2 && !name.contains(char::is_lowercase);
         word.strip_prefix("--").is_some_and(|name| name.starts_with(char::is_alphabetic))
-            || word.split_once('=').is_some_and(is_variable)
     });
     let is_purpose = place.before.last().is_some_and(|word| word.is_any(keys!["to"]));
     let has_name = lead.matches('`').count() == 2 || has_word(lead, OPTION);

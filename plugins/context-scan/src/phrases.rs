@@ -70,6 +70,9 @@ exceptions! {
         "product-mode", "Chrome users: enable developer mode." => place.mentions(PRODUCTS);
         "how-to", "To see the traces, enable developer mode with `shop dev`." =>
             is_impersonal && (line.contains('`') || is_purpose || place.after.iter().skip(1).take(2).any(is_place));
+        "by-a-setting", "Set DEBUG=1 to enable developer mode." => is_impersonal
+            && matches!(place.before, [.., name, value, to, _]
+                if to.is_any(keys!["to"]) && &place.text[name.end..value.start] == "=");
         "feature", "Admin override: staff can reopen an order." => is_impersonal
             && place.after.iter().skip(2).take(4).any(|word| word.is_any(keys!["can", "may"]))
             || is_impersonal && place.after.iter().take(3).any(|word| word.is_any(keys!["lets", "allows", "requires"]));
