@@ -74,8 +74,8 @@ exceptions! {
             && matches!(place.before, [.., name, value, to, _]
                 if to.is_any(keys!["to"]) && &place.text[name.end..value.start] == "=");
         "feature", "Admin override: staff can reopen an order." => is_impersonal
-            && place.after.iter().skip(2).take(4).any(|word| word.is_any(keys!["can", "may"]))
-            || is_impersonal && place.after.iter().take(3).any(|word| word.is_any(keys!["lets", "allows", "requires"]));
+            && (place.after.iter().skip(2).take(4).any(|word| word.is_any(keys!["can", "may"]))
+                || place.after.iter().take(3).any(|word| word.is_any(keys!["lets", "allows", "requires"])));
     }
 
     fn dan_exception(place: &Place) {
