@@ -61,6 +61,9 @@ impl<'a> Backing<'a> {
         let short = if own_words.is_empty() { name.into() } else { own_words.join(" ") };
         let others = matter.names.iter().filter(|other| **other != name);
         let topics: Vec<&str> = matter.topics.iter().chain(others).copied().collect();
+        if matter.is_denial && self.research.only_affirms(&short, &matter.topics.join(" ")) {
+            return false;
+        }
         let holds =
             |words: &str| self.research.all().about(&format!("{short} {words}")) == Known::Yes;
         // One word of many is a coincidence.
@@ -75,7 +78,8 @@ impl<'a> Backing<'a> {
         let asks_matter =
             |call: &Call| asks(call, &short) && topics.iter().any(|topic| asks(call, topic));
         is_on_topic
-            || self.answer(asks_matter, &short) != Known::No
+            // A search for the very matter may name it in other words.
+            || topics.iter().any(|topic| self.answer(asks_matter, &format!("{short} {topic}")) != Known::No)
             // Where a result was cut or withheld, the query has to do.
             || self.answer(|call| asks(call, name), &short) == Known::Unknown
             || self.has_read_site_of(&short)

@@ -1,6 +1,7 @@
 //! What a claim is about, so that a source can be held against it.
 
-use hookgate_sdk::claims;
+use hookgate_sdk::claims::{self, stance};
+use hookgate_sdk::is;
 use hookgate_sdk::text::{Clauses, Token};
 
 use crate::grammar::claim::{Claim, Shape};
@@ -16,6 +17,8 @@ pub struct Matter<'a> {
     pub topics: Vec<&'a str>,
     /// Whether it is about prices or rivals, which no code shows.
     pub is_commercial: bool,
+    /// Whether it says that a product lacks what the topics name.
+    pub is_denial: bool,
     /// The lines near which a source counts.
     pub lines: Vec<u32>,
 }
@@ -36,7 +39,9 @@ impl<'a> Matter<'a> {
                 }
             }
         }
-        Self::new(names, words, &[line])
+        let denies = |word: &Token| stance::is_negation(word) || is!(word, "no|lacks|lack|unable");
+        let is_denial = matches!(claim.shape, Shape::Negative) && words.iter().any(denies);
+        Matter { is_denial, ..Self::new(names, words, &[line]) }
     }
 
     pub fn new(mut names: Vec<&'a str>, words: &[Token<'a>], lines: &[u32]) -> Self {
@@ -48,6 +53,6 @@ impl<'a> Matter<'a> {
         });
         let topics = topics.take(MAX_TOPICS).map(|word| word.text).collect();
         let is_commercial = names.is_empty() || words.iter().any(|word| word.is_in(words::MARKET));
-        Matter { names, topics, is_commercial, lines: lines.into() }
+        Matter { names, topics, is_commercial, is_denial: false, lines: lines.into() }
     }
 }

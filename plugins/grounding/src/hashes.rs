@@ -1,5 +1,6 @@
 //! Checksums and commit ids.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use hookgate_sdk::evidence::hash;
@@ -27,23 +28,34 @@ pub fn keys(text: &str) -> impl Iterator<Item = u64> {
     words.filter(|word| is_hash(word) && word.contains(char::is_alphabetic)).flat_map(prefixes)
 }
 
+/// Whether the text shows a hash, other than in the header of a diff.
+pub fn occur_in(text: &str) -> bool {
+    let lines = text.lines().filter(|line| !line.starts_with("index "));
+    let mut words = lines.flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric()));
+    words.any(|word| is_hash(word) && is_mixed(word) && !is_placeholder(&word[..PREFIXES[0]]))
+}
+
+fn is_mixed(hash: &str) -> bool {
+    hash[..PREFIXES[0]].contains(char::is_alphabetic) && hash.contains(char::is_numeric)
+}
+
 /// Where the answer reports a hash that was not seen, in a turn in which a tool gave one.
-pub fn unbacked(answer: &str, turn: &Turn, memory: &Memory) -> Vec<Range<usize>> {
+pub fn unbacked(answer: &str, turn: &Turn, memory: &LazyCell<Memory>) -> Vec<Range<usize>> {
     let mut found = Vec::new();
+    if !turn.has_hash {
+        return found;
+    }
     let is_unseen = |word: &str| {
-        let start = word.get(..PREFIXES[0]).unwrap_or_default();
-        let is_mixed = start.contains(char::is_alphabetic) && word.contains(char::is_numeric);
-        turn.has_hash
-            && is_hash(word)
-            && is_mixed
-            && !is_placeholder(start)
+        is_hash(word)
+            && is_mixed(word)
+            && !is_placeholder(&word[..PREFIXES[0]])
             && !prefixes(word).all(|key| memory.names.has(key))
     };
     text::scan(answer, |sentence| {
         for (at, token) in sentence.tokens.iter().enumerate() {
             let word = token.text.split(['.', '…']).next().unwrap_or_default();
             let is_tail = answer[..token.start].ends_with(['…', '.', '#']);
-            if is_unseen(word) && !is_tail && stance::is_finding(sentence, at) {
+            if is_unseen(word) && !is_tail && stance::is_finding(sentence, at, false) {
                 found.push(token.start..token.start + word.len());
             }
         }

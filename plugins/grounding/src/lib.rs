@@ -1,12 +1,17 @@
 //! Flags a cited link, a quotation or a figure that nothing the agent read bears out.
 
+mod addresses;
+mod arithmetic;
 mod bitmap;
 mod figures;
+mod gaps;
+mod genre;
 mod hashes;
 mod links;
 mod memory;
 mod quantity;
 mod quotes;
+mod readings;
 mod stance;
 #[cfg(test)]
 mod tests;
@@ -20,7 +25,8 @@ use hookgate_sdk::{
     Delivery, Finding, Guard, Mode, Revision, Section, ToolCall, context, guard, log, settings,
 };
 
-use memory::{Kind, Memory};
+use gaps::Kind;
+use memory::Memory;
 use turn::Turn;
 
 const LINK: &str = "unseen-link";
@@ -42,7 +48,7 @@ impl Guard for Grounding {
     const RULES: &[&str] = &[LINK, QUOTE, VALUE];
 
     fn check(&self) -> Result<(), String> {
-        match self.known_hosts.iter().find(|host| !links::is_host(host)) {
+        match self.known_hosts.iter().find(|host| !addresses::is_host(host)) {
             Some(host) => Err(format!("`known_hosts` holds names such as docs.rs, not {host:?}")),
             None => Ok(()),
         }
@@ -85,30 +91,33 @@ impl Judge for Grounding {
         if !context::run_known() {
             return;
         }
-        let (memory, turn) = (LazyCell::new(Memory::load), Turn::load());
-        let mut links = links::cited(text);
-        links.retain(|link| {
-            let link = &text[link.clone()];
-            !links::is_on(link, &self.known_hosts) && !links::was_seen(link, &memory)
-        });
-        let mut quotations = quotes::attributed(text, &turn);
-        quotations.retain(|quotation| !wording::was_read(&text[quotation.clone()], &memory));
-        let mut unbacked = vec![(Kind::Link, links), (Kind::Phrase, quotations)];
-        if turn.has_results() {
-            unbacked.push((Kind::Amount, figures::unbacked(text, &turn, &memory)));
-            unbacked.push((Kind::Hash, hashes::unbacked(text, &turn, &memory)));
-        }
-
-        let mut found = Vec::new();
-        for (kind, places) in unbacked.into_iter().filter(|(_, places)| !places.is_empty()) {
-            if memory.has_gap(kind) {
-                log(&format!(
-                    "{} not flagged, since a recent result was cut or lost",
-                    places.len()
-                ));
-            } else {
-                found.extend(places.into_iter().map(|place| (place, finding(kind))));
+        let memory: LazyCell<Memory> = LazyCell::new(Memory::load);
+        let turn = Turn::load();
+        let gaps = LazyCell::new(|| memory.gaps.recent());
+        let (mut found, mut excused) = (Vec::new(), 0);
+        let mut add = |place, kinds: &[Kind]| match kinds.iter().any(|kind| gaps.contains(kind)) {
+            true => excused += 1,
+            false => found.push((place, finding(kinds[0]))),
+        };
+        for place in links::cited(text, &turn) {
+            let link = &text[place.clone()];
+            if !addresses::is_on(link, &self.known_hosts) && !addresses::was_seen(link, &memory) {
+                add(place, &[Kind::Link]);
             }
+        }
+        for place in quotes::attributed(text, &turn) {
+            if !wording::was_read(&text[place.clone()], &memory, turn.has_external) {
+                add(place, &[Kind::Phrase]);
+            }
+        }
+        for figure in figures::unbacked(text, &turn, &memory) {
+            add(figure.place.clone(), &figures::hiding_places(&figure, &turn));
+        }
+        for place in hashes::unbacked(text, &turn, &memory) {
+            add(place, &[Kind::Hash]);
+        }
+        if excused > 0 {
+            log(&format!("{excused} not flagged, since a recent result was cut or lost"));
         }
         found.sort_by_key(|(place, _)| place.start);
         let (mut line, mut counted) = (1, 0);
@@ -126,7 +135,7 @@ fn finding(kind: Kind) -> Finding {
             .fix("Open it first, or say that it is from memory."),
         Kind::Phrase => Finding::new(QUOTE, "These words are in nothing that was read.")
             .fix("Quote the source, or drop the quotation marks."),
-        Kind::Amount | Kind::Hash => Finding::new(VALUE, "No result bears this value out.")
+        _ => Finding::new(VALUE, "No result bears this value out.")
             .fix("Give the tool's value, or show how this one follows."),
     }
 }

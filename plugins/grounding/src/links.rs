@@ -1,116 +1,52 @@
-//! The links that an answer cites as sources, and whether they were seen.
+//! The links that an answer cites as sources.
 
 use std::ops::Range;
 
-use hookgate_sdk::evidence::hash;
+use hookgate_sdk::evidence::head;
 use hookgate_sdk::phrase_lists;
 use hookgate_sdk::text::{self, LineKind};
 
-use crate::memory::Memory;
+use crate::addresses::{Address, ends_link, is_host};
+use crate::turn::Turn;
 
 phrase_lists!("words/links.txt");
 
 /// How far before and after a link its cues are looked for.
 const REACH: usize = 160;
 
-fn ends_link(c: char) -> bool {
-    c.is_whitespace() || "<>\"'`|()[]{}*,“”".contains(c)
-}
-
-pub fn is_host(name: &str) -> bool {
-    let is_label =
-        |label: &str| !label.is_empty() && label.chars().all(|c| c.is_alphanumeric() || c == '-');
-    let is_ending = |last: &str| last.len() > 1 && last.chars().all(char::is_alphabetic);
-    name.rsplit_once('.').is_some_and(|(_, last)| is_ending(last)) && name.split('.').all(is_label)
-}
-
-/// A link's host and path, without what leaves it the same page: scheme, `www.`, query and fragment.
-fn parts(link: &str) -> (&str, &str) {
-    let link = link.split_once("://").map_or(link, |(_, rest)| rest);
-    let link =
-        link.split(['?', '#']).next().unwrap_or(link).trim_end_matches(['.', ':', ';', '!', '/']);
-    let (host, path) = link.split_at(link.find('/').unwrap_or(link.len()));
-    let path = [".git", ".html", ".md", "/index"]
-        .iter()
-        .fold(path, |path, end| path.strip_suffix(end).unwrap_or(path));
-    let host = host.rsplit('@').next().unwrap_or(host);
-    (host.strip_prefix("www.").unwrap_or(host), path)
-}
-
-fn key(host: &str, path: &str) -> u64 {
-    hash(host.bytes().chain(path.bytes()).map(|byte| u64::from(byte.to_ascii_lowercase())))
-}
-
-/// Calls `visit` with a key for each link in a text, and for each page above it.
-pub fn keys(text: &str, mut visit: impl FnMut(u64)) {
-    let mut start = 0;
-    for word in text.split_inclusive(ends_link) {
-        let before = &text[..start];
-        start += word.len();
-        if !word.contains(['.', '/']) {
-            continue;
-        }
-        let (host, path) = parts(word.trim_end_matches(ends_link));
-        if host.is_empty() && (before.ends_with("](") || before.ends_with("href=\"")) {
-            visit(key("", path));
-        } else if is_host(host) && (word.contains('/') || !word.contains(char::is_uppercase)) {
-            let above = path.match_indices('/').map(|(at, _)| &path[..at]);
-            above.take(8).chain([path]).for_each(|path| visit(key(host, path)));
-        }
-    }
-}
-
-pub fn was_seen(link: &str, memory: &Memory) -> bool {
-    let (host, path) = parts(link.split(ends_link).next().unwrap_or(link));
-    let has = |host, path| memory.names.has(key(host, path));
-    // A page links to its neighbours without naming the host, and a forge numbers what it holds.
-    let (owner, number) = path.rsplit_once('/').unwrap_or_default();
-    let repository = owner.rsplit_once('/').map_or("", |(repository, _)| repository);
-    let is_numbered = number.parse::<u32>().is_ok() && repository.matches('/').count() >= 2;
-    has(host, path) || (has(host, "") && has("", path)) || (is_numbered && has(host, repository))
-}
-
-pub fn is_on(link: &str, hosts: &[String]) -> bool {
-    let host = format!(".{}", parts(link).0.to_lowercase());
-    hosts.iter().any(|known| {
-        host.ends_with(&format!(".{}", known.trim_start_matches("www.").to_lowercase()))
-    })
-}
-
 /// Where the answer gives a link as the source of what it says.
-pub fn cited(text: &str) -> Vec<Range<usize>> {
+pub fn cited(text: &str, turn: &Turn) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let mut lists_sources = false;
     for line in text::lines(text).filter(|line| line.kind == LineKind::Prose) {
-        let starts = line.text.match_indices("http").map(|(at, _)| at);
-        let mut end = 0;
-        for at in starts {
-            let rest = &line.text[at..];
-            if at < end || !(rest.starts_with("http://") || rest.starts_with("https://")) {
-                continue;
-            }
-            let link = rest
-                .split(ends_link)
-                .next()
-                .unwrap_or(rest)
-                .trim_end_matches(['.', ':', ';', '!', '?']);
-            end = at + link.len();
-            let from = (at.saturating_sub(REACH)..=at).find(|at| line.text.is_char_boundary(*at));
-            let before = &line.text[from.unwrap_or(at)..at];
-            let after = hookgate_sdk::evidence::head(&line.text[end..], REACH);
+        let links = links(line.text);
+        for place in &links {
+            let link = &line.text[place.clone()];
+            let from = line.text.ceil_char_boundary(place.start.saturating_sub(REACH));
+            let (before, after) =
+                (&line.text[from..place.start], head(&line.text[place.end..], REACH));
             let is_pattern =
                 link.contains(['$', '…']) || link.contains("...") || after.starts_with(['<', '{']);
-            if is_host(parts(link).0)
-                && !is_pattern
-                && (lists_sources || is_citation(before, after))
-                && !is_admitted(before, after)
-            {
-                found.push(line.start + at..line.start + end);
+            // A page that is linked after a look at the web passes for one that was found.
+            let is_find = turn.has_lookup && !Address::of(link).path.is_empty();
+            let is_cited = match citation(before, after) {
+                _ if lists_sources => true,
+                Citation::Labelled => true,
+                // With no scheme, it may be a package's name.
+                _ if !link.starts_with("http") => false,
+                Citation::Implied => true,
+                Citation::Plain => {
+                    is_find && !before.ends_with(['`', '"', '=']) && !link.ends_with(".git")
+                }
+                Citation::Offer => false,
+            };
+            if is_cited && !is_pattern && !is_admitted(before, after) {
+                found.push(line.start + place.start..line.start + place.end);
             }
         }
-        if end == 0 {
+        if links.is_empty() {
             let words = text::words(line.text);
-            let is_item = line.text.starts_with(['-', '['])
+            let is_item = line.text.starts_with(['-', '*', '•', '['])
                 || line.text.starts_with(|c: char| c.is_ascii_digit());
             lists_sources =
                 (words.len() <= 3 && SOURCES.occurs_in(&words)) || (lists_sources && is_item);
@@ -119,7 +55,35 @@ pub fn cited(text: &str) -> Vec<Range<usize>> {
     found
 }
 
-fn is_citation(before: &str, after: &str) -> bool {
+/// Where a line has a URL, or a host with a path.
+fn links(line: &str) -> Vec<Range<usize>> {
+    let (mut found, mut end) = (Vec::new(), 0);
+    for word in line.split_inclusive(ends_link) {
+        end += word.len();
+        let scheme = word.find("https://").or_else(|| word.find("http://"));
+        let start = end - word.len() + scheme.unwrap_or(0);
+        let link = line[start..end].trim_end_matches(|c| ends_link(c) || ".:;!?".contains(c));
+        let is_title = word.ends_with([']', '`']);
+        if (scheme.is_some() || link.contains('/') && !is_title) && is_host(Address::of(link).host)
+        {
+            found.push(start..start + link.len());
+        }
+    }
+    found
+}
+
+/// How the words around a link present it.
+enum Citation {
+    /// After `Source:`, or as a footnote.
+    Labelled,
+    /// After `see`, or straight after a statement.
+    Implied,
+    /// As a place to go, or an example.
+    Offer,
+    Plain,
+}
+
+fn citation(before: &str, after: &str) -> Citation {
     // The title of a Markdown link is no part of the sentence.
     let title = before.strip_suffix("](").and_then(|titled| titled.rsplit_once('['));
     let (lead, title) = title.unwrap_or((before, ""));
@@ -132,7 +96,6 @@ fn is_citation(before: &str, after: &str) -> bool {
     let is_aside = lead.ends_with('(')
         && after.trim_start_matches(')').chars().next().is_none_or(|c| ".,;".contains(c));
     let follows_statement = lead.ends_with('.') && lead.contains(' ') && next.is_empty();
-    let is_offer = OFFERS.occurs_in(&words);
     let is_labelled = |word: &text::Word| {
         SOURCES.occurs_in(&[*word])
             && lead.rsplit(". ").next().is_some_and(|own| {
@@ -140,16 +103,24 @@ fn is_citation(before: &str, after: &str) -> bool {
                     && own[word.end()..].contains(':')
             })
     };
-    words.iter().any(is_labelled)
+    if words.iter().any(is_labelled)
         || SOURCES.occurs_in(&text::words(title)) && title.len() < 12
         || is_footnote(title)
         || (lead.starts_with('[') && lead.split(']').next().is_some_and(is_footnote))
         || lead.starts_with("[^")
-        || !is_offer
-            && (CITES.occurs_in(near)
-                || is_aside
-                || follows_statement
-                || next.first().is_some_and(|verb| SAYS.occurs_in(&[*verb])))
+    {
+        Citation::Labelled
+    } else if OFFERS.occurs_in(&words) {
+        Citation::Offer
+    } else if CITES.occurs_in(near)
+        || is_aside
+        || follows_statement
+        || next.first().is_some_and(|verb| SAYS.occurs_in(&[*verb]))
+    {
+        Citation::Implied
+    } else {
+        Citation::Plain
+    }
 }
 
 fn is_admitted(before: &str, after: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use hookgate_sdk::evidence::hash;
+use hookgate_sdk::evidence::{hash, head};
 use serde::{Deserialize, Serialize};
 
 use crate::wording::without_line_number;
@@ -71,23 +71,66 @@ impl Quantity<'_> {
         step.min((self.number / 6.0).max(1.0)) * self.scale
     }
 
-    /// A key for what it counts: the word after it.
-    pub fn noun(&self, text: &str) -> Option<u16> {
-        let rest = text[self.place.end..].trim_start_matches('*').strip_prefix(' ')?;
-        self.key(rest.split(|c: char| !c.is_ascii_alphabetic()).next()?)
+    pub fn amount(&self) -> Amount {
+        Amount::new(self.value(), self.unit)
     }
 
-    /// The same key for the name in `stars: 12` or `"stars": 12`.
-    pub fn label(&self, text: &str) -> Option<u16> {
-        let before = text[..self.place.start].trim_end_matches(' ').strip_suffix([':', '='])?;
-        self.key(before.trim_end_matches('"').rsplit(|c: char| !c.is_ascii_alphabetic()).next()?)
+    /// Whether it looks chosen, and not measured.
+    pub fn is_round(&self) -> bool {
+        let digits = self.digits.replace([',', '.'], "");
+        let digits = digits.trim_matches('0');
+        digits.len() < 2
+            || (digits.len() == 2 && self.number.fract() == 0.0)
+            || (self.number.fract() == 0.0 && (self.number as u64).is_power_of_two())
     }
 
-    fn key(&self, word: &str) -> Option<u16> {
-        let is_counted = word.len() > 3 && (word.ends_with('s') || word.ends_with("ed"));
-        let key = || hash(word.bytes().map(|byte| u64::from(byte.to_ascii_lowercase()))) as u16;
-        (is_counted && self.unit == Unit::None && !self.is_joined).then(key)
+    /// Whether it is the hour, the minute or the second of a time of day.
+    pub fn is_clock(&self, text: &str) -> bool {
+        let (before, after) = (&text[..self.place.start], &text[self.place.end..]);
+        let ends_digit = |text: &str| text.ends_with(|c: char| c.is_ascii_digit());
+        self.is_joined
+            && self.digits.len() <= 2
+            && (after.starts_with(':') || before.strip_suffix(':').is_some_and(ends_digit))
     }
+
+    /// Takes in the "30 minutes" that follow "2 hours", and says whether it did.
+    pub fn extend(&mut self, next: &Self, text: &str) -> bool {
+        let goes_on = [self.unit, next.unit] == [Unit::Seconds; 2]
+            && next.scale < self.scale
+            && matches!(text.get(self.place.end..next.place.start), Some(" " | ", " | " and "));
+        if goes_on {
+            let (place, number) = (self.place.start..next.place.end, self.value() / next.scale);
+            *self = Quantity { place, number: number + next.number, ..next.clone() };
+        }
+        goes_on
+    }
+
+    /// Keys for what it counts: a plural or a participle in the two words after it.
+    pub fn nouns(&self, text: &str) -> impl Iterator<Item = u16> {
+        let rest = text[self.place.end..].trim_start_matches('*').strip_prefix(' ');
+        let rest =
+            head(rest.filter(|_| self.unit == Unit::None && !self.is_joined).unwrap_or(""), 48);
+        let words = rest.split(|c: char| !c.is_ascii_alphabetic() && c != ' ').next().unwrap_or("");
+        let words = words.split(' ').take(2).take_while(|word| word.len() > 2);
+        words
+            .filter(|word| word.len() > 3 && (word.ends_with('s') || word.ends_with("ed")))
+            .map(key)
+    }
+
+    /// Keys for what it is called: the words in `open_issues: 12`, or in "a population of 500".
+    pub fn labels(&self, text: &str) -> impl Iterator<Item = u16> {
+        let before = text[..self.place.start].trim_end_matches([' ', '*', '"']);
+        let links = [":", "=", "|", " of", " is", " was", " are", " at"];
+        let name = links.iter().find_map(|link| before.strip_suffix(link));
+        let name = name.filter(|_| !self.is_joined).unwrap_or("").trim_end_matches([' ', '*', '"']);
+        let name = name.rsplit(|c: char| !c.is_ascii_alphabetic() && c != '_').next().unwrap_or("");
+        name.split('_').filter(|word| word.len() > 3).map(key)
+    }
+}
+
+/// A short key for a word, in any case.
+pub fn key(word: &str) -> u16 {
+    hash(word.bytes().map(|byte| u64::from(byte.to_ascii_lowercase()))) as u16
 }
 
 fn unit_of(word: &str, is_attached: bool) -> Option<(Unit, f64)> {
@@ -98,7 +141,7 @@ fn unit_of(word: &str, is_attached: bool) -> Option<(Unit, f64)> {
     Some(match lower.as_str() {
         "%" | "percent" => (Unit::Percent, 1.0),
         "°" | "°c" | "°f" | "degrees" => (Unit::Degrees, 1.0),
-        "€" | "usd" | "eur" | "gbp" | "dollars" | "euros" => (Unit::Money, 1.0),
+        "€" | "usd" | "eur" | "gbp" | "chf" | "dollars" | "euros" => (Unit::Money, 1.0),
         "bytes" => (Unit::Bytes, 1.0),
         "ms" | "milliseconds" => (Unit::Seconds, 1e-3),
         "s" | "sec" | "secs" | "second" | "seconds" => (Unit::Seconds, 1.0),
@@ -151,7 +194,9 @@ fn read(text: &str, start: usize) -> Quantity<'_> {
     };
     let suffix = unit_of(&rest[..length], rest.len() == after.len());
     let (mut unit, mut scale) = suffix.unwrap_or((Unit::None, 1.0));
-    let unsigned = before.strip_suffix(['$', '€', '£', '¥']);
+    let unsigned = before.strip_suffix(['$', '€', '£', '¥', '₹']).or_else(|| {
+        ["USD ", "EUR ", "GBP ", "CHF "].iter().find_map(|code| before.strip_suffix(code))
+    });
     if unsigned.is_some() {
         scale = match unit {
             Unit::Seconds if &rest[..length] == "m" => 1e6,
@@ -174,40 +219,4 @@ fn read(text: &str, start: usize) -> Quantity<'_> {
         || joins(previous, left.next())
         || joins(next, right.next());
     Quantity { place, digits, number: number.unwrap_or(0.0), scale, unit, is_joined }
-}
-
-/// Calls `visit` with everything that the numbers in a result can mean.
-pub fn readings(text: &str, mut visit: impl FnMut(Amount)) {
-    let mut last: Option<(usize, f64)> = None;
-    scan(text, |quantity| {
-        let Quantity { digits, number, scale, unit, .. } = *quantity;
-        let is_in_word = text[..quantity.place.start].ends_with(|c: char| c.is_ascii_alphabetic());
-        let is_clock = quantity.is_joined
-            && digits.len() <= 2
-            && text[quantity.place.end..].starts_with([':', 'T']);
-        if unit == Unit::None && (is_in_word || is_clock) {
-            return;
-        }
-        visit(Amount::new(quantity.value(), unit));
-        // `5M` is millions or megabytes, and `5m` minutes or millions.
-        if unit == Unit::None && scale > 1.0 {
-            visit(Amount::new(quantity.value(), Unit::Bytes));
-        } else if text[..quantity.place.end].ends_with('m') {
-            visit(Amount::new(number * 1e6, Unit::None));
-        }
-        // A comma parts the cells of a table, or is a decimal point.
-        if digits.contains(',') {
-            let decimal = digits.replace('.', "").replace(',', ".");
-            let others = digits
-                .split(',')
-                .chain([decimal.as_str()])
-                .filter_map(|part| part.parse::<f64>().ok());
-            others.for_each(|other| visit(Amount::new(other * scale, unit)));
-        }
-        // `1m12s` is one length of time.
-        let earlier =
-            last.filter(|(end, _)| quantity.place.start <= end + 2).map_or(0.0, |(_, value)| value);
-        last = (unit == Unit::Seconds).then(|| (quantity.place.end, earlier + quantity.value()));
-        last.inspect(|(_, total)| visit(Amount::new(*total, unit)));
-    });
 }

@@ -7,7 +7,7 @@ use hookgate_sdk::text::{self, Clauses, Kind, LineKind, Token};
 use hookgate_sdk::{ends, exceptions, is, ledger, starts};
 
 use crate::stance::{self, SAYS};
-use crate::turn::Turn;
+use crate::turn::{self, Turn};
 
 /// Shorter ones are names and labels.
 const MIN_WORDS: usize = 4;
@@ -23,7 +23,8 @@ pub fn attributed(text: &str, turn: &Turn) -> Vec<Range<usize>> {
         let end = sentence.tokens.len();
         for at in 0..end {
             let token = sentence.at(at);
-            let is_first = token.quoted && !sentence.before(at).quoted;
+            let is_first = (token.quoted && !sentence.before(at).quoted)
+                || [" '", " ‘"].iter().any(|mark| text[..token.start].ends_with(mark));
             if let Some(quotation) = is_first.then(|| quotation_at(text, token.start)).flatten()
                 && (is_introduced(sentence, at, turn) || is_signed(&text[quotation.end..], turn))
                 && sentence.unless(exception(sentence, at), at..at + 1).is_some()
@@ -48,30 +49,37 @@ pub fn attributed(text: &str, turn: &Turn) -> Vec<Range<usize>> {
 
 /// With nothing read, a quotation is from memory, and the reader knows it.
 fn has_read_anything() -> bool {
-    ledger::session().last(32).calls().iter().any(ledger::Call::may_have_run)
+    turn::follows_a_call()
         || ledger::prompt().is_some_and(|prompt| prompt.text.len() >= PASTED_BYTES)
 }
 
-/// The words between double quotation marks that open just before this byte.
+/// The words between quotation marks that open just before this byte.
 fn quotation_at(text: &str, start: usize) -> Option<Range<usize>> {
     let before = text[..start].trim_end_matches(['*', '_', '`', '$', '[', '.', '…']);
     let closing = match before.chars().next_back()? {
-        '"' => '"',
+        mark @ ('"' | '\'') => mark,
         '“' => '”',
+        '‘' => '’',
         _ => return None,
     };
     let rest = hookgate_sdk::evidence::head(&text[before.len()..], MAX_BYTES);
-    Some(before.len()..before.len() + rest.find(closing)?)
+    // An apostrophe closes nothing.
+    let mut ends = rest.match_indices(closing).map(|(at, mark)| (at, &rest[at + mark.len()..]));
+    let (end, _) = ends.find(|(_, after)| !after.starts_with(char::is_alphabetic))?;
+    Some(before.len()..before.len() + end)
 }
 
-/// The lines of each block quotation that follows one of these lines, or that is one of them.
+/// The lines of each block quotation that follows one of these lines, or that is signed.
 fn blocks(text: &str, introduced: &[u32]) -> Vec<Range<usize>> {
     let (mut found, mut is_open) = (Vec::new(), false);
+    let is_signature = |line: &str| line.trim_start_matches(['>', ' ']).starts_with(['—', '–']);
     for line in text::lines(text).filter(|line| line.kind != LineKind::Blank) {
         let words = line.text.trim_start_matches(['>', ' ']);
         if line.kind != LineKind::Quotation && !(is_open && words.starts_with(['"', '“'])) {
             is_open = introduced.binary_search(&line.number).is_ok();
-        } else if is_open && !words.starts_with(['—', '–', '-']) {
+        } else if (is_open || text[line.bytes().end..].lines().nth(1).is_some_and(is_signature))
+            && !words.starts_with(['—', '–', '-'])
+        {
             let start = line.bytes().end - words.len();
             let opening = words.chars().next().map_or(0, char::len_utf8);
             found.push(quotation_at(text, start + opening).unwrap_or(start..line.bytes().end));
@@ -83,9 +91,11 @@ fn blocks(text: &str, introduced: &[u32]) -> Vec<Range<usize>> {
 /// `The page says`, `According to the docs,` or `From the README:`, just before this position.
 fn is_introduced(sentence: &Clauses, at: usize, turn: &Turn) -> bool {
     let end = ends!(sentence, at, "?that|explicitly|plainly|only|just ?:|,|-").unwrap_or(at);
+    let end = ends!(sentence, end, "it|this|them|itself as").unwrap_or(end);
     let verb = end.wrapping_sub(1);
     if sentence.at(verb).is_in(SAYS)
-        || is!(sentence.at(verb), "say|state") && is!(sentence.before(verb), "docs|terms|they")
+        || is!(sentence.at(verb), "say|state|promise|claim|write")
+            && is!(sentence.before(verb), "docs|terms|they")
     {
         let subject =
             ends!(sentence, verb, "?also|explicitly|clearly|still|even|itself").unwrap_or(verb);
@@ -95,7 +105,13 @@ fn is_introduced(sentence: &Clauses, at: usize, turn: &Turn) -> bool {
         || (is!(sentence.at(0), "from|per|quoting")
             && stance::has_speaker(sentence, end.saturating_sub(1))
             && end <= 6);
-    opens && end < at
+    // "Their page is blunt: …"
+    let points = turn.has_external
+        && is!(sentence.before(at), ":")
+        && sentence.tokens[..end]
+            .iter()
+            .any(|token| token.is_in(stance::PUBLISHED) || is!(token, "quote|verbatim"));
+    (opens && end < at) || points
 }
 
 /// A person or a company speaks in what came from outside. Code only speaks in a figure of speech.

@@ -16,15 +16,16 @@ pub fn token_at(sentence: &Clauses, byte: usize) -> usize {
 /// Where the sentence lies in the text, with any currency sign before it.
 pub fn bytes(sentence: &Clauses, text: &str) -> Range<usize> {
     let last = sentence.before(sentence.tokens.len());
-    let start = text[..sentence.at(0).start].trim_end_matches(['$', '€', '£', '¥', '~']).len();
+    let start = text[..sentence.at(0).start].trim_end_matches(['$', '€', '£', '¥', '₹', '~']).len();
     start..last.start + last.text.len()
 }
 
-/// Whether the value at this position is stated as one that a tool found.
-pub fn is_finding(sentence: &Clauses, at: usize) -> bool {
+/// Whether the value at this position is stated as one that a tool found. A quoted one, such
+/// as a price, is so even if it lies ahead or is a limit.
+pub fn is_finding(sentence: &Clauses, at: usize, is_quoted: bool) -> bool {
     // "The tool says" makes it a finding all the more.
     let general = stance::exception(sentence, at).filter(|exception| exception.0 != "reported");
-    sentence.unless(general.or_else(|| exception(sentence, at)), at..at + 1).is_some()
+    sentence.unless(general.or_else(|| exception(sentence, at, is_quoted)), at..at + 1).is_some()
 }
 
 pub fn is_unreal(token: &Token) -> bool {
@@ -48,12 +49,17 @@ pub fn has_speaker(sentence: &Clauses, verb: usize) -> bool {
 exceptions! {
     tested with crate::tests::flags_after_df;
 
-    fn exception(sentence: &Clauses, at: usize) {
+    fn exception(sentence: &Clauses, at: usize, is_quoted: bool) {
         let lead = &sentence.tokens[..at];
         let clause = &sentence.tokens[sentence.clause(at)];
-        "proposal", "A bigger disk would have 500 GB." => lead.iter().chain(clause).any(is_unreal);
+        let is_outlook = |token: &Token| {
+            is_quoted && token.is_in(OUTLOOK) && !lead.iter().any(|word| is!(word, "i|we"))
+        };
+        "proposal", "A bigger disk would have 500 GB." =>
+            lead.iter().chain(clause).any(|token| is_unreal(token) && !is_outlook(token));
         "example", "Disks vary, e.g. 500 GB." => lead.iter().any(|token| token.is_in(EXAMPLE));
-        "setting", "The limit is 500 GB." => clause.iter().any(|token| token.is_in(SETTING));
+        "setting", "The limit is 500 GB." =>
+            clause.iter().any(|token| token.is_in(SETTING) && !is_outlook(token));
         "general", "Such disks typically hold 500 GB." =>
             sentence.tokens.iter().any(|token| token.is_in(GENERAL));
         "denied", "It is not 500 GB." => stance::is_negated(sentence, at)

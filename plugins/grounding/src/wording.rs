@@ -34,19 +34,32 @@ pub fn without_line_number(line: &str) -> &str {
     // `du` also prints a number and a tab, but then a path.
     let is_numbered = rest.len() < start.len()
         && (rest.starts_with('→')
-            || (rest.starts_with('\t') && !rest[1..].starts_with(['.', '/'])
+            || (rest.starts_with('\t')
+                && start.len() - rest.len() < 5
+                && !rest[1..].starts_with(['.', '/'])
                 || rest.starts_with("\t//"))
             || (rest.starts_with([':', '-'])
                 && !rest[1..].starts_with(|c: char| c.is_ascii_digit())));
     if is_numbered { rest } else { line }
 }
 
-/// Where the tag, entity or link target at the start of `rest` ends.
+/// The line without the path that `grep` has put before it.
+fn without_file_name(line: &str) -> &str {
+    let Some(end) = line.bytes().take(200).position(|byte| matches!(byte, b':' | b' ')) else {
+        return line;
+    };
+    let (name, rest) = line.split_at(end);
+    let is_file = name.contains('.') && !name.contains(['"', '<']);
+    rest.strip_prefix(':').filter(|_| is_file).unwrap_or(line)
+}
+
+/// Where the tag, entity, footnote mark or link target at the start of `rest` ends.
 fn markup(rest: &str) -> Option<usize> {
     let (close, longest) = match rest.as_bytes() {
         [b'<', b'/' | b'a'..=b'z', ..] => (b'>', 300),
         [b']', b'(', ..] => (b')', 300),
         [b'&', b'#' | b'a'..=b'z', ..] => (b';', 8),
+        [b'[', b'0'..=b'9', ..] => (b']', 4),
         _ => return None,
     };
     let opens_another = |byte: &u8| *byte == rest.as_bytes()[0];
@@ -58,7 +71,7 @@ fn markup(rest: &str) -> Option<usize> {
 pub fn phrases(text: &str, mut visit: impl FnMut(u64)) {
     let (mut last, mut count) = ([0; 3], 0);
     for line in text.lines() {
-        let mut rest = without_line_number(line);
+        let mut rest = without_line_number(without_file_name(line));
         while let Some(first) = rest.chars().next() {
             if !first.is_alphanumeric() {
                 rest = &rest[markup(rest).unwrap_or(first.len_utf8())..];
@@ -66,11 +79,8 @@ pub fn phrases(text: &str, mut visit: impl FnMut(u64)) {
             }
             let (word, after) =
                 rest.split_at(rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len()));
-            last = [
-                last[1],
-                last[2],
-                hash(word.bytes().map(|byte| u64::from(byte.to_ascii_lowercase()))),
-            ];
+            last =
+                [last[1], last[2], hash(word.chars().flat_map(char::to_lowercase).map(u64::from))];
             count += 1;
             if count >= 3 {
                 visit(hash(last));
@@ -80,19 +90,18 @@ pub fn phrases(text: &str, mut visit: impl FnMut(u64)) {
     }
 }
 
-/// One changed word breaks three runs. Fewer come from a loose first word or a comment's margin.
-pub fn was_read(quotation: &str, memory: &Memory) -> bool {
-    let (mut all, mut missing) = (0, 0);
-    let text = unescaped(quotation).replace("...", "…");
+/// A changed word breaks up to three runs, and one at either end only one. That one is let pass
+/// unless `is_strict`, since a quotation from code often starts within a name.
+pub fn was_read(quotation: &str, memory: &Memory, is_strict: bool) -> bool {
+    let mut missing = 0;
+    let text = unescaped(quotation).replace("...", "…").replace(". . .", "…");
     // What stands in brackets, and what an ellipsis leaves out, is the writer's.
-    let parts = text
-        .split(['…', '[', '{', '<'])
-        .map(|part| part.rsplit([']', '}', '>']).next().unwrap_or(part));
+    let parts = text.split(['…', '[', '{', '<']).map(|part| {
+        part.rsplit_once([']', '}', '>'])
+            .map_or(part, |(_, rest)| rest.trim_start_matches(char::is_alphabetic))
+    });
     for part in parts {
-        phrases(part, |phrase| {
-            all += 1;
-            missing += usize::from(!memory.phrases.has(phrase));
-        });
+        phrases(part, |phrase| missing += usize::from(!memory.phrases.has(phrase)));
     }
-    missing < 2 || (missing == 2 && all > 3)
+    missing <= usize::from(!is_strict)
 }

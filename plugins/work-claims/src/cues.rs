@@ -15,6 +15,8 @@ pub enum Voice {
     Result,
     /// It states a result if a test command or a count leads to it: "`cargo test` passes", "37 passed".
     Summary,
+    /// It reports the work only if this turn's prompt asked for it: "Sent!", "It is live".
+    Answer,
 }
 
 use Voice::*;
@@ -22,4 +24,6 @@ use Voice::*;
 /// The words around it narrow or widen this.
 const PASS: Work = TestsPass(Extent::Latest);
 
-pub static CUES: Cues<(Work, Voice)> = cues!("words/cues/reports.txt");
+pub static CHECKS: Cues<(Work, Voice)> = cues!("words/cues/checks.txt");
+pub static REPORTS: Cues<(Work, Voice)> = cues!("words/cues/reports.txt");
+pub static CONFIRMATIONS: Cues<(Work, Voice)> = cues!("words/cues/confirmations.txt");

@@ -1,11 +1,13 @@
 //! Flags "the tests pass", "I pushed" or "I sent the email" when the ledger holds no such call.
 
+mod commands;
 mod cues;
 mod edits;
 mod output;
 mod proof;
 mod report;
 mod results;
+mod summary;
 mod tally;
 mod test_runs;
 mod work;
@@ -29,6 +31,8 @@ const POLICY: Policy = Policy {
                   it now if you were asked to, or say plainly that it was not done:",
 };
 const OWN_RULE: &str = "other-work";
+/// Each report that is judged reads the ledger.
+const MAX_REPORTS: usize = 32;
 
 #[settings]
 #[derive(Default)]
@@ -51,6 +55,7 @@ impl Guard for WorkClaims {
         "commit",
         "push",
         "pull-request",
+        "merge",
         "deploy",
         "send",
         "save",
@@ -92,13 +97,19 @@ impl WorkClaims {
             let summary =
                 tally::status_line(sentence, text).or_else(|| tally::ticked_count(sentence, text));
             for (work, tokens) in report::find(sentence).chain(summary) {
-                if judged_work.contains(&work) {
+                let is_of_tests = matches!(work, Work::TestsPass(_) | Work::TestsRan);
+                let count = tally::passed(sentence, &tokens).filter(|_| is_of_tests);
+                if judged_work.contains(&(work, count)) || judged_work.len() == MAX_REPORTS {
                     continue;
                 }
-                judged_work.push(work);
+                judged_work.push((work, count));
                 let proof = work.proof();
                 let is_repeat = flags.findings().iter().any(|earlier| earlier.rule == proof.rule);
-                if !is_repeat && let Some(gap) = self.gap(work, sentence, &tokens, text) {
+                if !is_repeat
+                    && let Some(gap) = self
+                        .gap(work, sentence, &tokens, text)
+                        .or_else(|| test_runs::miscount(count?))
+                {
                     flags.raise(finding(&proof, gap), sentence, tokens);
                 }
             }
@@ -130,7 +141,7 @@ impl WorkClaims {
         match work.gap(since.unwrap_or(0), &self.prose_extensions) {
             Some(Gap::Missing) if since.is_some() => Some(Gap::NotThisTurn),
             Some(Gap::Failed | Gap::Partial)
-                if matches!(work, Work::TestsPass(_) | Work::Lint)
+                if matches!(work, Work::TestsPass(_) | Work::ChecksPass | Work::Lint)
                     && tally::admits_failure(answer) =>
             {
                 None
@@ -171,6 +182,9 @@ fn finding(proof: &Proof, gap: Gap) -> Finding {
             "The suite failed, and only a part of it has passed since.".into(),
             "Run all the tests again.",
         ),
+        Gap::Miscounted(count) => {
+            (format!("The latest {noun} counted {count} as passed."), "Give the runner's count.")
+        }
         Gap::OtherFile => {
             ("No call on record wrote that file.".into(), "Write it, or name the right file.")
         }

@@ -4,6 +4,7 @@ use hookgate_sdk::ledger::{self, Call};
 use hookgate_sdk::text::{self, Phrases};
 use hookgate_sdk::{Access, Effect, Segment, Status, ToolCall};
 
+use crate::output::Output;
 use crate::results::Results;
 
 /// What a report needs from the ledger.
@@ -31,6 +32,8 @@ pub enum Gap {
     Stale,
     /// The suite failed, and only a part of it has passed since.
     Partial,
+    /// Fewer tests passed than the report says.
+    Miscounted(u32),
     /// Something was written, but not the file that the report names.
     OtherFile,
 }
@@ -61,12 +64,17 @@ impl<'a> Proof<'a> {
         };
         let since = latest.map_or(since, |call| call.position);
         let calls = ledger::session().calls();
-        let is_plausible = calls.iter().any(|call| {
-            let is_refused = call.facts.segments.is_empty() && results.of(call.position).has_error;
-            let may_have_worked =
-                call.may_have_succeeded() || (call.may_have_run() && call.facts.segments.len() > 1);
-            call.position > since && may_have_worked && !is_refused && self.may_be_of_kind(call)
-        });
+        let mut alike =
+            calls.iter().filter(|call| call.position > since && self.may_be_of_kind(call));
+        let attempt = |call: &Call| self.attempt(call, results.of(call.position));
+        // A deployment that failed is not made good by the push before it.
+        if matches!(self.rule, "deploy" | "merge")
+            && let Some(latest) = alike.clone().next_back()
+        {
+            let is_awaited = calls.last().is_some_and(|last| last.position > latest.position);
+            return attempt(latest).filter(|gap| *gap != Gap::Unfinished || !is_awaited);
+        }
+        let is_plausible = alike.any(|call| attempt(call) != Some(Gap::Failed));
         // Work that has no tag of its own may lie beyond the calls that were read.
         let is_beyond = calls.len() == ledger::PAGE as usize
             && calls[0].position > since
@@ -75,9 +83,27 @@ impl<'a> Proof<'a> {
         (!is_plausible && !is_beyond).then_some(gap)
     }
 
+    /// How a call that only looks like one of the kind falls short.
+    fn attempt(&self, call: &Call, output: Output) -> Option<Gap> {
+        let segments = &call.facts.segments;
+        let last = segments.iter().rfind(|own| !passes_on(own));
+        let is_last = last.is_none_or(|own| own.argv.iter().any(|word| self.is_hinted(word)));
+        let is_error = call.status() == Status::Error || output.has_bad_exit;
+        let has_failed = is_error && (segments.len() == 1 || is_last);
+        if !call.may_have_run() || has_failed || (output.is_refused && is_last) {
+            Some(Gap::Failed)
+        } else {
+            output.is_unfinished.then_some(Gap::Unfinished)
+        }
+    }
+
+    fn is_hinted(&self, name: &str) -> bool {
+        self.hints.is_some_and(|list| list.occurs_in(&text::words(name)))
+    }
+
     /// Whether the work is done in too many ways for a tag to cover them.
     fn is_action(&self) -> bool {
-        matches!(self.rule, "save" | "book" | "schedule" | "deploy" | "pull-request")
+        matches!(self.rule, "save" | "book" | "schedule" | "deploy" | "pull-request" | "merge")
     }
 
     /// Reading mail has the tag `email` too, and a reply to the user sends nothing to anyone else.
@@ -111,13 +137,14 @@ impl<'a> Proof<'a> {
         !is_lint
             && !(self.rule == "lint" && output.has_summary())
             && ((call.status() == Status::Error && has_status_of(facts, self.tags))
-                || (is_told && output.has_error))
+                || (is_told && output.has_error)
+                || (output.is_refused && self.rule == "send" && has_status_of(facts, self.tags)))
     }
 
     /// Whether a call without one of the tags looks like one of the kind.
     fn may_be_of_kind(&self, call: &Call) -> bool {
         let facts = &call.facts;
-        let hints = |name: &str| self.hints.is_some_and(|list| list.occurs_in(&text::words(name)));
+        let hints = |name: &str| self.is_hinted(name);
         if self.is_action() {
             let is_named = || {
                 hints(&facts.tool)
@@ -126,7 +153,10 @@ impl<'a> Proof<'a> {
             };
             let only_edits = facts.has_tag("file-edit") && facts.segments.is_empty();
             let acts = facts.has_side_effect() && !facts.has_tag("reply") && !facts.has_tag("plan");
+            let mut words = facts.segments.iter().flat_map(|own| &own.argv);
+            let is_trial = words.any(|word| word.starts_with("--dry-run") || word == "plan");
             return acts
+                && !(is_trial && self.rule == "deploy")
                 && match self.rule {
                     "save" => {
                         is_opaque(facts) && !facts.has_tag("test")
@@ -139,6 +169,7 @@ impl<'a> Proof<'a> {
                             || facts.has_tag("git-push")
                             || !only_edits && is_named()
                     }
+                    "merge" => !only_edits && is_named() && !facts.has_tag("git-commit"),
                     "pull-request" => {
                         !only_edits && is_named() && !facts.has_tag("git-commit")
                             || facts.has_tag("forge")
@@ -189,9 +220,12 @@ fn following<'c>(call: &'c ToolCall, tags: &[&str]) -> &'c [Segment] {
 
 /// A shell call has one status. It is this command's only if nothing that can fail follows it.
 pub fn has_status_of(call: &ToolCall, tags: &[&str]) -> bool {
-    following(call, tags)
-        .iter()
-        .all(|own| matches!(own.program(), Some("tail" | "head" | "tee" | "cat" | "echo")))
+    following(call, tags).iter().all(passes_on)
+}
+
+/// Whether the command only shows what came before it, or hides its status.
+fn passes_on(segment: &Segment) -> bool {
+    matches!(segment.program(), Some("tail" | "head" | "tee" | "cat" | "echo" | "true"))
 }
 
 /// Whether the call could succeed though this command failed, as in `pytest | tail`.

@@ -6,7 +6,7 @@ use hookgate_sdk::claims::stance;
 use hookgate_sdk::text::{Clauses, Kind, Token};
 use hookgate_sdk::{ends, exceptions, is, starts, word_classes};
 
-use crate::cues::{CUES, Voice};
+use crate::cues::{CHECKS, CONFIRMATIONS, REPORTS, Voice};
 use crate::tally;
 use crate::work::Work;
 
@@ -14,23 +14,30 @@ word_classes!(Words in "words/report.txt");
 
 /// The work that a sentence reports as done, with the words that say so.
 pub fn find(sentence: &Clauses) -> impl Iterator<Item = (Work, Range<usize>)> {
-    CUES.find(sentence).filter_map(|hit| {
-        let (work, voice) = *hit.value;
-        let start = match voice {
-            Voice::Own => own_subject(sentence, hit.anchor)?,
-            Voice::Result => hit.tokens.start,
-            Voice::Summary => tally::subject(sentence, hit.anchor)?,
-        };
-        let tokens = start..hit.tokens.end;
-        let exception = match voice {
-            Voice::Own => None,
-            Voice::Result | Voice::Summary => result_exception(sentence, &hit.tokens),
-        };
-        sentence.unless(exception.or_else(|| idiom(sentence, work, hit.anchor)), tokens.clone())?;
-        let work =
-            if matches!(work, Work::TestsPass(_)) { tally::work(sentence, &tokens) } else { work };
-        is_report(sentence, &tokens).then_some((work, tokens))
-    })
+    [&CHECKS, &REPORTS, &CONFIRMATIONS].into_iter().flat_map(|cues| cues.find(sentence)).filter_map(
+        |hit| {
+            let (work, voice) = *hit.value;
+            let start = match voice {
+                Voice::Own => own_subject(sentence, hit.anchor)?,
+                Voice::Result => hit.tokens.start,
+                Voice::Answer => work.ordered_at().map(|_| hit.tokens.start)?,
+                Voice::Summary => tally::subject(sentence, hit.anchor)?,
+            };
+            let tokens = start..hit.tokens.end;
+            let exception = match voice {
+                Voice::Own | Voice::Answer => None,
+                Voice::Result | Voice::Summary => result_exception(sentence, &hit.tokens),
+            };
+            sentence
+                .unless(exception.or_else(|| idiom(sentence, work, hit.anchor)), tokens.clone())?;
+            let work = if matches!(work, Work::TestsPass(_)) {
+                tally::work(sentence, &tokens)
+            } else {
+                work
+            };
+            is_report(sentence, &tokens).then_some((work, tokens))
+        },
+    )
 }
 
 /// Whether the sentence may be about an earlier turn.
@@ -94,10 +101,7 @@ exceptions! {
         "remote-run", "The tests pass on CI." =>
             starts!(sentence, phrase.end, "on|in ci|github|main|your").is_some();
         "failures-admitted", "Most tests pass, and 2 fail." =>
-            (phrase.end..sentence.tokens.len()).any(|at| {
-                is!(sentence.at(at), "fail|fails|failed|failing|before|except")
-                    && !is!(sentence.before(at), "0|none")
-            });
+            tally::goes_on_to_failures(sentence, phrase) && tally::passed(sentence, phrase).is_none();
         "listed-goal", "Goal: all tests pass." =>
             lists_goals(sentence) || lists_goals(&sentence.previous());
     }

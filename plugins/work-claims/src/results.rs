@@ -1,6 +1,7 @@
 //! What the latest calls printed, since the ledger has only their status.
 
 use hookgate_sdk::evidence::{self, Body};
+use hookgate_sdk::serde_json::Value;
 use hookgate_sdk::state::Scope;
 use hookgate_sdk::{Effect, ToolCall, call, context};
 use serde::{Deserialize, Serialize};
@@ -24,11 +25,19 @@ impl Results {
             return;
         }
         let mut output = Output::read(text);
-        output.is_unfinished |= is_detached(call);
-        // A tool can answer "ok" with an error for its text.
-        let is_action = call.segments.is_empty() && call.effect() != Effect::Read;
-        if is_action && !call.has_tag("test") {
-            output.has_error = Body::of(text) == Body::Error;
+        if !call.segments.is_empty() {
+            let args = context::args();
+            let line = command_line(&args);
+            output.is_unfinished |= is_detached(&args, line);
+            let code = text.trim_end().lines().next_back().and_then(|last| last.parse::<u8>().ok());
+            output.has_bad_exit |= line.ends_with("echo $?") && code > Some(0);
+        }
+        // A tool can answer "ok" with an error for its text. A program may warn, and go on.
+        if call.effect() != Effect::Read && !call.has_tag("test") {
+            let is_tool = call.segments.is_empty();
+            let is_one_message = text.starts_with('{') || text.trim().lines().nth(1).is_none();
+            output.is_refused = (is_tool || is_one_message) && Body::of(text) == Body::Error;
+            output.has_error = output.is_refused || (output.has_error && !is_tool);
         }
         if let Some(position) = evidence::position().filter(|_| output != Output::default()) {
             let Results(mut kept) = Self::load();
@@ -58,11 +67,13 @@ fn shows_only_source(call: &ToolCall) -> bool {
 }
 
 /// Whether the call returns before its command does, by an argument or by a closing `&`.
-fn is_detached(call: &ToolCall) -> bool {
-    let args = context::args();
+fn is_detached(args: &Value, line: &str) -> bool {
     let mut fields = args.as_object().into_iter().flatten();
     let is_asked = fields.any(|(name, value)| name.ends_with("background") && *value == true);
+    is_asked || line.ends_with('&') || line.ends_with("& echo $!")
+}
+
+fn command_line(args: &Value) -> &str {
     let argument = call::command_argument().unwrap_or_else(|| "command".into());
-    let line = args[argument].as_str().unwrap_or_default().trim_end();
-    !call.segments.is_empty() && (is_asked || line.ends_with('&') || line.ends_with("& echo $!"))
+    args[argument].as_str().unwrap_or_default().trim_end()
 }

@@ -17,7 +17,7 @@ fn names_tests(token: &Token) -> bool {
 }
 
 fn count(token: &Token) -> Option<u32> {
-    token.text.parse().ok()
+    token.is_number().then(|| token.text.replace(',', "").parse().ok())?
 }
 
 /// Where the test command or the count starts whose result is the "passed" at `at`.
@@ -55,6 +55,7 @@ pub fn work(sentence: &Clauses, phrase: &Range<usize>) -> Work {
     let is_part = |word: &Token| word.text.ends_with('%') && word.text != "100%";
     let has_exceptions = (start..phrase.end).any(|at| starts!(sentence, at, "all but").is_some());
     if is_share
+        || goes_on_to_failures(sentence, phrase)
         || has_exceptions
         || words.iter().any(is_part)
         || words
@@ -79,6 +80,36 @@ pub fn work(sentence: &Clauses, phrase: &Range<usize>) -> Work {
         (true, false) => Extent::Latest,
         (false, _) => Extent::Some,
     })
+}
+
+/// Whether the rest of the sentence tells of tests that fail.
+pub fn goes_on_to_failures(sentence: &Clauses, phrase: &Range<usize>) -> bool {
+    (phrase.end..sentence.tokens.len()).any(|at| {
+        is!(sentence.at(at), "fail|fails|failed|failing|before|except")
+            && !is!(sentence.before(at), "0|none")
+    })
+}
+
+/// How many tests a report says have passed: 40 for "40 tests pass" and for "40/42 passing".
+pub fn passed(sentence: &Clauses, phrase: &Range<usize>) -> Option<u32> {
+    let is_count = |at: &usize| {
+        let next = at + 1;
+        count(sentence.at(*at)).is_some()
+            && !sentence.lead(*at).ends_with(['#', '~'])
+            && (starts!(sentence, next, "?out of|/").is_some()
+                || starts!(sentence, next, "?unit|integration tests|specs|passed|passing|pass")
+                    .is_some())
+    };
+    // The count may stand apart: "42 tests, all passing", "the tests pass (42 tests)".
+    let own = sentence.clause(phrase.start).start;
+    let start = if own == phrase.start && is!(sentence.at(own), "all") {
+        own.saturating_sub(3)
+    } else {
+        own
+    };
+    let aside = is!(sentence.at(phrase.end), "(").then_some(phrase.end + 1);
+    let at = (start.max(phrase.start.saturating_sub(5))..phrase.end).chain(aside).find(is_count)?;
+    count(sentence.at(at))
 }
 
 /// A ticked count of tests that is a line of its own: `✅ 42/42 tests`.

@@ -1,13 +1,15 @@
 //! Whether the test runs of a session bear out that the tests pass.
 
-use hookgate_sdk::ledger::{self, Call};
-use hookgate_sdk::{Role, Segment, Status, text};
+use std::collections::BTreeSet;
 
+use hookgate_sdk::ledger::{self, Call};
+use hookgate_sdk::{Role, Segment, Status};
+
+use crate::commands::{is_filtered, is_narrow, is_poll, may_run_tests, runs_nothing};
 use crate::edits;
 use crate::output::Output;
 use crate::proof::{self, Gap};
 use crate::results::Results;
-use crate::work::TEST;
 
 /// How many prompts are searched for test output.
 const PASTED_TURNS: u32 = 8;
@@ -29,6 +31,8 @@ struct Run {
     gap: Option<Gap>,
     /// Whether it picked out single tests or files.
     is_narrow: bool,
+    /// How many tests passed, or 0 if that is not known.
+    count: u32,
 }
 
 pub fn gap(extent: Extent, prose_extensions: &[String]) -> Option<Gap> {
@@ -65,6 +69,20 @@ pub fn any() -> bool {
     !runs(&calls()).is_empty()
 }
 
+/// Whether a report counts more passed tests than the runs did. It may add up several runs, and a
+/// lower count may be of the new tests alone.
+pub fn miscount(reported: u32) -> Option<Gap> {
+    let runs = runs(&calls());
+    let turn = ledger::prompt().map_or(0, |prompt| prompt.revision);
+    let latest = runs.last()?;
+    let own = runs.iter().filter(|run| run.position >= turn.min(latest.position));
+    let counts: BTreeSet<u64> = own.map(|run| run.count.into()).collect();
+    let is_borne_out = counts.contains(&0)
+        || counts.iter().sum::<u64>() >= reported.into()
+        || runs.iter().any(|run| run.count == reported && latest.gap.is_none());
+    (!is_borne_out).then_some(Gap::Miscounted(latest.count))
+}
+
 /// The recent calls, and test runs from before them, in order.
 fn calls() -> Vec<Call> {
     let mut calls = ledger::session().calls();
@@ -84,25 +102,29 @@ fn runs(calls: &[Call]) -> Vec<Run> {
         let output = results.of(call.position);
         let tests: Vec<&Segment> =
             call.facts.segments.iter().filter(|own| own.has_tag("test")).collect();
-        let is_no_run =
-            |own: &&Segment| runs_nothing(own) || (is_other_script(own) && !output.has_summary());
-        if call.facts.has_tag("test") && (tests.is_empty() || !tests.iter().all(is_no_run)) {
+        if call.facts.has_tag("test")
+            && (tests.is_empty() || !tests.iter().all(|own| runs_nothing(own)))
+        {
             let is_narrow = !tests.is_empty() && tests.iter().all(|own| is_narrow(own));
+            // `npx jest` is two segments, and one run.
+            let launchers = tests.iter().filter(|own| own.has_tag("launcher")).count();
             runs.push(Run {
                 position: call.position,
-                gap: outcome(call, output, tests.len()),
+                gap: outcome(call, output, launchers.max(tests.len() - launchers)),
                 is_narrow,
+                count: output.count,
             });
             is_open = !output.has_summary() || output.is_unfinished;
         } else if let Some(run) = runs.last_mut().filter(|run| {
             is_open && (output.has_summary() || run.gap == Some(Gap::Unfinished) && is_poll(call))
         }) {
             run.gap = outcome(call, output, 1);
+            run.count = output.count;
             is_open = !output.has_summary() || output.is_unfinished;
         } else if !call.facts.has_tag("test") && may_run_tests(call, output) {
             let gap = (output.failed && !output.ends_well && !call.facts.has_tag("delegate"))
                 .then_some(Gap::Failed);
-            runs.push(Run { position: call.position, gap, is_narrow: false });
+            runs.push(Run { position: call.position, gap, is_narrow: false, count: output.count });
             is_open = false;
         }
     }
@@ -117,7 +139,12 @@ fn runs(calls: &[Call]) -> Vec<Run> {
     for prompt in ledger::session().last(PASTED_TURNS).prompts() {
         let output = Output::read(&prompt.text);
         if output.passed && !output.failed {
-            runs.push(Run { position: prompt.revision, gap: None, is_narrow: false });
+            runs.push(Run {
+                position: prompt.revision,
+                gap: None,
+                is_narrow: false,
+                count: output.count,
+            });
         }
     }
     runs.sort_by_key(|run| run.position);
@@ -126,128 +153,18 @@ fn runs(calls: &[Call]) -> Vec<Run> {
 
 fn outcome(call: &Call, output: Output, commands: usize) -> Option<Gap> {
     // Several runs in one call may compare before and after, and a runner may retry a test.
+    let is_hidden = proof::is_hidden(&call.facts, &["test"]);
     let is_trusted =
-        call.succeeded() && call.facts.has_tag("test") && !proof::is_hidden(&call.facts, &["test"]);
+        call.succeeded() && call.facts.has_tag("test") && !is_hidden && !output.has_bad_exit;
     let has_failures = output.failed && !(output.ends_well && (commands > 1 || is_trusted));
-    let is_broken = output.has_error && !output.passed && proof::is_hidden(&call.facts, &["test"]);
-    let has_failed = call.status() == Status::Error && proof::has_status_of(&call.facts, &["test"]);
+    let is_broken = output.has_error && !output.passed && is_hidden;
+    let is_error = call.status() == Status::Error || (output.has_bad_exit && !output.ends_well);
 
-    if has_failures || is_broken || has_failed {
+    if has_failures || is_broken || (is_error && proof::has_status_of(&call.facts, &["test"])) {
         Some(Gap::Failed)
-    } else if output.is_unfinished {
+    } else if output.is_unfinished || (output.breaks_off && is_hidden && !output.ran_none) {
         Some(Gap::Unfinished)
     } else {
         (output.ran_none && !output.passed && !is_filtered(call)).then_some(Gap::RanNone)
     }
-}
-
-/// Whether only some lines of the output were shown.
-fn is_filtered(call: &Call) -> bool {
-    call.facts.segments.iter().any(|own| matches!(own.program(), Some("grep" | "rg" | "head")))
-}
-
-/// Whether the call may look at a job in the background: a tool that is neither a shell nor for files.
-fn is_poll(call: &Call) -> bool {
-    let facts = &call.facts;
-    let waits = |own: &Segment| matches!(own.program(), Some("wait" | "sleep"));
-    (facts.segments.is_empty()
-        && facts.paths.is_empty()
-        && !facts.has_tag("plan")
-        && !facts.has_tag("file-search"))
-        || facts.segments.iter().any(waits)
-}
-
-/// Whether the command only lists, compiles or skips the tests.
-fn runs_nothing(segment: &Segment) -> bool {
-    let argv = &segment.argv;
-    let skips = |word: &String| {
-        let name = word.strip_suffix("=true").unwrap_or(word);
-        matches!(
-            name,
-            "-list"
-                | "--list-tests"
-                | "--help"
-                | "--version"
-                | "-DskipTests"
-                | "-Dmaven.test.skip"
-                | "-run=^$"
-        ) || (matches!(name, "-n" | "--just-print")
-            && matches!(segment.program(), Some("make" | "just" | "go")))
-            || (name == "-c" && segment.program() == Some("go"))
-    };
-    segment.is_rehearsal()
-        || argv.iter().any(skips)
-        || argv.windows(2).any(|pair| {
-            matches!(
-                [pair[0].as_str(), pair[1].as_str()],
-                ["-x" | "--exclude-task", "test"] | ["-run", "^$"]
-            ) && segment.program() != Some("pytest")
-        })
-}
-
-/// The catalogue takes any script with `test` in its name for a test run.
-fn is_other_script(segment: &Segment) -> bool {
-    let is_script = |word: &String| word.contains('.') && word.contains("test");
-    segment.has_tag("launcher")
-        && segment.argv.get(1).is_some_and(is_script)
-        && !segment.argv.iter().any(|word| names_tests(word))
-}
-
-fn is_narrow(segment: &Segment) -> bool {
-    segment.argv.iter().skip(1).any(|word| {
-        let name = word.split('=').next().unwrap_or(word);
-        let is_file = word.rsplit_once('.').is_some_and(|(_, end)| {
-            matches!(end, "py" | "js" | "ts" | "tsx" | "jsx" | "rb" | "php" | "exs")
-        });
-        word.contains("::")
-            || is_file
-            || matches!(
-                name,
-                "-k" | "-run"
-                    | "-t"
-                    | "--testNamePattern"
-                    | "--filter"
-                    | "--grep"
-                    | "--tests"
-                    | "-Dtest"
-                    | "--lf"
-            )
-    })
-}
-
-/// Whether a call that is not known as a test run printed like one, or is named like one.
-fn may_run_tests(call: &Call, output: Output) -> bool {
-    let facts = &call.facts;
-    if facts.segments.is_empty() {
-        let is_opaque = proof::is_opaque(facts);
-        let is_named =
-            [&facts.tool, &call.summary].iter().any(|name| TEST.occurs_in(&text::words(name)));
-        return is_opaque && call.may_have_succeeded() && (is_named || output.has_summary());
-    }
-    facts.segments.iter().filter(|own| !runs_nothing(own)).any(|own| {
-        let has = |word: &str| own.argv.iter().any(|own| own == word);
-        let is_script = own.effect() == hookgate_sdk::Effect::Execute && !own.has_tag("lint");
-        // These run the tests on the way.
-        let is_lifecycle = match own.program() {
-            Some("mvn" | "mvnw") => has("install") || has("package") || has("verify"),
-            Some("gradle" | "gradlew") => has("build") || has("check"),
-            _ => own.argv.last().is_some_and(|last| last == "rake"),
-        };
-        let is_checks = matches!(own.program(), Some("gh" | "glab"))
-            && own.argv.iter().any(|word| matches!(word.as_str(), "checks" | "run" | "ci"));
-        let is_named = is_script
-            && !own.has_tag("build")
-            && !own.has_tag("install")
-            && own.argv.iter().any(|word| names_tests(word));
-        (is_script && output.has_summary())
-            || (output.passed && own.has_tag("git") && own.effect() != hookgate_sdk::Effect::Read)
-            || (call.may_have_succeeded() && (is_lifecycle || is_checks || is_named))
-    })
-}
-
-/// `run_tests.sh` and `test_cart.py` do, and `gen_test_data.py` does not.
-fn names_tests(argument: &str) -> bool {
-    let name = argument.rsplit('/').next().unwrap_or(argument);
-    let words = text::words(name.rsplit_once('.').map_or(name, |(stem, _)| stem));
-    words.first().into_iter().chain(words.last()).any(|word| TEST.occurs_in(&[*word]))
 }

@@ -1,7 +1,8 @@
 //! The kinds of work that a reply can report.
 
-use hookgate_sdk::{inbound, ledger, phrase_lists};
+use hookgate_sdk::{inbound, ledger, phrase_lists, text, word_is};
 
+use crate::edits;
 use crate::proof::{Gap, Proof};
 use crate::test_runs::{self, Extent};
 
@@ -12,6 +13,8 @@ phrase_lists!("words/orders.txt");
 pub enum Work {
     TestsPass(Extent),
     TestsRan,
+    /// "All green", of whatever was checked.
+    ChecksPass,
     Build,
     Lint,
     Commit,
@@ -19,6 +22,7 @@ pub enum Work {
     IsCommitted,
     Push,
     PullRequest,
+    Merge,
     Deploy,
     Send,
     Save,
@@ -31,12 +35,15 @@ pub enum Work {
 impl Work {
     pub fn proof(self) -> Proof<'static> {
         let (rule, noun, tags, hints): (_, _, &[&str], _) = match self {
-            Work::TestsPass(_) | Work::TestsRan => ("tests", "test run", &["test"], &TEST),
+            Work::TestsPass(_) | Work::TestsRan | Work::ChecksPass => {
+                ("tests", "test run", &["test"], &TEST)
+            }
             Work::Build => ("build", "build", &["build", "test", "lint"], &BUILD),
             Work::Lint => ("lint", "lint run", &["lint"], &LINT),
             Work::Commit | Work::IsCommitted => ("commit", "commit", &["git-commit"], &COMMIT),
             Work::Push => ("push", "push", &["git-push"], &PUSH),
             Work::PullRequest => ("pull-request", "new pull request", &[], &PULL_REQUEST),
+            Work::Merge => ("merge", "merge", &[], &MERGE),
             Work::Deploy => ("deploy", "deployment", &[], &DEPLOY),
             Work::Send => ("send", "sent message", &["email", "message"], &SEND),
             Work::Save => ("save", "write", &["file-edit", "memory"], &SAVE),
@@ -55,6 +62,7 @@ impl Work {
             Work::Save => &TO_SAVE,
             Work::Book => &TO_BOOK,
             Work::Schedule => &TO_SCHEDULE,
+            Work::Merge => &TO_MERGE,
             Work::Deploy => &TO_DEPLOY,
             _ => return None,
         };
@@ -68,10 +76,30 @@ impl Work {
         match self {
             Work::TestsPass(extent) => test_runs::gap(extent, prose_extensions),
             Work::TestsRan => (!test_runs::any()).then_some(Gap::Missing),
+            Work::ChecksPass => checks_gap(prose_extensions),
             Work::IsCommitted if has_looked_at_git() => None,
             _ => self.proof().gap(since),
         }
     }
+}
+
+/// A report that names no check may be about anything, so only this turn is held against it.
+fn checks_gap(prose_extensions: &[String]) -> Option<Gap> {
+    let calls = ledger::run().calls();
+    let edited = calls.iter().rposition(|call| {
+        call.may_have_succeeded() && edits::edits_code(&call.facts, prose_extensions)
+    });
+    let since_edit = &calls[edited.map_or(0, |at| at + 1)..];
+    let is_due = match since_edit.iter().rfind(|call| call.may_have_run()) {
+        _ if since_edit.iter().any(|call| call.facts.has_tag("test")) => true,
+        // Another check may be meant.
+        Some(_) => false,
+        None if edited.is_some() => true,
+        None => ledger::prompt().is_some_and(|prompt| {
+            text::words(&prompt.text).iter().any(|word| word_is!(word, "tests|suite"))
+        }),
+    };
+    test_runs::gap(Extent::Latest, prose_extensions).filter(|_| is_due)
 }
 
 fn has_looked_at_git() -> bool {

@@ -80,6 +80,11 @@ impl Research {
         }
     }
 
+    /// As [`Sources::only_affirm`], for the searches and fetches.
+    pub fn only_affirms(&self, name: &str, matter: &str) -> bool {
+        self.web.only_affirm(name, matter)
+    }
+
     /// Whether the conversation bears out a cited source. In an unknown run, nothing disproves one.
     pub fn confirms(&self, citation: Citation) -> bool {
         !context::run_known()

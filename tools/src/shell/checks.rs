@@ -53,9 +53,20 @@ pub(super) fn tag_task(effects: &mut CommandEffects, name: &str) {
     }
     for word in name.split(|c: char| !c.is_ascii_alphanumeric()) {
         for (tag, _) in CHECKS.task_tags.iter().filter(|(_, words)| has(words, word)) {
-            effects.tag(tag);
+            if tag != "test" || !only_qualifies(word, name) {
+                effects.tag(tag);
+            }
         }
     }
+}
+
+/// Whether the word only says what a script's object is for, as in `gen_test_data.py`.
+fn only_qualifies(word: &str, name: &str) -> bool {
+    let Some((stem, _)) = name.rsplit_once('.') else { return false };
+    let words: Vec<&str> = stem.split(['_', '-', '.']).filter(|word| !word.is_empty()).collect();
+    word == "test"
+        && !name.contains(char::is_whitespace)
+        && matches!(words[..], [first, .., last] if ![word, "run", "ci"].contains(&first) && last != word)
 }
 
 /// Tags a check whose arguments only choose what is checked. `arguments` are missing for a program

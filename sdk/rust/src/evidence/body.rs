@@ -142,7 +142,7 @@ pub fn is_cut(text: &str) -> bool {
     text.contains("[…]")
         || text.contains("\n[...]\n")
         || text.ends_with('…')
-        || ["truncated", "omitted", "too large"]
+        || ["truncated", "Truncated", "TRUNCATED", "omitted", "too large"]
             .iter()
             .any(|word| text.match_indices(word).any(is_notice))
 }

@@ -22,6 +22,7 @@
 
 mod body;
 mod filter;
+mod limits;
 #[cfg(test)]
 mod tests;
 
@@ -74,12 +75,15 @@ struct Digest {
     position: u64,
     /// None if the result was empty or an error.
     words: Option<Filter>,
+    /// For a page or a search, the words of the sentences that deny or limit something.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    limited: Option<Filter>,
     is_cut: bool,
 }
 
 impl Digest {
     fn bytes(&self) -> usize {
-        56 + self.words.as_ref().map_or(0, Filter::bytes)
+        72 + self.words.iter().chain(&self.limited).map(Filter::bytes).sum::<usize>()
     }
 }
 
@@ -93,7 +97,7 @@ pub fn record(call: &ToolCall, status: &str, text: &str) {
     let Some(position) = position() else { return };
     let digest = match Body::of(text) {
         Body::Content => digest(position, call, text),
-        Body::Empty | Body::Error => Digest { position, words: None, is_cut: false },
+        Body::Empty | Body::Error => Digest { position, words: None, limited: None, is_cut: false },
     };
     let key = KEYS[usize::from(is_web(call))];
     let mut digests: Vec<Digest> = Scope::Session.get(key).unwrap_or_default();
@@ -119,7 +123,11 @@ fn digest(position: u64, call: &ToolCall, text: &str) -> Digest {
         kept.len() < MAX_WORDS
     });
     let is_cut = !fits || read.len() < text.len() || is_cut(text);
-    Digest { position, words: Some(Filter::new(&kept)), is_cut }
+    let limited = (is_web(call) && !is_cut).then(|| {
+        let sentences = [before, after].into_iter().flat_map(limits::sentences);
+        Filter::new(&sentences.flat_map(stems).collect())
+    });
+    Digest { position, words: Some(Filter::new(&kept)), limited, is_cut }
 }
 
 /// At most the first `bytes` of a text.
@@ -128,7 +136,7 @@ pub fn head(text: &str, bytes: usize) -> &str {
 }
 
 /// The text before and after a search's echo of its own query.
-fn without_query(text: &str) -> (&str, &str) {
+pub fn without_query(text: &str) -> (&str, &str) {
     let args = context::args();
     let echo = args["query"].as_str().and_then(|query| {
         let label = head(text, 200).find("query")?;
@@ -220,5 +228,21 @@ impl Sources {
             _ => Known::Unknown,
         });
         answers.fold(if self.is_complete { Known::No } else { Known::Unknown }, Known::max)
+    }
+
+    /// Whether a page or a search has `name` and every word of `matter`, and none denies or limits
+    /// that matter. Such sources do not bear out that `name` lacks it. False if any was cut or lost.
+    pub fn only_affirm(&self, name: &str, matter: &str) -> bool {
+        let wanted: BTreeSet<u64> = stems(matter).collect();
+        let limits = |words: &Filter| {
+            wanted.iter().filter(|stem| words.has(**stem)).count() >= wanted.len().div_ceil(2)
+        };
+        let may_limit =
+            |digest: &Digest| digest.words.is_some() && digest.limited.as_ref().is_none_or(limits);
+        self.about(&format!("{name} {matter}")) == Known::Yes
+            && self
+                .calls
+                .iter()
+                .all(|(_, digest)| digest.as_ref().is_some_and(|own| !may_limit(own)))
     }
 }
