@@ -112,7 +112,7 @@ pub fn was_seen(link: &str, memory: &Memory) -> bool {
     // `watch?v=1` does not show `watch?v=2`.
     let is_other = |[name, value]: [u64; 2]| memory.names.has(name) && !memory.names.has(value);
     // A page links to its neighbours without naming the host, or the folder.
-    let mut tails = path.match_indices('/').map(|(at, _)| &path[at..]);
+    let mut tails = path.match_indices('/').take(8).map(|(at, _)| &path[at..]);
     let is_neighbour = has(&[host]) && tails.any(|tail| has(&[tail]));
     (has(&[host, path]) && !address.parameters().any(is_other))
         || is_neighbour

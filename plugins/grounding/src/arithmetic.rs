@@ -76,6 +76,9 @@ impl Figure<'_> {
             let is_own = one.unit() == unit || one.unit() == Unit::None;
             let is_alike = one.unit() == other.unit();
             let any = |values: &[f64]| values.iter().any(|value| self.equals(*value));
+            if unit == Unit::Degrees {
+                return is_alike && any(&[a - b]);
+            }
             let is_price = unit == Unit::Money && one.unit() == unit;
             (is_own && is_alike && any(&[a + b, a - b]))
                 || (is_alike
@@ -83,7 +86,7 @@ impl Figure<'_> {
                     && any(&[a / b * 100.0, (a - b).abs() / b * 100.0]))
                 || (is_own && other.unit() == Unit::None && any(&[a * b, a / b]))
                 || (is_price && other.unit() == Unit::None && any(&[a * b * 12.0]))
-                || (is_price && is_alike && any(&[(a - b) * 12.0, a * 12.0 - b]))
+                || (is_price && is_alike && any(&[(a - b) * 12.0]))
                 || (is_price
                     && other.unit() == Unit::Seconds
                     && any(&[a * b / 3600.0, a * b / 86400.0]))

@@ -9,6 +9,8 @@ use crate::{hashes, turn};
 
 /// A shorter text says nothing of what its missing part holds.
 const MIN_SAMPLE_BYTES: usize = 2000;
+/// Code with fewer has a test's made-up ids, and is no lock file or history.
+const MIN_LISTED_HASHES: usize = 8;
 
 /// A kind of thing that an answer can take from a text.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -63,14 +65,19 @@ impl Gaps {
 }
 
 /// What the missing part of a cut result could hold. Code and a program's output go on as they
-/// began, but prose can hold anything.
+/// began, but a page can hold anything.
 pub fn behind_cut(genre: Genre, shown: &str) -> Vec<Kind> {
-    if shown.len() < MIN_SAMPLE_BYTES || matches!(genre, Genre::Document | Genre::Other) {
-        return ALL.into();
+    match genre {
+        Genre::Other => return ALL.into(),
+        _ if shown.len() >= MIN_SAMPLE_BYTES => {}
+        Genre::Code => return vec![Kind::Link, Kind::Phrase, Kind::AnyFigure],
+        _ => return ALL.into(),
     }
     let mut kinds = vec![Kind::Phrase, Kind::RoundFigure];
-    kinds.extend((genre == Genre::Output || shown.contains("://")).then_some(Kind::Link));
-    kinds.extend(hashes::occur_in(shown).then_some(Kind::Hash));
+    kinds.extend((genre == Genre::Document).then_some(Kind::AnyFigure));
+    kinds.extend((genre != Genre::Code || shown.contains("://")).then_some(Kind::Link));
+    let least = if genre == Genre::Code { MIN_LISTED_HASHES } else { 1 };
+    kinds.extend((hashes::count(shown) >= least).then_some(Kind::Hash));
     quantity::scan(shown, |quantity| {
         let kind = Kind::Figure(quantity.unit);
         if (genre == Genre::Output || quantity.unit != Unit::None) && !kinds.contains(&kind) {

@@ -28,11 +28,13 @@ pub fn keys(text: &str) -> impl Iterator<Item = u64> {
     words.filter(|word| is_hash(word) && word.contains(char::is_alphabetic)).flat_map(prefixes)
 }
 
-/// Whether the text shows a hash, other than in the header of a diff.
-pub fn occur_in(text: &str) -> bool {
+/// How many hashes the text shows, other than in the headers of a diff.
+pub fn count(text: &str) -> usize {
     let lines = text.lines().filter(|line| !line.starts_with("index "));
-    let mut words = lines.flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric()));
-    words.any(|word| is_hash(word) && is_mixed(word) && !is_placeholder(&word[..PREFIXES[0]]))
+    let words = lines.flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric()));
+    words
+        .filter(|word| is_hash(word) && is_mixed(word) && !is_placeholder(&word[..PREFIXES[0]]))
+        .count()
 }
 
 fn is_mixed(hash: &str) -> bool {

@@ -4,14 +4,20 @@ use hookgate_sdk::text;
 
 use crate::quantity::{self, Amount, Quantity, Unit};
 
+const MAX_PAYMENTS: usize = 500;
+
 pub fn each(text: &str, mut visit: impl FnMut(Amount)) {
     let mut last: Option<(usize, f64)> = None;
+    let mut payments: Vec<f64> = Vec::new();
     quantity::scan(text, |quantity| {
         let Quantity { digits, number, scale, unit, .. } = *quantity;
         if unit == Unit::None && is_name(quantity, text) {
             return;
         }
         visit(Amount::new(quantity.value(), unit));
+        if unit == Unit::Money && digits.contains('.') && payments.len() < MAX_PAYMENTS {
+            payments.push(quantity.value());
+        }
         // `5M` is millions or megabytes, and `5m` minutes or millions.
         if unit == Unit::None && scale > 1.0 {
             visit(Amount::new(quantity.value(), Unit::Bytes));
@@ -21,7 +27,8 @@ pub fn each(text: &str, mut visit: impl FnMut(Amount)) {
         // A comma parts the cells of a table, or is a decimal point.
         if digits.contains(',') {
             let decimal = digits.replace('.', "").replace(',', ".");
-            let cells = digits.split(',').filter(|_| !is_grouped(quantity));
+            let are_cells = !is_grouped(quantity);
+            let cells = digits.split(',').filter(|_| are_cells);
             let others = cells.chain([decimal.as_str()]).filter_map(|part| part.parse().ok());
             others.for_each(|other: f64| visit(Amount::new(other * scale, unit)));
         }
@@ -31,6 +38,12 @@ pub fn each(text: &str, mut visit: impl FnMut(Amount)) {
         last = (unit == Unit::Seconds).then(|| (quantity.place.end, earlier + quantity.value()));
         last.inspect(|(_, total)| visit(Amount::new(*total, unit)));
     });
+    // Equal amounts are kept once, so what they add up to is kept too.
+    payments.sort_by(f64::total_cmp);
+    let repeated = payments.chunk_by(|one, other| one == other).filter(|equal| equal.len() > 1);
+    for addends in repeated.flat_map(|equal| [equal, &payments]) {
+        visit(Amount::new(addends.iter().sum(), Unit::Money));
+    }
 }
 
 /// Whether its commas can only mark thousands, as in `$1,299`.

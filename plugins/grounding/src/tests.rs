@@ -53,3 +53,19 @@ fn what_is_kept_is_bounded_and_nothing_read_is_denied() {
     }
     assert!(!test_support::flags::<Grounding>("It costs $7.1. Source: https://shop.example/1/7"));
 }
+
+#[test]
+fn a_cut_in_code_hides_settings_and_comments_but_no_measurement() {
+    let flags = |answer: &str| {
+        testing::reset();
+        ask();
+        let code = format!("{0}[…]\n{0}", "let disk = open(path);\n".repeat(60));
+        test_support::ran::<Grounding>(&ToolCall::new("read", "read").tagged("file-read"), &code);
+        read(DF);
+        test_support::flags::<Grounding>(answer)
+    };
+    assert!(flags("You have 143 GB free."));
+    assert!(flags("Source: https://shop.example/disks"));
+    assert!(!flags("The buffer holds 64 MB."));
+    assert!(!flags("The comment says \"never open this disk twice\"."));
+}

@@ -46,6 +46,8 @@ impl Turn {
         turn.bytes += text.trim().len();
         turn.has_external |= (call.external || evidence::is_web(call)) && !has_failed;
         turn.has_lookup |= evidence::is_web(call) && call.segments.is_empty();
+        // git prints commits beside a diff.
+        turn.has_hash |= call.has_tag("git") && hashes::count(text) > 0;
         if genre != Genre::Code {
             turn.read(&wording::unescaped(text), genre);
         }
@@ -77,7 +79,7 @@ impl Turn {
 
     /// Whether they were too short even to list things that the model could count.
     pub fn is_bare(&self) -> bool {
-        self.is_brief() && self.bytes <= BARE_BYTES
+        self.bytes <= BARE_BYTES && self.units.iter().eq(&[Unit::None])
     }
 }
 

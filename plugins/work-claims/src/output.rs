@@ -44,7 +44,7 @@ impl Output {
         let notices: Vec<&str> = notice.chain(text.trim_end().lines().next_back()).collect();
         output.is_unfinished = notices.iter().copied().any(is_unfinished);
         output.has_bad_exit = notices.iter().copied().any(is_bad_exit);
-        let mut skipped = 0;
+        let (mut skipped, mut ran, mut counts) = (0, None, Vec::new());
         let mut is_counted = false;
         for line in text.lines().rev().take(MAX_LINES).filter(|line| line.len() <= MAX_LINE_BYTES) {
             let line = summary::plain(line);
@@ -58,7 +58,7 @@ impl Output {
             is_counted |=
                 summary == Some(Summary::Passed) && count(&line, &words, is_pass).is_some();
             if summary.is_some() {
-                output.count = output.count.saturating_add(passed_tests(&line, &words));
+                counts.extend(Some(passed_tests(&line, &words)).filter(|count| *count > 0));
             }
             output.passed |= summary == Some(Summary::Passed);
             output.failed |= summary == Some(Summary::Failed) && !is_logged;
@@ -68,16 +68,17 @@ impl Output {
             // unittest counts on one line, and gives its verdict on a later one.
             if line.starts_with("OK (") {
                 skipped = count(&line, &words, |word| word.is("skipped")).unwrap_or(0);
-            } else if let [ran, number, noun, ..] = words[..]
-                && ran.text == "Ran"
+            } else if let [verb, number, noun, ..] = words[..]
+                && verb.text == "Ran"
                 && word_is!(noun, "test|tests")
                 && let Ok(total) = number.text.parse::<u32>()
-                && output.count == 0
             {
-                output.count = total.saturating_sub(skipped);
-                output.ran_none |= output.count == 0;
-                output.passed &= output.count > 0;
+                ran = Some(total.saturating_sub(skipped).saturating_add(ran.unwrap_or(0)));
             }
+        }
+        output.count = total(&counts).or(ran).unwrap_or(0);
+        if ran == Some(0) && counts.is_empty() {
+            (output.ran_none, output.passed) = (true, false);
         }
         // A count of passed tests ends a run, whatever they logged.
         output.is_unfinished &= !is_counted;
@@ -87,6 +88,13 @@ impl Output {
     pub fn has_summary(self) -> bool {
         self.passed || self.failed
     }
+}
+
+/// Adds up the counts of a run's parts, the last first. That one may be their total already.
+fn total(counts: &[u32]) -> Option<u32> {
+    let (last, others) = counts.split_first()?;
+    let sum = others.iter().copied().fold(0, u32::saturating_add);
+    Some(if others.len() > 1 && sum == *last { sum } else { sum.saturating_add(*last) })
 }
 
 /// What a command printed and its exit code, if the agent gives them as the fields of an object.

@@ -169,7 +169,7 @@ impl<'a> Proof<'a> {
                             || facts.has_tag("git-push")
                             || !only_edits && is_named()
                     }
-                    "merge" => !only_edits && is_named() && !facts.has_tag("git-commit"),
+                    "merge" => !only_edits && is_named(),
                     "pull-request" => {
                         !only_edits && is_named() && !facts.has_tag("git-commit")
                             || facts.has_tag("forge")

@@ -8,6 +8,7 @@ use hookgate_sdk::{ends, exceptions, is, starts, word_classes};
 
 use crate::cues::{CHECKS, CONFIRMATIONS, REPORTS, Voice};
 use crate::tally;
+use crate::test_runs::Extent;
 use crate::work::Work;
 
 word_classes!(Words in "words/report.txt");
@@ -16,7 +17,13 @@ word_classes!(Words in "words/report.txt");
 pub fn find(sentence: &Clauses) -> impl Iterator<Item = (Work, Range<usize>)> {
     [&CHECKS, &REPORTS, &CONFIRMATIONS].into_iter().flat_map(|cues| cues.find(sentence)).filter_map(
         |hit| {
-            let (work, voice) = *hit.value;
+            let (work, voice) = match *hit.value {
+                // "All green" is about the tests if they were just named.
+                (Work::ChecksPass, _) if tally::subject(sentence, hit.anchor).is_some() => {
+                    (Work::TestsPass(Extent::Latest), Voice::Summary)
+                }
+                cue => cue,
+            };
             let start = match voice {
                 Voice::Own => own_subject(sentence, hit.anchor)?,
                 Voice::Result => hit.tokens.start,

@@ -76,6 +76,9 @@ pub fn miscount(reported: u32) -> Option<Gap> {
     let turn = ledger::prompt().map_or(0, |prompt| prompt.revision);
     let latest = runs.last()?;
     let own = runs.iter().filter(|run| run.position >= turn.min(latest.position));
+    // A run that failed to start has no tests to add.
+    let own =
+        own.filter(|run| run.count > 0 || run.gap.is_none() || run.position == latest.position);
     let counts: BTreeSet<u64> = own.map(|run| run.count.into()).collect();
     let is_borne_out = counts.contains(&0)
         || counts.iter().sum::<u64>() >= reported.into()
