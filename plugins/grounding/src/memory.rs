@@ -49,7 +49,7 @@ impl Memory {
         let (read, is_edit) = (evidence::head(text, MAX_BYTES), gaps::only_edits(call));
         let has_failed = matches!(status, "error" | "blocked") || Body::of(read) == Body::Error;
         // An error repeats the address that failed, and an edit repeats what the model wrote.
-        let shows_links = !(has_failed && evidence::is_web(call)) && !is_edit;
+        let shows_links = !(is_edit || has_failed && evidence::is_web(call));
         // A query is the model's own guess. What it wrote or ran, it may quote.
         if !call.has_tag("search") {
             let mut arguments = String::new();

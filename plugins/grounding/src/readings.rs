@@ -73,7 +73,10 @@ pub fn spelled(text: &str) -> Vec<Amount> {
     ];
     let value = |word: &text::Word| match hookgate_sdk::word_is!(word, "both|half|twice") {
         true => Some(2),
-        false => NUMBERS.iter().position(|number| word.is(number)).map(|at| at + 2),
+        false => NUMBERS
+            .iter()
+            .position(|number| word.text.eq_ignore_ascii_case(number))
+            .map(|at| at + 2),
     };
     let words = text::words(hookgate_sdk::evidence::head(text, 8 << 10));
     words.iter().filter_map(value).map(|value| Amount::new(value as f64, Unit::None)).collect()

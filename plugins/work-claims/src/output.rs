@@ -67,7 +67,7 @@ impl Output {
             output.breaks_off |= line.starts_with("collected ") && !output.has_summary();
             // unittest counts on one line, and gives its verdict on a later one.
             if line.starts_with("OK (") {
-                skipped = count(&line, &words, |word| word.is("skipped")).unwrap_or(0);
+                skipped = count(&line, &words, |word| word_is!(word, "skipped")).unwrap_or(0);
             } else if let [verb, number, noun, ..] = words[..]
                 && verb.text == "Ran"
                 && word_is!(noun, "test|tests")

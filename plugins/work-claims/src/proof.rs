@@ -134,8 +134,8 @@ impl<'a> Proof<'a> {
         });
         let is_told = facts.segments.is_empty() || (is_alone && is_hidden(facts, self.tags));
         let is_lint = self.rule == "build" && !facts.has_tag("build") && !facts.has_tag("test");
-        !is_lint
-            && !(self.rule == "lint" && output.has_summary())
+        let is_of_other_check = is_lint || (self.rule == "lint" && output.has_summary());
+        !is_of_other_check
             && ((call.status() == Status::Error && has_status_of(facts, self.tags))
                 || (is_told && output.has_error)
                 || (output.is_refused && self.rule == "send" && has_status_of(facts, self.tags)))

@@ -140,7 +140,7 @@ pub fn status_line(sentence: &Clauses, text: &str) -> Option<(Work, Range<usize>
     let is_good = |word: &text::Word| {
         hookgate_sdk::word_is!(word, "pass|passes|passed|passing|ok|green|clean|success")
     };
-    let is_result = words.iter().all(|word| is_good(word) || word.is("all"))
+    let is_result = words.iter().all(|word| is_good(word) || hookgate_sdk::word_is!(word, "all"))
         && (words.iter().any(is_good) || value.starts_with(['✅', '✓', '✔']));
     let work = match token {
         _ if is!(token, "build") => Work::Build,
