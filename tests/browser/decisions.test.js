@@ -156,6 +156,17 @@ test("an ignore shows under Marks, and does not end in silence", async (t) => {
   assert.equal(marks().length, 1);
 });
 
+test("a managed guard's finding can be marked, and no ignore is offered", async (t) => {
+  const { page, show, send } = await open(t, browser, "bundles = []", "bundles = ['claims']");
+  await turn(send, "s", CERTAIN);
+  await show("replies");
+  await press(page, "False alarm");
+  await page.getByText("This guard is managed").waitFor();
+  assert.equal(await page.getByRole("checkbox").count(), 0);
+  await press(page, "Save");
+  await page.getByText("Marked as a false alarm").waitFor();
+});
+
 test("each lasting approval is listed, and can be revoked by itself", async (t) => {
   const { page, show, send, hookgate } = await open(t, browser);
   let sessions = 0;

@@ -19,10 +19,14 @@ export const VIEWS = ["replies", "pending", "runs", "guards", "marks", "allowed"
 export const press = (scope, name) => scope.getByRole("button", { name, exact: true }).click();
 
 /** Everything is stopped when the test `t` ends, which fails if the page erred or left its origin. */
-export async function open(t, browser, config = "") {
+export async function open(t, browser, config = "", managed = "") {
   const home = mkdtempSync(join(tmpdir(), "hookgate-review-"));
   writeFileSync(join(home, "hookgate.toml"), config);
   const env = { HOME: home, HOOKGATE_HOME: home, HOOKGATE_CACHE };
+  if (managed) {
+    env.HOOKGATE_MANAGED = join(home, "managed.toml");
+    writeFileSync(env.HOOKGATE_MANAGED, managed);
+  }
   const children = [];
   const faults = [];
   const context = await browser.newContext({

@@ -235,7 +235,7 @@ test("markup and invisible characters stay text in every view", async (t) => {
     assert.equal(await page.locator("main img, main script, #planted").count(), 0);
     assert.doesNotMatch(await page.locator("main").textContent(), /\u202e/);
   };
-  await show("replies?tier=B");
+  await show("replies?guard=certainty");
   await page.getByText("U+202E").first().waitFor();
   await check();
   const reply = page.locator("article", { hasText: "Initech" });

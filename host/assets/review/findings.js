@@ -161,7 +161,10 @@ function findingRow(entry, finding, number, canMark) {
   const dismiss = () => {
     const box = el("input", { type: "checkbox", name: "ignore" });
     const effect = entry.event.hook === "before_tool_call" ? ", and let this call run unasked" : "";
-    const option = el("label.grow", {}, box, `Ignore this exact finding from now on${effect}`);
+    const isLocked = summary.guards.some(({ name, locked }) => locked && name === finding.plugin);
+    const option = isLocked
+      ? el("span.grow.muted", {}, "This guard is managed, so its findings cannot be ignored.")
+      : el("label.grow", {}, box, `Ignore this exact finding from now on${effect}`);
     askForNote(row, "false-alarm", option, async (fields) => {
       const note = fields.get("note");
       const ignore = fields.has("ignore");

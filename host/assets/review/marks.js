@@ -1,7 +1,7 @@
 // The reviewer's marks, each of which can become a case for `plugin test`.
 
 /** @import { Mark, View } from "./types.js" */
-import { change, download, get } from "./api.js";
+import { change, download, get, summary } from "./api.js";
 import { button, chip, el, empty, focus, heading, href, swap, toast, when } from "./dom.js";
 import { deleteMark, removalNotice } from "./findings.js";
 import { MARK_LABELS } from "./types.js";
@@ -34,6 +34,10 @@ function markRow(mark) {
     row.querySelector(".reason")?.remove();
     if (warning) row.append(el("p.reason", { role: "alert" }, warning));
   };
+  const isLocked = summary.guards.some(({ name, locked }) => locked && name === mark.plugin);
+  const effect = isLocked
+    ? "The guard is managed, so the ignore does not count."
+    : "No longer reported. Removing the mark ends that.";
   const row = el(
     "div.line",
     { tabindex: -1, "data-item": mark.id },
@@ -59,7 +63,7 @@ function markRow(mark) {
           `#${mark.entry}`,
         ),
         mark.note && el("q", {}, mark.note),
-        mark.ignored && el("span", {}, "No longer reported. Removing the mark ends that."),
+        mark.ignored && el("span", {}, effect),
       ),
     ),
     mark.ignored && button("Stop ignoring", stopIgnoring),

@@ -24,7 +24,7 @@ function reasons(reason) {
   const paragraphs = reason.split("\n\n").map((paragraph) => {
     const [start, guard, rule] = /^(?:hookgate's )?(\S+) \((.+?)\): /.exec(paragraph) ?? [""];
     if (!summary.guards.some(({ name }) => name === guard)) return prose(paragraph);
-    return [el("b", { title: rule }, guard), " ", ...prose(paragraph.slice(start.length))];
+    return [el("b", { title: rule }, guard), ": ", ...prose(paragraph.slice(start.length))];
   });
   return paragraphs.map((paragraph) => el("p.reason", {}, ...paragraph));
 }

@@ -90,32 +90,37 @@ export async function replies(visit) {
     TIERS[0];
   const queue = guard ? { guard, rule, days } : { tier: tier.id };
   const newest = () => (guard ? summary.latest : summary.newest[tier.id]) ?? 0;
-  const seen = newest();
+  let seen = newest();
   const list = el("div.stack.queue");
   let shown = 0;
-  const { more } = await pager(
-    visit,
-    async (before) => {
-      /** @type {{entries: Entry[], next?: number}} */
-      const page = await get(query("replies", { ...queue, all, before }));
-      return { items: page.entries, next: page.next };
-    },
-    (entries) => {
-      const cards = entries.slice(shown).map((entry) => card(entry, visit));
-      shown = entries.length;
-      list.append(...cards);
-      return cards;
-    },
-  );
+  /** @param {number} [before] */
+  const fetchPage = async (before) => {
+    /** @type {{entries: Entry[], next?: number}} */
+    const page = await get(query("replies", { ...queue, all, before }));
+    return { items: page.entries, next: page.next };
+  };
+  const { more } = await pager(visit, fetchPage, (entries) => {
+    const cards = entries.slice(shown).map((entry) => card(entry, visit));
+    shown = entries.length;
+    list.append(...cards);
+    return cards;
+  });
   if (shown > 0) visit.place.tier = tier.id;
 
   // New replies wait behind a button, so that nothing moves under the reader.
   const newer = button("Show new replies", visit.redraw, { hidden: true });
-  visit.onRefresh = () => {
-    const isEmpty = !list.querySelector("article");
-    const isElsewhere = !named && !guard && !shown && TIERS.some(({ id }) => summary.queue[id]);
-    if (isEmpty && (newest() > seen || isElsewhere)) return visit.redraw();
-    return newer.toggleAttribute("hidden", Boolean(guard) || newest() <= seen);
+  const isEmpty = () => !list.querySelector("article");
+  visit.onRefresh = async () => {
+    const hasGrown = newest() > seen;
+    if (guard) {
+      seen = newest();
+      const hasNew = hasGrown && isEmpty() && (await fetchPage()).items.length > 0;
+      if (hasNew && isEmpty()) visit.redraw();
+      return;
+    }
+    const isElsewhere = !named && !shown && TIERS.some(({ id }) => summary.queue[id]);
+    if (isEmpty() && (hasGrown || isElsewhere)) visit.redraw();
+    else newer.toggleAttribute("hidden", !hasGrown);
   };
 
   const choices = TIERS.map(({ id, label, hint }) => ({

@@ -46,6 +46,8 @@ function step(entry, { taint_fact: taintFact, expired }) {
   const [title, ...body] = describe(entry);
   const { [taintFact]: taint, ...facts } = outcome.facts ?? {};
   const published = Object.entries(facts).filter(([, value]) => words(value));
+  const labels = published.filter(([, value]) => typeof value !== "object");
+  const records = published.filter(([, value]) => typeof value === "object");
   const micros = steps.reduce((sum, one) => sum + one.micros, 0);
   const times = steps.map((one) => `${one.plugin} (${one.mode}): ${duration(one.micros)}`);
   const isCall = event.hook === "before_tool_call";
@@ -67,12 +69,9 @@ function step(entry, { taint_fact: taintFact, expired }) {
     ...body,
     isCall && !entry.whole && el("p.reason", {}, "The log does not hold all of this call."),
     answerLine(entry),
-    published.length > 0 &&
-      el(
-        "div.row",
-        {},
-        ...published.map(([name, value]) => chip(`${name}: ${words(value)}`, "info")),
-      ),
+    labels.length > 0 &&
+      el("div.row", {}, ...labels.map(([name, value]) => chip(`${name}: ${words(value)}`, "info"))),
+    ...records.map(([name, value]) => folded(name, el("pre", {}, JSON.stringify(value, null, 2)))),
     Boolean(taint) &&
       el("div.taint", {}, el("b", {}, "The session is tainted by"), el("pre", {}, words(taint))),
     outcome.error && el("p.reason", {}, outcome.error),

@@ -81,7 +81,7 @@
  * @property {number | null} [latest] The id of the newest entry. It is unknown until the server answers.
  * @property {string[]} agents Those that hookgate can be installed into.
  * @property {string[]} notices
- * @property {{name: string, rules: string[]}[]} guards
+ * @property {{name: string, rules: string[], locked: boolean}[]} guards
  */
 
 /**

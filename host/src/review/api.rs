@@ -171,10 +171,10 @@ impl Api {
             format!("The last good config is serving, because the new one was refused: {why}")
         });
         let generation = self.runtime.generation();
-        let guards = generation
-            .guards
-            .iter()
-            .map(|guard| json!({ "name": guard.name, "rules": guard.description.rules }));
+        let guards = generation.guards.iter().map(|guard| {
+            let locked = generation.is_locked(guard);
+            json!({ "name": guard.name, "rules": guard.description.rules, "locked": locked })
+        });
         let counts = self.counts()?;
         Ok(Json(json!({
             "queue": counts.unreviewed,
