@@ -184,18 +184,22 @@ fn local(time: Timestamp, format: &str) -> String {
 }
 
 fn filter(options: &LogOptions) -> Filter {
-    let filter = Filter::default()
+    let filter = traffic(options).finding(options.plugin.as_deref(), options.rule.as_deref());
+    if options.flagged { filter.flagged() } else { filter }
+}
+
+/// The entries that match, whatever their findings.
+fn traffic(options: &LogOptions) -> Filter {
+    Filter::default()
         .since(options.since)
         .after(options.after)
         .user(options.user.as_deref())
-        .finding(options.plugin.as_deref(), options.rule.as_deref())
         .verdict(options.verdict)
         .hook(options.hook)
         .tool(options.tool.as_deref())
         .agent(options.agent.as_deref())
         .session(options.session.as_deref())
-        .run(options.run.as_deref());
-    if options.flagged { filter.flagged() } else { filter }
+        .run(options.run.as_deref())
 }
 
 fn summary(store: &Store, options: &LogOptions, home: &Home, out: &mut impl Write) -> Result<()> {
@@ -205,6 +209,9 @@ fn summary(store: &Store, options: &LogOptions, home: &Home, out: &mut impl Writ
     let range = ids.last().zip(ids.first());
     let (after, before) = range.map_or((0, 0), |(oldest, newest)| (oldest - 1, newest + 1));
     summary.add_log(store, &filter(options).after(Some(after)).before(Some(before)))?;
+    if range.is_some() && (options.flagged || options.plugin.is_some() || options.rule.is_some()) {
+        summary.count_out_of(store, &traffic(options).after(options.limit.map(|_| after)))?;
+    }
     match range {
         _ if options.json => write_json(out, &summary),
         Some((oldest, newest)) => {

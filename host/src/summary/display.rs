@@ -3,14 +3,15 @@
 use std::fmt;
 
 use super::causes::{Cause, Causes};
-use super::{Answered, Summary};
+use super::{Answered, Summary, Totals};
 use crate::text::{count, one_line, printable};
 
 const WIDTH: usize = 100;
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "\nStopped {}", share(self.stopped, self.calls, "call"))?;
+        let all = self.out_of.unwrap_or(Totals { calls: self.calls, answers: self.answers });
+        write!(f, "\nStopped {}", share(self.stopped, all.calls, "call"))?;
         if self.stopped > 0 {
             write!(f, ": {} asked, {} denied", self.asked, self.denied)?;
         }
@@ -23,7 +24,7 @@ impl fmt::Display for Summary {
             writeln!(f, "Answered {} of {questions}: {yes} yes, {no} no", self.asked - unknown)?;
         }
 
-        write!(f, "\nFlagged {}", share(self.flagged, self.answers, "answer"))?;
+        write!(f, "\nFlagged {}", share(self.flagged, all.answers, "answer"))?;
         if self.sent_back > 0 {
             write!(f, ": {} sent back", self.sent_back)?;
         }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::question::Question;
-use super::{Answered, Summary};
+use super::{Answered, Summary, Totals};
 use crate::event::Hook;
 use crate::store::Store;
 use crate::store::contents::Contents;
@@ -37,6 +37,14 @@ impl Summary {
         self.calls =
             store.newest_ids(&filter.clone().hook(Some(Hook::BeforeToolCall)), usize::MAX)?.len();
         self.answered = Some(answered);
+        Ok(())
+    }
+
+    /// Makes the shares those of these entries. Of entries chosen by their findings, all are flagged.
+    pub fn count_out_of(&mut self, store: &Store, filter: &Filter) -> Result<()> {
+        let mut all = Summary::default();
+        all.add_log(store, filter)?;
+        self.out_of = Some(Totals { calls: all.calls, answers: all.answers });
         Ok(())
     }
 }

@@ -34,6 +34,9 @@ pub struct Summary {
     /// The answers with a finding.
     flagged: usize,
     sent_back: usize,
+    /// All the traffic, if the entries were chosen by their findings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    out_of: Option<Totals>,
     stops: Causes,
     flags: Causes,
     /// The findings about anything else, such as a call that a guard only observed.
@@ -43,6 +46,12 @@ pub struct Summary {
     /// The rules that have flagged each run's latest answer.
     #[serde(skip)]
     latest: Answers<Rules>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+struct Totals {
+    calls: usize,
+    answers: usize,
 }
 
 type Rules = BTreeSet<(String, String)>;

@@ -50,6 +50,9 @@ fn an_answer_and_its_findings_count_once_in_every_mode_and_report() {
         assert_eq!((figures(), unread()), ([10, 10, 10, 10, 10], json!([])), "{mode}");
         assert_eq!(site.get("/api/runs").json()["runs"][0]["findings"], 1, "{mode}");
         assert_has(home.ok(&["log", "--summary"]), "Flagged 10 of 10 answers");
+        turn(&mut server, "plain", "I cannot tell yet.", "I cannot tell yet.");
+        assert_eq!(figures()[..2], [11, 10], "{mode}");
+        assert_has(home.ok(&["log", "--summary", "--plugin", "certainty"]), "Flagged 10 of 11");
     }
 }
 
