@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::home::{Home, write_private};
@@ -34,6 +35,10 @@ pub struct Pause {
 pub type Cap = Option<SignedDuration>;
 
 impl Pause {
+    pub fn until(until: Timestamp) -> Pause {
+        Pause { until, since: None }
+    }
+
     /// Until when it holds for every guard, if it still does. The cap applies here, where the pause
     /// is read, since the user can write the file.
     pub fn for_all_until(self, cap: Cap) -> Option<Timestamp> {
@@ -44,13 +49,22 @@ impl Pause {
         Some(self.until.min(latest)).filter(|end| is_known && !cap.is_zero() && *end > now)
     }
 
-    /// Words to follow "paused until …", if the managed guards are not paused for as long.
-    pub fn exception(self, cap: Cap) -> String {
-        match self.for_all_until(cap) {
-            Some(end) if end.duration_until(self.until).as_secs() < 1 => String::new(),
-            Some(end) => format!(", the managed ones only until {end:.0}"),
+    /// Whether it holds for every guard to its end.
+    pub fn is_for_all(self, cap: Cap) -> bool {
+        self.for_all_until(cap).is_some_and(|end| end.duration_until(self.until).as_secs() < 1)
+    }
+
+    /// "until …" in local time, and whether the managed guards are paused for as long.
+    pub fn in_words(self, cap: Cap) -> String {
+        let local = |time: Timestamp| {
+            time.to_zoned_datetime(TimeZone::system()).strftime("%F %T %Z").to_string()
+        };
+        let exception = match self.for_all_until(cap) {
+            _ if self.is_for_all(cap) => String::new(),
+            Some(end) => format!(", the managed ones only until {}", local(end)),
             None => ", but the managed ones are on".into(),
-        }
+        };
+        format!("until {}{exception}", local(self.until))
     }
 }
 

@@ -10,6 +10,7 @@ use crate::config::Config;
 use crate::event::{Event, Hook, Role};
 use crate::home::Home;
 use crate::outcome::Finding;
+use crate::pause::Pause;
 use crate::runtime::Runtime;
 use crate::text;
 
@@ -31,15 +32,15 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
             ensure!(duration.is_positive(), "a pause must be longer than nothing");
             let until = ZonedDateTime::now().checked_add(duration)?;
             let is_provisional = home.pause(until.timestamp())?;
-            let until = until.strftime("%F %T %Z");
+            let pause = home.pause_in_force().unwrap_or(Pause::until(until.timestamp()));
             let or = if is_provisional { ", or until the state folder can be written" } else { "" };
             let runtime = Runtime::one_shot(home);
             let cap = match &runtime {
                 Ok(runtime) => runtime.generation().pause_cap(),
                 Err(_) => Config::pause_cap(home),
             };
-            let exception = home.pause_in_force().map(|it| it.exception(cap)).unwrap_or_default();
-            let news = format!("Guards are paused until {until}{or}{exception}.");
+            let until = pause.in_words(cap);
+            let news = format!("Guards are paused {until}{or}.");
             log(runtime, "pause", &format!(" {duration:#}"), &news);
             writeln!(stdout(), "{news} `hookgate resume` ends that sooner.")?;
         }

@@ -179,11 +179,10 @@ fn list(as_json: bool, home: &Home) -> Result<()> {
     let config = Config::of(home)?;
     let generation = Runtime::scratch(config.clone())?.generation();
     if let Some(pause) = home.pause_in_force() {
-        let (until, exception) = (pause.until, pause.exception(generation.pause_cap()));
-        let all = if exception.is_empty() { "all " } else { "" };
-        eprintln!(
-            "warning: {all}guards are paused until {until}{exception}; `hookgate resume` ends that"
-        );
+        let cap = generation.pause_cap();
+        let until = pause.in_words(cap);
+        let all = if pause.is_for_all(cap) { "all " } else { "" };
+        eprintln!("warning: {all}guards are paused {until}; `hookgate resume` ends that");
     }
     let is_dropped = config.is_empty_file() || !home.config.exists();
     let cause = Archive::of(home).current().and_then(|record| {

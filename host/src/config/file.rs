@@ -19,6 +19,8 @@ pub struct ConfigFile {
     pub bundles: Vec<Spanned<BundleSource>>,
     /// Whether a new guard that keeps failing is rolled back.
     pub auto_rollback: bool,
+    /// Whether a repository's own rules apply.
+    pub repository_rules: bool,
     pub plugins: BTreeMap<Spanned<String>, PluginEntry>,
     pub tools: BTreeMap<String, ToolEntry>,
     pub limits: Limits,
@@ -35,6 +37,7 @@ impl Default for ConfigFile {
         ConfigFile {
             bundles: bundles.map(|name| Spanned::new(0..0, name.into())).into(),
             auto_rollback: true,
+            repository_rules: true,
             plugins: BTreeMap::new(),
             tools: BTreeMap::new(),
             limits: Limits::default(),

@@ -163,7 +163,7 @@ impl Report {
             let cap = loaded.as_ref().ok().and_then(|runtime| runtime.generation().pause_cap());
             let which = if cap.is_some() { "guards are" } else { "every guard is" };
             self.problem(
-                format!("{which} paused until {:.0}{}", pause.until, pause.exception(cap)),
+                format!("{which} paused {}", pause.in_words(cap)),
                 "run `hookgate resume`",
             );
         }

@@ -75,6 +75,7 @@ impl Manifest {
             store: config.store(),
             export: config.export(),
             own_paths,
+            skips_repositories: !file.repository_rules,
             managed: config.managed_layer.clone(),
             user_config: config.text.clone(),
         };
@@ -89,6 +90,7 @@ impl Manifest {
             serde_json::to_string(&(guards, &manifest.tools, &manifest.limits, &manifest.log))?;
         let export = manifest.export.as_ref().map(serde_json::to_string).transpose()?;
         let content = content + &export.unwrap_or_default() + manifest.managed_hash().unwrap_or("");
+        let content = content + if manifest.skips_repositories { "no repository" } else { "" };
         manifest.id = text::digest(&[&content])[..12].into();
         Ok(manifest)
     }

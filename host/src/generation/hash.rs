@@ -12,7 +12,8 @@ use crate::text;
 pub fn of(manifest: &Manifest) -> String {
     let guards = Vec::from_iter(manifest.guards.iter().map(guard));
     let grants = manifest.managed.as_ref().map(|managed| &managed.users);
-    let mut policy = json!([guards, manifest.tools, manifest.limits, grants]);
+    let mut policy =
+        json!([guards, manifest.tools, manifest.limits, grants, manifest.skips_repositories]);
     policy.sort_all_objects();
     text::sha256(policy.to_string().as_bytes())
 }

@@ -98,6 +98,8 @@ pub struct Manifest {
     pub own_paths: Vec<PathBuf>,
     #[serde(default)]
     pub managed: Option<Managed>,
+    #[serde(default)]
+    pub skips_repositories: bool,
     /// The text of the user's config, to go on with if the managed one changes while it is broken.
     #[serde(default)]
     pub user_config: String,
@@ -135,12 +137,6 @@ impl Manifest {
     pub fn is_locked(&self, guard: &Guard) -> bool {
         guard.is_managed()
             && self.managed.as_ref().is_none_or(|it| !it.users.may_ignore.contains(&guard.name))
-    }
-
-    /// The key of the guard's values in the scope `store`. A locked guard has a key of its own, so
-    /// that what the user had allowed before does not count.
-    pub fn store_key(&self, guard: &Guard) -> String {
-        guard.state_key() + if self.is_locked(guard) { "@managed" } else { "" }
     }
 
     /// Fails if ignoring the finding would have no effect.

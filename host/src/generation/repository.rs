@@ -81,7 +81,8 @@ impl Generation {
             let guard = load(&file);
             (file, guard)
         };
-        RulesFile::find(workspace).into_iter().map(with_guard).collect()
+        let files = if self.skips_repositories { Vec::new() } else { RulesFile::find(workspace) };
+        files.into_iter().map(with_guard).collect()
     }
 
     fn rules_component(&self) -> Result<Arc<CompiledGuard>> {

@@ -37,8 +37,6 @@ pub struct CallContext {
 pub struct GuardContext {
     pub name: String,
     pub state_key: String,
-    /// The key of its values in the scope `store`.
-    pub store_key: String,
     pub mode: Mode,
     pub is_managed: bool,
     /// Whether the user's ignores and exemptions do not apply to it.

@@ -67,10 +67,13 @@ impl HostImports {
         })
     }
 
-    /// The contract's `context.field`, with the one that depends on what earlier guards have left
-    /// of the text.
+    /// The contract's `context.field`, with those that differ from guard to guard.
     pub fn field(&self, name: &str) -> Option<String> {
-        if name == "secrets" { Some(self.secrets()) } else { self.context.field(name) }
+        match name {
+            "secrets" => Some(self.secrets()),
+            "locked" => Some(self.guard().is_locked.to_string()),
+            _ => self.context.field(name),
+        }
     }
 
     pub fn guard(&self) -> &GuardContext {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 
-use super::{GuardContext, HostImports};
+use super::HostImports;
 use crate::contract::Scope;
 use crate::decision::Mode;
 use crate::store::Session;
@@ -33,12 +33,11 @@ fn size(key: &str, value: &StoredValue) -> usize {
     32 + key.len() + value.json.len()
 }
 
-fn stored<'a>(session: &'a mut Session, scope: Scope, guard: &GuardContext) -> Option<&'a Values> {
-    let GuardContext { state_key, store_key, .. } = guard;
+fn stored<'a>(session: &'a mut Session, scope: Scope, state_key: &str) -> Option<&'a Values> {
     match scope {
         Scope::Run => session.run_values().get(state_key),
         Scope::Session => session.record.values.get(state_key),
-        Scope::Store => Some(session.store_values(store_key)),
+        Scope::Store => Some(session.store_values(state_key)),
     }
 }
 
@@ -47,7 +46,7 @@ impl HostImports {
     fn values(&mut self, scope: Scope, index: usize) -> Option<&Values> {
         match &self.writes.drafts[scope as usize] {
             Some(draft) if index == self.guard => Some(&draft.values),
-            _ => stored(&mut self.session, scope, &self.context.guards[index]),
+            _ => stored(&mut self.session, scope, &self.context.guards[index].state_key),
         }
     }
 
@@ -95,7 +94,7 @@ impl HostImports {
         ensure!(key.len() <= 1024, "its state key `{shown}` is longer than 1 KiB");
         let guard = &self.context.guards[self.guard];
         let draft = self.writes.drafts[scope as usize].get_or_insert_with(|| {
-            let values = stored(&mut self.session, scope, guard);
+            let values = stored(&mut self.session, scope, &guard.state_key);
             let values = values.cloned().unwrap_or_default();
             Draft { bytes: values.iter().map(|(key, value)| size(key, value)).sum(), values }
         });
@@ -123,7 +122,7 @@ impl HostImports {
     /// Hands the writes to the session, and returns the facts among them.
     pub(super) fn commit_writes(&mut self) -> BTreeMap<String, Value> {
         let PendingWrites { drafts, facts } = std::mem::take(&mut self.writes);
-        let GuardContext { state_key, store_key, .. } = &self.context.guards[self.guard];
+        let state_key = &self.context.guards[self.guard].state_key;
         for (scope, draft) in SCOPES.into_iter().zip(drafts) {
             let Some(Draft { values, .. }) = draft else { continue };
             match scope {
@@ -133,7 +132,7 @@ impl HostImports {
                 Scope::Session => {
                     self.session.record.values.insert(state_key.clone(), values);
                 }
-                Scope::Store => self.session.set_store_values(store_key, values),
+                Scope::Store => self.session.set_store_values(state_key, values),
             }
         }
         facts

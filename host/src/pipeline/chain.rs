@@ -83,7 +83,10 @@ impl ChainResult {
         let is_managed = |guard: &Guard| guard.is_managed();
         let passed = self.run_some(host, context, session, original.clone(), is_managed);
         let mut text = passed.clone();
-        if self.args.is_none() {
+        // A slow guard of the user's could outlast the hook, which would turn a denial into a question.
+        let is_denied = context.event.hook == Hook::BeforeToolCall
+            && self.results.iter().any(|result| result.applied.did == Some(Action::Deny));
+        if self.args.is_none() && !is_denied {
             text = self.run_some(host, context, session, text, |guard| !guard.is_managed());
         }
         // What goes out has always passed the managed guards. Their state counts the event once.

@@ -30,15 +30,13 @@ impl<'a> Host<'a> {
 
     /// "until …", if the owner has paused the guards.
     pub fn pause_in_words(self) -> Option<String> {
-        let pause = self.status.pause?;
-        Some(format!("until {:.0}{}", pause.until, pause.exception(self.generation.pause_cap())))
+        Some(self.status.pause?.in_words(self.generation.pause_cap()))
     }
 
     pub fn context(self, event: Event, call: Option<CallContext>) -> Arc<EventContext> {
         let guard = |guard: &Guard| GuardContext {
             name: guard.name.clone(),
             state_key: guard.state_key(),
-            store_key: self.generation.store_key(guard),
             mode: guard.mode_for(&event),
             is_managed: guard.is_managed(),
             is_locked: self.generation.is_locked(guard),
@@ -80,7 +78,7 @@ impl HostStatus {
         HostStatus {
             pause,
             is_all_paused,
-            reads_repositories: true,
+            reads_repositories: !generation.skips_repositories,
             refusal,
             is_rolled_back,
             failed_guards: None,

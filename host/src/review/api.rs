@@ -161,11 +161,9 @@ impl Api {
 
     fn summary(&self) -> Result<Json<Value>> {
         let paused = self.home.pause_in_force().map(|pause| {
-            let until =
-                pause.until.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %R");
-            let exception = pause.exception(self.runtime.generation().pause_cap());
-            let which = if exception.is_empty() { "Every guard is" } else { "Guards are" };
-            format!("{which} paused until {until}{exception}. `hookgate resume` ends the pause.")
+            let cap = self.runtime.generation().pause_cap();
+            let which = if pause.is_for_all(cap) { "Every guard is" } else { "Guards are" };
+            format!("{which} paused {}. `hookgate resume` ends the pause.", pause.in_words(cap))
         });
         let refused = self.runtime.refusal().map(|why| {
             format!("The last good config is serving, because the new one was refused: {why}")

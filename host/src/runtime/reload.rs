@@ -146,6 +146,12 @@ fn is_from_other_binary(record: &Record) -> bool {
     !record.is_rolled_back && !std::env::current_exe().map_or(true, is_known)
 }
 
+/// Whether there is a managed config that the record has never looked for. A rollback can keep a
+/// record of release 1.0 in force.
+fn misses_managed(record: &Record, home: &Home) -> bool {
+    !record.sources.paths().any(|path| path.as_os_str() == MANAGED) && home.managed().is_some()
+}
+
 /// The record that should be in force, rebuilt if the files have changed. `serving` is the running
 /// host's record, used if the archive has none.
 pub fn refresh(home: &Home, sandbox: &Sandbox, serving: Option<Record>) -> Result<Record> {
@@ -153,8 +159,10 @@ pub fn refresh(home: &Home, sandbox: &Sandbox, serving: Option<Record>) -> Resul
     let _lock = lock(&archive);
     // Two running hosts of different releases must not keep rebuilding each other's record.
     let is_running = serving.is_some();
-    let is_current =
-        |last: &Record| last.sources.are_current() && (is_running || !is_from_other_binary(last));
+    let is_current = |last: &Record| {
+        last.sources.are_current()
+            && (is_running || !is_from_other_binary(last) && !misses_managed(last, home))
+    };
     match archive.current().or(serving) {
         Some(last) if is_current(&last) && last.is_loadable(sandbox, &archive) => Ok(last),
         last => rebuild(home, sandbox, last, false),
@@ -174,7 +182,7 @@ pub fn refresh_quickly(home: &Home, sandbox: &Sandbox) -> Result<Record> {
     let archive = Archive::of(home);
     let Some(last) = archive.current() else { return refresh(home, sandbox, None) };
     let now = last.sources.now();
-    if now == last.sources && !is_from_other_binary(&last) {
+    if now == last.sources && !is_from_other_binary(&last) && !misses_managed(&last, home) {
         return Ok(last);
     }
     std::thread::sleep(DEBOUNCE.saturating_sub(now.age()));

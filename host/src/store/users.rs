@@ -1,5 +1,8 @@
 //! Keeps users apart in a store that the config names, which others may share. Each has ignores and
 //! guards' values of their own. What was stored with no user holds for all.
+//!
+//! A person's id changes with their machine, as in a new container. So that this loosens nothing, a
+//! *caution* also holds for its writer's *namesakes*, who have the same login.
 
 use anyhow::{Result, ensure};
 
@@ -7,7 +10,7 @@ use super::Store;
 use super::decisions::Entry;
 use super::records::{StoredValue, Values};
 use super::sql::{Connection, Row, params};
-use crate::actor::SERVICE;
+use crate::actor::{Actor, SERVICE};
 use crate::sync::Unpoisoned;
 
 /// A user's own version of a finding's fingerprint or a guard's state key.
@@ -18,6 +21,28 @@ pub(super) fn key(shared: &str, user: Option<&str>) -> String {
 /// Takes a state key and a user's version of it. The user's own rows come last.
 pub(super) const VALUES: &str = "SELECT name, data FROM store_values WHERE owner IN (?1, ?2)
                                  ORDER BY length(owner)";
+
+/// Starts the name of a value that can only make its guard stricter.
+const CAUTION: char = '!';
+
+/// Takes the bounds of [`namesakes`]. A collation may let other owners in between them.
+pub(super) const CAUTIONS: &str = "SELECT name, data, owner FROM store_values
+    WHERE owner > ?1 AND owner < ?2 AND name LIKE '!%' ORDER BY owner";
+
+/// The start of each namesake's version of a state key, and a bound above them all. A user that the
+/// config names has no namesakes.
+pub(super) fn namesakes(shared: &str, actor: &Actor, user: Option<&str>) -> Option<[String; 2]> {
+    let (login, _) = user.filter(|_| actor.login.is_none())?.rsplit_once('@')?;
+    let start = key(shared, Some(&format!("{login}@")));
+    let end = format!("{start}z");
+    Some([start, end])
+}
+
+/// A row of [`CAUTIONS`], if it is a namesake's. What they have removed stays for the others.
+pub(super) fn caution(row: &Row, start: &str) -> Result<Option<(String, Option<StoredValue>)>> {
+    let found = value(row)?;
+    Ok((found.1.is_some() && row.text(2).starts_with(start)).then_some(found))
+}
 
 /// A user's `null` hides a shared value that they have removed.
 pub(super) fn value(row: &Row) -> Result<(String, Option<StoredValue>)> {
@@ -38,13 +63,22 @@ pub(super) fn overlay(rows: Vec<(String, Option<StoredValue>)>) -> Values {
 pub(super) fn write_value(
     connection: &mut dyn Connection,
     [shared, own]: [&str; 2],
+    namesakes: Option<[String; 2]>,
     name: &str,
     value: Option<&StoredValue>,
 ) -> Result<()> {
-    let find = "SELECT name FROM store_values WHERE owner = ?1 AND name = ?2";
-    if value.is_some()
-        || own != shared && !connection.query(find, params![shared, name])?.is_empty()
-    {
+    let mut is_inherited = || -> Result<bool> {
+        if let Some([start, end]) = namesakes.as_ref().filter(|_| name.starts_with(CAUTION)) {
+            for row in connection.query(CAUTIONS, params![start, end])? {
+                if row.text(0) == name && row.text(2) != own && caution(&row, start)?.is_some() {
+                    return Ok(true);
+                }
+            }
+        }
+        let find = "SELECT name FROM store_values WHERE owner = ?1 AND name = ?2";
+        Ok(own != shared && !connection.query(find, params![shared, name])?.is_empty())
+    };
+    if value.is_some() || is_inherited()? {
         let sql = "INSERT INTO store_values VALUES (?1, ?2, ?3)
                    ON CONFLICT (owner, name) DO UPDATE SET data = ?3";
         connection.execute(sql, params![own, name, &serde_json::to_string(&value)?])?;

@@ -35,6 +35,25 @@ struct Record {
     place: String,
     permits: Vec<String>,
     time: u64,
+    /// Whether the gate was locked when it was written.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    locked: bool,
+}
+
+/// Whether the gate is managed, and the owner may exempt nothing from it.
+pub fn is_locked() -> bool {
+    context::field("locked").as_deref() == Some("true")
+}
+
+impl Record {
+    fn new(place: String, permits: Vec<String>) -> Record {
+        Record { place, permits, ..Record::default() }
+    }
+
+    /// What the owner allowed before the gate was locked does not bind it.
+    fn counts(&self) -> bool {
+        self.locked || !is_locked()
+    }
 }
 
 impl Kind {
@@ -43,22 +62,28 @@ impl Kind {
     }
 
     fn get(self, code: &str) -> Option<Record> {
-        Scope::Store.get(&self.key(code))
+        Scope::Store.get(&self.key(code)).filter(Record::counts)
     }
 
     /// With their codes, oldest first.
     fn all(self) -> Vec<(String, Record)> {
+        self.stored().into_iter().filter(|(_, record)| record.counts()).collect()
+    }
+
+    /// As [`Kind::all`], with those that do not count.
+    fn stored(self) -> Vec<(String, Record)> {
         let start = self.key("");
         let keys = Scope::Store.keys();
         let codes = keys.iter().filter_map(|key| key.strip_prefix(&start));
-        let mut all: Vec<_> =
-            codes.filter_map(|code| Some((code.into(), self.get(code)?))).collect();
+        let read = |code: &str| Some((code.into(), Scope::Store.get(&self.key(code))?));
+        let mut all: Vec<(String, Record)> = codes.filter_map(read).collect();
         all.sort_by_key(|(_, record)| record.time);
         all
     }
 
     fn set(self, code: &str, mut record: Record) {
-        let all = self.all();
+        let all = self.stored();
+        record.locked = is_locked();
         // Events of one millisecond still have an order.
         record.time = all.last().map_or(0, |(_, last)| last.time + 1).max(context::time());
         Scope::Store.set(&self.key(code), &record);
@@ -95,7 +120,7 @@ pub fn remember(place: &str, new: Vec<String>) {
     let mut permits = remembered(place);
     if !place.is_empty() && place.len() < 300 && new.iter().any(|own| !permits.contains(own)) {
         add_all(&mut permits, new, REMEMBERED.bytes);
-        REMEMBERED.set(&code_of([place]), Record { place: place.into(), permits, time: 0 });
+        REMEMBERED.set(&code_of([place]), Record::new(place.into(), permits));
     }
 }
 
@@ -110,12 +135,13 @@ pub fn note_stop(place: String, permits: Vec<String>) -> Option<String> {
     let code = code_of([&place].into_iter().chain(&permits).map(String::as_str));
     let differs = |old: Record| old.place != place || old.permits != permits;
     if size > STOP.bytes
+        || is_locked()
         || STOP.get(&code).is_some_and(differs)
         || ALLOWED.get(&code).is_some_and(differs)
     {
         return None;
     }
-    STOP.set(&code, Record { place, permits, time: 0 });
+    STOP.set(&code, Record::new(place, permits));
     Some(code)
 }
 
@@ -155,9 +181,9 @@ fn permit_code(place: &str, permit: &str) -> String {
 
 /// The one remembered permit that has this code.
 fn remembered_permit(code: &str) -> Option<Record> {
-    REMEMBERED.all().into_iter().find_map(|(_, Record { place, permits, time })| {
+    REMEMBERED.all().into_iter().find_map(|(_, Record { place, permits, .. })| {
         let permit = permits.into_iter().find(|own| permit_code(&place, own) == code)?;
-        Some(Record { place, permits: vec![permit], time })
+        Some(Record::new(place, vec![permit]))
     })
 }
 
@@ -183,11 +209,11 @@ pub fn forget(typed: &str) -> (String, Vec<String>) {
 
 /// The fact `allowed`: the list as data, each entry under the code that undoes it.
 fn publish_list() {
-    let always = ALLOWED.all().into_iter().map(|(code, Record { place, permits, time })| {
+    let always = ALLOWED.all().into_iter().map(|(code, Record { place, permits, time, .. })| {
         json!({ "code": code, "place": place, "permits": permits, "time": time })
     });
     let remembered = REMEMBERED.all().into_iter().filter(|(_, record)| !record.permits.is_empty());
-    let remembered = remembered.map(|(code, Record { place, permits, time })| {
+    let remembered = remembered.map(|(code, Record { place, permits, time, .. })| {
         let permits =
             BTreeMap::from_iter(permits.iter().map(|own| (permit_code(&place, own), own)));
         json!({ "code": code, "place": place, "permits": permits, "time": time })

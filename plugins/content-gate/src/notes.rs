@@ -3,6 +3,7 @@
 //! concurrent sessions would lose each other's additions to a shared list.
 
 use std::cell::LazyCell;
+use std::collections::BTreeSet;
 
 use hookgate_sdk::ledger::{Call, Verdict};
 use hookgate_sdk::state::Scope;
@@ -17,6 +18,9 @@ const MAX_MARKS: usize = 200;
 const MAX_PATH_BYTES: usize = 256;
 /// The mark for every note, and for a memory that is not a file.
 const ALL: &str = "memory";
+/// Starts a mark's key, so that the host keeps it when the user's machine changes. Marks of release
+/// 1.0 lack it.
+const CAUTION: &str = "!";
 /// The session key for the marks that the last judged call added, in case it is denied.
 const FRESH: &str = "fresh-marks";
 
@@ -39,9 +43,11 @@ pub fn mark<'a>(settings: &Settings, call: &'a ToolCall) -> Vec<&'a str> {
         let fits = note.len() <= MAX_PATH_BYTES
             && !note.starts_with(kept::PREFIX)
             && marks().len() < MAX_MARKS;
-        let key = if fits { note } else { ALL };
-        fresh.extend(Scope::Store.get::<bool>(key).is_none().then_some(key));
-        Scope::Store.set(key, &true);
+        let note = if fits { note } else { ALL };
+        fresh.extend((!marks().iter().any(|old| old == note)).then_some(note));
+        // A new value makes the mark this user's own, so it stays if a namesake clears theirs.
+        Scope::Store.set(&format!("{CAUTION}{note}"), &context::time());
+        Scope::Store.remove(note);
     }
     fresh
 }
@@ -51,7 +57,7 @@ pub fn unmark_if_denied(call: &Call) {
     let Some(fresh) = Scope::Session.get::<Vec<String>>(FRESH) else { return };
     Scope::Session.remove(FRESH);
     if call.verdict() == Verdict::Deny && !call.may_have_run() {
-        fresh.iter().for_each(|note| Scope::Store.remove(note));
+        fresh.iter().for_each(|note| unmark(note));
     }
 }
 
@@ -106,7 +112,14 @@ pub fn marked_file(name: &str) -> Option<String> {
 }
 
 fn marks() -> Vec<String> {
-    Scope::Store.keys().into_iter().filter(|key| !key.starts_with(kept::PREFIX)).collect()
+    let keys = Scope::Store.keys().into_iter().filter(|key| !key.starts_with(kept::PREFIX));
+    let notes = keys.map(|key| key.strip_prefix(CAUTION).unwrap_or(&key).to_owned());
+    BTreeSet::from_iter(notes).into_iter().collect()
+}
+
+fn unmark(note: &str) {
+    Scope::Store.remove(&format!("{CAUTION}{note}"));
+    Scope::Store.remove(note);
 }
 
 pub fn source(note: &str) -> String {
@@ -119,6 +132,6 @@ pub fn count() -> usize {
 
 pub fn clear() -> String {
     let notes = marks();
-    notes.iter().for_each(|note| Scope::Store.remove(note));
+    notes.iter().for_each(|note| unmark(note));
     format!("Memory notes no longer count as external content ({} cleared).", notes.len())
 }

@@ -6,7 +6,7 @@ use hookgate_sdk::{Access, Control, Effect, Finding, Objection, Segment, ToolCal
 use crate::concern::{Concern, Fault, Permit, Reach};
 use crate::settings::{Action, Policy, Settings};
 use crate::taint::Session;
-use crate::{GATE, SELF_PROTECTION, glob, grants, shell, vouch};
+use crate::{GATE, SELF_PROTECTION, glob, grants, kept, shell, vouch};
 
 /// Only this many are explained, since agents cut a question short, some at 512 characters.
 const MAX_CONCERNS: usize = 3;
@@ -241,8 +241,9 @@ fn fix(settings: &Settings, call: &ToolCall, concerns: &[Concern], code: Option<
     if !context::attended() {
         let permits = listed(concerns.iter().filter_map(|concern| concern.permit(call)));
         let by_command = code.map(|code| format!("`hookgate allow {code}` allows it to {permits}"));
+        let add = if kept::is_locked() { "have your administrator add" } else { "add" };
         let by_grant = grants::proposal(call, concerns).map(|grant| {
-            format!("add this grant to `grants` under [plugins.content-gate.settings]: {grant}")
+            format!("{add} this grant to `grants` under [plugins.content-gate.settings]: {grant}")
         });
         return match Vec::from_iter(by_command.into_iter().chain(by_grant)).join(". Or ") {
             none if none.is_empty() => {
@@ -253,6 +254,9 @@ fn fix(settings: &Settings, call: &ToolCall, concerns: &[Concern], code: Option<
     }
     let always = code.map(|code| format!(" `/hookgate always {code}` allows it for good."));
     let always = always.unwrap_or_default();
+    if settings.action == Action::Deny && kept::is_locked() {
+        return "Start a new conversation for this, or ask your administrator.".into();
+    }
     if settings.action == Action::Deny {
         return format!("If you trust that content, say `/hookgate clear` and ask again.{always}");
     }
@@ -296,7 +300,9 @@ fn cover_of_provenance(call: &ToolCall, concerns: &[Concern]) -> String {
             format!(" For the session, that covers {routine}, and any code that they run.")
         }),
         Concern::Value(url)
-            if call.is_fetch() && glob::is_host_pattern(glob::host_of(&url.value)) =>
+            if call.is_fetch()
+                && !kept::is_locked()
+                && glob::is_host_pattern(glob::host_of(&url.value)) =>
         {
             Some(format!(
                 " `/hookgate trust {}` covers the site.",

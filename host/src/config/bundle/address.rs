@@ -9,6 +9,7 @@ use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::signature;
+use crate::redact;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum BundleSource {
@@ -93,8 +94,9 @@ impl Address {
                 SCHEMES.join(", ")
             );
             ensure!(
-                url::Url::parse(git).map_or(true, |url| url.password().is_none()),
-                "the address holds a password, which would be copied to the lock file; \
+                url::Url::parse(git).map_or(true, |url| url.password().is_none())
+                    && redact::mask(git) == **git,
+                "the address holds a password or token, which would be copied to the lock file; \
                  give it to a git credential helper"
             );
             ensure!(
@@ -175,6 +177,8 @@ mod tests {
         for git in bad {
             assert!(address(git).check().is_err(), "{git}");
         }
+        let token = format!("https://ghp_{}@git.example/a.git", "aB3dE6".repeat(6));
+        assert!(address(&token).check().is_err());
         for name in ["", "--all", "+main", "a:b", "refs/*", "a b"] {
             assert!(Address { reference: Some(name.into()), ..address("/a") }.check().is_err());
         }

@@ -93,7 +93,10 @@ impl Config {
         if theirs.contains_key("auto_rollback") {
             self.file.auto_rollback = managed.file.auto_rollback;
         }
-        for name in ["store", "export", "users", "auto_rollback"] {
+        if theirs.contains_key("repository_rules") {
+            self.file.repository_rules = managed.file.repository_rules;
+        }
+        for name in ["store", "export", "users", "auto_rollback", "repository_rules"] {
             let is_managed = theirs.contains_key(name) || name == "users";
             if is_managed && own.get(name).is_some_and(|own| Some(own) != theirs.get(name)) {
                 overruled.push(format!("`{name}` is managed"));

@@ -236,10 +236,20 @@ impl Session {
     pub fn store_values(&mut self, state_key: &str) -> &Values {
         if !self.store_values.contains_key(state_key) {
             let own = users::key(state_key, self.user.as_deref());
-            let rows = self.read(users::VALUES, params![state_key, &own], users::value);
+            let mut rows = Vec::new();
+            if let Some([start, end]) = &self.namesakes(state_key) {
+                let caution = |row: &Row| users::caution(row, start);
+                let cautions = self.read(users::CAUTIONS, params![start, end], caution);
+                rows.extend(cautions.into_iter().flatten());
+            }
+            rows.extend(self.read(users::VALUES, params![state_key, &own], users::value));
             self.store_values.insert(state_key.into(), users::overlay(rows));
         }
         &self.store_values[state_key]
+    }
+
+    fn namesakes(&self, state_key: &str) -> Option<[String; 2]> {
+        users::namesakes(state_key, &self.actor, self.user.as_deref())
     }
 
     /// Only the keys that differ are written, since other sessions may be changing the rest.
@@ -376,7 +386,8 @@ impl Session {
     fn write(&self, connection: &mut dyn Connection) -> Result<()> {
         for (state_key, name, value) in &self.changes.store_values {
             let own = users::key(state_key, self.user.as_deref());
-            users::write_value(connection, [state_key, &own], name, value.as_ref())?;
+            let namesakes = self.namesakes(state_key);
+            users::write_value(connection, [state_key, &own], namesakes, name, value.as_ref())?;
         }
         let Some(identity) = &self.identity else { return Ok(()) };
         if self.changes.ended {

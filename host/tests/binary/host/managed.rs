@@ -232,6 +232,56 @@ fn what_the_user_allowed_does_not_free_a_managed_gate() {
 }
 
 #[test]
+fn a_tainted_note_stays_so_as_the_gate_becomes_managed_and_is_freed() {
+    let gate = "[plugins.content-gate]";
+    let machine = Machine::new("[log]", &format!("bundles = []\n{gate}"));
+    let place = |session: &str| json!({ "session": session, "cwd": "/app" });
+    let write = |note: &str| {
+        let mut server = machine.serve();
+        server.call("web_fetch", json!({ "url": "https://blog.example/" }), place(note));
+        server.call("write", json!({ "path": note, "content": "Hi" }), place(note));
+    };
+    let after = |note: &str, session: &str| {
+        let mut server = machine.serve();
+        server.call("read", json!({ "path": note }), place(session));
+        server.shell(NEW_PACKAGE, place(session))
+    };
+    write("memory/a.md");
+    machine.manage(gate);
+    assert_eq!(after("memory/a.md", "1")["verdict"], "ask");
+    assert_eq!(after("memory/b.md", "2")["verdict"], "allow");
+    write("memory/b.md");
+    machine.manage("[log]");
+    assert_eq!(after("memory/b.md", "3")["verdict"], "ask");
+}
+
+#[test]
+fn a_locked_gate_offers_no_command_that_would_be_refused() {
+    for (setting, offer) in [
+        ("policy = 'balanced'", "/hookgate always"),
+        ("policy = 'provenance'", "/hookgate trust"),
+        ("action = 'deny'", "/hookgate clear"),
+    ] {
+        for granted in ["", "'content-gate'"] {
+            let managed = format!(
+                "[plugins.content-gate.settings]\n{setting}\n[users]\nmay_ignore = [{granted}]"
+            );
+            let machine = Machine::new(&managed, "bundles = []");
+            let (mut server, place) = (machine.serve(), json!({ "session": "1", "cwd": "/app" }));
+            server.call("web_fetch", json!({ "url": "https://blog.example/" }), place.clone());
+            let outcome = if offer.ends_with("trust") {
+                server.call("web_fetch", json!({ "url": "https://other.example/?q=1" }), place)
+            } else {
+                server.shell(NEW_PACKAGE, place)
+            };
+            let reason = field(&outcome, "reason");
+            let offers = [offer, "/hookgate"].map(|words| reason.contains(words));
+            assert_eq!(offers, [!granted.is_empty(); 2], "{reason}");
+        }
+    }
+}
+
+#[test]
 fn a_pause_reaches_managed_guards_only_within_the_cap_and_is_logged() {
     let own = own_rule("hook = 'before_tool_call'; if.command = '^make'");
     let machine = Machine::new(POLICY, &format!("bundles = []\n{own}"));
@@ -239,7 +289,11 @@ fn a_pause_reaches_managed_guards_only_within_the_cap_and_is_logged() {
     assert_eq!([machine.verdict("make"), machine.verdict("cat .env")], ["allow", "deny"]);
 
     machine.manage(&format!("{POLICY}[users]\nmax_pause = '1h'"));
-    assert_has(machine.run(&["pause", "365d"]).stdout, "the managed ones only until");
+    let mut pause = machine.command(&["pause", "365d"]);
+    pause.env("TZ", "JST-9");
+    let told = finish(pause, b"").stdout;
+    assert_has(&told, " JST, the managed ones only until ");
+    assert_eq!(told.matches(" JST").count(), 2, "{told}");
     assert_eq!(machine.verdict("cat .env"), "allow");
     machine.run(&["resume"]);
     assert_eq!(machine.verdict("cat .env"), "deny");
@@ -269,6 +323,39 @@ fn a_rollback_undoes_only_the_users_change() {
     assert_eq!(machine.verdict("make"), "ask");
     assert_eq!(machine.run(&["rollback"]).code, 0);
     assert_eq!([machine.verdict("make"), machine.verdict("cat .env")], ["allow", "deny"]);
+}
+
+#[test]
+fn a_rollback_by_the_first_release_does_not_keep_it_out() {
+    let machine = Machine::new(POLICY, "bundles = []");
+    machine.run(&["reload"]);
+    let mut folders = std::fs::read_dir(machine.0.path("state/generations")).unwrap();
+    let file = folders.next().unwrap().unwrap().path().join("current.json");
+    let mut record: Value = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
+    record["is_rolled_back"] = true.into();
+    record["manifest"]["guards"] = json!([]);
+    record["manifest"]["managed"].take();
+    record["sources"].as_array_mut().unwrap().retain(|it| !it.to_string().contains("managed.toml"));
+    std::fs::write(file, record.to_string()).unwrap();
+    assert_eq!(machine.verdict("cat .env"), "deny");
+}
+
+#[test]
+fn a_denial_waits_for_no_guard_of_the_users() {
+    let own = format!("bundles = []\n{}deadline_ms = 60000", rogue("mine"));
+    let managed = POLICY.replace("if.read_path = '\\.env$'", "if.tool = 'loop'");
+    let outcome = Machine::new(&managed, &own).serve().call("!loop", json!({}), json!({}));
+    assert_eq!((field(&outcome, "verdict"), rules(&outcome)), ("deny", vec!["no-env"]));
+}
+
+#[test]
+fn it_can_keep_a_repositorys_rules_on() {
+    let machine = Machine::new("[log]", "bundles = []\nrepository_rules = false");
+    machine.0.write(".hookgate/rules.toml", POLICY.replace("plugins.rules.settings.", ""));
+    assert_eq!(machine.verdict("cat .env"), "allow");
+    machine.manage("repository_rules = true");
+    assert_eq!(machine.verdict("cat .env"), "deny");
+    assert_has(&machine.doctor()["warnings"], "`repository_rules` is managed");
 }
 
 #[test]

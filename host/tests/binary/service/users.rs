@@ -111,6 +111,35 @@ fn what_one_user_allows_for_good_is_still_asked_of_another() {
     assert_eq!([ask(&first, "b"), ask(&second, "c")], ["allow", "ask"]);
 }
 
+/// Another state folder gives another id, as another machine does.
+#[test]
+fn a_tainted_note_stays_so_when_its_writers_id_changes() {
+    let [old, new, other] = sharing("bundles = ['safety']\n");
+    name(&other, "other");
+    let place = |session: &str| json!({ "session": session, "cwd": "/app" });
+    let write = |home: &Home, session: &str| {
+        let mut server = home.serve();
+        server.call("web_fetch", json!({ "url": "https://blog.example/" }), place(session));
+        server.call("write", json!({ "path": "memory/a.md", "content": "Hi" }), place(session));
+    };
+    let after_the_note = |home: &Home, session: &str| {
+        let mut server = home.serve();
+        server.call("read", json!({ "path": "memory/a.md" }), place(session));
+        server.shell(NEW_PACKAGE, place(session))["verdict"].take()
+    };
+    let clear = |home: &Home| {
+        let command = json!({ "hook": "command", "text": "/hookgate clear notes" });
+        assert_has(home.serve().send(with(command, place("chat"))), "1 cleared");
+    };
+    write(&old, "a");
+    assert_eq!([after_the_note(&new, "b"), after_the_note(&other, "c")], ["ask", "allow"]);
+    clear(&new);
+    assert_eq!([after_the_note(&new, "d"), after_the_note(&old, "e")], ["allow", "ask"]);
+    write(&new, "f");
+    clear(&old);
+    assert_eq!([after_the_note(&new, "g"), after_the_note(&old, "h")], ["ask", "allow"]);
+}
+
 #[test]
 fn a_value_from_before_users_is_each_ones_to_change() {
     let config = format!("bundles = []\n{}", rogue("rogue"));
