@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
@@ -20,6 +20,9 @@ use crate::outcome::{Finding, Outcome, Section, Verdict};
 use crate::sandbox::CallResult;
 use crate::store::Session;
 use crate::text;
+
+/// How long the other guards may take over a call that a managed one has denied.
+const AFTER_DENIAL: Duration = Duration::from_secs(5);
 
 /// For everything that a guard returns but a rewritten text.
 const MAX_RESPONSE_BYTES: usize = 256 << 10;
@@ -86,8 +89,13 @@ impl ChainResult {
         // A slow guard of the user's could outlast the hook, which would turn a denial into a question.
         let is_denied = context.event.hook == Hook::BeforeToolCall
             && self.results.iter().any(|result| result.applied.did == Some(Action::Deny));
-        if self.args.is_none() && !is_denied {
-            text = self.run_some(host, context, session, text, |guard| !guard.is_managed());
+        let start = Instant::now();
+        let has_time = |guard: &Guard| {
+            !is_denied || start.elapsed() + guard.policy.limits.deadline <= AFTER_DENIAL
+        };
+        if self.args.is_none() {
+            let is_chosen = |guard: &Guard| !guard.is_managed() && has_time(guard);
+            text = self.run_some(host, context, session, text, is_chosen);
         }
         // What goes out has always passed the managed guards. Their state counts the event once.
         if !Arc::ptr_eq(&text, &passed) && host.guards().any(is_managed) {

@@ -341,7 +341,7 @@ fn a_rollback_by_the_first_release_does_not_keep_it_out() {
 }
 
 #[test]
-fn a_denial_waits_for_no_guard_of_the_users() {
+fn a_denial_waits_for_no_slow_guard_of_the_users() {
     let own = format!("bundles = []\n{}deadline_ms = 60000", rogue("mine"));
     let managed = POLICY.replace("if.read_path = '\\.env$'", "if.tool = 'loop'");
     let outcome = Machine::new(&managed, &own).serve().call("!loop", json!({}), json!({}));
