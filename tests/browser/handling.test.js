@@ -99,6 +99,16 @@ test("links, Back and new tabs keep the place, and runs come in by themselves", 
   assert.ok((await marked.boundingBox()).y < 860 && (await tab.evaluate(() => scrollY)) > 0);
 });
 
+test("the token is not left for whatever is served at that address next", async (t) => {
+  const { page, origin } = await open(t, browser, "bundles = []");
+  const context = page.context();
+  await page.close();
+  const later = await context.newPage();
+  await later.goto(origin);
+  await later.getByText("This view could not be loaded").waitFor();
+  assert.deepEqual(await later.evaluate(() => [localStorage.length, sessionStorage.length]), [0, 0]);
+});
+
 test("a mark's link shows the mark's copy once the log has expired", async (t) => {
   const { page, show, send, api, hookgate } = await open(t, browser, CLAIMS);
   await turn(send, "old", CERTAIN, { time: new Date(Date.now() - 60 * 24 * 3600e3).toISOString() });

@@ -41,7 +41,7 @@ test("an empty log gives the commands to run, and nothing shows without the toke
     await show(view);
     await page.getByText(words).waitFor();
   }
-  await page.evaluate(() => localStorage.clear());
+  await page.evaluate(() => sessionStorage.clear());
   await show("replies");
   assert.match(
     await page.locator("main").innerText(),

@@ -2,16 +2,7 @@
 // by every port of localhost, and other sites can make the browser send them.
 
 /** @import { Summary } from "./types.js" */
-
-const TOKEN = "hookgate-token";
-
-/** Moves a token out of the address and the history, to where this port's other tabs find it. */
-export function takeToken() {
-  const token = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (!token) return;
-  localStorage.setItem(TOKEN, token);
-  history.replaceState(null, "", "#/replies");
-}
+import { token } from "./token.js";
 
 /**
  * @param {string} method
@@ -22,7 +13,7 @@ async function request(method, path, body) {
   const response = await fetch(`api/${path}`, {
     method,
     headers: {
-      authorization: `Bearer ${localStorage.getItem(TOKEN) ?? ""}`,
+      authorization: `Bearer ${token()}`,
       "content-type": "application/json",
     },
     ...(body === undefined ? {} : { body: JSON.stringify(body) }),
@@ -50,6 +41,11 @@ export function query(path, parameters) {
  */
 export async function get(path) {
   return (await request("GET", path)).json();
+}
+
+/** Whether the server answers, and takes the token. */
+export function isAccepted() {
+  return request("GET", "summary").then(Boolean, () => false);
 }
 
 /**

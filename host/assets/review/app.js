@@ -2,7 +2,7 @@
 
 /** @import { View } from "./types.js" */
 import { allowed } from "./allowed.js";
-import { refresh, summary, takeToken } from "./api.js";
+import { isAccepted, refresh, summary } from "./api.js";
 import { audit } from "./audit.js";
 import { button, el, empty, explain, href, prose } from "./dom.js";
 import { guards } from "./guards.js";
@@ -11,6 +11,7 @@ import { marks } from "./marks.js";
 import { pending } from "./pending.js";
 import { replies } from "./replies.js";
 import { runs } from "./runs.js";
+import { shareToken, takeToken } from "./token.js";
 import { Visit } from "./visit.js";
 
 const POLL_MS = 3000;
@@ -99,5 +100,7 @@ window.addEventListener("click", ({ target }) => {
   if (target instanceof Element && target.closest("a")) visit?.remember(target);
 });
 window.addEventListener("scrollend", () => visit?.remember());
+takeToken();
+shareToken(isAccepted, route);
 await route();
 poll();

@@ -56,6 +56,7 @@ const FILES: &[(&str, &str)] = files![
     "entry.js",
     "input.js",
     "start.js",
+    "token.js",
     "visit.js"
 ];
 
