@@ -4,8 +4,10 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
+use ignore::gitignore::GitignoreBuilder;
 use ignore::{DirEntry, WalkBuilder};
 
+use crate::agents;
 use crate::event::Hook;
 
 const PROSE: [&str; 9] = ["md", "markdown", "mdx", "mdc", "rst", "adoc", "asciidoc", "org", "txt"];
@@ -22,6 +24,9 @@ pub fn documents(paths: &[PathBuf], hook: Hook) -> Vec<Result<PathBuf>> {
         }
         let before = found.len();
         found.extend(in_folder(path, hook));
+        if hook == Hook::ContextFile {
+            found.extend(steering_files(path).map(Ok));
+        }
         if found.len() == before {
             found.push(Err(anyhow!(
                 "{} holds no document that is not ignored; name a file to check it whatever its kind",
@@ -48,11 +53,35 @@ fn in_folder(folder: &Path, hook: Hook) -> impl Iterator<Item = Result<PathBuf>>
         .sort_by_file_name(Ord::cmp)
         .build();
     walk.filter_map(move |entry| match entry {
-        Ok(entry) => is_document(&entry, hook)
-            .then(|| Ok(entry.path().strip_prefix(".").unwrap_or(entry.path()).into())),
+        Ok(entry) => is_document(&entry, hook).then(|| Ok(shown_path(&entry))),
         // A bad line in an ignore file hides nothing.
         Err(error) => error.is_io().then(|| Err(anyhow!("cannot read {error}"))),
     })
+}
+
+/// The documents that instruct an agent, ignored or not. An agent reads them either way, and whoever
+/// wrote them may also have written the ignore file.
+fn steering_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let mut patterns = GitignoreBuilder::new(folder);
+    for pattern in agents::steering_patterns() {
+        patterns.add_line(None, pattern).expect("built-in data");
+    }
+    let patterns = patterns.build().expect("built-in data");
+    let walk = WalkBuilder::new(folder)
+        .standard_filters(false)
+        .filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules")
+        .sort_by_file_name(Ord::cmp)
+        .build();
+    let steers = move |entry: &DirEntry| {
+        let mut within = entry.path().ancestors().take(entry.depth());
+        within.any(|path| patterns.matched(path, false).is_ignore())
+    };
+    let documents = walk.flatten().filter(|entry| is_document(entry, Hook::ContextFile));
+    documents.filter(steers).map(|entry| shown_path(&entry))
+}
+
+fn shown_path(entry: &DirEntry) -> PathBuf {
+    entry.path().strip_prefix(".").unwrap_or(entry.path()).into()
 }
 
 fn is_document(entry: &DirEntry, hook: Hook) -> bool {

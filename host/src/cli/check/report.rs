@@ -92,6 +92,8 @@ impl Report {
 fn render(file: &str, Placed { finding, region, source }: &Placed) -> String {
     let Finding { plugin, rule, message, excerpt, fix, .. } = finding;
     let (line, column) = region.map_or((1, 1), |region| (region.start.line, region.start.column));
+    // A log reader, as in CI, would take what follows a line break for a line of its own.
+    let file = file.replace('\n', r"\n");
     let mut shown = format!("{file}:{line}:{column}: {rule} ({plugin}): {message}\n");
     let excerpt = excerpt.as_ref().unwrap_or(source);
     if !excerpt.is_empty() {
