@@ -36,11 +36,13 @@ pub fn resolve(
     }
     let codes = codes(session, event.millis());
     let known = codes.iter().find(|code| code.fingerprint == code_scope(event, call));
-    if let Some(granted) = known.filter(|code| code.is_granted) {
+    let can_ask = context.capabilities().can_ask(event);
+    let applies = |code: &&ApprovalCode| code.is_granted && (!can_ask || has_seen_all(code, chain));
+    if let Some(granted) = known.filter(applies) {
         session.remove_approval_code(granted.code.clone());
         return (Outcome::default(), Some(Approval::Session));
     }
-    if context.capabilities().can_ask(event) {
+    if can_ask {
         return (judged, None);
     }
     let reason = judged.reason.unwrap_or_default();
@@ -64,6 +66,12 @@ pub fn resolve(
     };
     let reason = Some(format!("{reason}\n\n{advice}"));
     (Outcome { verdict: Verdict::Deny, reason, ..Outcome::default() }, None)
+}
+
+/// Whether every rule that objects now was in the question that the owner answered.
+fn has_seen_all(code: &ApprovalCode, chain: &ChainResult) -> bool {
+    let mut objections = chain.enforced_objections();
+    objections.all(|(guard, one)| code.reason.contains(&format!(" {guard} ({}): ", one.rule)))
 }
 
 /// The session's codes that are good for an event of this time, oldest first.
@@ -160,6 +168,12 @@ pub fn announce(event: &Event, session: &mut Session) -> Option<Section> {
             format!(
                 "The owner approved your {tool} call that was stopped with the code {code}. \
                  Make exactly the same call again."
+            )
+        } else if call.summary.ends_with('…') {
+            // What is left of the arguments would make another call.
+            format!(
+                "The owner approved a subagent's {tool} call that was stopped with the code \
+                 {code}. Have that subagent make exactly the same call again."
             )
         } else {
             format!(

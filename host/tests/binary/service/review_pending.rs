@@ -42,12 +42,39 @@ fn an_approval_is_told_once_in_a_turn_that_can_use_it() {
     // The owner is not asked a second time in a turn where the agent could ask.
     assert_eq!(server.shell(NEW_PACKAGE, json!({}))["verdict"], "allow");
 
-    approve(&mut server, "stockctl sync", child);
+    approve(&mut server, "stockctl sync", child.clone());
     assert_has(told(&mut server, json!({})).unwrap(), r#"{"command":"stockctl sync"}"#);
+
+    approve(&mut server, &format!("billctl run {}", "x ".repeat(2000)), child);
+    let of_long_call = told(&mut server, json!({})).unwrap();
+    assert!(of_long_call.contains("Have that subagent") && !of_long_call.contains("billctl"));
 
     approve(&mut server, "shipctl sync", json!({}));
     assert_eq!(server.shell("shipctl sync", json!({}))["verdict"], "allow");
     assert_eq!(told(&mut server, json!({})), None);
+}
+
+#[test]
+fn an_approval_does_not_answer_a_question_that_came_up_since() {
+    let home = Home::new(
+        r#"bundles = ['safety']
+        [[plugins.rules.settings.rules]]
+        name = "sync"
+        hook = "before_tool_call"
+        pattern = "sync"
+        verdict = "ask"
+        message = "This writes to the shop.""#,
+    );
+    let (mut server, site) = (home.serve(), Site::review(&home));
+    server.say("before_prompt_build", "", "Hello.");
+    assert_eq!(server.shell("stockctl sync", json!({ "can_ask": false }))["verdict"], "deny");
+    let answer = json!({ "id": site.get("/api/pending").json()[0]["id"], "approve": true });
+    assert_eq!(site.post("/api/pending", &answer).status, 200);
+
+    taint(&mut server, json!({}));
+    let outcome = server.shell("stockctl sync", json!({}));
+    assert_eq!(outcome["verdict"], "ask");
+    assert_has(&outcome["reason"], "content-gate");
 }
 
 #[test]
