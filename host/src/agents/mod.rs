@@ -114,6 +114,13 @@ pub fn paths_for(agent: &str, workspace: Option<&str>) -> Option<String> {
     Some(json!(paths).to_string())
 }
 
+/// The files that instruct an agent, as `.gitignore` patterns from the top of a workspace.
+pub fn steering_patterns() -> impl Iterator<Item = String> {
+    let list = |name| CONVENTIONS.paths[name].iter().filter_map(|pattern| pattern.as_str());
+    let at_root = list("steering_at_root").map(|name| format!("/{name}"));
+    list("steering").map(String::from).chain(at_root)
+}
+
 /// Whether some agent takes this answer to mean "send nothing".
 pub fn is_silent_reply(text: &str) -> bool {
     CONVENTIONS.markers["silent_replies"].iter().any(|reply| reply == text)

@@ -64,7 +64,7 @@ fn in_folder(folder: &Path, hook: Hook) -> impl Iterator<Item = Result<PathBuf>>
 fn steering_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let mut patterns = GitignoreBuilder::new(folder);
     for pattern in agents::steering_patterns() {
-        patterns.add_line(None, pattern).expect("built-in data");
+        patterns.add_line(None, &pattern).expect("built-in data");
     }
     let patterns = patterns.build().expect("built-in data");
     let walk = WalkBuilder::new(folder)
