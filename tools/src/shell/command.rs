@@ -175,7 +175,7 @@ impl Shell<'_> {
         self.note_folder(effects);
         if !lists && program.effect != Effect::Read && rewrites_checkout(&texts, effects) {
             let mut folders = self.folders.current.iter().flatten();
-            if folders.any(|folder| self.protection.checkout_has_bundle(folder, &self.workspace)) {
+            if folders.any(|folder| self.protection.checkout_has_bundle(folder, self.workspace)) {
                 effects.tag("hookgate");
             }
         }

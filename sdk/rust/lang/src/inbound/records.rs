@@ -3,7 +3,7 @@
 use super::message::Message;
 use super::needs::is_about_something_else;
 use super::shape::after_preamble;
-use crate::phrase_lists;
+use crate::{phrase_lists, word_is};
 
 phrase_lists!("words/records.txt");
 
@@ -16,7 +16,8 @@ impl Message {
         let prose = self.prose();
         // After a colon comes the mail itself.
         let sentences = prose.sentences().filter(|sentence| !sentence.text.contains(": "));
-        let mut parts = sentences.flat_map(|sentence| sentence.words.split(|word| word.is("and")));
+        let mut parts =
+            sentences.flat_map(|sentence| sentence.words.split(|word| word_is!(word, "and")));
         let found = parts.find_map(|part| {
             let request = after_preamble(part);
             let reads = READING.starts(request).is_some() && RECORD.occurs_in(request);
