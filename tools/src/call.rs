@@ -147,6 +147,9 @@ fn add_globs(
     let given = entry.glob.iter().flat_map(|name| strings(args, name));
     for pattern in given.flat_map(str::split_whitespace).flat_map(paths::choices).take(MAX_GLOBS) {
         workspace.touch(facts, &searched, &pattern, Access::Read);
+        if pattern.contains(['*', '?', '[']) {
+            workspace.touch_hidden_matches(facts, &searched, pattern.trim_start_matches("**/"));
+        }
     }
 }
 
