@@ -74,6 +74,20 @@ pub struct Decision {
     pub outcome: Outcome,
     pub call: Option<CallFacts>,
     pub steps: Vec<Step>,
+    pub policy: Stamp,
+}
+
+/// Which policy was in force.
+#[derive(Clone, Debug)]
+pub struct Stamp {
     pub generation: String,
-    pub policy_hash: String,
+    pub hash: String,
+    pub managed_hash: Option<String>,
+}
+
+impl Decision {
+    /// One in which no guard had a part.
+    pub fn unjudged(event: Event, outcome: Outcome, policy: Stamp) -> Decision {
+        Decision { event, run_was_given: false, outcome, call: None, steps: Vec::new(), policy }
+    }
 }

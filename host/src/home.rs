@@ -28,6 +28,8 @@ pub struct Home {
     pub(crate) config_is_named: bool,
     /// A managed config to try, which counts only on a machine that has none.
     pub(crate) trial: Option<PathBuf>,
+    /// Whether it counts on a machine that has one, too.
+    pub(crate) prefers_trial: bool,
 }
 
 fn variable(name: &str) -> Option<PathBuf> {
@@ -48,6 +50,7 @@ impl Home {
                     cache: user.cache_dir().join("hookgate"),
                     config_is_named: false,
                     trial: None,
+                    prefers_trial: false,
                 }
             }
         };
@@ -60,7 +63,19 @@ impl Home {
         if let Some(file) = variable("HOOKGATE_MANAGED").filter(|_| home.managed().is_none()) {
             home.trial = Some(absolute(file)?);
         }
+        // Its lock file and bundles are beside the name that users read, which may be a link.
+        if let Some(managed) =
+            home.managed().filter(|_| home.config_is_named && home.config_is_managed())
+        {
+            home.config = managed.into();
+        }
         Ok(home)
+    }
+
+    /// For a command that guards nothing: `$HOOKGATE_MANAGED` counts on any machine.
+    pub(crate) fn for_rehearsal(&self) -> Result<Home> {
+        let trial = variable("HOOKGATE_MANAGED").map(absolute).transpose()?;
+        Ok(Home { prefers_trial: trial.is_some(), trial, ..self.clone() })
     }
 
     /// Everything in one folder.
@@ -72,6 +87,7 @@ impl Home {
             cache: folder.join("cache"),
             config_is_named: false,
             trial: None,
+            prefers_trial: false,
         }
     }
 
@@ -91,7 +107,11 @@ impl Home {
         let is_missing = Path::new(MANAGED).symlink_metadata().is_err_and(|error| {
             matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
         });
-        if is_missing { self.trial.as_deref() } else { Some(Path::new(MANAGED)) }
+        if is_missing || self.prefers_trial {
+            self.trial.as_deref()
+        } else {
+            Some(Path::new(MANAGED))
+        }
     }
 
     /// Whether the config that the user named is the managed one, which need not exist yet.

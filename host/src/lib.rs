@@ -36,6 +36,7 @@ mod commands;
 mod config;
 mod contract;
 mod decision;
+mod detached;
 mod doctor;
 mod event;
 mod export;

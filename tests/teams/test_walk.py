@@ -59,6 +59,8 @@ def test_the_walk_works_as_written(new_machine: Callable[[str], Machine]) -> Non
     ]
     hashes = [[entry["hookgate.policy.hash"] for entry in entries[:2]] for entries in denials]
     assert hashes[0] == hashes[1] and len(set(hashes[0])) == 2, "equal on both machines, and changed by the update"
+    managed = [[entry["hookgate.managed.hash"] for entry in entries] for entries in denials]
+    assert managed[0][1] == managed[1][-1] != managed[0][0], "the same, whatever south's user has configured"
     pause = receiver.wait_for(lambda record: "hookgate/pause" in record.attributes.get("hookgate.findings", []))
     assert (pause.attributes["host.name"], pause.attributes["user.name"]) == ("south", "root")
     assert b"pelican" not in b"".join(receiver.bodies)

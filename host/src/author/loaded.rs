@@ -6,17 +6,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use hookgate_tools::ToolEntry;
+use hookgate_tools::{Catalogue, ToolEntry};
 use serde_json::Value;
 
 use super::project::{CASES, COMPONENT, Project};
 use crate::cases::{self, CaseResult, Configured};
+use crate::commands::CommandTable;
 use crate::config::bundle::{self, BundleFile};
 use crate::config::{Candidate, Config, Policy, Sources, toml_file};
 use crate::decision::Mode;
 use crate::home::Home;
 use crate::sandbox::{CompiledGuard, Sandbox};
-use crate::text;
+use crate::{agents, imports, text};
 
 pub const BUNDLE_FILE: &str = "bundle.toml";
 
@@ -165,8 +166,16 @@ impl LoadedGuard {
         Ok(serde_json::from_str(self.policy.as_ref().map_or("{}", |policy| &policy.settings))?)
     }
 
+    /// As a config would, so that a bundle is refused at its author's and not on every machine.
     pub fn check_settings(&self, settings: &Value) -> Result<()> {
-        self.compiled.check_settings(&settings.to_string(), None).map_err(|error| {
+        let settings = settings.to_string();
+        let environment = agents::environment(&[], &CommandTable::default());
+        let catalogue = Catalogue::new(&self.case_tools, environment)?;
+        // Which other guards will be loaded is not known here, so any that it names counts.
+        let words = settings.split(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c));
+        let context = imports::load_context(catalogue, words.map(String::from).collect());
+        let is_on = self.configured_mode() != Some(Mode::Off);
+        self.compiled.check_settings(&settings, is_on.then(|| context.into())).map_err(|error| {
             let error = toml_file::with_suggestion(&format!("{error:#}"));
             anyhow::anyhow!("plugin `{}`: its settings were refused: {error}", self.name)
         })

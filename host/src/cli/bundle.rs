@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::config::bundle::lock::{self, Lock, Pin};
 use crate::config::bundle::{self, Address, BundleSource, inner_path};
-use crate::config::{Config, Sources};
+use crate::config::{Config, Sources, access_faults};
 use crate::fetch::{self, Fetched, Options, Task, Timeout};
 use crate::home::Home;
 use crate::runtime::reload;
@@ -78,6 +78,9 @@ pub fn run(Command::Bundle(verb): Command, home: &Home) -> Result<ExitCode> {
         Verb::Fetch(timeout) => (Task::Fetch, timeout.into()),
         Verb::List { json } => return list(json, home),
     };
+    if matches!(task, Task::Update(_) | Task::Fetch) {
+        point_to_managed(home, if matches!(task, Task::Fetch) { "fetch" } else { "update" });
+    }
     let fetched = fetch::run(&task, &options, home)
         .map_err(|error| anyhow!("{error:#}\nNothing was changed."))?;
     for one in &fetched {
@@ -90,8 +93,24 @@ pub fn run(Command::Bundle(verb): Command, home: &Home) -> Result<ExitCode> {
     } else {
         say(&format!("Pinned in {}.", lock::path_of(&home.config).display()))?;
         put_in_force(home)?;
+        for (message, fix) in
+            home.config_is_managed().then(|| access_faults(home)).unwrap_or_default()
+        {
+            eprintln!("warning: {}; {fix}", text::printable(&message));
+        }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// A timer that lacks `--config` would otherwise succeed for ever, and update nothing.
+fn point_to_managed(home: &Home, verb: &str) {
+    let has_address = |managed: &Config| managed.addresses().next().is_some();
+    if let Some(file) = home.managed().filter(|_| !home.config_is_managed())
+        && Config::managed_of(home).is_ok_and(|managed| managed.is_some_and(|it| has_address(&it)))
+    {
+        let command = text::printable(&lock::command(verb, file)).into_owned();
+        eprintln!("note: this leaves the managed bundles alone; for those, root runs `{command}`");
+    }
 }
 
 fn say(line: &str) -> Result<()> {

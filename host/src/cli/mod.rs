@@ -116,7 +116,11 @@ fn run(Cli { config, command }: Cli) -> Result<ExitCode> {
     // A hook does this itself, having its generation at hand.
     let may_log = matches!(
         command,
-        Command::Serve(_) | Command::Allow(_) | Command::Generations(_) | Command::Pause(_)
+        Command::Serve(_)
+            | Command::Allow(_)
+            | Command::Generations(_)
+            | Command::Pause(_)
+            | Command::Decisions(decisions::Command::Ignore { .. })
     );
     let result = dispatch(command, home);
     if may_log {
@@ -130,7 +134,7 @@ fn dispatch(command: Command, home: &Home) -> Result<ExitCode> {
         Command::Export(arguments) => export::run(arguments, home),
         Command::Audit(arguments) => audit::run(arguments, home),
         Command::Check(arguments) => check::run(arguments, home),
-        Command::Test(arguments) => trial::run(arguments, home),
+        Command::Test(arguments) => trial::run(arguments, &home.for_rehearsal()?),
         Command::Replay(arguments) => replay::run(arguments, home),
         Command::Serve(arguments) => serve::run(arguments, home),
         Command::Allow(arguments) => allow::run(arguments, home),

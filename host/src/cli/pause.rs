@@ -7,9 +7,7 @@ use anyhow::{Result, ensure};
 use jiff::{Span, ZonedDateTime};
 
 use crate::config::Config;
-use crate::event::{Event, Hook, Role};
 use crate::home::Home;
-use crate::outcome::Finding;
 use crate::pause::Pause;
 use crate::runtime::Runtime;
 use crate::text;
@@ -57,15 +55,9 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Enters the command in the decision log, with `verb` as its finding's rule. It has taken effect
-/// already, so a failure is only told.
+/// Enters the command in the decision log. It has taken effect already, so a failure is only told.
 pub(super) fn log(runtime: Result<Runtime>, verb: &str, arguments: &str, news: &str) {
-    let mut event = Event::new(Hook::Command);
-    event.origin.channel = Some("command-line".into());
-    event.origin.sender_role = Some(Role::Owner);
-    event.text = Some(format!("hookgate {verb}{arguments}"));
-    let finding = Finding::new(Finding::HOST, verb, news);
-    if let Err(error) = runtime.and_then(|runtime| runtime.log(event, finding)) {
+    if let Err(error) = runtime.and_then(|runtime| runtime.log_act(verb, arguments, news)) {
         let cause = text::one_line(&format!("{error:#}"), 300);
         eprintln!("warning: this was not logged: {}", text::printable(&cause));
     }

@@ -209,9 +209,11 @@ fn list(as_json: bool, home: &Home) -> Result<()> {
     let is_dropped = config.is_empty_file() || !home.config.exists();
     let cause = Archive::of(home).current().and_then(|record| {
         if record.is_rolled_back {
-            Some("after a rollback")
+            Some("after a rollback".into())
+        } else if let Some(notice) = record.trials.notice() {
+            Some(format!("{} Since then", text::printable(&notice)))
         } else {
-            (record.has_config && is_dropped).then_some("since the config is empty or gone")
+            (record.has_config && is_dropped).then(|| "since the config is empty or gone".into())
         }
     });
     if let Some(cause) = cause {

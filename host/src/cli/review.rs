@@ -3,7 +3,6 @@
 use std::io::{IsTerminal, Write, stdout};
 use std::net::SocketAddr;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -45,7 +44,7 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
                      use TLS or a tunnel"
                 );
             }
-            review::serve(Arc::new(Runtime::watching(home)?), home.clone(), listen, allow_host)?;
+            review::serve(super::serve::start(home)?, home.clone(), listen, allow_host)?;
         }
         Command::Marks { case: Some(id), .. } => {
             let Case { text: case, warning } = case::export(&Runtime::one_shot(home)?, id)?;

@@ -45,7 +45,8 @@ pub fn run(arguments: Arguments, home: &Home) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn start(home: &Home) -> Result<Arc<Runtime>> {
+/// A runtime for a process that stays, which follows its config and exports its log.
+pub(super) fn start(home: &Home) -> Result<Arc<Runtime>> {
     let runtime = Arc::new(Runtime::watching(home)?);
     background::spawn_thread(&runtime, home)?;
     Ok(runtime)

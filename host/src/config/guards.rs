@@ -131,7 +131,10 @@ impl Config {
         location: &str,
     ) -> Result<()> {
         if !specs.iter().any(|spec| spec.entry.name == name) {
-            specs.push(unlisted_spec(name, table, specs)?);
+            match unlisted_spec(name, table, specs) {
+                Err(_) if self.is_lenient => return Ok(()),
+                spec => specs.push(spec?),
+            }
         }
         let spec = specs.iter_mut().find(|spec| spec.entry.name == name).context("just added")?;
         if let Some(path) = &table.path {
@@ -257,8 +260,7 @@ fn unlisted_spec(name: &str, table: &PluginEntry, listed: &[GuardSpec]) -> Resul
     if table.path.is_some() {
         return Ok(GuardSpec::standalone(name));
     }
-    let built_in = bundle::built_in_names().filter_map(BundleFile::built_in);
-    let built_in = built_in.flat_map(|file| file.plugins).map(|entry| entry.name);
+    let built_in = bundle::built_in_guards().map(|entry| entry.name);
     let known: Vec<String> =
         listed.iter().map(|spec| spec.entry.name.clone()).chain(built_in).collect();
     let nearest = text::nearest(name, known.iter().map(String::as_str)).unwrap_or_default();

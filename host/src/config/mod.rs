@@ -20,7 +20,7 @@ pub use self::export::ExportSettings;
 use self::file::ConfigFile;
 pub use self::file::{Limits, LogSettings, Override, StoreSettings};
 pub use self::guards::{Candidate, Policy};
-pub use self::managed::{Managed, RULES};
+pub use self::managed::{Managed, RULES, access_faults};
 pub use self::provenance::{Layer, Provenance};
 pub use self::sources::Sources;
 pub use crate::contract::OnError;
@@ -40,6 +40,8 @@ pub struct Config {
     pub(crate) managed_layer: Option<Managed>,
     /// Whether [`Config::focus_on`] has dropped guards that the file names.
     pub(crate) is_focused: bool,
+    /// Whether a table for a guard that does not exist is passed over, and is no error.
+    pub(crate) is_lenient: bool,
     /// Pins that are being tried, in place of the lock file's.
     pub(crate) staged_lock: Option<bundle::lock::Lock>,
 }

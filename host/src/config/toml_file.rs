@@ -17,6 +17,11 @@ pub fn parse<T: DeserializeOwned>(source: &str, path: &Path) -> Result<T> {
         if written.starts_with("```") || written.starts_with("~~~") {
             message =
                 "this is a Markdown fence, not TOML; remove it and the one that closes it".into();
+        } else if written.starts_with("<<<<<<<") {
+            message = "a merge conflict starts here; resolve it".into();
+        } else if let Some(name) = single_table(written).filter(|_| message.contains("[brackets]"))
+        {
+            message = format!("write [[{name}]], with two brackets, above each one");
         } else if written.contains(['“', '”', '‘', '’']) {
             message += "; TOML needs straight quotes";
         } else if written.contains('\u{a0}') {
@@ -25,6 +30,11 @@ pub fn parse<T: DeserializeOwned>(source: &str, path: &Path) -> Result<T> {
         let shown = text::one_line(&crate::redact::mask(written), 120);
         anyhow!("{}:{line}: {message}\n    {shown}", path.display())
     })
+}
+
+/// The name in a header such as `[rules]`.
+fn single_table(line: &str) -> Option<&str> {
+    line.strip_prefix('[')?.split_once(']').map(|(name, _)| name).filter(|it| !it.starts_with('['))
 }
 
 /// Rewords serde's `invalid type: string "30", expected u32`, which names a type of Rust.

@@ -15,6 +15,7 @@ pub use self::layers::Layers;
 use self::models::Inactive;
 use crate::agents::setup::{Inspection, Launch, Problem, sandbox};
 use crate::agents::{self, AgentSpec};
+use crate::config;
 use crate::decision::Mode;
 use crate::event::{Event, Hook};
 use crate::export::{self, Exporter};
@@ -159,6 +160,8 @@ impl Report {
     /// Loads the guards, as an agent's next call would.
     fn examine_host(&mut self, home: &Home) -> Option<Runtime> {
         let loaded = load(home);
+        let faults = config::access_faults(home).into_iter();
+        self.warnings.extend(faults.map(|(message, fix)| Problem { message, fix: fix.into() }));
         if let Some(pause) = home.pause_in_force() {
             let cap = loaded.as_ref().ok().and_then(|runtime| runtime.generation().pause_cap());
             let which = if cap.is_some() { "guards are" } else { "every guard is" };

@@ -2,18 +2,17 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
 use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::Exporter;
 use crate::generation::archive::Archive;
 use crate::home::{Home, try_lock};
 use crate::runtime::Runtime;
-use crate::text;
+use crate::{detached, text};
 
 /// The rest before each try, in which entries gather into a batch.
 const INTERVAL: Duration = Duration::from_secs(2);
@@ -89,32 +88,11 @@ pub fn start_process(home: &Home) {
         if try_lock(&lock_path(home))?.is_none() {
             return Ok(());
         }
-        let mut command = Command::new(std::env::current_exe()?);
-        command.args(["export", "--background"]);
-        if home.config_is_named {
-            command.arg("--config").arg(&home.config);
-        }
-        detach(&mut command).spawn().map(drop).context("cannot start `hookgate export`")
+        detached::spawn(home, ["export", "--background"]).map(drop)
     };
     if let Err(error) = start() {
         tracing::warn!("the log is not being exported: {error:#}");
     }
-}
-
-/// An agent waits until the pipes that it gave a hook are closed, and may end its process group.
-fn detach(command: &mut Command) -> &mut Command {
-    // SAFETY: both calls are safe between fork and exec.
-    #[cfg(unix)]
-    unsafe {
-        std::os::unix::process::CommandExt::pre_exec(command, || {
-            libc::setsid();
-            for descriptor in 3..256 {
-                libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC);
-            }
-            Ok(())
-        });
-    }
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null())
 }
 
 /// The detached process. It ends when nothing waits, or its state folder is gone.

@@ -57,6 +57,7 @@ impl Record {
             "gen_ai.tool.call.id": event.call_id,
             "hookgate.entry.id": entry.id,
             "hookgate.policy.hash": entry.policy_hash,
+            "hookgate.managed.hash": entry.managed_hash,
             "hookgate.generation": entry.generation,
             "hookgate.hook": event.hook,
             "hookgate.verdict": outcome.verdict,

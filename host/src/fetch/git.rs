@@ -141,7 +141,8 @@ impl Git {
     fn run(&self, command: &mut Command) -> Result<Output> {
         let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
         command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-        let mut child = command.spawn().context("cannot start `git`; is it installed?")?;
+        let mut child =
+            command.spawn().context("bundles are fetched with `git`, which cannot be started")?;
         let status = self.wait(&mut child).inspect_err(|_| stop(&mut child))?;
         let [stdout, stderr] = [stdout, stderr].map(|mut file| -> Result<Vec<u8>> {
             let mut bytes = Vec::new();

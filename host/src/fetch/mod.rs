@@ -79,8 +79,7 @@ pub fn run(task: &Task, options: &Options, home: &Home) -> Result<Vec<Fetched>> 
     let decoded = edited.as_ref().map(|edited| text::decode(edited.as_bytes())).transpose()?;
     let mut config = Config::to_edit(home, decoded.as_deref())?;
     let lock = Lock::of(path, &mut Sources::default())?;
-    let addresses =
-        Vec::from_iter(config.file.bundles.iter().filter_map(|s| s.get_ref().address()));
+    let addresses = Vec::from_iter(config.addresses());
     task.check_names(&addresses, &lock)?;
     if addresses.is_empty() {
         return Ok(Vec::new());

@@ -24,7 +24,7 @@ use crate::config::{
     StoreSettings, bundle,
 };
 use crate::contract::Description;
-use crate::decision::Mode;
+use crate::decision::{Mode, Stamp};
 use crate::event::{Event, Hook};
 use crate::outcome::Finding;
 use crate::pause::Cap;
@@ -238,6 +238,14 @@ impl Generation {
     /// the same on two machines with the same policy.
     pub fn policy_hash(&self) -> &str {
         self.policy_hash.get_or_init(|| self.manifest.policy_hash())
+    }
+
+    pub fn stamp(&self) -> Stamp {
+        Stamp {
+            generation: self.id.clone(),
+            hash: self.policy_hash().into(),
+            managed_hash: self.managed_hash().map(Into::into),
+        }
     }
 
     /// The guard's code, loaded on first use so that a one-shot process pays only for its hook.

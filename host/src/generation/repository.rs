@@ -11,7 +11,7 @@ use hookgate_tools::Catalogue;
 use super::{Generation, Guard};
 use crate::config::repository::{Rules, RulesFile};
 use crate::config::{Layer, OnError, Policy, Provenance, RULES, bundle, toml_file};
-use crate::contract::{CallLimits, LoadContext};
+use crate::contract::CallLimits;
 use crate::decision::Mode;
 use crate::sandbox::CompiledGuard;
 use crate::{agents, imports};
@@ -55,14 +55,9 @@ impl Generation {
     pub fn check_rules(&self, file: &RulesFile, rules: &Rules) -> Result<()> {
         let catalogue = Catalogue::new(&self.tools, agents::environment(&[], &self.commands))?;
         // A repository cannot know which guards its users run, so it may name any built-in.
-        let built_in = bundle::built_in_names().filter_map(bundle::BundleFile::built_in);
-        let built_in = built_in.flat_map(|bundle| bundle.plugins).map(|entry| entry.name);
-        let context = LoadContext {
-            guards: self.guards.iter().map(|guard| guard.name.clone()).chain(built_in).collect(),
-            tags: catalogue.tags(),
-            tools: catalogue.tool_names(),
-            example: Box::new(move |call| imports::describe_example(&catalogue, call)),
-        };
+        let built_in = bundle::built_in_guards().map(|entry| entry.name);
+        let guards = self.guards.iter().map(|guard| guard.name.clone()).chain(built_in);
+        let context = imports::load_context(catalogue, guards.collect());
         let checked = self.rules_component()?.check_settings(&rules.settings, Some(context.into()));
         checked.map_err(|error| {
             let error = toml_file::with_suggestion(&format!("{error:#}"));

@@ -95,6 +95,10 @@ impl Trial {
             return;
         };
         let new = manifest.guards.remove(index);
+        // The hash must not pass for that of the policy which the administrator has published.
+        if let Some(managed) = manifest.managed.as_mut().filter(|_| new.is_managed()) {
+            managed.hash = text::sha256([&*managed.hash, &self.guard].join("\0").as_bytes());
+        }
         if let Some(old) = &self.previous {
             let (settings, limits) = (old.policy.settings.clone(), old.policy.limits);
             let policy = Policy { settings, limits, ..new.policy.clone() };

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::agents;
+use crate::contract::LoadContext;
 
 /// No such folder is expected to exist, so an example gives the same on every machine.
 const WORKSPACE: &str = "/example-workspace";
@@ -17,8 +18,18 @@ struct Example {
     args: Value,
 }
 
+/// `guards` are those whose facts can be read.
+pub fn load_context(catalogue: Catalogue, guards: Vec<String>) -> LoadContext {
+    LoadContext {
+        guards,
+        tags: catalogue.tags(),
+        tools: catalogue.tool_names(),
+        example: Box::new(move |call| describe_example(&catalogue, call)),
+    }
+}
+
 /// The call's facts, with the fields that describe it, as one JSON object.
-pub fn describe_example(catalogue: &Catalogue, example: &str) -> Option<String> {
+fn describe_example(catalogue: &Catalogue, example: &str) -> Option<String> {
     let Example { tool, command, args } = serde_json::from_str(example).ok()?;
     let (tool, args) = match command {
         Some(command) => {

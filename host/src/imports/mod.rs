@@ -18,7 +18,7 @@ use serde_json::Value;
 
 use self::call::PendingActions;
 pub use self::context::{CallContext, EventContext, GuardContext};
-pub use self::example::describe_example;
+pub use self::example::load_context;
 use self::findings::PendingFindings;
 use self::state::PendingWrites;
 use crate::config::Policy;

@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use anyhow::{Result, ensure};
 use serde_json::Value;
 
 use super::host::Host;
+use super::model_notes;
 use super::modes::{self, Applied};
-use super::{difference, model_notes, repository};
-use crate::config::{Layer, OnError};
+use super::response::{accept, fail, skip};
+use crate::config::Layer;
 use crate::contract::{Objection, Request, Response};
 use crate::decision::{Action, Mode, Step};
 use crate::event::{Hook, Status};
@@ -19,14 +19,6 @@ use crate::imports::{EventContext, HostImports, Reported};
 use crate::outcome::{Finding, Outcome, Section, Verdict};
 use crate::sandbox::CallResult;
 use crate::store::Session;
-use crate::text;
-
-/// How long the other guards may take over a call that a managed one has denied.
-const AFTER_DENIAL: Duration = Duration::from_secs(5);
-
-/// For everything that a guard returns but a rewritten text.
-const MAX_RESPONSE_BYTES: usize = 256 << 10;
-const MAX_NOTES: usize = 16;
 
 /// One guard's result, with its mode applied.
 struct GuardResult {
@@ -86,16 +78,8 @@ impl ChainResult {
         let is_managed = |guard: &Guard| guard.is_managed();
         let passed = self.run_some(host, context, session, original.clone(), is_managed);
         let mut text = passed.clone();
-        // A slow guard of the user's could outlast the hook, which would turn a denial into a question.
-        let is_denied = context.event.hook == Hook::BeforeToolCall
-            && self.results.iter().any(|result| result.applied.did == Some(Action::Deny));
-        let start = Instant::now();
-        let has_time = |guard: &Guard| {
-            !is_denied || start.elapsed() + guard.policy.limits.deadline <= AFTER_DENIAL
-        };
         if self.args.is_none() {
-            let is_chosen = |guard: &Guard| !guard.is_managed() && has_time(guard);
-            text = self.run_some(host, context, session, text, is_chosen);
+            text = self.run_some(host, context, session, text, |guard| !guard.is_managed());
         }
         // What goes out has always passed the managed guards. Their state counts the event once.
         if !Arc::ptr_eq(&text, &passed) && host.guards().any(is_managed) {
@@ -163,14 +147,17 @@ impl ChainResult {
             self.shared_findings.clone(),
         );
         let is_command = matches!(request, Request::Command { .. });
-        let compiled = host.generation.compiled(guard);
+        let limits = host.allowance.limits(guard);
+        let ready = limits.and_then(|limits| Ok((limits, host.generation.compiled(guard)?)));
         let start = Instant::now();
-        let (mut imports, CallResult { result, output }) = match compiled {
-            Ok(compiled) => compiled.call(imports, guard.policy.limits, request),
+        let (mut imports, CallResult { result, output }) = match ready {
+            Ok((limits, compiled)) => compiled.call(imports, limits, request),
             Err(error) => (imports, CallResult { result: Err(error), output: String::new() }),
         };
-        let micros = start.elapsed().as_micros() as u64;
+        let took = start.elapsed();
+        let micros = took.as_micros() as u64;
 
+        let result = host.allowance.charge(guard, took, result);
         let result = result.and_then(|response| accept(response, text, &mut imports));
         let result = result.map(|response| self.confine(layer, response));
         let error = result.as_ref().err().map(|_| Action::Error);
@@ -353,98 +340,4 @@ fn request<'a>(context: &'a EventContext, text: &'a str) -> Option<Request<'a>> 
         Hook::MessageSending => Request::Message(text),
         Hook::Command | Hook::RunEnd | Hook::SessionEnd => return None,
     })
-}
-
-/// Checks a response's size, and reports its objection, which is dropped if the owner has dismissed
-/// it.
-fn accept(response: Response, text: &str, imports: &mut HostImports) -> Result<Response> {
-    let mut response = imports.with_actions(response);
-    // The import `call` has limits of its own.
-    let Response { sections, notes, reply, resume, rewrite, objection, args: _, model_notes: _ } =
-        &response;
-    let sections = sections.iter().flat_map(|section| [&section.id, &section.text]);
-    let objection = objection.iter().flat_map(|objection| {
-        [&objection.rule, &objection.message, &objection.instruction]
-            .into_iter()
-            .chain(&objection.fix)
-    });
-    let parts = sections.chain(objection).chain(notes).chain(resume).chain([reply]);
-    let bytes: usize = parts.map(|part| part.len() + 64).sum();
-    ensure!(bytes <= MAX_RESPONSE_BYTES, "it returned more than {} KiB", MAX_RESPONSE_BYTES >> 10);
-    ensure!(notes.len() <= MAX_NOTES, "it returned more than {MAX_NOTES} notes");
-    ensure!(
-        rewrite.as_ref().is_none_or(|new| new.len() <= 2 * text.len() + (1 << 20)),
-        "its new text is over twice the old one plus 1 MiB"
-    );
-    response.rewrite.take_if(|new| new == text);
-    if let Some(objection) = &response.objection
-        && !imports.report_objection(objection)?
-    {
-        response.objection = None;
-    }
-    if response.objection.as_ref().is_some_and(|objection| objection.verdict == Verdict::Deny) {
-        response.args = None;
-    }
-    if let Some(args) = response.args.take_if(|_| !imports.context.event.can_change_args()) {
-        let refusal = difference::refusal(&imports.context.event.args, &args);
-        if imports.report_objection(&refusal)? {
-            response.objection = Some(refusal);
-        }
-    }
-    Ok(response)
-}
-
-/// A repository's rules that have failed are skipped for this event, and the owner is told once.
-fn skip(guard: &Guard, error: &anyhow::Error, session: &mut Session) -> (Response, Reported) {
-    let file = guard.path.clone().unwrap_or_default();
-    let cause = format!("{}: {error}", file.display());
-    let findings = Vec::from_iter(repository::report(&cause, &mut session.record));
-    (Response::default(), Reported { findings, ..Reported::default() })
-}
-
-/// The failure policy: what stands in for the response and the findings of a guard that failed.
-fn fail(
-    guard: &Guard,
-    mode: Mode,
-    hook: Hook,
-    error: &anyhow::Error,
-    output: &str,
-    session: &mut Session,
-) -> (Response, Reported) {
-    let name = &guard.name;
-    if mode >= Mode::Annotate {
-        let cause = text::one_line(&error.to_string(), 100);
-        session.record.notify(&format!("hookgate: {name} failed and did not check this ({cause})"));
-    }
-    let mut message = format!("The guard failed: {error}.");
-    if !output.is_empty() {
-        let tail = &output[output.ceil_char_boundary(output.len().saturating_sub(1500))..];
-        message = format!("{message} It last printed:\n{tail}\n");
-    }
-    let objection = Objection {
-        verdict: Verdict::Deny,
-        rule: Finding::PLUGIN_ERROR.into(),
-        message,
-        fix: Some(if guard.is_managed() {
-            format!("{name} is managed, so tell your administrator.")
-        } else {
-            format!("Repair {name}, set its mode to \"off\", or run `hookgate pause`.")
-        }),
-        ..Objection::default()
-    };
-    let reported = Reported { findings: vec![objection.to_finding(name)], ..Reported::default() };
-    let mut response = Response { reply: objection.message.clone(), ..Response::default() };
-    let default = if hook == Hook::BeforeToolCall { OnError::Closed } else { OnError::Open };
-    match (guard.on_error().unwrap_or(default), hook) {
-        (OnError::Closed, Hook::BeforeToolCall | Hook::MessageSending) => {
-            response.objection = Some(objection);
-        }
-        (OnError::Closed, Hook::ContextFile | Hook::AfterToolCall) => {
-            response.rewrite =
-                Some(format!("[hookgate withheld this text, because {name} failed to check it]"));
-        }
-        // A failure never sends an answer back, since the model could not repair it.
-        _ => {}
-    }
-    (response, reported)
 }

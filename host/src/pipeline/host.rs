@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use super::allowance::Allowance;
 use crate::event::Event;
 use crate::generation::{Generation, Guard};
 use crate::imports::{CallContext, EventContext, GuardContext};
@@ -17,6 +18,7 @@ pub struct Host<'a> {
     pub status: &'a HostStatus,
     /// The guards of the event's repository, which run after the generation's.
     pub repository: &'a [Guard],
+    pub allowance: &'a Allowance,
 }
 
 impl<'a> Host<'a> {

@@ -10,6 +10,7 @@
 //!
 //! The pipeline gathers facts and keeps records. All policy is in the guards.
 
+mod allowance;
 mod answer;
 mod approval;
 mod chain;
@@ -25,6 +26,7 @@ mod modes;
 mod normalize;
 mod prompt;
 mod repository;
+mod response;
 mod run;
 mod sessions;
 mod tool_call;
@@ -32,6 +34,8 @@ mod unattended;
 
 use std::sync::Arc;
 
+use self::allowance::Allowance;
+pub use self::allowance::TIME_IS_UP;
 use self::chain::{ChainResult, Judgment};
 pub use self::degraded::save_missed_taint;
 use self::host::Host;
@@ -51,7 +55,7 @@ pub fn decide(
     event: Event,
     unreadable: Option<String>,
 ) -> Decision {
-    let host = Host { generation, status, repository: &[] };
+    let host = Host { generation, status, repository: &[], allowance: &Allowance::new(generation) };
     let (mut event, invalid) = normalize::normalize(event);
     let run_was_given = event.run.is_some();
     // Before the session is locked, so that its other events do not wait for this.
@@ -83,8 +87,7 @@ pub fn decide(
         run_was_given,
         call: context.call.map(|call| call.facts),
         steps,
-        generation: generation.id.clone(),
-        policy_hash: generation.policy_hash().into(),
+        policy: generation.stamp(),
     };
     commit(host, store, opened, restored, decision)
 }
@@ -95,7 +98,8 @@ pub fn rehearse_command(
     store: &Store,
     event: Event,
 ) -> anyhow::Result<Outcome> {
-    let host = Host { generation, status: &HostStatus::default(), repository: &[] };
+    let (status, allowance) = (&HostStatus::default(), &Allowance::new(generation));
+    let host = Host { generation, status, repository: &[], allowance };
     let mut session = store.anonymous_session()?;
     let outcome = command::judge(host, normalize::normalize(event).0, &mut session).outcome;
     generation.sandbox.recycle();

@@ -194,11 +194,7 @@ impl Api {
     }
 
     fn mark(&self, mark: &NewMark) -> Result<Json<Value>> {
-        if let Some(number) = mark.finding.filter(|_| mark.ignore) {
-            let entry = self.runtime.store().entry(mark.entry)?;
-            self.runtime.generation().check_may_ignore(entry.finding(number)?)?;
-        }
-        let mark = self.runtime.store().add_mark(mark)?;
+        let mark = self.runtime.add_mark(mark)?;
         *self.counts.lock().unpoisoned() = None;
         Ok(Json(json!(mark)))
     }

@@ -16,6 +16,7 @@ use crate::generation::archive::Archive;
 use crate::generation::trials::{Trial, Trials};
 use crate::home::{Home, create_private_folder};
 use crate::outcome::Finding;
+use crate::pipeline::TIME_IS_UP;
 use crate::text;
 
 /// A guard is rolled back once it has failed this often at a hook, and more often than not.
@@ -72,13 +73,25 @@ fn count(
             continue;
         };
         let has_failed = step.did == Some(Action::Error);
-        if has_failed && (is_oversize(decision) || was_starved(step, manifest, cpu)) {
+        let had_no_time = |error: &str| error.contains(TIME_IS_UP);
+        let is_excused = || {
+            is_oversize(decision)
+                || was_starved(step, manifest, cpu)
+                || error_of(decision, trial).is_some_and(had_no_time)
+        };
+        if has_failed && is_excused() {
             continue;
         }
         if let Err(error) = count_call(&Archive::of(home), trial, decision, has_failed) {
             tracing::debug!("a call of {} was not counted: {error:#}", trial.guard);
         }
     }
+}
+
+fn error_of<'a>(decision: &'a Decision, trial: &Trial) -> Option<&'a str> {
+    let mut findings = decision.outcome.findings.iter();
+    let error = findings.find(|one| one.plugin == trial.guard && one.rule == Finding::PLUGIN_ERROR);
+    error.map(|error| error.message.as_str())
 }
 
 fn is_oversize(Decision { event, .. }: &Decision) -> bool {
@@ -108,10 +121,9 @@ fn count_call(archive: &Archive, trial: &Trial, decision: &Decision, failed: boo
     if !failed || failures < MIN_FAILURES || failures <= passes {
         return Ok(());
     }
-    let mut findings = decision.outcome.findings.iter();
-    let error = findings.find(|one| one.plugin == trial.guard && one.rule == Finding::PLUGIN_ERROR);
     // What the guard printed may quote this conversation, and the notice goes to every other.
-    let error = error.and_then(|one| one.message.strip_prefix("The guard failed: "));
+    let error =
+        error_of(decision, trial).and_then(|error| error.strip_prefix("The guard failed: "));
     let error = error.and_then(|error| error.split(" It last printed").next()).unwrap_or("failed");
     let error = text::one_line(error.trim_end_matches('.'), 100);
     let cause = format!("{failures} of {} calls at {hook}: {error}", failures + passes);

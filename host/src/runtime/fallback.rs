@@ -16,7 +16,9 @@ pub fn managed_alone(
 ) -> Option<(Manifest, Vec<Candidate>, Config)> {
     Config::managed_of(home).ok()?.filter(|managed| !managed.is_empty_file())?;
     let build = |text: &str| {
-        let config = Config::parse(text, &home.config).ok()?.under_managed(home).ok()?;
+        let mut config = Config::parse(text, &home.config).ok()?.under_managed(home).ok()?;
+        // A table for a managed guard that has been dropped must not cost the user their own.
+        config.is_lenient = true;
         let (config, candidates) = config.resolved(sources).ok()?;
         let manifest =
             prepare::manifest(&config, &candidates, sources, sandbox, home, last).ok()?;

@@ -1,5 +1,6 @@
 //! The entry point: holds the store and the generation in force, and swaps the latter.
 
+mod acts;
 mod failures;
 mod fallback;
 mod prepare;
@@ -18,11 +19,11 @@ use crate::generation::archive::{Archive, Record};
 use crate::generation::trials::Trials;
 use crate::generation::{Generation, Manifest};
 use crate::home::Home;
-use crate::outcome::{Finding, Outcome};
+use crate::outcome::Outcome;
 use crate::pipeline::{self, HostStatus};
 use crate::protocol;
 use crate::sandbox::Sandbox;
-use crate::store::{LogEntry, Store};
+use crate::store::Store;
 use crate::sync::Unpoisoned;
 
 /// Decides events. It can be shared between threads: events of one session run one at a time, and
@@ -217,32 +218,8 @@ impl Runtime {
                     "hookgate hit a bug; its standard error has the details",
                 )
             };
-            Decision {
-                event: Event::new(hook),
-                run_was_given: false,
-                outcome,
-                call: None,
-                steps: Vec::new(),
-                generation: generation.id.clone(),
-                policy_hash: generation.policy_hash().into(),
-            }
+            Decision::unjudged(Event::new(hook), outcome, generation.stamp())
         })
-    }
-
-    /// Logs something that the owner did, which no guard judges.
-    pub(crate) fn log(&self, mut event: Event, finding: Finding) -> Result<()> {
-        let generation = self.generation();
-        event.time = Some(jiff::Timestamp::now());
-        let decision = Decision {
-            event,
-            run_was_given: false,
-            outcome: Outcome { findings: vec![finding], ..Outcome::default() },
-            call: None,
-            steps: Vec::new(),
-            generation: generation.id.clone(),
-            policy_hash: generation.policy_hash().into(),
-        };
-        self.store().anonymous_session()?.commit(&LogEntry::new(&decision, None, &generation.log))
     }
 
     /// Loads every guard now, so that later processes find them compiled.

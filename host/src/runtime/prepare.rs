@@ -91,12 +91,8 @@ fn load_context(catalogue: Catalogue, loaded: &[(&Candidate, Arc<CompiledGuard>)
                 .chain([default])
                 .any(|mode| mode >= Mode::Annotate)
         };
-    LoadContext {
-        guards: loaded.iter().filter(shares_facts).map(|(guard, _)| guard.name.clone()).collect(),
-        tags: catalogue.tags(),
-        tools: catalogue.tool_names(),
-        example: Box::new(move |call| imports::describe_example(&catalogue, call)),
-    }
+    let guards = loaded.iter().filter(shares_facts).map(|(guard, _)| guard.name.clone());
+    imports::load_context(catalogue, guards.collect())
 }
 
 fn guard(

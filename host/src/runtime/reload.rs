@@ -1,12 +1,13 @@
 //! Bringing the generation in force up to date with the files, for `serve` and `hook` alike.
 
-use std::process::{Command, Stdio};
+use std::process::Child;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::{fallback, prepare};
 use crate::config::{Candidate, Config, Layer, Sources};
+use crate::detached;
 use crate::generation::archive::{Archive, Record};
 use crate::home::{Home, MANAGED};
 use crate::sandbox::Sandbox;
@@ -180,7 +181,7 @@ pub fn force(home: &Home, sandbox: &Sandbox) -> Result<(Option<Record>, Record)>
 /// As [`refresh`], but never waits for a compile while there is a last good generation.
 pub fn refresh_quickly(home: &Home, sandbox: &Sandbox) -> Result<Record> {
     let archive = Archive::of(home);
-    let Some(last) = archive.current() else { return refresh(home, sandbox, None) };
+    let Some(last) = archive.current() else { return build_first(home, sandbox) };
     let now = last.sources.now();
     if now == last.sources && !is_from_other_binary(&last) && !misses_managed(&last, home) {
         return Ok(last);
@@ -190,19 +191,13 @@ pub fn refresh_quickly(home: &Home, sandbox: &Sandbox) -> Result<Record> {
     if !now.are_current() || lock.as_ref().is_some_and(|file| file.try_lock().is_err()) {
         return Ok(last);
     }
-    let candidates =
-        read(home, &mut Sources::default(), Some(&last)).map(|(_, candidates)| candidates);
-    // The managed guards are built even if the user's config is refused.
-    let candidates = candidates.or_else(|error| {
-        Config::managed_of(home)?.ok_or(error)?.candidates(&mut Sources::default())
-    });
     // A new component must also pass its cases, which can take as long as a compile.
     let is_known = |candidate: &Candidate| {
         last.manifest.guards.iter().any(|old| old.sha256 == candidate.sha256)
     };
     let is_quick =
         |c: &Candidate| sandbox.is_cached(&c.sha256) && (is_known(c) || c.bytes.len() < 1 << 20);
-    if candidates.is_ok_and(|candidates| !candidates.iter().all(is_quick)) {
+    if candidates(home, Some(&last)).is_ok_and(|guards| !guards.iter().all(is_quick)) {
         drop(lock);
         if let Err(error) = build_in_background(home) {
             return Ok(
@@ -214,20 +209,30 @@ pub fn refresh_quickly(home: &Home, sandbox: &Sandbox) -> Result<Record> {
     rebuild(home, sandbox, Some(last), false)
 }
 
-/// Builds in a detached process, which outlives this one and holds none of the agent's pipes.
-fn build_in_background(home: &Home) -> Result<()> {
-    let mut command = Command::new(std::env::current_exe()?);
-    command
-        .args(["reload", "--if-changed"])
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
-    if home.config_is_named {
-        command.arg("--config").arg(&home.config);
+/// The guards that a build would load. The managed ones are built even if the user's config is
+/// refused.
+fn candidates(home: &Home, last: Option<&Record>) -> Result<Vec<Candidate>> {
+    let candidates = read(home, &mut Sources::default(), last).map(|(_, candidates)| candidates);
+    candidates.or_else(|error| {
+        Config::managed_of(home)?.ok_or(error)?.candidates(&mut Sources::default())
+    })
+}
+
+/// The first build, which has to be waited for. One compile may take longer than a hook is given,
+/// so another process does it: begun anew at each call, it would never end.
+fn build_first(home: &Home, sandbox: &Sandbox) -> Result<Record> {
+    let may_be_slow = |guard: &Candidate| guard.path.is_some() && !sandbox.is_cached(&guard.sha256);
+    if candidates(home, None).is_ok_and(|guards| guards.iter().any(may_be_slow))
+        && let Ok(mut builder) = build_in_background(home)
+    {
+        // If it fails, the build below gives the cause.
+        let _ = builder.wait();
     }
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    command.spawn().map(drop).context("cannot start `hookgate reload`")
+    refresh(home, sandbox, None)
+}
+
+fn build_in_background(home: &Home) -> Result<Child> {
+    detached::spawn(home, ["reload", "--if-changed"])
 }
 
 /// Returns to the previous generation, until the files give different guards. Returns the old

@@ -30,6 +30,8 @@ pub struct Entry {
     pub actor: Option<Actor>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub policy_hash: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub managed_hash: Option<String>,
     /// False if the log kept only part of the event's text, or none, or masked a secret in it.
     pub whole: bool,
     /// Whether masked secrets are all that it lacks.
@@ -59,13 +61,14 @@ impl Entry {
         if let (None, Some(footer)) = (&outcome.text, &outcome.footer) {
             outcome.text = Some(format!("{}\n\n{footer}", event.text().trim_end()));
         }
-        let Header { by: actor, policy_hash } = row.json(5)?;
+        let Header { by: actor, policy_hash, managed_hash } = row.json(5)?;
         let entry = Entry {
             id: row.int(0),
             time: Timestamp::from_millisecond(row.int(1))?,
             generation: row.text(2).into(),
             actor,
             policy_hash,
+            managed_hash,
             whole: row.int(3) == 1,
             only_masked: false,
             event,

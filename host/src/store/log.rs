@@ -28,6 +28,8 @@ pub(super) const LAST_ID: &str = "SELECT MAX(id) FROM (SELECT MAX(id) AS id FROM
 pub(super) struct Header {
     pub by: Option<Actor>,
     pub policy_hash: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub managed_hash: Option<String>,
 }
 
 impl Header {
@@ -98,6 +100,7 @@ impl<'a> LogEntry<'a> {
             [&event.agent, &event.session, &event.run, &event.origin.channel, &event.tool];
         let columns = [&self.event, &self.outcome, &self.steps, &self.fingerprints].into_iter();
         let columns = columns.chain(&self.facts).chain(repeated.into_iter().flatten());
+        let columns = columns.chain(&self.decision.policy.managed_hash);
         // The other columns, the `Header` and the row's own header take about this much.
         350 + columns.map(String::len).sum::<usize>() as i64
     }
@@ -105,8 +108,12 @@ impl<'a> LogEntry<'a> {
     /// Returns the entry's id.
     pub(super) fn write(&self, connection: &mut dyn Connection, actor: &Actor) -> Result<i64> {
         let Contents { event, outcome, .. } = &self.kept;
-        let Decision { event: given, generation, policy_hash, run_was_given, .. } = self.decision;
-        let header = Header { by: Some(actor.clone()), policy_hash: Some(policy_hash.clone()) };
+        let Decision { event: given, policy, run_was_given, .. } = self.decision;
+        let header = Header {
+            by: Some(actor.clone()),
+            policy_hash: Some(policy.hash.clone()),
+            managed_hash: policy.managed_hash.clone(),
+        };
         let header = serde_json::to_string(&header)?;
         let headed = format!("{},{}", &header[..header.len() - 1], &self.outcome[1..]);
         // Whoever resumes from an id would miss an entry that got it a second time.
@@ -132,7 +139,7 @@ impl<'a> LogEntry<'a> {
                 event.tool.as_ref(),
                 outcome.verdict.as_str(),
                 outcome.findings.len() as i64,
-                generation,
+                &policy.generation,
                 i64::from(self.is_whole),
                 self.bytes(),
                 &self.steps,

@@ -5,7 +5,7 @@ mod expiry;
 mod export;
 mod http;
 mod log;
-mod receiver;
+pub mod receiver;
 mod replicas;
 mod review;
 mod review_marks;

@@ -103,9 +103,15 @@ fn runtime(home: &Home) -> Result<Runtime> {
         eprintln!("hookgate is paused. This is what it will do once it resumes.");
     }
     let record = Archive::of(home).current();
-    if record.as_ref().is_some_and(|last| last.is_rolled_back && last.sources.are_current()) {
-        eprintln!("You have rolled back, so these are the earlier guards and not your config's.");
-        return Runtime::scratch_in_force(home);
+    if let Some(last) =
+        record.as_ref().filter(|it| it.sources.are_current() && it.refusal.is_none())
+    {
+        let by_hand =
+            "You have rolled back, so these are the earlier guards and not your config's.";
+        if let Some(notice) = last.is_rolled_back.then(|| by_hand.into()).or(last.trials.notice()) {
+            eprintln!("{}", printable(&notice));
+            return Runtime::scratch_in_force(home);
+        }
     }
     let runtime = Config::of(home).and_then(Runtime::scratch);
     match record {

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::{Address, BundleFile, FILE, inner_path, signature};
@@ -59,9 +59,16 @@ impl Lock {
         if !path.try_exists().unwrap_or(true) {
             return Ok(Lock::new(Vec::new()));
         }
-        let source = source?;
-        super::check_format(&source, &path, FORMAT)?;
-        let lock: Lock = toml_file::parse(&source, &path)?;
+        Lock::parse(&source?, &path).map_err(|error| {
+            let update = command("update", config);
+            anyhow!("{error:#}\nRestore the lock file, or remove it and run `{update}`.")
+        })
+    }
+
+    fn parse(source: &str, path: &Path) -> Result<Lock> {
+        ensure!(!source.trim().is_empty(), "{} is empty", path.display());
+        super::check_format(source, path, FORMAT)?;
+        let lock: Lock = toml_file::parse(source, path)?;
         for Pin { name, commit, .. } in &lock.bundles {
             ensure!(
                 [40, 64].contains(&commit.len()) && commit.bytes().all(|c| c.is_ascii_hexdigit()),

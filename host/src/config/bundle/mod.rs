@@ -105,8 +105,7 @@ impl BundleEntry {
         let has_path = !self.path.as_os_str().is_empty();
         ensure!(has_path != self.built_in.is_some(), "it needs one of `path` and `built_in`");
         let Some(name) = &self.built_in else { return Ok(()) };
-        let all = built_in_names().filter_map(BundleFile::built_in).flat_map(|file| file.plugins);
-        let all: Vec<BundleEntry> = all.collect();
+        let all = Vec::from_iter(built_in_guards());
         let own = all.iter().find(|entry| entry.name == *name).with_context(|| {
             let nearest = text::nearest(name, all.iter().map(|entry| &*entry.name));
             format!(
@@ -191,6 +190,10 @@ pub fn pinned_cases(path: &Path, bytes: &[u8], pin: Option<&str>) -> Result<Stri
 
 pub fn built_in_names() -> impl Iterator<Item = &'static str> {
     BUILT_IN.dirs().filter_map(|folder| folder.path().to_str())
+}
+
+pub fn built_in_guards() -> impl Iterator<Item = BundleEntry> {
+    built_in_names().filter_map(BundleFile::built_in).flat_map(|file| file.plugins)
 }
 
 pub fn is_built_in(name: &str) -> bool {

@@ -10,6 +10,10 @@ use crate::config::{Config, Sources};
 use crate::text;
 
 impl Config {
+    pub(crate) fn addresses(&self) -> impl Iterator<Item = &Address> {
+        self.file.bundles.iter().filter_map(|source| source.get_ref().address())
+    }
+
     /// The bundle, and its folder unless it is built in.
     pub(crate) fn open_bundle(
         &self,

@@ -1,6 +1,7 @@
 //! The managed layer: an administrator's config, which the user's can tighten and add to. What
 //! would loosen it is overruled and noted, and is no error, so that a new policy locks nobody out.
 
+mod access;
 mod guard;
 mod tools;
 
@@ -11,6 +12,7 @@ use jiff::SignedDuration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+pub use self::access::access_faults;
 use super::grants::Grants;
 use super::guards::GuardSpec;
 use super::{Candidate, Config, Layer, Sources, toml_file};

@@ -49,3 +49,21 @@ fn the_configs_cases_get_its_settings_only_if_they_ask() {
     home.write("ours.toml", format!("configured = true\n{}", cases("exec")));
     home.ok(&["plugin", "list"]);
 }
+
+#[test]
+fn a_bundles_examples_are_tried_before_it_is_published() {
+    let home = Home::bare();
+    let bundle = |keys: &str| {
+        let head = "format = 2\nname = 'team'\n[[plugins]]\nname = 'ours'\nbuilt_in = 'rules'";
+        let rule = POLICY.replace("bundles = []", head).replace("plugins.rules.", "plugins.");
+        home.write("team/bundle.toml", rule + keys);
+    };
+    for verb in ["test", "bundle"] {
+        bundle("must_match = ['npm i']\nwhen = { 'of-another-bundle.fact' = true }");
+        home.ok(&["plugin", verb, "team"]);
+        bundle("must_match = ['yarn add']");
+        assert_refused(&home, &["plugin", verb, "team"], &["yarn add"]);
+        bundle("tool = 'git_push'");
+        assert_refused(&home, &["plugin", verb, "team"], &["git-push"]);
+    }
+}

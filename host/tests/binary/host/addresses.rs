@@ -141,11 +141,11 @@ fn a_bad_update_leaves_the_last_good_one() {
             origin.write("failing.toml", cases("deny"));
             let name = own_cases.file_name().unwrap().to_str().unwrap();
             resign(name, "failing.toml");
-            let hash = |verdict| -> String {
-                let digest = ring::digest::digest(&ring::digest::SHA256, cases(verdict).as_bytes());
+            let hash = |file: &PathBuf| -> String {
+                let digest = ring::digest::digest(&ring::digest::SHA256, &fs::read(file).unwrap());
                 digest.as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
             };
-            resign(&hash("allow"), &hash("deny"));
+            resign(&hash(&own_cases), &hash(&origin.folder().join("failing.toml")));
         }),
     ];
     for (cause, fault) in faults {
@@ -375,4 +375,19 @@ fn an_agent_must_ask_before_it_changes_a_bundle() {
     }
     assert_eq!(verdict("git switch topic", &origin.folder()), "allow");
     assert_eq!(verdict("git -C policy switch topic", &origin.folder()), "ask");
+}
+
+#[test]
+fn a_damaged_lock_file_keeps_the_guards_and_says_how_to_mend_it() {
+    let origin = Origin::released();
+    let home = origin.subscriber();
+    let conflict = format!("<<<<<<< HEAD\n{}", home.read("hookgate.lock"));
+    for (damaged, cause) in [("", "is empty"), (&conflict, "merge conflict")] {
+        home.write("hookgate.lock", damaged);
+        assert_changes_nothing(&home, &["update"], cause);
+        assert_changes_nothing(&home, &["fetch"], "remove it and run `hookgate bundle update");
+        assert!(denies(&home, "npm i"));
+    }
+    fs::remove_file(home.path("hookgate.lock")).unwrap();
+    home.ok(&["bundle", "update"]);
 }

@@ -86,6 +86,12 @@ fn one_shot_hooks_count_together_and_remove_a_guard_with_no_past() {
         "so it is off",
     );
 
+    let tried = home.run(&["test", "--tool", "!deny", "{}"]);
+    assert_eq!(tried.code, 0);
+    for told in [tried.stderr, home.run(&["plugin", "list"]).stderr] {
+        assert_has(told, "so it is off");
+    }
+
     home.ok(&["reload"]);
     assert_has(hook(&home, "!trap"), "\"deny\"");
     assert_has(hook(&home, "!deny"), "Asked to deny.");

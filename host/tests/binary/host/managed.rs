@@ -1,8 +1,11 @@
 //! The managed layer, named by `HOOKGATE_MANAGED` since a test cannot write the system's file.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::origin::{KEY, Origin, denying};
+use crate::service::receiver::Receiver;
 use crate::support::*;
 
 const POLICY: &str = r#"
@@ -341,11 +344,82 @@ fn a_rollback_by_the_first_release_does_not_keep_it_out() {
 }
 
 #[test]
-fn a_denial_waits_for_no_slow_guard_of_the_users() {
-    let own = format!("bundles = []\n{}deadline_ms = 60000", rogue("mine"));
-    let managed = POLICY.replace("if.read_path = '\\.env$'", "if.tool = 'loop'");
-    let outcome = Machine::new(&managed, &own).serve().call("!loop", json!({}), json!({}));
-    assert_eq!((field(&outcome, "verdict"), rules(&outcome)), ("deny", vec!["no-env"]));
+fn no_slow_guard_of_the_users_outlasts_the_hook() {
+    let slow = |name| format!("{}deadline_ms = 60000\n", rogue(name));
+    let withholding = own_rule("hook = 'message_sending'; pattern = 'loop'; verdict = 'deny'");
+    let machine = Machine::new(&withholding, "bundles = []");
+    machine.run(&["reload"]);
+    machine.0.configure(&format!("bundles = []\n{}{}", slow("one"), slow("other")));
+    machine.run(&["reload"]);
+    let stop =
+        json!({ "hook_event_name": "Stop", "session_id": "s", "last_assistant_message": "!loop" });
+    let told =
+        finish(machine.command(&["hook", "claude-code"]), stop.to_string().as_bytes()).stdout;
+    assert_has(&told, "would have withheld this answer");
+    for name in ["one", "other"] {
+        assert_has(&told, &format!("{name}: The guard failed: the guards that are not managed"));
+    }
+    // A guard that was left no time has not failed, and is not on its way to a rollback.
+    let files = walkdir::WalkDir::new(machine.0.path("state/generations")).into_iter().flatten();
+    assert!(!files.into_iter().any(|file| file.file_name() == "message_sending"));
+}
+
+#[test]
+fn a_table_for_a_guard_that_was_dropped_costs_the_user_nothing_else() {
+    let own = own_rule("hook = 'before_tool_call'; if.command = '^make'");
+    let own = format!("bundles = []\n[plugins.team]\nmode = 'enforce'\n{own}");
+    let machine = Machine::new(&rogue("team"), &own);
+    assert_eq!(machine.verdict("make"), "ask");
+    for policy in [POLICY.into(), format!("{POLICY}[log]")] {
+        machine.manage(&policy);
+        assert_eq!([machine.verdict("make"), machine.verdict("cat .env")], ["ask", "deny"]);
+        assert_has(&machine.doctor()["problems"], "there is no plugin `team`");
+    }
+}
+
+#[test]
+fn the_receiver_gets_one_hash_for_the_team_and_hears_of_an_ignore() {
+    let receiver = Receiver::new();
+    let managed = format!("{POLICY}[users]\nmay_ignore = ['rules']{}", receiver.table);
+    let machines =
+        ["bundles = []", "bundles = ['rules', 'claims']"].map(|own| Machine::new(&managed, own));
+    for machine in &machines {
+        assert_eq!(machine.verdict("cat .env"), "deny");
+        assert_eq!(machine.run(&["export"]).code, 0);
+    }
+    let hashes =
+        |name| BTreeSet::from_iter(receiver.records().iter().map(|it| field(it, name).to_owned()));
+    let shown = field(&machines[0].doctor()["managed"], "hash").to_owned();
+    assert_eq!(hashes("hookgate.managed.hash"), [shown].into());
+    assert_eq!(hashes("hookgate.policy.hash").len(), 2);
+
+    assert_eq!(machines[0].run(&["ignore", "1"]).code, 0);
+    let is_ignore = |record: &Value| record["body"] == "allow command hookgate/ignore";
+    eventually("it is sent", || receiver.records().iter().any(is_ignore));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_bundle_added_to_the_target_of_its_link_reaches_the_users() {
+    let origin = Origin::released();
+    let machine = Machine::new("", "bundles = []");
+    let (target, link) =
+        (machine.0.write("policy/team.toml", ""), machine.0.path("etc/managed.toml"));
+    std::fs::remove_file(&link).unwrap();
+    std::os::unix::fs::symlink(target, link).unwrap();
+    let added = machine.run(&["--config", "policy/team.toml", "bundle", "add", &origin.url()]);
+    assert_eq!(added.code, 0, "{}", added.stderr);
+    assert_eq!(machine.verdict("npm i"), "deny");
+}
+
+#[test]
+fn a_searchs_pattern_does_not_get_past_a_rule_on_a_file() {
+    let machine = Machine::new(POLICY, "bundles = []");
+    machine.0.write(".env", "");
+    for (glob, code) in [(".env*", 1), ("**/.e*", 1), ("*.ts", 0), (".git*", 0)] {
+        let args = json!({ "pattern": "KEY", "glob": glob }).to_string();
+        assert_eq!(machine.run(&["test", "--tool", "Grep", &args]).code, code, "{glob}");
+    }
 }
 
 #[test]
@@ -393,6 +467,7 @@ fn it_takes_a_bundle_by_address() {
     origin.release(&denying("yarn", "1.1.0"));
     as_administrator(&["update"]);
     assert_has(as_administrator(&["list"]), "1.1.0");
+    assert_has(machine.run(&["bundle", "update"]).stderr, "leaves the managed bundles alone");
     assert_has(machine.run(&["bundle", "list"]).stdout, "signed); managed");
     assert_eq!([machine.verdict("npm i"), machine.verdict("yarn")], ["allow", "deny"]);
     assert_eq!(machine.run(&["rollback"]).code, 2);
@@ -407,8 +482,10 @@ fn a_failing_guard_returns_to_its_managed_version_though_the_users_config_is_bro
     machine.manage(&(noting("second") + POLICY));
     let mut server = machine.serve();
     assert_has(server.say("message_sending", "", "Hi"), "[second]");
+    let published = machine.doctor()["managed"]["hash"].take();
     (0..10).for_each(|_| drop(server.call("!trap", json!({}), json!({}))));
     assert_has(machine.serve().say("message_sending", "", "Hi"), "[first]");
+    assert_ne!(machine.doctor()["managed"]["hash"], published);
     assert_eq!(machine.verdict("cat .env"), "deny");
 }
 

@@ -138,6 +138,7 @@ fn a_bad_file_is_told_once_and_skipped() {
     let with_rule = |keys: &str| format!("{good}[[rules]]\nname = 'x'\nmessage = 'm'\n{keys}");
     for (text, cause) in [
         (format!("{good}[[rules"), "rules.toml:7"),
+        (good.replace("[[rules]]", "[rules]"), "write [[rules]]"),
         (format!("bundles = []\n{good}"), "unknown key `bundles`"),
         (format!("{good}[tools.exec]\neffect = 'read'"), "unknown key `tools`"),
         (format!("{good}[plugins.rules]\nmode = 'off'"), "unknown key `plugins`"),

@@ -232,6 +232,24 @@ fn rollback_holds_until_the_files_change_and_state_survives() {
 }
 
 #[test]
+fn a_first_compile_goes_on_after_the_hook_has_given_up() {
+    let home = Home::on_sqlite(&format!("bundles = []\n{}", rogue("rogue")));
+    let call = json!({ "hook_event_name": "PreToolUse", "tool_name": "!deny", "tool_input": {} });
+    let mut hook = home.command(&["hook", "claude-code"]);
+    hook.env_remove("HOOKGATE_CACHE")
+        .stdin(std::fs::File::open(home.write("call", call.to_string())).unwrap());
+    let mut hook = hook.stdout(std::process::Stdio::null()).spawn().unwrap();
+    let has = |name: &str| {
+        let mut files = walkdir::WalkDir::new(home.path("state")).into_iter().flatten();
+        files.any(|file| file.file_name() == name)
+    };
+    eventually("the build has begun", || has("lock"));
+    hook.kill().unwrap();
+    hook.wait().unwrap();
+    eventually("it ends", || has("current.json"));
+}
+
+#[test]
 fn hook_swaps_without_a_daemon_and_never_waits_for_a_compile() {
     let home = Home::new("bundles = []\nplugins.validator.path = 'validator.wasm'");
     home.write("validator.wasm", certainty_validator());
