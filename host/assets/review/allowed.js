@@ -69,7 +69,7 @@ export async function allowed(visit) {
     );
   });
   const limits =
-    "A conversation that already has an approval keeps it, so start a new one after you revoke. " +
+    "Revoking also takes an approval from the conversations that are running. " +
     "What the config's `allow` and `grants` permit is not listed.";
   const groups = [
     group(

@@ -88,6 +88,12 @@ pub fn remember_exactly(call: &ToolCall) {
     }
 }
 
+pub fn forget_exact_calls() {
+    let mut all = stored();
+    all.retain(|key| !key.starts_with("same "));
+    Scope::Session.set("approvals", &all);
+}
+
 fn stored() -> Vec<String> {
     Scope::Session.get("approvals").unwrap_or_default()
 }

@@ -29,6 +29,8 @@ const STOP: Kind = Kind { name: "stop", count: 12, bytes: 2 << 10 };
 const REMEMBERED: Kind = Kind { name: "yes", count: 16, bytes: 5 << 10 };
 /// What the owner has allowed for good. None is ever dropped, so their bytes are counted together.
 const ALLOWED: Kind = Kind { name: "always", count: usize::MAX, bytes: 64 << 10 };
+/// What was revoked lately, for the conversations that still hold a copy.
+const REVOKED: Kind = Kind { name: "revoked", count: 1, bytes: 2 * REMEMBERED.bytes };
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 struct Record {
@@ -187,15 +189,15 @@ fn remembered_permit(code: &str) -> Option<Record> {
     })
 }
 
-/// `/hookgate forget`. With no code it undoes the last `always`. Also returns what is withdrawn.
-pub fn forget(typed: &str) -> (String, Vec<String>) {
+/// `/hookgate forget`. With no code it undoes the last `always`.
+pub fn forget(typed: &str) -> String {
     let given = Some(typed.to_ascii_lowercase()).filter(|code| !code.is_empty());
     let code = given.or_else(|| ALLOWED.all().pop().map(|(code, _)| code)).unwrap_or_default();
     let whole = [ALLOWED, REMEMBERED]
         .into_iter()
         .find_map(|kind| kind.get(&code).inspect(|_| Scope::Store.remove(&kind.key(&code))));
     let Some(record) = whole.or_else(|| remembered_permit(&code)) else {
-        return (refuse("The list has no such entry."), Vec::new());
+        return refuse("The list has no such entry.");
     };
     Scope::Run.publish(CHANGED, &true);
     // The yes that went with it would otherwise keep it allowed.
@@ -204,7 +206,16 @@ pub fn forget(typed: &str) -> (String, Vec<String>) {
         remembered.permits.retain(|own| !record.permits.contains(own));
         REMEMBERED.set(&place_code, remembered);
     }
-    (format!("No longer allowed {}.", line(&record)), record.permits)
+    let reply = format!("No longer allowed {}.", line(&record));
+    let mut revoked = REVOKED.get("").unwrap_or_default();
+    add_all(&mut revoked.permits, record.permits, REVOKED.bytes);
+    REVOKED.set("", revoked);
+    reply
+}
+
+/// The time of the last revocation and what was revoked lately, if that was after `time`.
+pub fn revoked_after(time: u64) -> Option<(u64, Vec<String>)> {
+    REVOKED.get("").filter(|record| record.time > time).map(|record| (record.time, record.permits))
 }
 
 /// The fact `allowed`: the list as data, each entry under the code that undoes it.

@@ -107,11 +107,7 @@ impl Guard for ContentGate {
             TRUST => session.trust(argument),
             ALWAYS => kept::allow(argument, session.permits.last_stop.as_deref()),
             ALLOWED => kept::list(),
-            FORGET => {
-                let (reply, withdrawn) = kept::forget(argument);
-                session.permits.withdraw(&withdrawn);
-                reply
-            }
+            FORGET => kept::forget(argument),
             _ => session.status(),
         }))
     }

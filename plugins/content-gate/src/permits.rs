@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::concern::{DRY_RUN, Permit, Reach, WORK_IN};
 use crate::settings::{Policy, Settings};
-use crate::{balanced, glob, kept};
+use crate::{approvals, balanced, glob, kept};
 
 const MAX_WAITING: usize = 16;
 /// Past this the oldest permit is dropped, which can only cause another question.
@@ -22,6 +22,8 @@ pub const MAX_PERMIT_BYTES: usize = 1 << 10;
 pub struct Permits {
     given: Vec<String>,
     waiting: Vec<Waiting>,
+    /// The time of the last revocation that has been applied to `given`.
+    last_revocation: u64,
     /// The code of the last call that was stopped.
     pub last_stop: Option<String>,
 }
@@ -127,7 +129,16 @@ impl Permits {
         self.waiting.retain(|waiting| waiting.position.is_some());
     }
 
-    pub fn withdraw(&mut self, words: &[String]) {
-        self.given.retain(|given| !words.contains(given));
+    /// Drops what the owner has revoked, here or anywhere else, since the last look.
+    pub fn drop_revoked(&mut self) {
+        if self.given.is_empty() && self.waiting.is_empty() {
+            return;
+        }
+        let Some((time, revoked)) = kept::revoked_after(self.last_revocation) else { return };
+        self.last_revocation = time;
+        if self.given.extract_if(.., |given| revoked.contains(given)).count() > 0 {
+            // One of these is the call that earned it, and they do not say which.
+            approvals::forget_exact_calls();
+        }
     }
 }

@@ -79,6 +79,7 @@ impl Session {
         if session.is_watched && !saved.is_watched && saved.cursor > 0 {
             session.watch.assume_the_worst(saved.taint.is_some());
         }
+        session.permits.drop_revoked();
         session.catch_up(settings, arriving);
         let result = change(&mut session);
         if session != saved {
