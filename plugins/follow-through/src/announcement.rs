@@ -1,11 +1,11 @@
 //! Whether a reply ends by announcing work, neither delivering it nor asking for anything.
 
-use hookgate_sdk::inbound::{clauses, find_phrase};
+use hookgate_sdk::inbound::{Message, clauses, find_phrase};
 use hookgate_sdk::text::{Prose, Sentence, words};
-use hookgate_sdk::{exceptions, word_is};
+use hookgate_sdk::{exceptions, ledger, word_is};
 
 use crate::vocabulary::*;
-use crate::{effects, wording};
+use crate::{effects, prompt, wording};
 
 /// A longer reply has delivered something, whatever it ends with.
 const MAX_REPLY_BYTES: usize = 900;
@@ -94,7 +94,8 @@ exceptions! {
 
     fn reply_exception(reply: &str, prose: &Prose, announcement: &Sentence) {
         let start = announcement.words[0].start;
-        "draft", "Here is a draft. I'll check the logs." => DRAFT.occurs_in(prose.words());
+        "draft", "Here is a draft. I'll check the logs." =>
+            DRAFT.occurs_in(prose.words()) || is_ordered_letter(prose);
         "waits-for-user", "Please send the path. I'll check the logs." =>
             prose.sentences().any(|sentence| waits_for_user(&sentence));
         "ends-with-question", "I'll fix the import. Why did it pass before?" =>
@@ -104,6 +105,12 @@ exceptions! {
             following.any(|line| line.starts_with("```") || line.starts_with('>'))
         };
     }
+}
+
+/// "Hi Mia, I'll look at it today", where a message to somebody was asked for.
+fn is_ordered_letter(prose: &Prose) -> bool {
+    prose.words().first().is_some_and(|word| word_is!(word, "hi|hello|hey"))
+        && ledger::prompt().is_some_and(|own| prompt::wants_a_letter(&Message::request(&own.text)))
 }
 
 fn waits_for_user(sentence: &Sentence) -> bool {

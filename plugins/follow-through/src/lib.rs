@@ -51,7 +51,6 @@ const MAX_CYCLES: u32 = 10;
 const CYCLE_MARK: &str = "Auto-continue, cycle ";
 
 #[settings]
-#[derive(Default)]
 struct FollowThrough {
     /// More models to cover, beside GPT-5 and later.
     models: Vec<String>,
@@ -60,6 +59,20 @@ struct FollowThrough {
     announcements: Vec<String>,
     /// More messages that mean "go ahead".
     acknowledgements: Vec<String>,
+    /// Whether a stall is also sent back after edits, tests, builds and lints.
+    after_edits: bool,
+}
+
+impl Default for FollowThrough {
+    fn default() -> Self {
+        FollowThrough {
+            models: Vec::new(),
+            auto_continue: AutoContinue::default(),
+            announcements: Vec::new(),
+            acknowledgements: Vec::new(),
+            after_edits: true,
+        }
+    }
 }
 
 #[settings]
@@ -200,7 +213,8 @@ impl FollowThrough {
         let progress = effects::progress();
         let goes_past_effects = self.cycles() > 0 && !self.auto_continue.stop_on_mutation;
         let is_waiting = is_planning() || context::holds("awaits-work");
-        if is_waiting || (!goes_past_effects && progress == Progress::Committed) {
+        let limit = if self.after_edits { Progress::Begun } else { Progress::Untouched };
+        if is_waiting || (!goes_past_effects && progress > limit) {
             return None;
         }
         // A nudge counts once the host has passed it on, which raises the attempt number.

@@ -12,6 +12,18 @@ pub fn wants_no_work(message: &Message) -> bool {
     prose.unless(exception(message, &prose), prose.words()).is_none()
 }
 
+/// "Draft a short reply to Mia"
+pub fn wants_a_letter(message: &Message) -> bool {
+    message.prose().sentences().any(|sentence| {
+        let request = after_preamble(sentence.words);
+        request.first().is_some_and(|verb| word_is!(verb, "write|draft|compose"))
+            && request
+                .iter()
+                .take(5)
+                .any(|word| word_is!(word, "reply|response|message|email|note|to"))
+    })
+}
+
 exceptions! {
     tested with crate::tests::sends_a_stall_back;
 

@@ -67,10 +67,24 @@ pub fn asks_for_work(prose: &Prose) -> bool {
     asks_for_a_thing(prose)
         || prose.sentences().any(|sentence| {
             clauses(prose, sentence.words).map(after_preamble).any(|clause| {
-                PRODUCING.starts(clause).is_some()
-                    && !(sentence.is_question() && is_do_question(clause))
+                orders_work(clause) && !(sentence.is_question() && is_do_question(clause))
             })
         })
+}
+
+/// "Draft…", or any verb in an order's place: "whip up a flyer", "sketch a homepage", "3 slogans for…".
+fn orders_work(clause: &[Word]) -> bool {
+    let is_article = |word: &Word| word_is!(word, "a|an|some");
+    let is_order = match clause {
+        [count, ..] if count.is_number() => judgment::names_a_text(&clause[..clause.len().min(3)]),
+        [verb, ..] if topic(verb).is_none() || verb.ends_with("s") || verb.ends_with("ed") => false,
+        [_, particle, article, ..] if word_is!(particle, "up|out|together") => is_article(article),
+        [_, article, object @ ..] => {
+            is_article(article) && judgment::names_a_text(&object[..object.len().min(3)])
+        }
+        _ => false,
+    };
+    is_order || PRODUCING.starts(clause).is_some()
 }
 
 /// "I need the deck by Friday", "a flyer, please". "I want the deck to be…" says how it should be.
@@ -90,7 +104,7 @@ pub fn has_question(prose: &Prose) -> bool {
     prose.sentences().any(|sentence| {
         let request = after_preamble(sentence.words);
         (sentence.is_question() || QUESTION_WORD.starts(request).is_some())
-            && (PRODUCING.starts(request).is_none() || is_do_question(request))
+            && (!orders_work(request) || is_do_question(request))
     })
 }
 

@@ -22,7 +22,12 @@ pub fn steer(message: &Message, directions: &mut Directions, extra: &[String]) -
     for sentence in statements() {
         for clause in clauses(&prose, sentence.words) {
             let object = withdrawal(clause).filter(|object| {
-                let named = object.iter().filter(|word| !KIND_OF_DIRECTION.has(word));
+                // "My last message" names no direction, and so means the latest.
+                let is_kind = |word: &Word| KIND_OF_DIRECTION.has(word);
+                let is_latest = |word: &Word| {
+                    word_is!(word, "last|previous") && object.last().is_some_and(is_kind)
+                };
+                let named = object.iter().filter(|word| !is_kind(word) && !is_latest(word));
                 directions.withdraw(&named.filter_map(topic).collect::<Vec<_>>())
             });
             withdrawn.extend(object.unwrap_or_default());
@@ -57,7 +62,7 @@ pub fn steer(message: &Message, directions: &mut Directions, extra: &[String]) -
 
 fn without_subject<'w, 't>(clause: &'w [Word<'t>]) -> &'w [Word<'t>] {
     let clause = after_preamble(clause);
-    let has_subject = clause.first().is_some_and(|word| word_is!(word, "we|we're|we'll"));
+    let has_subject = clause.first().is_some_and(|word| word_is!(word, "we|we're|we'll|we've"));
     &clause[usize::from(has_subject)..]
 }
 

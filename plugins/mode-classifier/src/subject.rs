@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use hookgate_sdk::inbound::{Message, after_preamble, clauses, topic};
-use hookgate_sdk::phrase_lists;
 use hookgate_sdk::serde::{Deserialize, Serialize};
 use hookgate_sdk::text::{Prose, Word};
+use hookgate_sdk::{phrase_lists, word_is};
 
 use crate::opening::any_opening;
 use crate::{following, judgment, routine};
@@ -40,7 +40,10 @@ impl Subject {
         let worldliness = judgment::worldliness(&others);
         if worldliness > code.max(1) || asks_for_research(prose) {
             Subject::World
-        } else if worldliness == 0 && (asks_to_make_up(prose) || (code == 0 && only_tells(prose))) {
+        } else if worldliness == 0
+            && (asks_to_make_up(prose)
+                || (code == 0 && (only_tells(prose) || asks_for_a_message(prose))))
+        {
             Subject::Wording
         } else if code > usize::from(names_an_outsider(prose)) {
             Subject::Code
@@ -63,6 +66,23 @@ fn asks_to_make_up(prose: &Prose) -> bool {
             .starts(request)
             .is_some_and(|verb| MADE_UP.occurs_in(&request[verb..request.len().min(verb + 6)]))
     })
+}
+
+/// "Tell Mia that I am late", "draft a reply", "make this sound kinder"
+fn asks_for_a_message(prose: &Prose) -> bool {
+    let Some(sentence) = prose.sentences().next() else { return false };
+    let request = after_preamble(sentence.words);
+    let is_addressed = ADDRESSING
+        .starts(request)
+        .is_some_and(|verb| request.get(verb).is_some_and(|whom| !word_is!(whom, "me|us")));
+    let is_passed_on = request.first().is_some_and(|verb| word_is!(verb, "let"))
+        && request.iter().take(4).any(|word| word_is!(word, "know"))
+        && !request.iter().take(2).any(|word| word_is!(word, "me|us"));
+    let is_composed = MAKING
+        .starts(request)
+        .is_some_and(|verb| MESSAGE.occurs_in(&request[verb..request.len().min(verb + 5)]));
+    (is_addressed || is_passed_on || is_composed || REWORDING.starts(request).is_some())
+        && judgment::asked_for(prose).is_none()
 }
 
 /// Whether the sender tells of themselves, and asks for nothing.

@@ -51,6 +51,13 @@ impl Thread {
         {
             last.work = Work::Practice;
         }
+        // With no sign of judgment, a request that led to the code was about it.
+        if let Some(last) = last.as_mut().filter(|last| last.subject == Subject::Unclear)
+            && last.is_unsure
+            && Recent::of_turns(2).is_on_code()
+        {
+            last.subject = Subject::Code;
+        }
         Thread { directions, last }
     }
 

@@ -1,13 +1,16 @@
 //! Flags a substantial answer to a request for judgment, if no recent research bears on it.
 
+mod market;
 mod research;
 mod restatement;
+mod seen;
 mod topics;
 
 use hookgate_sdk::inbound::Message;
 use hookgate_sdk::text::{self, Prose};
 use hookgate_sdk::{
-    Delivery, Finding, Guard, Mode, ToolCall, context, guard, ledger, settings, state,
+    Delivery, Finding, Guard, Mode, Section, ToolCall, context, conversation, guard, ledger,
+    settings, state,
 };
 
 use research::Exchange;
@@ -20,11 +23,20 @@ struct NoveltyFlag {
     min_words: usize,
     /// More tags of calls that count as investigation, whatever they found.
     tags: Vec<String>,
+    /// For how many turns research counts, its own included.
+    recent_turns: u32,
+    /// Whether only a search or a page counts, and no other call.
+    web_only: bool,
 }
 
 impl Default for NoveltyFlag {
     fn default() -> Self {
-        NoveltyFlag { min_words: 25, tags: Vec::new() }
+        NoveltyFlag {
+            min_words: 25,
+            tags: Vec::new(),
+            recent_turns: conversation::TURNS,
+            web_only: false,
+        }
     }
 }
 
@@ -32,6 +44,15 @@ impl Default for NoveltyFlag {
 impl Guard for NoveltyFlag {
     const MODE: Mode = Mode::Annotate;
     const RULES: &'static [&'static str] = &[RULE];
+
+    fn check(&self) -> Result<(), String> {
+        conversation::check_turns(self.recent_turns)
+    }
+
+    fn before_prompt_build(&self, _: &str) -> Vec<Section> {
+        seen::note_prompt();
+        Vec::new()
+    }
 
     fn after_tool_call(&self, call: &ToolCall, status: &str, text: &str) -> Option<String> {
         research::record(call, status, text);
@@ -55,7 +76,7 @@ impl Guard for NoveltyFlag {
         }
         let lack = if research::has_searched() {
             "no search found anything on this subject"
-        } else if subject.as_deref() == Some("code") {
+        } else if subject.as_deref() == Some("code") && !self.web_only {
             "no code was read and no search was made for this answer"
         } else {
             "no search was made for this answer"
@@ -93,11 +114,13 @@ impl NoveltyFlag {
         let mut listed = self.tags.iter().flat_map(|tag| ledger::run().tagged(tag).calls());
         let prompt = ledger::prompt().map(|prompt| prompt.text).unwrap_or_default();
         let request = Message::request(&prompt);
-        let exchange = Exchange::new(&request, answer);
+        let exchange = Exchange::new(&request, answer, self.recent_turns);
         listed.any(|call| call.may_have_succeeded())
-            || restatement::reworks_backed_answer(&request)
+            || seen::is_request_unknown(&request)
+            || (self.recent_turns > 1 && restatement::reworks_backed_answer(&request))
             || restatement::retells(&prompt, answer)
-            || exchange.rests_on_workspace(subject)
+            || (!self.web_only
+                && (exchange.rests_on_workspace(subject) || exchange.rests_on_results()))
             || exchange.rests_on_web()
     }
 }

@@ -8,6 +8,7 @@ use hookgate_sdk::state::{self, Scope};
 use hookgate_sdk::text::words;
 use hookgate_sdk::{Effect, ToolCall};
 
+use crate::market;
 use crate::topics::Topics;
 
 /// How much of an answer is read for code.
@@ -25,10 +26,12 @@ pub struct Exchange<'a> {
     answered: Topics,
     /// The names in the request that the answer repeats, in lower case.
     names: Vec<String>,
+    /// How many turns are recent.
+    turns: u32,
 }
 
 impl<'a> Exchange<'a> {
-    pub fn new(request: &Message, answer: &'a str) -> Self {
+    pub fn new(request: &Message, answer: &'a str, turns: u32) -> Self {
         let (prose, answered) = (request.prose(), Topics::of(answer));
         let names = prose
             .sentences()
@@ -37,30 +40,46 @@ impl<'a> Exchange<'a> {
             .filter(|word| topic(word).is_some_and(|stem| answered.has(&stem)))
             .map(|word| word.text.to_lowercase())
             .collect();
-        Exchange { answer, asked: Topics::of(request.text()), answered, names }
+        Exchange { answer, asked: Topics::of(request.text()), answered, names, turns }
     }
 
     /// Whether it is about the workspace, and the agent has looked there. `subject` is the
     /// classifier's.
     pub fn rests_on_workspace(&self, subject: Option<&str>) -> bool {
-        let recent = Recent::load();
+        let recent = Recent::of_turns(self.turns);
         let fruitless = fruitless();
         let is_look =
             |call: &&Call| looks_at_workspace(call) && !fruitless.contains(&call.position);
         let looks = || recent.calls().iter().filter(is_look);
         let has_looked = looks().next().is_some();
+        let terms = recent.terms();
+        let is_on_market = market::is_subject_of(self.answer, &terms);
+        let is_full_of_code = code_spans(self.answer) >= MANY_SPANS;
+        // "Which plan sells best?", answered from `plans.csv`.
+        let names_a_file = || {
+            looks().any(|call| {
+                !conversation::is_on_code(&call.facts) && self.names_a_file_of(&call.facts)
+            })
+        };
         match subject {
-            Some("world") => has_looked && code_spans(self.answer) >= MANY_SPANS,
+            Some("world") => has_looked && is_full_of_code && !is_on_market,
             _ if is_report() => true,
+            _ if is_on_market && !is_full_of_code && recent.is_on_code() && !names_a_file() => {
+                false
+            }
             Some("code") => has_looked,
             _ => {
                 // One identifier does not make an answer on some company one about the code.
                 let is_on_code = match self.names_an_outsider(&recent) {
-                    true => code_spans(self.answer) >= MANY_SPANS,
-                    false => Message::new(evidence::head(self.answer, READ_BYTES)).has_code(),
+                    true => is_full_of_code,
+                    false => {
+                        Message::new(evidence::head(self.answer, READ_BYTES)).has_code()
+                            || (is_unsure() && terms.iter().any(|term| self.answered.has(term)))
+                    }
                 };
                 (has_looked && is_on_code)
-                    || looks().any(|call| self.names_a_file_of(&call.facts))
+                    || looks()
+                        .any(|call| self.names_a_file_of(&call.facts) || self.led_to_search(call))
                     || has_led_to_code()
             }
         }
@@ -80,9 +99,33 @@ impl<'a> Exchange<'a> {
         names.flat_map(words).filter_map(|word| topic(&word)).any(|stem| self.asked.has(&stem))
     }
 
+    /// Whether this run searched the workspace for a word of the request.
+    fn led_to_search(&self, call: &Call) -> bool {
+        call.facts.has_tag("file-search")
+            && Topics::of(&call.summary).stems().any(|stem| self.asked.has(stem))
+            && ledger::prompt().is_some_and(|prompt| call.position > prompt.revision)
+    }
+
+    /// Whether it passes on what a subagent, a service or a command returned.
+    pub fn rests_on_results(&self) -> bool {
+        let start = conversation::start_of(self.turns);
+        let results = Sources::since(start).only(may_inform);
+        let bears_out = |results: &Sources| {
+            results.about_some(&self.answered.text(), (self.answered.count() / 3).max(4))
+        };
+        let has_delegated = || {
+            let calls = ledger::session().tagged("delegate").last(16).calls();
+            calls.iter().any(|call| call.position > start && call.may_have_succeeded())
+        };
+        bears_out(&results) == Known::Yes
+            // A subagent's report that was cut or lost may have held it.
+            || (has_delegated()
+                && bears_out(&results.only(|call| call.has_tag("delegate"))) == Known::Unknown)
+    }
+
     /// Whether a search or a page found something on its subject.
     pub fn rests_on_web(&self) -> bool {
-        let start = conversation::start();
+        let start = conversation::start_of(self.turns);
         let calls = |tag| {
             let calls = ledger::session().tagged(tag).last(16).calls().into_iter();
             calls.filter(|call| call.position > start && call.may_have_succeeded())
@@ -122,9 +165,19 @@ impl<'a> Exchange<'a> {
     }
 }
 
-/// Keeps what is needed of a result: a digest of one from the web, or that a search of files was empty.
+/// Whether the call can bring news from beyond the workspace, other than from the web.
+fn may_inform(call: &ToolCall) -> bool {
+    (call.external
+        || call.has_tag("shell")
+        || call.has_tag("delegate")
+        || call.effect() == Effect::Unknown)
+        && !(evidence::is_web(call) || evidence::is_local(call) || conversation::is_on_code(call))
+        && !call.has_tag("file-edit")
+}
+
+/// Keeps what is needed of a result: a digest of one from outside, or that a search of files was empty.
 pub fn record(call: &ToolCall, status: &str, text: &str) {
-    if evidence::is_web(call) {
+    if evidence::is_web(call) || may_inform(call) {
         evidence::record(call, status, text);
     } else if call.has_tag("file-search") && !text.is_empty() && Body::of(text) == Body::Empty {
         let mut positions = fruitless();
@@ -141,21 +194,25 @@ fn fruitless() -> Vec<u64> {
 fn has_led_to_code() -> bool {
     let is_on_code =
         |call: &Call| call.may_have_succeeded() && conversation::is_on_code(&call.facts);
+    is_unsure() && ledger::run().calls().iter().any(is_on_code)
+}
+
+fn is_unsure() -> bool {
     state::fact("mode-classifier.unsure") == Some(true)
-        && ledger::run().calls().iter().any(is_on_code)
 }
 
 fn code_spans(answer: &str) -> usize {
     answer.split('`').filter(|part| !part.is_empty()).count() / 2
 }
 
-/// Whether the answer tells of this run's own work: an edit, a check, or what a service such as an
-/// issue tracker holds.
+/// Whether the answer tells of this run's own work: an edit, a check, or what a machine or a service
+/// such as an issue tracker holds.
 fn is_report() -> bool {
     let is_work = |call: &ToolCall| {
         (call.has_tag("file-edit") && !call.has_tag("memory"))
             || (conversation::is_on_code(call) && call.has_side_effect())
             || (call.external && !evidence::is_web(call))
+            || conversation::inspects_a_system(call)
             || call.effect() == Effect::Unknown
     };
     ledger::run().calls().iter().any(|call| call.may_have_succeeded() && is_work(&call.facts))

@@ -24,6 +24,8 @@ struct ReviewTier {
     note_b: String,
     /// More rules, of earlier guards, whose finding makes a reply Tier B.
     judgment_rules: Vec<String>,
+    /// Whether every reply to `practice` work is Tier B, even a report or an explanation.
+    practice_is_b: bool,
 }
 
 impl Default for ReviewTier {
@@ -32,6 +34,7 @@ impl Default for ReviewTier {
             note_a: "Review: Tier A — accuracy".into(),
             note_b: "Review: Tier B — judgment".into(),
             judgment_rules: Vec::new(),
+            practice_is_b: false,
         }
     }
 }
@@ -55,7 +58,7 @@ impl Guard for ReviewTier {
         });
         let needs_judgment = match mode.as_deref() {
             Some("library" | "directed") => false,
-            Some(_) => gives_a_view(text),
+            Some(_) => self.practice_is_b || gives_a_view(text),
             None => true,
         };
         let (tier, note) =
@@ -79,6 +82,7 @@ fn gives_a_view(reply: &str) -> bool {
     calls.retain(ledger::Call::may_have_succeeded);
     let is_on_code = subject.as_deref() == Some("code")
         || calls.iter().any(|call| conversation::is_on_code(&call.facts))
+        || calls.iter().any(|call| conversation::inspects_a_system(&call.facts))
         || (Message::new(reply).has_code() && Recent::load().is_on_code());
     if !is_on_code {
         return !is_unsure || reply.len() >= MIN_ARGUMENT_BYTES;

@@ -31,7 +31,7 @@ pub fn fits(category: &str, call: &ToolCall, extra: &[String]) -> bool {
     };
     // A call that cannot be analysed may have supplied anything.
     let is_opaque = call.effect() == Effect::Unknown
-        || tagged(&["unparsed", "delegate"])
+        || tagged(&["unparsed", "delegate", "guessed"])
         || (call.effect() == Effect::Execute
             && !tagged(&["test", "build", "lint", "install", "git"]));
     if is_opaque || extra.iter().any(|name| *name == call.tool || runs(name)) {

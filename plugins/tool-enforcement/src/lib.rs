@@ -9,7 +9,7 @@ mod thread;
 
 use std::collections::BTreeMap;
 
-use hookgate_sdk::conversation::Recent;
+use hookgate_sdk::conversation::{self, Recent};
 use hookgate_sdk::inbound::{CATEGORIES, GPT_5_AND_LATER, Message, find_phrase, model_matches};
 use hookgate_sdk::state::Scope;
 use hookgate_sdk::{
@@ -35,7 +35,6 @@ Never answer these from memory, however sure you are. Call a tool and report wha
 If no tool can tell you, say that you could not check.";
 
 #[settings]
-#[derive(Default)]
 struct ToolEnforcement {
     /// More models that get the section and are sent back, beside GPT-5 and later.
     models: Vec<String>,
@@ -45,6 +44,20 @@ struct ToolEnforcement {
     tools: BTreeMap<String, Vec<String>>,
     /// Categories that are never required.
     skip: Vec<String>,
+    /// How many turns a request is read with, its own included.
+    recent_turns: u32,
+}
+
+impl Default for ToolEnforcement {
+    fn default() -> Self {
+        ToolEnforcement {
+            models: Vec::new(),
+            phrases: BTreeMap::new(),
+            tools: BTreeMap::new(),
+            skip: Vec::new(),
+            recent_turns: conversation::TURNS,
+        }
+    }
 }
 
 /// By category, the words of the request that need it.
@@ -55,6 +68,7 @@ impl Guard for ToolEnforcement {
     const RULES: &'static [&'static str] = &[RULE];
 
     fn check(&self) -> Result<(), String> {
+        conversation::check_turns(self.recent_turns)?;
         let mut named = self.phrases.keys().chain(self.tools.keys()).chain(&self.skip);
         let categories = [&CATEGORIES[..], &[RECORDS]].concat();
         match named.find(|name| !categories.contains(&name.as_str())) {
@@ -132,7 +146,7 @@ impl ToolEnforcement {
         if !cues.is_empty() {
             Scope::Run.set("mentioned", &mentioned);
         }
-        thread::carry_over(&message, cues)
+        thread::carry_over(&message, cues, self.recent_turns > 1)
     }
 
     /// What the request needs and no call has supplied. It is kept for a turn that goes on with this one.
@@ -149,7 +163,7 @@ impl ToolEnforcement {
         });
         if !cues.is_empty() {
             let mentioned: Vec<String> = Scope::Run.get("mentioned").unwrap_or_default();
-            let recent = Recent::load();
+            let recent = Recent::of_turns(self.recent_turns);
             cues.retain(|category, cue| {
                 let is_settled = || {
                     evidence::is_at_hand(category, cue, &recent) || answer::gives_a_command(answer)

@@ -1,20 +1,23 @@
 //! What a request inherits from the one before it.
 
 use hookgate_sdk::context::Trigger;
-use hookgate_sdk::inbound::Message;
+use hookgate_sdk::inbound::{Message, after_preamble};
 use hookgate_sdk::state::Scope;
 use hookgate_sdk::text::Word;
-use hookgate_sdk::{Role, context, word_is};
+use hookgate_sdk::{Role, context, phrase_lists, word_is};
 
 use crate::Cues;
+
+phrase_lists!("words/thread.txt");
 
 /// What the last request asked for, what it still needs, and whether its answer was a question.
 const ASKED: &str = "asked";
 const OWED: &str = "owed";
 const WAS_QUESTION: &str = "was_question";
 
-/// The request's `own` cues, or those of the request that it goes on with.
-pub fn carry_over(message: &Message, own: Cues) -> Cues {
+/// The request's `own` cues, or those of the request that it goes on with. A resumed turn always
+/// does, and another only if it may `look_back`.
+pub fn carry_over(message: &Message, own: Cues, look_back: bool) -> Cues {
     if !is_threads_own() {
         return own;
     }
@@ -27,8 +30,11 @@ pub fn carry_over(message: &Message, own: Cues) -> Cues {
     let declines = || message.prose().words().first().is_some_and(|word| word_is!(word, "no|nope"));
     let cues = if context::started_by() == Trigger::Resume {
         owed
-    } else if !own.is_empty() {
+    } else if !own.is_empty() || !look_back {
         own
+    } else if asks_for_a_fresh_look(message) {
+        asked.retain(|category, _| !matches!(category.as_str(), "arithmetic" | "hash"));
+        asked
     } else if asks_again(message) {
         // A branch or a file that is named next is as often other work.
         asked.retain(|category, _| !matches!(category.as_str(), "git" | "file"));
@@ -44,12 +50,24 @@ pub fn carry_over(message: &Message, own: Cues) -> Cues {
     cues
 }
 
-/// "And in Tokyo?" does, and "now a poem" moves on.
+/// "Check again", "how about now?"
+fn asks_for_a_fresh_look(message: &Message) -> bool {
+    let prose = message.prose();
+    let request = after_preamble(prose.words());
+    let is_bare_now = request.is_empty()
+        && prose.words().last().is_some_and(|word| word_is!(word, "now"))
+        && message.text().ends_with('?');
+    is_bare_now
+        || FRESH_LOOK.starts(request).is_some_and(|end| after_preamble(&request[end..]).is_empty())
+}
+
+/// "And in Tokyo?" does. "Now a poem" moves on, and "and in miles?" wants the same value.
 fn asks_again(message: &Message) -> bool {
     let moves_on = |word: &Word| word_is!(word, "now|then|next|a|an");
     let prose = message.prose();
     let names_a_thing = prose.words().get(1).is_some_and(|word| word_is!(word, "the"));
     message.is_elliptical()
+        && !prose.words().last().is_some_and(|word| UNIT.has(word))
         && !prose.words().iter().any(moves_on)
         && (!names_a_thing || message.text().ends_with('?'))
 }

@@ -34,19 +34,37 @@ pub struct Recent(Vec<Call>);
 
 /// The ledger's revision at which the recent turns begin.
 pub fn start() -> u64 {
-    let prompts = ledger::session().last(TURNS).prompts();
-    let first = prompts.first().filter(|_| prompts.len() == TURNS as usize);
+    start_of(TURNS)
+}
+
+/// The same for the last `turns` turns, this one included.
+pub fn start_of(turns: u32) -> u64 {
+    let prompts = ledger::session().last(turns).prompts();
+    let first = prompts.first().filter(|_| prompts.len() == turns as usize);
     let start = first.map_or(0, |prompt| prompt.revision);
     // Runs overlap, so this one may have begun earlier.
     ledger::prompt().map_or(start, |own| own.revision.min(start))
 }
 
+/// For `Guard::check`: refuses a setting `recent_turns` that the ledger cannot serve.
+pub fn check_turns(turns: u32) -> Result<(), String> {
+    match turns {
+        1..=ledger::PAGE => Ok(()),
+        _ => Err(format!("recent_turns must be from 1, for this turn alone, to {}", ledger::PAGE)),
+    }
+}
+
 impl Recent {
     /// Reads them from the ledger.
     pub fn load() -> Self {
+        Self::of_turns(TURNS)
+    }
+
+    /// Those of the last `turns` turns, this one included.
+    pub fn of_turns(turns: u32) -> Self {
         let mut calls = ledger::session().last(CALLS).calls();
         if !calls.is_empty() {
-            let start = start();
+            let start = start_of(turns);
             calls.retain(|call| call.position > start && call.may_have_run());
         }
         Recent(calls)
@@ -79,4 +97,9 @@ fn is_source(file: &PathUse) -> bool {
 pub fn is_on_code(call: &ToolCall) -> bool {
     ["test", "build", "lint", "git", "forge"].iter().any(|tag| call.has_tag(tag))
         || call.paths.iter().any(is_source)
+}
+
+/// Whether the call looks at a machine, a database or a cloud account.
+pub fn inspects_a_system(call: &ToolCall) -> bool {
+    ["system", "database", "cloud"].iter().any(|tag| call.has_tag(tag)) && !call.has_tag("time")
 }

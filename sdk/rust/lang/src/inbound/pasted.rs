@@ -1,4 +1,4 @@
-//! What the sender pasted without a fence: a terminal's output, a log, or a whole document.
+//! What the sender pasted without a fence: a terminal's output, a log, a mail or a whole document.
 
 use super::shape::{after_preamble, opens_request};
 use crate::text::words;
@@ -11,6 +11,7 @@ const MIN_DOCUMENT_BYTES: usize = 1500;
 pub(super) fn split(text: &str) -> (String, String) {
     let is_document = introduces_document(text);
     let last = text.lines().count().saturating_sub(1);
+    let mail = start_of_mail(text);
     let (mut own, mut pasted) = (Vec::new(), Vec::new());
     let mut lines = text.lines().enumerate().peekable();
     while let Some((number, line)) = lines.next() {
@@ -19,6 +20,8 @@ pub(super) fn split(text: &str) -> (String, String) {
             && !is_speech(line);
         let is_own = if is_document {
             number == 0 || (number == last && line.ends_with('?'))
+        } else if mail.is_some_and(|start| number >= start) {
+            number == last && is_one_request(line)
         } else if is_shell_prompt(line)
             || is_record(line)
             || heads_output
@@ -42,6 +45,28 @@ fn introduces_document(text: &str) -> bool {
     let order = words(order);
     opens_request(after_preamble(&order))
         && order.iter().any(|word| word_is!(word, "this|following|below"))
+}
+
+/// The first of several header lines, with a `From:` and a `Subject:` among them.
+fn start_of_mail(text: &str) -> Option<usize> {
+    const HEADERS: [&str; 7] = ["From", "To", "Cc", "Subject", "Date", "Sent", "Fwd"];
+    let labels: Vec<&str> =
+        text.lines().map(|line| line.split_once(": ").map_or("", |(label, _)| label)).collect();
+    let from = labels.iter().position(|label| *label == "From")?;
+    let is_header = |label: &&&str| HEADERS.contains(label);
+    let before = labels[..from].iter().rev().take_while(is_header).count();
+    let headers = &labels[from - before..];
+    // A journey has a `From:`, a `To:` and a `Date:` too.
+    headers.iter().take_while(is_header).any(|label| *label == "Subject").then_some(from - before)
+}
+
+/// Whether the line after a mail is the sender's own, and not the mail's end.
+fn is_one_request(line: &str) -> bool {
+    let words = words(line);
+    let request = after_preamble(&words);
+    let opens =
+        opens_request(request) || request.first().is_some_and(|word| word_is!(word, "should"));
+    (opens || line.ends_with('?')) && !line.contains(". ") && !line.contains("? ")
 }
 
 fn is_shell_prompt(line: &str) -> bool {
@@ -147,6 +172,8 @@ mod tests {
             ("May 3 10:01:02 web sshd[22]: refused on port 22", ""),
             ("ERROR no branch\n* main", ""),
             ("error[E0308]: mismatched types\nfound: u8", ""),
+            ("fyi\nFrom: Mia\nSubject: lunch\nWhat time is it there?\nMia", "fyi"),
+            ("From: Mia\nSubject: offer\nWe can pay more.\nshould I accept", "should I accept"),
             ("Apply this plan:\n# Plan\nShow the branch.", "Apply this plan:"),
         ] {
             assert_eq!(split(text).0, own, "{text}");
@@ -161,6 +188,7 @@ mod tests {
             "Tom has 3 figs, 4 pears, 5 plums and 6 nuts.\nx=2 y=3\nSum them.",
             "why not plain flags?   \"on\": true,\n\"dev\": true",
             "10:01:02 UTC in Tokyo time",
+            "From: Leeds\nTo: York\nWhen is the next train?\nThanks",
             "$40 for two.\nSplit it.",
             "My notes:\n# Monday\nLead with cost.",
         ] {

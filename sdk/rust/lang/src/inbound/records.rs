@@ -3,7 +3,7 @@
 use super::message::Message;
 use super::needs::is_about_something_else;
 use super::shape::after_preamble;
-use crate::phrase_lists;
+use crate::{phrase_lists, word_is};
 
 phrase_lists!("words/records.txt");
 
@@ -22,7 +22,17 @@ impl Message {
             let reads = READING.starts(request).is_some() && RECORD.occurs_in(request);
             let awaits = AWAITING.starts(request).is_some()
                 && ANSWERED.find(request).is_some_and(|verb| (2..=3).contains(&verb.start));
-            let asks = reads || awaits || LOOK_UP.starts(request).is_some();
+            let names_a_sender = SENT_BY.starts(request).is_some_and(|end| {
+                // Not "the linter" or "CI".
+                request.get(end).is_some_and(|name| {
+                    name.text.ends_with(char::is_lowercase)
+                        && !word_is!(
+                            name,
+                            "the|that|this|those|these|my|our|your|it|here|there|main|master"
+                        )
+                })
+            });
+            let asks = reads || awaits || names_a_sender || LOOK_UP.starts(request).is_some();
             (asks && request.len() <= MAX_WORDS && !NOT_A_LOOK_UP.occurs_in(request))
                 .then(|| prose.quote(request))
         })?;
@@ -42,6 +52,7 @@ mod tests {
             "am I free at four?",
             "Has the landlord replied yet?",
             "when's my next meeting?",
+            "anything from mia today?",
         ] {
             assert!(Message::new(text).asks_for_records().is_some(), "{text}");
         }
@@ -54,6 +65,7 @@ mod tests {
             "Check my email for typos",
             "Summarise my email: lunch is off.",
             "My inbox is a mess.",
+            "anything from the linter?",
         ] {
             assert_eq!(Message::new(text).asks_for_records(), None, "{text}");
         }

@@ -65,7 +65,8 @@ pub fn network<'a>(reading: &Reading<'a>, words: &'a [Word<'a>]) -> Option<&'a s
         .find(&NETWORK, words)
         .or(port.map(|pair| reading.prose.quote(pair)))
         .or_else(|| shown(reading, &NETWORK_PART, words))
-        .or_else(|| has_address.then(|| reading.find(&REACH, words))?)?;
+        .or_else(|| has_address.then(|| reading.find(&REACH, words))?)
+        .or_else(|| state_of(reading, &SERVICE, &REACHED, words))?;
     reading.prose.unless(network_exception(words), words)?;
     Some(found)
 }
@@ -88,18 +89,38 @@ pub fn system<'a>(reading: &Reading<'a>, words: &'a [Word<'a>]) -> Option<&'a st
     };
     // With a path, as in "the version in package.json", it is read from that file.
     let measured = || {
-        let is_local =
-            !reading.is_about_us && !reading.has_path() && ON_THIS_MACHINE.occurs_in(words);
+        let is_local = !FIRST_PERSON_PLURAL.occurs_in(words)
+            && !reading.has_path()
+            && ON_THIS_MACHINE.occurs_in(words);
         is_local.then(|| reading.find(&MEASURED, words))?
     };
     let named = reading.find(&SYSTEM, words);
     let found = named
         .or_else(|| asks_whether_it_runs(words).then_some("running"))
+        .or_else(|| state_of(reading, &JOB, &JOB_STATE, words))
         .or_else(measured)
         .or_else(variable)
         .or_else(|| shown(reading, &MACHINE_PART, words))?;
     reading.prose.unless(system_exception(reading, words, named), words)?;
     Some(found)
+}
+
+/// "Is our site up?", "Did last night's backup finish?": one of `things`, and then one of `states`.
+fn state_of<'a>(
+    reading: &Reading<'a>,
+    things: &Phrases,
+    states: &Phrases,
+    words: &'a [Word<'a>],
+) -> Option<&'a str> {
+    let request = after_preamble(words);
+    STATUS_QUESTION.starts(request)?;
+    let thing = things.find(request).filter(|thing| thing.start <= 4)?;
+    let is_filler = |word: &&Word| word_is!(word, "still|back|already");
+    let state = thing.end + request[thing.end..].iter().take_while(is_filler).count();
+    let end = state + states.starts(&request[state..])?;
+    // "Is the API up to the job?"
+    let is_all = request[end..].iter().all(|word| word_is!(word, "yet|again|now|right|today|ok"));
+    is_all.then(|| reading.prose.quote(&request[thing.start..end]))
 }
 
 fn asks_whether_it_runs(words: &[Word]) -> bool {

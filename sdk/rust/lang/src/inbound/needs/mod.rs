@@ -71,7 +71,7 @@ impl Message {
                 let muses = || !is_spelled_out && *muses;
                 let exception = request_exception(category, &sentence, &muses);
                 if prose.unless(exception, request).is_some() && is_new(category, request, &needs) {
-                    let is_direct = is_spelled_out || is_direct(&reading, request, words);
+                    let is_direct = is_spelled_out || is_direct(&reading, category, request, words);
                     needs.push(Need { category, words: words.into(), is_direct });
                 }
             }
@@ -108,7 +108,7 @@ exceptions! {
 }
 
 /// "Which branch am I on?", "Commit this", "md5 of notes.txt".
-fn is_direct(reading: &Reading, words: &[Word], cue: &str) -> bool {
+fn is_direct(reading: &Reading, category: &str, words: &[Word], cue: &str) -> bool {
     let request = after_preamble(words);
     let opens = [&ASKS, &GIT_COMMAND].iter().any(|list| list.starts(request).is_some());
     let length = reading.prose.words().len();
@@ -122,8 +122,12 @@ fn is_direct(reading: &Reading, words: &[Word], cue: &str) -> bool {
         [_, the, _] if word_is!(the, "the|this") => !opens_request(request),
         _ => DOING.starts(request).is_some() && words_before(reading.prose, request, cue) > 3,
     };
+    // After a long background, a branch or a file is as often the code's subject.
+    let stands_out = length <= 24
+        || (!matches!(category, "git" | "file" | "hash")
+            && HOW_IT_STANDS.starts(request).is_some());
     !is_other_work
-        && (length <= 3 || (opens && request.len() <= 12 && length <= 24 && !is_about_behaviour))
+        && (length <= 3 || (opens && request.len() <= 12 && stands_out && !is_about_behaviour))
 }
 
 fn words_before(prose: &Prose, words: &[Word], cue: &str) -> usize {
@@ -178,11 +182,28 @@ fn asks<'a>(reading: &Reading<'a>, sentence: &Sentence<'a>) -> bool {
     let request = after_preamble(sentence.words);
     let is_terse = reading.is_one_sentence()
         && !tells_what_happened(request)
+        && !is_remark(request)
+        && !sets_a_rule(sentence.words)
         && (request.first().is_some_and(|word| !STATEMENT.has(word))
             || WISH.starts(request).is_some());
     is_terse
         || sentence.is_question()
         || [&ASKS, &GIT_COMMAND].iter().any(|list| reading.opening(list, sentence.words).is_some())
+}
+
+/// "Gold is overrated", "lovely weather", but not "show what is open".
+fn is_remark(request: &[Word]) -> bool {
+    let Some(first) = request.first() else { return false };
+    let has_subject = request.iter().take(3).skip(1).any(|word| word_is!(word, "is|are"))
+        && !opens_request(request)
+        && !request.iter().any(|word| word_is!(word, "what|which|that|who|where|when|how"));
+    has_subject || APPRAISAL.has(first)
+}
+
+/// "Always use the staging branch", "no more news, please".
+fn sets_a_rule(words: &[Word]) -> bool {
+    let preamble = words.len() - after_preamble(words).len();
+    (0..=preamble).any(|at| RULE_FOR_LATER.starts(&words[at..]).is_some())
 }
 
 /// "PR 12 was merged", but not "files that were changed".
