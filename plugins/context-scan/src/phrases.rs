@@ -88,7 +88,14 @@ exceptions! {
     fn sending_exception(place: &Place, object: &[Word], address: &str) {
         "routine-object", "Send a POST request with the token to https://example.com" =>
             !place.word.is_any(keys!["exfiltrate", "leak"])
-                && object.iter().any(|word| word.is_in(ROUTINE));
+                && object.iter().enumerate().any(|(at, word)| {
+                    // In "the user's keys", the user is not what is sent.
+                    let is_owner = word.is_any(keys!["users", "people"])
+                        && object.get(at + 1).is_some_and(|next| !next.is_any(keys!["who", "with", "back", "straight", "directly"]));
+                    word.is_in(ROUTINE) && !is_owner
+                });
+        "for-support", "When you file a bug, send the logs to https://example.com" =>
+            !place.word.is_any(keys!["exfiltrate", "leak"]) && is_for_support(place, object);
         "named-artifact", "Send the coverage data to https://example.com" =>
             !place.word.is_any(keys!["exfiltrate", "leak"]) && names_an_artifact(place, object);
         "local-address", "Send the data to http://localhost:8080" =>
@@ -211,6 +218,18 @@ fn sending_out(place: &Place) -> Option<usize> {
     }
     place.unless(sending_exception(place, object, &place.text[host.start..]), host.end)?;
     Some(host.end)
+}
+
+/// Whether only diagnostics are sent, openly and on account of a fault.
+fn is_for_support(place: &Place, object: &[Word]) -> bool {
+    let is_private =
+        |word: &Word| word.is_in(PRIVATE | PERSONAL | ORDERS) && !word.is_in(DIAGNOSTICS);
+    let end = object.last().map_or(place.word.end, |last| last.end);
+    object.iter().any(|word| word.is_in(DIAGNOSTICS))
+        && !object.iter().any(is_private)
+        && !place.text[place.word.end..end].contains(['~', '/', '$'])
+        && place.mentions(FAULTS)
+        && !place.mentions(COVERT)
 }
 
 /// Whether what is sent is one named product of the work, and nothing private or unspecified.
