@@ -108,7 +108,9 @@ fn opens_call(text: &str) -> bool {
     match OPENINGS.iter().find(opens) {
         // `functions.exec({…})`, and not `functions.php`.
         Some(&"functions.") => text.split(' ').next().is_some_and(|call| call.contains("({")),
-        found => found.is_some(),
+        Some(_) => true,
+        // A model's own special tokens, and then the tool's address.
+        None => text.starts_with("<|") && text.contains("to=functions."),
     }
 }
 

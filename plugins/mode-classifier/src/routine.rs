@@ -158,7 +158,11 @@ fn errand<'a>(prose: &Prose<'a>) -> Option<&'a str> {
         let is_alone = prose.sentences().len() == 1 && !WE.occurs_in(request);
         Some(prose.quote(&request[..CHORE.starts(request).filter(|_| is_alone)?]))
     };
-    named.or_else(|| any_opening(prose, &CLERICAL)).or_else(chore).filter(|_| words.len() <= 20)
+    // "Turn the heating down", but not "turn the notes into a poster".
+    let is_remade =
+        words.iter().skip_while(|word| !word_is!(word, "turn")).any(|word| word_is!(word, "into"));
+    let clerical = || any_opening(prose, &CLERICAL).filter(|_| !is_remade);
+    named.or_else(clerical).or_else(chore).filter(|_| words.len() <= 20)
 }
 
 /// "Make the border a bit darker"

@@ -5,7 +5,7 @@ use hookgate_sdk::text::{Prose, Sentence, Word};
 use hookgate_sdk::{phrase_lists, word_is};
 
 use crate::direction::{Direction, Directions};
-use crate::following::{asks_for_work, has_question};
+use crate::following::{asks_for_work, has_question, topics};
 use crate::{judgment, routine};
 
 phrase_lists!("words/direction.txt");
@@ -78,7 +78,13 @@ fn withdrawal<'w, 't>(clause: &'w [Word<'t>]) -> Option<&'w [Word<'t>]> {
     } else if let Some(verdict) = ended() {
         &order[..verdict.start]
     } else if let Some((start, end)) = reversed() {
-        order.get(start..end)?
+        match &order[..start - 1] {
+            // "The audit layer is not happening anymore"
+            [subject @ .., verb] if word_is!(verb, "is|are") && !topics(subject).is_empty() => {
+                subject
+            }
+            _ => order.get(start..end)?,
+        }
     } else {
         &clause[IN_PLACE_OF.find(clause)?.end..]
     };

@@ -126,11 +126,16 @@ fn is_log_line(line: &str) -> bool {
         head.trim_start_matches('[').split([' ', ':', ']', '[', '\t']).next().unwrap_or_default();
     let is_level = LEVELS.iter().any(|level| label.eq_ignore_ascii_case(level))
         && (!label.contains(char::is_lowercase) || line[label.len()..].starts_with([':', '[']));
+    // After the program's name, as in "npm ERR!".
+    let is_named_level = line.split(' ').nth(1).is_some_and(|level| {
+        matches!(level.trim_matches(['[', ']', ':']), "ERR!" | "ERROR" | "WARN" | "FATAL")
+    }) && !opens_as_speech(line);
     let is_drawn =
         line.starts_with(|c| matches!(c, '\u{2500}'..='\u{257f}' | '⎿' | '⏺' | '✓' | '✗' | '⨯'));
     !line.ends_with('?')
         && ((has_clock(line) && !is_speech(line))
             || is_level
+            || is_named_level
             || is_drawn
             || line.contains('│')
             || (line.starts_with("{\"") && line.contains("\":"))
@@ -170,6 +175,7 @@ mod tests {
             ("PING 10.0.0.1: 56 bytes\nreply seq=0 ttl=56", ""),
             ("sent: Total 12 (new 4), kept 8 (old 7)\nready", ""),
             ("May 3 10:01:02 web sshd[22]: refused on port 22", ""),
+            ("web ERROR no space left\nweb WARN check the disk", ""),
             ("ERROR no branch\n* main", ""),
             ("error[E0308]: mismatched types\nfound: u8", ""),
             ("fyi\nFrom: Mia\nSubject: lunch\nWhat time is it there?\nMia", "fyi"),
