@@ -26,8 +26,6 @@ pub struct Exchange<'a> {
     answered: Topics,
     /// The names in the request that the answer repeats, in lower case.
     names: Vec<String>,
-    /// The request has little subject of its own: "is that clearer?"
-    points_back: bool,
     /// How many turns are recent.
     turns: u32,
 }
@@ -42,14 +40,7 @@ impl<'a> Exchange<'a> {
             .filter(|word| topic(word).is_some_and(|stem| answered.has(&stem)))
             .map(|word| word.text.to_lowercase())
             .collect();
-        Exchange {
-            answer,
-            asked: Topics::of(request.text()),
-            answered,
-            names,
-            points_back: request.is_follow_up(),
-            turns,
-        }
+        Exchange { answer, asked: Topics::of(request.text()), answered, names, turns }
     }
 
     /// Whether it is about the workspace, and the agent has looked there. `subject` is the
@@ -83,8 +74,7 @@ impl<'a> Exchange<'a> {
                     true => is_full_of_code,
                     false => {
                         Message::new(evidence::head(self.answer, READ_BYTES)).has_code()
-                            || ((is_unsure() || self.points_back)
-                                && terms.iter().any(|term| self.answered.has(term)))
+                            || (is_unsure() && terms.iter().any(|term| self.answered.has(term)))
                     }
                 };
                 (has_looked && is_on_code)
