@@ -22,13 +22,21 @@ struct Certainty {
     phrases: Vec<String>,
     /// Regular expressions for more kinds of evidence.
     evidence_patterns: Vec<String>,
+    /// Whether the documents that the agent writes are checked too.
+    documents: bool,
     /// In `enforce`, whether a message that is still flagged is withheld.
     withhold: bool,
 }
 
 impl Default for Certainty {
     fn default() -> Self {
-        Self { window: 10, phrases: Vec::new(), evidence_patterns: Vec::new(), withhold: false }
+        Self {
+            window: 10,
+            phrases: Vec::new(),
+            evidence_patterns: Vec::new(),
+            documents: true,
+            withhold: false,
+        }
     }
 }
 
@@ -44,7 +52,9 @@ impl Guard for Certainty {
 
     fn after_tool_call(&self, call: &ToolCall, status: &str, text: &str) -> Option<String> {
         research::record(call, status, text);
-        self.check_documents(call, status);
+        if self.documents {
+            self.check_documents(call, status);
+        }
         None
     }
 

@@ -33,6 +33,8 @@ struct ComfortClass {
     check_tags: Vec<String>,
     /// Whether a check in this run counts, even if the answer does not mention it.
     run_evidence: bool,
+    /// Whether the documents that the agent writes are checked too.
+    documents: bool,
     /// In `enforce`, whether a message that is still flagged is withheld.
     withhold: bool,
 }
@@ -44,6 +46,7 @@ impl Default for ComfortClass {
             risk_phrases: Vec::new(),
             check_tags: Vec::new(),
             run_evidence: true,
+            documents: true,
             withhold: false,
         }
     }
@@ -63,7 +66,9 @@ impl Guard for ComfortClass {
         if call.has_tag("search") {
             research::record(call, status, text);
         }
-        self.check_documents(call, status);
+        if self.documents {
+            self.check_documents(call, status);
+        }
         None
     }
 

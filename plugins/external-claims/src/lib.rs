@@ -47,6 +47,8 @@ struct ExternalClaims {
     phrases: Vec<String>,
     /// Regular expressions for more kinds of source.
     source_patterns: Vec<String>,
+    /// Whether the documents that the agent writes are checked too.
+    documents: bool,
     /// In `enforce`, whether a message that is still flagged is withheld.
     withhold: bool,
 }
@@ -60,6 +62,7 @@ impl Default for ExternalClaims {
             exempt: Vec::new(),
             phrases: Vec::new(),
             source_patterns: Vec::new(),
+            documents: true,
             withhold: false,
         }
     }
@@ -80,7 +83,9 @@ impl Guard for ExternalClaims {
     fn after_tool_call(&self, call: &ToolCall, status: &str, text: &str) -> Option<String> {
         research::record(call, status, text);
         usage::record(call, status, text);
-        self.check_documents(call, status);
+        if self.documents {
+            self.check_documents(call, status);
+        }
         None
     }
 

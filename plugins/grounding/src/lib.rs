@@ -34,12 +34,19 @@ const QUOTE: &str = "misquote";
 const VALUE: &str = "unbacked-value";
 
 #[settings]
-#[derive(Default)]
 struct Grounding {
     /// Hosts whose links may be cited unseen, with their subdomains.
     known_hosts: Vec<String>,
+    /// Whether the documents that the agent writes are checked too.
+    documents: bool,
     /// In `enforce`, whether a message that is still flagged is withheld.
     withhold: bool,
+}
+
+impl Default for Grounding {
+    fn default() -> Self {
+        Self { known_hosts: Vec::new(), documents: true, withhold: false }
+    }
 }
 
 #[guard]
@@ -66,7 +73,9 @@ impl Guard for Grounding {
 
     fn after_tool_call(&self, call: &ToolCall, status: &str, text: &str) -> Option<String> {
         // A document must not vouch for itself.
-        self.check_documents(call, status);
+        if self.documents {
+            self.check_documents(call, status);
+        }
         Memory::keep_result(call, status, text);
         None
     }
