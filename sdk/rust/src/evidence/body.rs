@@ -1,6 +1,7 @@
 //! Whether a result that was reported as a success holds anything, and whether it is whole.
 
 use super::head;
+use crate::agents;
 use crate::serde_json::{self, Map, Value};
 
 /// A longer text is content, even if it is about errors.
@@ -56,7 +57,9 @@ fn reports_failure((name, value): (&String, &Value)) -> bool {
         "ok" | "success" => *value == false,
         "status" | "statusCode" | "status_code" | "code" => {
             let code = value.as_u64().or_else(|| value.as_str()?.parse().ok());
-            *value == "error" || code.is_some_and(|code| (400..600).contains(&code))
+            let refusals = ["error", "failed", "rejected", "declined", "unavailable"];
+            refusals.iter().any(|refusal| value == refusal)
+                || code.is_some_and(|code| (400..600).contains(&code))
         }
         _ => false,
     }
@@ -79,7 +82,10 @@ fn of_object(fields: &Map<String, Value>) -> Body {
 }
 
 fn of_text(text: &str) -> Body {
-    if text.len() > MAX_NOTICE_BYTES {
+    let text = unwrapped(text);
+    if is_error_page(text) {
+        return Body::Error;
+    } else if text.len() > MAX_NOTICE_BYTES {
         return Body::Content;
     }
     let lower = text.to_lowercase();
@@ -105,6 +111,9 @@ fn of_text(text: &str) -> Body {
                 | ["server", "error"]
                 | ["bad", "gateway"]
                 | ["service", "unavailable"]
+                | ["enable", "javascript"]
+                | ["not", "resolve"]
+                | ["connection", "refused"]
         )
     };
     let is_nothing = |pair: &[&str]| {
@@ -119,9 +128,48 @@ fn of_text(text: &str) -> Body {
         [] | ["links" | "results" | "null"] => Body::Empty,
         ["no", .., "found"] => Body::Empty,
         ["error" | "failed" | "fatal" | "unauthorized" | "forbidden", ..] => Body::Error,
+        _ if lower.starts_with("curl: (") => Body::Error,
         _ if opening.windows(2).any(is_complaint) => Body::Error,
         _ if opening.windows(2).any(is_nothing) => Body::Empty,
         _ => Body::Content,
+    }
+}
+
+/// A page without the warning and the header that an agent puts around third-party text.
+fn unwrapped(text: &str) -> &str {
+    let inner = agents::markers().external.iter().filter_map(|marker| {
+        let (_, rest) = text.split_once(&marker.open)?.1.split_once('\n')?;
+        let (inner, after) = rest.split_once(marker.close.as_ref()?)?;
+        (after.len() < 100).then_some(inner)
+    });
+    let Some(inner) = inner.min_by_key(|inner| inner.len()) else { return text };
+    head(inner, 100).find("\n---\n").map_or(inner, |at| &inner[at + 5..]).trim()
+}
+
+/// Whether its title is that of a server's refusal, which a site's menus can make long.
+fn is_error_page(text: &str) -> bool {
+    let start = head(text, 1000);
+    let title = start.split_once("<title>").map_or(start, |(_, rest)| rest);
+    let title = title.split(['\n', '<', '|', '·']).next().unwrap_or_default();
+    matches!(
+        title.trim_matches(|c: char| !c.is_alphanumeric()).to_ascii_lowercase().as_str(),
+        "page not found" | "404 not found" | "403 forbidden" | "access denied" | "just a moment"
+    )
+}
+
+/// Whether a word between these texts stands in brackets that an agent put there. Round ones are
+/// also an aside in prose, so they must open their line or end it.
+fn is_in_notice(line: &[u8], after: &str) -> bool {
+    let Some(open) = line.iter().rposition(|byte| b"[(<])".contains(byte)) else { return false };
+    let rest = head(after, 200).split(['\n', '\\']).next().unwrap_or_default();
+    match line[open] {
+        b'(' => {
+            line[..open].trim_ascii().is_empty()
+                || rest.trim_end_matches([' ', '.', '"', '}']).ends_with(')')
+        }
+        // "3 line(s) omitted"
+        b')' | b']' => line.len() - open < 3,
+        _ => true,
     }
 }
 
@@ -133,7 +181,7 @@ pub fn is_cut(text: &str) -> bool {
         let after = head(&text[at + word.len()..], 8);
         // In code, the word stands in a string or a comment.
         let is_code = line.contains(&b'"') || line.windows(2).any(|pair| pair == b"//");
-        let is_marked = line.iter().any(|byte| b"[(<".contains(byte))
+        let is_marked = is_in_notice(line, &text[at + word.len()..])
             || line.windows(3).any(|dots| dots == b"..." || dots == "…".as_bytes())
             || line.ends_with(b"utput ");
         after.replace(' ', "").starts_with("\":true")

@@ -23,6 +23,7 @@
 mod body;
 mod filter;
 mod limits;
+mod missed;
 #[cfg(test)]
 mod tests;
 
@@ -30,6 +31,7 @@ use std::collections::BTreeSet;
 
 pub use body::{Body, is_cut};
 pub use filter::{Filter, hash};
+pub use missed::{follow, last_missed};
 
 use crate::ledger::{self, Call};
 use crate::serde::{Deserialize, Serialize};

@@ -26,6 +26,10 @@ fn a_result_that_holds_nothing_is_no_source() {
         (r#"{"status": 404, "text": "Sorry"}"#, Body::Error),
         ("Error: the provider is down", Body::Error),
         ("<h1>403 Forbidden</h1>", Body::Error),
+        ("curl: (7) Couldn't connect to server", Body::Error),
+        ("Please enable JavaScript to go on.", Body::Error),
+        (&format!("# Page not found | Initech\n{}", numbered(200)), Body::Error),
+        (&format!("Page not found errors explained\n{}", numbered(200)), Body::Content),
         (r#"{"error": null, "results": [{"title": "Initech"}]}"#, Body::Content),
         ("Initech has no on-prem audit.", Body::Content),
         ("fn parse() {}", Body::Content),
@@ -41,10 +45,17 @@ fn a_cut_is_known_by_its_notice() {
         "a... [12 lines truncated] ...b",
         r#"{"truncated": true}"#,
         "Output too large (2MB)",
+        "a\n(Results are truncated. Narrow the path.)",
+        "and so on (truncated)",
     ] {
         assert!(is_cut(text), "{text}");
     }
-    for text in [r#"[{"truncated":false}]"#, "The name is truncated to fit."] {
+    for text in [
+        r#"[{"truncated":false}]"#,
+        "The name is truncated to fit.",
+        "A push (body too large) is retried.",
+        "Parser (9 tests): reads truncated input",
+    ] {
         assert!(!is_cut(text), "{text}");
     }
 }
@@ -97,4 +108,18 @@ fn a_filter_has_its_members_and_few_others() {
     let filter = Filter::new(&(0..1000).map(|number| hash([number])).collect());
     assert!((0..1000).all(|number| filter.has(hash([number]))));
     assert!((1000..21_000).filter(|number| filter.has(hash([*number]))).count() < 100);
+}
+
+#[test]
+fn a_result_that_passed_without_the_guard_is_missed() {
+    testing::add_call(search(), "ok");
+    follow();
+    testing::add_call(search(), "blocked");
+    assert_eq!(last_missed(), None);
+    testing::add_call(search(), "ok");
+    let unseen = position();
+    assert_eq!(last_missed(), unseen);
+    testing::add_call(search(), "ok");
+    follow();
+    assert_eq!(last_missed(), unseen);
 }

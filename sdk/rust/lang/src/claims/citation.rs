@@ -85,6 +85,7 @@ pub(super) fn identifies(tokens: &[Token]) -> bool {
     };
     let mut specific = tokens.iter().filter(|token| token.text.len() > 1 && !token.is_in(VAGUE));
     specific.any(|token| is_name(token) || token.kind == Kind::Code || token.is_in(RECORD))
+        && !tokens.iter().any(|token| token.is_in(RECALLED))
 }
 
 /// [`identifies`], for a text.
