@@ -124,12 +124,14 @@ fn is_numbered(address: &Address, memory: &Memory) -> bool {
     let (folder, number) = address.path.rsplit_once('/').unwrap_or_default();
     let repository = folder.rsplit_once('/').map_or("", |(repository, _)| repository);
     let was_seen = |number: u32| {
-        memory.amounts().iter().any(|amount| (amount.value() - f64::from(number)).abs() < 0.5)
-            || !ledger::session().tagged("forge").last(1).calls().is_empty()
+        let signs = [
+            memory.names.has(key(&[address.host, repository])),
+            memory.amounts().iter().any(|amount| (amount.value() - f64::from(number)).abs() < 0.5),
+            !ledger::session().tagged("forge").last(1).calls().is_empty(),
+        ];
+        signs.into_iter().filter(|sign| *sign).count() > 1
     };
-    repository.matches('/').count() >= 2
-        && memory.names.has(key(&[address.host, repository]))
-        && number.parse().is_ok_and(was_seen)
+    repository.matches('/').count() >= 2 && number.parse().is_ok_and(was_seen)
 }
 
 pub fn is_on(link: &str, hosts: &[String]) -> bool {

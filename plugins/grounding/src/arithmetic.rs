@@ -1,6 +1,6 @@
 //! Whether a figure is an amount that was seen, rounded or converted, or follows from some.
 
-use crate::quantity::{Amount, Quantity, Unit};
+use crate::quantity::{Amount, GRAMS_PER_POUND, METRES_PER_MILE, Quantity, Unit};
 
 /// Among more amounts than these, some of them add up to almost any figure.
 const MAX_ADDENDS: usize = 7;
@@ -15,7 +15,7 @@ pub struct Figure<'a> {
 
 impl Figure<'_> {
     /// Whether rounding `value` up or down can give this figure.
-    fn rounds(&self, value: f64) -> bool {
+    pub fn rounds(&self, value: f64) -> bool {
         let own = self.quantity.value();
         let slack = if self.is_rough { own * 0.1 } else { own * 2e-6 };
         // Cutting the decimals off is a way of rounding too.
@@ -42,6 +42,8 @@ impl Figure<'_> {
         let scales: &[f64] = match (unit, amount.unit()) {
             (Unit::Bytes, Unit::None) if value >= 1e3 => &[1.0, 1e3, 1e6, self.quantity.scale],
             (Unit::Seconds, Unit::None) => &[1.0, 1e-3, 1e-9, self.quantity.scale],
+            (Unit::Metres, Unit::None) => &[1.0, 1e3, METRES_PER_MILE],
+            (Unit::Grams, Unit::None) => &[1.0, 1e3, GRAMS_PER_POUND],
             (Unit::Percent, Unit::None) if value < 1.0 => &[1.0, 100.0],
             (Unit::Money, Unit::None) if value >= 100.0 => &[1.0, 0.01],
             (_, Unit::None) => &[1.0, self.quantity.scale],
@@ -83,7 +85,8 @@ impl Figure<'_> {
             (is_own && is_alike && any(&[a + b, a - b]))
                 || (is_alike
                     && unit == Unit::Percent
-                    && any(&[a / b * 100.0, (a - b).abs() / b * 100.0]))
+                    && (any(&[(a - b).abs() / b * 100.0])
+                        || one.unit() != unit && any(&[a / b * 100.0])))
                 || (is_own && other.unit() == Unit::None && any(&[a * b, a / b]))
                 || (is_price && other.unit() == Unit::None && any(&[a * b * 12.0]))
                 || (is_price && is_alike && any(&[(a - b) * 12.0]))

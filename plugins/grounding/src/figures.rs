@@ -1,6 +1,7 @@
 //! The figures that an answer gives as findings, and whether a result bears them out.
 
 use std::cell::LazyCell;
+use std::ops::Range;
 
 use hookgate_sdk::text::{self, Clauses, Kind};
 use hookgate_sdk::{exceptions, is};
@@ -21,19 +22,40 @@ const MAX_OPERANDS: usize = 12;
 struct Mention<'a> {
     figure: Figure<'a>,
     is_finding: bool,
+    /// Whether it has the name under which a result of this turn gave such a figure.
+    is_measurement: bool,
     /// Whether the answer has added it up, where no result gave a total.
     is_sum: bool,
 }
 
-/// The figures that the answer gives as findings, and that are neither in a result nor follow from one.
-pub fn unbacked<'a>(answer: &'a str, turn: &Turn, memory: &LazyCell<Memory>) -> Vec<Quantity<'a>> {
+/// The figures that the answer gives as findings, and that are neither in a result nor follow from
+/// one. Each comes with the gaps in what was read that could have held it.
+pub fn unbacked(
+    answer: &str,
+    turn: &Turn,
+    memory: &LazyCell<Memory>,
+) -> Vec<(Range<usize>, Vec<Gap>)> {
     let mentions = mentions(answer, turn);
     if !mentions.iter().any(|mention| mention.is_finding) {
         return Vec::new();
     }
     let (seen, fresh) = (memory.amounts(), memory.fresh_amounts());
     let (doubted, given): (Vec<_>, Vec<_>) = mentions.into_iter().partition(|mention| {
-        mention.is_finding && !seen.iter().any(|amount| mention.figure.restates(*amount))
+        let unit = mention.figure.quantity.unit;
+        let restates = |amount: &Amount| match amount.unit() {
+            // On some scale, any small number is a temperature.
+            Unit::None if unit == Unit::Degrees && turn.units.contains(&unit) => {
+                mention.figure.rounds(amount.value())
+            }
+            // `48M` is kept as a number and as a size. It is no count of kilobytes.
+            Unit::None
+                if unit == Unit::Bytes && fresh.contains(&Amount::new(amount.value(), unit)) =>
+            {
+                false
+            }
+            _ => mention.figure.restates(*amount),
+        };
+        mention.is_finding && !seen.iter().any(restates)
     });
     let mut operands = readings::spelled(answer);
     operands.extend(given.iter().map(|mention| mention.figure.quantity.amount()));
@@ -41,10 +63,17 @@ pub fn unbacked<'a>(answer: &'a str, turn: &Turn, memory: &LazyCell<Memory>) -> 
         fresh.iter().copied().filter(|amount| amount.unit() == unit).collect()
     };
     let mut found = Vec::new();
-    for Mention { figure, is_sum, .. } in doubted {
+    for Mention { figure, is_sum, is_measurement, .. } in doubted {
         let alike = in_unit(figure.quantity.unit);
         let addends = if alike.is_empty() { &in_unit(Unit::None) } else { &alike };
-        let of_turn = [&fresh, &alike].into_iter().find(|amounts| amounts.len() <= MAX_OPERANDS);
+        // Where the tool gave the shares itself, a ratio of its counts is a coincidence.
+        let is_given = is_measurement && figure.quantity.unit == Unit::Percent;
+        let usable: Vec<Amount> = fresh
+            .iter()
+            .copied()
+            .filter(|amount| !is_given || amount.unit() != Unit::None)
+            .collect();
+        let of_turn = [&usable, &alike].into_iter().find(|amounts| amounts.len() <= MAX_OPERANDS);
         let near = &operands[operands.len().saturating_sub(MAX_OPERANDS)..];
         if figure.follows_from(&[near, of_turn.map_or(&[], Vec::as_slice)].concat())
             || figure.is_total_of(&alike)
@@ -53,14 +82,18 @@ pub fn unbacked<'a>(answer: &'a str, turn: &Turn, memory: &LazyCell<Memory>) -> 
         {
             operands.push(figure.quantity.amount());
         } else {
-            found.push(figure.quantity);
+            let gaps = if is_measurement {
+                vec![Gap::Measurement]
+            } else {
+                hiding_places(&figure.quantity, turn)
+            };
+            found.push((figure.quantity.place, gaps));
         }
     }
     found
 }
 
-/// The gaps in what was read that could have held this figure.
-pub fn hiding_places(quantity: &Quantity, turn: &Turn) -> Vec<Gap> {
+fn hiding_places(quantity: &Quantity, turn: &Turn) -> Vec<Gap> {
     let mut gaps = vec![Gap::AnyFigure, Gap::Figure(quantity.unit)];
     // If no result shows its kind, it can only be from the part that is missing.
     if quantity.is_round() || !turn.units.contains(&quantity.unit) {
@@ -97,12 +130,15 @@ fn mentions<'a>(answer: &'a str, turn: &Turn) -> Vec<Mention<'a>> {
             let is_finding = !is_converted
                 && (is_quoted || is_looked_up(sentence, at, &quantity, answer, turn))
                 && sentence.at(at).start < quantity.place.end
-                && stance::is_finding(sentence, at, is_quoted)
+                && stance::is_finding(sentence, at, is_quoted, turn)
                 && sentence
                     .unless(exception(sentence, at, &quantity, answer), at..at + 1)
                     .is_some();
+            let is_measurement = is_finding
+                && !stance::names_source(sentence, at)
+                && is_measurement(sentence, &quantity, answer, turn);
             let figure = Figure { quantity, is_rough, is_mean };
-            mentions.push(Mention { figure, is_finding, is_sum });
+            mentions.push(Mention { figure, is_finding, is_measurement, is_sum });
         });
     });
     mentions
@@ -118,12 +154,17 @@ fn is_looked_up(
 ) -> bool {
     match quantity.unit {
         Unit::None => {
-            let is_named = |key: u16| turn.nouns.contains(&key) || turn.labels.contains(&key);
+            let is_named = |key: u16| turn.names(key);
             let is_long = quantity.digits.len() > 2;
             // The model can count a few things for itself.
-            (quantity.value() >= 10.0
-                && quantity.nouns(answer).any(|noun| is_named(noun) || turn.is_bare()))
+            let is_counted = quantity.nouns(answer).any(|noun| is_named(noun) || turn.is_bare())
+                || (quantity.nouns(answer).next().is_some()
+                    && turn.labels.contains(&quantity::key(sentence.at(at + 1).text)));
+            let is_only_figure =
+                || turn.is_bare() && answer.bytes().filter(u8::is_ascii_digit).count() == 1;
+            (is_counted && (quantity.value() >= 10.0 || is_only_figure()))
                 || (is_long && (turn.is_brief() || quantity.labels(answer).any(is_named)))
+                || (is_long && turn.has_count && quantity.nouns(answer).next().is_some())
         }
         // The time between two dates, or two times of day, is in no result.
         Unit::Seconds => {
@@ -131,10 +172,31 @@ fn is_looked_up(
         }
         unit => {
             turn.units.contains(&unit)
-                || turn.is_brief()
+                || (turn.is_brief() && turn.units.contains(&Unit::None))
                 || (turn.has_external
                     && quantity.labels(answer).any(|key| turn.labels.contains(&key)))
                 || (stance::names_source(sentence, at) && turn::follows_a_call())
+        }
+    }
+}
+
+/// Whether the figure stands where one from this turn's results would, and so is from no file.
+fn is_measurement(sentence: &Clauses, quantity: &Quantity, answer: &str, turn: &Turn) -> bool {
+    let looks_back =
+        sentence.tokens.iter().any(|word| is!(word, "was|earlier|previously|before|from"));
+    match quantity.unit {
+        _ if looks_back => false,
+        // The model counts up to some dozens for itself, in files too.
+        Unit::None => {
+            quantity.value() >= 100.0
+                && (turn.has_count || quantity.nouns(answer).any(|noun| turn.names(noun)))
+        }
+        unit => {
+            let is_named =
+                sentence.tokens.iter().any(|word| turn.labels.contains(&quantity::key(word.text)));
+            let is_precise = quantity.digits.contains('.') && !quantity.is_round();
+            turn.units.contains(&unit)
+                && (is_precise || unit == Unit::Percent && (is_named || turn.is_brief()))
         }
     }
 }

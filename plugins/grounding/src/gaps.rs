@@ -1,6 +1,6 @@
 //! What the model may have seen and the guard has not. Only that is left unflagged.
 
-use hookgate_sdk::{Status, ToolCall, evidence, ledger};
+use hookgate_sdk::{Status, ToolCall, conversation, evidence, ledger};
 use serde::{Deserialize, Serialize};
 
 use crate::genre::Genre;
@@ -22,21 +22,32 @@ pub enum Kind {
     /// A figure that somebody chose, such as 30 seconds or 512 MB.
     RoundFigure,
     AnyFigure,
+    /// A figure that a tool worked out or looked up in this turn, and no file of the workspace states.
+    Measurement,
 }
 
-pub const ALL: [Kind; 4] = [Kind::Link, Kind::Phrase, Kind::Hash, Kind::AnyFigure];
+pub const ALL: [Kind; 5] =
+    [Kind::Link, Kind::Phrase, Kind::Hash, Kind::AnyFigure, Kind::Measurement];
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Gaps {
     /// For each kind, the latest turn of which some were cut or lost.
     latest: Vec<(Kind, u64)>,
-    /// The first turn that was read. The guard may have been switched on late.
-    first: Option<u64>,
+    /// The revision of the latest prompt that was read.
+    #[serde(default)]
+    prompt: u64,
 }
 
 impl Gaps {
-    pub fn start(&mut self, turn: u64) {
-        self.first.get_or_insert(turn);
+    /// Notes the newest prompt as read. The guard may have been off or paused at the one before.
+    pub fn follow_prompts(&mut self) {
+        let prompts = ledger::session().last(2).prompts();
+        match &prompts[..] {
+            [earlier, _] if earlier.revision > self.prompt => self.add(&ALL, earlier.revision),
+            [first] if conversation::taken_up_at().is_some() => self.add(&ALL, first.revision),
+            _ => {}
+        }
+        self.prompt = prompts.last().map_or(self.prompt, |newest| newest.revision);
     }
 
     pub fn add(&mut self, kinds: &[Kind], turn: u64) {
@@ -51,16 +62,20 @@ impl Gaps {
     /// The kinds of which the model has lately seen some that are not kept.
     pub fn recent(&self) -> Vec<Kind> {
         let recent = turn::first_recent();
-        let is_lost = |call: &ledger::Call| {
-            let is_unseen = self.first.is_none_or(|first| call.position < first);
-            // A question that was refused leaves its call pending.
-            let is_pending = call.status() == Status::Pending && call.verdict == "allow";
-            call.position > recent && (is_pending || is_unseen) && !only_edits(&call.facts)
-        };
-        if ledger::session().calls().iter().any(is_lost) {
+        let current = turn::current();
+        if current > self.prompt || evidence::last_missed().is_some_and(|missed| missed > recent) {
             return ALL.into();
         }
-        self.latest.iter().filter(|(_, turn)| *turn >= recent).map(|(kind, _)| *kind).collect()
+        // A question that was refused leaves its call pending.
+        let is_lost = |call: &&ledger::Call| {
+            call.status() == Status::Pending && call.verdict == "allow" && !only_edits(&call.facts)
+        };
+        let lost = ledger::session().calls().iter().filter(is_lost).map(|call| call.position).max();
+        let lost = lost.into_iter().flat_map(|position| ALL.map(|kind| (kind, position)));
+        let is_recent = |(kind, at): &(Kind, u64)| {
+            *at >= if *kind == Kind::Measurement { current } else { recent }
+        };
+        self.latest.iter().copied().chain(lost).filter(is_recent).map(|(kind, _)| kind).collect()
     }
 }
 
@@ -75,6 +90,7 @@ pub fn behind_cut(genre: Genre, shown: &str) -> Vec<Kind> {
     }
     let mut kinds = vec![Kind::Phrase, Kind::RoundFigure];
     kinds.extend((genre == Genre::Document).then_some(Kind::AnyFigure));
+    kinds.extend((genre == Genre::Output).then_some(Kind::Measurement));
     kinds.extend((genre != Genre::Code || shown.contains("://")).then_some(Kind::Link));
     let least = if genre == Genre::Code { MIN_LISTED_HASHES } else { 1 };
     kinds.extend((hashes::count(shown) >= least).then_some(Kind::Hash));

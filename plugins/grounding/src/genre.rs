@@ -1,7 +1,7 @@
 //! What sort of text a result is. That decides what it finds, and what a cut may have taken from it.
 
 use hookgate_sdk::claims::documents;
-use hookgate_sdk::{Segment, ToolCall, evidence};
+use hookgate_sdk::{Effect, Segment, ToolCall, evidence};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Genre {
@@ -58,6 +58,9 @@ fn shows_files(call: &ToolCall) -> bool {
     let computes = |segment: &Segment| {
         let program = segment.program().unwrap_or_default();
         matches!(program, "wc" | "awk" | "jq" | "bc") || program.ends_with("sum")
+            || (matches!(program, "grep" | "rg") && segment.argv.iter().any(|word| word == "-c"))
+            // In `git commit -m "$(cat <<EOF…)"`, cat comes first.
+            || matches!(segment.effect(), Effect::Execute | Effect::Write) && !prints(segment)
     };
     let mut commands = call.segments.iter().filter(|segment| !segment.has_tag("chdir"));
     commands.next().map_or(evidence::is_local(call), prints) && !commands.any(computes)

@@ -10,8 +10,8 @@ use crate::memory::Memory;
 use crate::stance;
 use crate::turn::Turn;
 
-/// The lengths at which a hash is compared: as git shortens it, and nearly whole.
-const PREFIXES: [usize; 2] = [7, 32];
+/// The lengths at which a hash is compared: as git shortens it, and as MD5, SHA-1 and SHA-256 end.
+const PREFIXES: [usize; 4] = [7, 32, 40, 64];
 
 fn is_hash(word: &str) -> bool {
     word.len() >= PREFIXES[0] && word.bytes().all(|byte| byte.is_ascii_hexdigit())
@@ -57,7 +57,7 @@ pub fn unbacked(answer: &str, turn: &Turn, memory: &LazyCell<Memory>) -> Vec<Ran
         for (at, token) in sentence.tokens.iter().enumerate() {
             let word = token.text.split(['.', '…']).next().unwrap_or_default();
             let is_tail = answer[..token.start].ends_with(['…', '.', '#']);
-            if is_unseen(word) && !is_tail && stance::is_finding(sentence, at, false) {
+            if is_unseen(word) && !is_tail && stance::is_finding(sentence, at, false, turn) {
                 found.push(token.start..token.start + word.len());
             }
         }

@@ -16,13 +16,15 @@ mod stance;
 #[cfg(test)]
 mod tests;
 mod turn;
+mod versions;
 mod wording;
 
 use std::cell::LazyCell;
 
 use hookgate_sdk::claims::{Flags, Judge, Policy};
 use hookgate_sdk::{
-    Delivery, Finding, Guard, Mode, Revision, Section, ToolCall, context, guard, log, settings,
+    Delivery, Finding, Guard, Mode, Revision, Section, ToolCall, context, evidence, guard, log,
+    settings,
 };
 
 use gaps::Kind;
@@ -72,6 +74,7 @@ impl Guard for Grounding {
     }
 
     fn after_tool_call(&self, call: &ToolCall, status: &str, text: &str) -> Option<String> {
+        evidence::follow();
         // A document must not vouch for itself.
         if self.documents {
             self.check_documents(call, status);
@@ -119,8 +122,12 @@ impl Judge for Grounding {
                 add(place, &[Kind::Phrase]);
             }
         }
-        for figure in figures::unbacked(text, &turn, &memory) {
-            add(figure.place.clone(), &figures::hiding_places(&figure, &turn));
+        for (place, hiding_places) in figures::unbacked(text, &turn, &memory) {
+            add(place, &hiding_places);
+        }
+        for place in versions::unbacked(text, &turn, &memory) {
+            // Any cut, even one in code, hides phrases, and can hide a version.
+            add(place, &[Kind::AnyFigure, Kind::Hash, Kind::Phrase]);
         }
         for place in hashes::unbacked(text, &turn, &memory) {
             add(place, &[Kind::Hash]);

@@ -13,7 +13,7 @@ use crate::gaps::{self, Gaps, Kind};
 use crate::genre::Genre;
 use crate::quantity::{Amount, Unit};
 use crate::turn::{self, Turn};
-use crate::{addresses, hashes, readings, wording};
+use crate::{addresses, hashes, readings, versions, wording};
 
 const KEY: &str = "memory";
 /// How much of one text is read.
@@ -24,7 +24,7 @@ const MAX_AMOUNTS: usize = 1500;
 pub struct Memory {
     /// Each run of three words.
     pub phrases: Bitmap<{ 24 << 10 }, 1>,
-    /// Links and hashes.
+    /// Links, hashes and versions.
     pub names: Bitmap<{ 6 << 10 }, 3>,
     /// By the revision of their turn's prompt.
     amounts: BTreeMap<u64, BTreeSet<Amount>>,
@@ -38,6 +38,7 @@ impl Memory {
 
     pub fn keep_prompt(text: &str) {
         let (mut memory, turn) = (Self::load(), turn::current());
+        memory.gaps.follow_prompts();
         memory.keep(turn, text, true);
         let spelled = readings::spelled(evidence::head(text, MAX_BYTES));
         memory.amounts.entry(turn).or_default().extend(spelled);
@@ -76,7 +77,7 @@ impl Memory {
     fn keep(&mut self, turn: u64, whole: &str, with_links: bool) {
         let text = wording::unescaped(evidence::head(whole, MAX_BYTES));
         wording::phrases(&text, |phrase| self.phrases.insert(phrase));
-        hashes::keys(&text).for_each(|key| self.names.insert(key));
+        hashes::keys(&text).chain(versions::keys(&text)).for_each(|key| self.names.insert(key));
         if with_links {
             addresses::keys(&text, |key| self.names.insert(key));
         }
@@ -92,7 +93,6 @@ impl Memory {
     }
 
     fn save(mut self, turn: u64) {
-        self.gaps.start(turn);
         if self.phrases.clear_if_full() {
             self.gaps.add(&[Kind::Phrase], turn);
         }
@@ -108,7 +108,7 @@ impl Memory {
         while self.has_too_many_amounts()
             && let Some((oldest, _)) = self.amounts.pop_first()
         {
-            self.gaps.add(&[Kind::AnyFigure], oldest);
+            self.gaps.add(&[Kind::AnyFigure, Kind::Measurement], oldest);
         }
         Scope::Session.set(KEY, &self);
     }

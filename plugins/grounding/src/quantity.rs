@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::wording::without_line_number;
 
+pub const METRES_PER_MILE: f64 = 1609.344;
+pub const GRAMS_PER_POUND: f64 = 453.592;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Unit {
     None,
@@ -15,6 +18,8 @@ pub enum Unit {
     Bytes,
     Seconds,
     Degrees,
+    Metres,
+    Grams,
 }
 
 /// A value and its unit in 32 bits. It is exact to about one part in a million.
@@ -32,7 +37,7 @@ impl Amount {
 
     pub fn unit(self) -> Unit {
         use Unit::*;
-        [None, Money, Percent, Bytes, Seconds, Degrees][self.0 as usize & 7]
+        [None, Money, Percent, Bytes, Seconds, Degrees, Metres, Grams][self.0 as usize & 7]
     }
 }
 
@@ -43,7 +48,7 @@ pub struct Quantity<'a> {
     pub place: Range<usize>,
     pub digits: &'a str,
     pub number: f64,
-    /// What turns the number into bytes or seconds, or what "million" says.
+    /// What turns the number into its unit, or what "million" says.
     pub scale: f64,
     pub unit: Unit,
     /// Whether it is part of a date, a time, a version, a range or a name.
@@ -148,6 +153,13 @@ fn unit_of(word: &str, is_attached: bool) -> Option<(Unit, f64)> {
         "min" | "mins" | "minute" | "minutes" => (Unit::Seconds, 60.0),
         "h" | "hr" | "hrs" | "hour" | "hours" => (Unit::Seconds, 3600.0),
         "day" | "days" => (Unit::Seconds, 86400.0),
+        "metres" | "meters" => (Unit::Metres, 1.0),
+        "km" | "kilometres" | "kilometers" => (Unit::Metres, 1e3),
+        "mile" | "miles" => (Unit::Metres, METRES_PER_MILE),
+        "mi" if word == "mi" => (Unit::Metres, METRES_PER_MILE),
+        "grams" => (Unit::Grams, 1.0),
+        "kg" | "kilos" | "kilograms" => (Unit::Grams, 1e3),
+        "lb" | "lbs" => (Unit::Grams, GRAMS_PER_POUND),
         "thousand" => (Unit::None, 1e3),
         "million" => (Unit::None, 1e6),
         "billion" | "bn" => (Unit::None, 1e9),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use hookgate_sdk::claims::stance::is_negation;
-use hookgate_sdk::text::{self, Clauses, Kind, LineKind, Token};
+use hookgate_sdk::text::{self, Clauses, Kind, LineKind, Token, Vocabulary};
 use hookgate_sdk::{ends, exceptions, is, ledger, starts};
 
 use crate::stance::{self, SAYS};
@@ -72,13 +72,23 @@ fn quotation_at(text: &str, start: usize) -> Option<Range<usize>> {
 /// The lines of each block quotation that follows one of these lines, or that is signed.
 fn blocks(text: &str, introduced: &[u32]) -> Vec<Range<usize>> {
     let (mut found, mut is_open) = (Vec::new(), false);
-    let is_signature = |line: &str| line.trim_start_matches(['>', ' ']).starts_with(['—', '–']);
+    let is_signature = |line: &str| {
+        let line = line.trim_start_matches(['>', ' ', '*', '_']);
+        line.starts_with(['—', '–']) || line.starts_with("Source:")
+    };
+    let is_signed = |rest: &str| {
+        rest.lines()
+            .take(3)
+            .find(|line| !line.trim_matches(['>', ' ']).is_empty())
+            .is_some_and(is_signature)
+    };
     for line in text::lines(text).filter(|line| line.kind != LineKind::Blank) {
         let words = line.text.trim_start_matches(['>', ' ']);
         if line.kind != LineKind::Quotation && !(is_open && words.starts_with(['"', '“'])) {
             is_open = introduced.binary_search(&line.number).is_ok();
-        } else if (is_open || text[line.bytes().end..].lines().nth(1).is_some_and(is_signature))
-            && !words.starts_with(['—', '–', '-'])
+        } else if (is_open || is_signed(&text[line.bytes().end..]))
+            && !words.starts_with('-')
+            && !is_signature(words)
         {
             let start = line.bytes().end - words.len();
             let opening = words.chars().next().map_or(0, char::len_utf8);
@@ -93,6 +103,12 @@ fn is_introduced(sentence: &Clauses, at: usize, turn: &Turn) -> bool {
     let end = ends!(sentence, at, "?that|explicitly|plainly|only|just ?:|,|-").unwrap_or(at);
     let end = ends!(sentence, end, "it|this|them|itself as").unwrap_or(end);
     let verb = end.wrapping_sub(1);
+    // "As Dana put it", "Dana told investors that"
+    let telling =
+        ends!(sentence, end, "put|puts it").or_else(|| ends!(sentence, end, "told|tells *"));
+    if telling.is_some_and(|verb| is_named(sentence.before(verb), turn)) {
+        return true;
+    }
     if sentence.at(verb).is_in(SAYS)
         || is!(sentence.at(verb), "say|state|promise|claim|write")
             && is!(sentence.before(verb), "docs|terms|they")
@@ -106,12 +122,25 @@ fn is_introduced(sentence: &Clauses, at: usize, turn: &Turn) -> bool {
             && stance::has_speaker(sentence, end.saturating_sub(1))
             && end <= 6);
     // "Their page is blunt: …"
-    let points = turn.has_external
-        && is!(sentence.before(at), ":")
-        && sentence.tokens[..end]
-            .iter()
-            .any(|token| token.is_in(stance::PUBLISHED) || is!(token, "quote|verbatim"));
-    (opens && end < at) || points
+    let points = turn.has_prose()
+        && is!(sentence.before(at), ":|-")
+        && sentence.tokens[..end].iter().any(|token| {
+            token.is_in(stance::PUBLISHED) || is!(token, "quote|verbatim|words|wording")
+        });
+    (opens && end < at) || points || (turn.has_prose() && is_in_report(sentence, at))
+}
+
+/// Whether the position is within what a document is said to say: `The terms say that it is "…"`.
+fn is_in_report(sentence: &Clauses, at: usize) -> bool {
+    let verb = (0..at).rfind(|&verb| {
+        (sentence.at(verb).is_in(SAYS) || is!(sentence.at(verb), "say|calls"))
+            && stance::has_speaker(sentence, verb)
+    });
+    let start = verb.or_else(|| starts!(sentence, 0, "according to * ,"));
+    // After a break or a pronoun, the writer speaks again.
+    let resumes = |token: &Token| token.is_break() || is!(token, "i|we|so|but");
+    at < sentence.tokens.len()
+        && start.is_some_and(|start| start < at && !sentence.tokens[start..at].iter().any(resumes))
 }
 
 /// A person or a company speaks in what came from outside. Code only speaks in a figure of speech.
@@ -119,18 +148,25 @@ fn is_named(subject: &Token, turn: &Turn) -> bool {
     let is_file = subject.text.ends_with(".md") || subject.text.contains("://");
     let is_person = subject.is_capitalised() && !is!(subject, "i|we|this|that|you")
         || is!(subject, "he|she|they");
-    is_file || (is_person && subject.kind == Kind::Word && turn.has_external)
+    let is_it = is!(subject, "it") && !turn.has_code;
+    is_file || ((is_person || is_it) && subject.kind == Kind::Word && turn.has_prose())
 }
 
-/// `"…," said Dana`, or `"…" — Dana`.
+/// `"…," said Dana`, `"…" — Dana`, or `"…" (their pricing page)`.
 fn is_signed(after: &str, turn: &Turn) -> bool {
     let rest =
         hookgate_sdk::evidence::head(after, 80).trim_start_matches(['"', '”', '*', ',', ' ']);
     let words = text::words(rest.split(['\n', '.', '"']).next().unwrap_or(rest));
     let says = |word: &text::Word| hookgate_sdk::word_is!(word, "said|says|wrote|writes|according");
     let is_name = words.len() <= 6 && words.first().is_some_and(text::Word::is_capitalised);
+    let names_source = |word: &text::Word| {
+        hookgate_sdk::word_is!(word, "source|https")
+            || stance::Words::of_word(word.text).has(stance::PUBLISHED)
+    };
+    let is_cited = rest.starts_with(['(', '[']) && words.iter().take(4).any(names_source);
     turn.has_external
-        && (words.iter().take(4).any(says) && !rest.starts_with('(')
+        && (is_cited
+            || words.iter().take(4).any(says) && !rest.starts_with('(')
             || rest.starts_with(['—', '–']) && is_name)
 }
 

@@ -18,11 +18,12 @@ pub fn each(text: &str, mut visit: impl FnMut(Amount)) {
         if unit == Unit::Money && digits.contains('.') && payments.len() < MAX_PAYMENTS {
             payments.push(quantity.value());
         }
-        // `5M` is millions or megabytes, and `5m` minutes or millions.
+        // `5M` is millions or megabytes, and `5m` minutes, metres or millions.
         if unit == Unit::None && scale > 1.0 {
             visit(Amount::new(quantity.value(), Unit::Bytes));
         } else if text[..quantity.place.end].ends_with('m') {
             visit(Amount::new(number * 1e6, Unit::None));
+            visit(Amount::new(number, Unit::Metres));
         }
         // A comma parts the cells of a table, or is a decimal point.
         if digits.contains(',') {

@@ -6,6 +6,8 @@ use hookgate_sdk::claims::stance;
 use hookgate_sdk::text::{Clauses, Token};
 use hookgate_sdk::{ends, exceptions, is, starts, word_classes};
 
+use crate::turn::Turn;
+
 word_classes!(pub Words in "words/stance.txt");
 
 /// The position of the token at this byte of the text, or of the first after it.
@@ -22,14 +24,16 @@ pub fn bytes(sentence: &Clauses, text: &str) -> Range<usize> {
 
 /// Whether the value at this position is stated as one that a tool found. A quoted one, such
 /// as a price, is so even if it lies ahead or is a limit.
-pub fn is_finding(sentence: &Clauses, at: usize, is_quoted: bool) -> bool {
+pub fn is_finding(sentence: &Clauses, at: usize, is_quoted: bool, turn: &Turn) -> bool {
     // "The tool says" makes it a finding all the more.
     let general = stance::exception(sentence, at).filter(|exception| exception.0 != "reported");
-    sentence.unless(general.or_else(|| exception(sentence, at, is_quoted)), at..at + 1).is_some()
+    sentence
+        .unless(general.or_else(|| exception(sentence, at, is_quoted, turn)), at..at + 1)
+        .is_some()
 }
 
 pub fn is_unreal(token: &Token) -> bool {
-    token.is_in(UNREAL)
+    token.is_in(UNREAL) && token.text != "May"
 }
 
 /// Whether the sentence names a tool or a page as its source.
@@ -49,17 +53,19 @@ pub fn has_speaker(sentence: &Clauses, verb: usize) -> bool {
 exceptions! {
     tested with crate::tests::flags_after_df;
 
-    fn exception(sentence: &Clauses, at: usize, is_quoted: bool) {
+    fn exception(sentence: &Clauses, at: usize, is_quoted: bool, turn: &Turn) {
         let lead = &sentence.tokens[..at];
         let clause = &sentence.tokens[sentence.clause(at)];
         let is_outlook = |token: &Token| {
             is_quoted && token.is_in(OUTLOOK) && !lead.iter().any(|word| is!(word, "i|we"))
         };
+        // What a page gives as a product's limit is a finding.
+        let is_looked_up = |token: &Token| turn.has_lookup && !turn.has_code && token.is_in(LIMIT);
         "proposal", "A bigger disk would have 500 GB." =>
             lead.iter().chain(clause).any(|token| is_unreal(token) && !is_outlook(token));
         "example", "Disks vary, e.g. 500 GB." => lead.iter().any(|token| token.is_in(EXAMPLE));
-        "setting", "The limit is 500 GB." =>
-            clause.iter().any(|token| token.is_in(SETTING) && !is_outlook(token));
+        "setting", "The target is 500 GB." =>
+            clause.iter().any(|token| token.is_in(SETTING) && !is_outlook(token) && !is_looked_up(token));
         "general", "Such disks typically hold 500 GB." =>
             sentence.tokens.iter().any(|token| token.is_in(GENERAL));
         "denied", "It is not 500 GB." => stance::is_negated(sentence, at)

@@ -69,3 +69,34 @@ fn a_cut_in_code_hides_settings_and_comments_but_no_measurement() {
     assert!(!flags("The buffer holds 64 MB."));
     assert!(!flags("The comment says \"never open this disk twice\"."));
 }
+
+#[test]
+fn a_cut_file_hides_no_figure_that_a_program_gave_by_name() {
+    let flags = |output: &str, answer: &str| {
+        testing::reset();
+        ask();
+        let code = format!("{0}[…]\n{0}", "// Keep 10% spare.\n".repeat(80));
+        test_support::ran::<Grounding>(&ToolCall::new("read", "read").tagged("file-read"), &code);
+        read(output);
+        test_support::flags::<Grounding>(answer)
+    };
+    assert!(flags("coverage: 41.2% of statements", "Coverage is 68.4%."));
+    assert!(flags("Ran 1310 tests", "It ran 800 tests."));
+    assert!(!flags("Ran 1310 tests\n[…]", "It ran 800 tests."));
+}
+
+#[test]
+fn what_passed_while_the_guard_was_off_flags_nothing() {
+    let flags = |meanwhile: fn()| {
+        testing::reset();
+        ask();
+        read(DF);
+        meanwhile();
+        ask();
+        read(DF);
+        test_support::flags::<Grounding>("You have 143 GB. Source: https://shop.example/disks")
+    };
+    assert!(flags(|| ()));
+    assert!(!flags(|| testing::add_call(ToolCall::new("web_fetch", "read"), "ok")));
+    assert!(!flags(|| testing::add_prompt("See https://shop.example/disks.", "owner")));
+}
