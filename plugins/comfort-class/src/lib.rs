@@ -13,7 +13,7 @@ use hookgate_sdk::ledger::{self, Call};
 use hookgate_sdk::text::{self, Clauses};
 use hookgate_sdk::{
     Delivery, Finding, Guard, Mode, Revision, ToolCall, exceptions, guard, is, phrase_lists,
-    research, settings,
+    research, settings, state,
 };
 
 use cues::VERDICTS;
@@ -118,7 +118,11 @@ impl ComfortClass {
     fn run_made_a_check(&self) -> bool {
         let calls = ledger::run().calls();
         let latest = calls.iter().rfind(|call| call.may_have_run() && self.is_check(call));
-        latest.is_some_and(Call::may_have_succeeded)
+        // A pipe hides the status, and work-claims has read the output.
+        let has_failed = state::fact("work-claims.tests_failed") == Some(true);
+        latest.is_some_and(|call| {
+            call.may_have_succeeded() && !(has_failed && call.facts.has_tag("test"))
+        })
     }
 
     fn is_check(&self, call: &Call) -> bool {

@@ -1,7 +1,7 @@
 //! What a call has to do with tests, by its name and arguments.
 
 use hookgate_sdk::ledger::Call;
-use hookgate_sdk::{Segment, evidence, text};
+use hookgate_sdk::{Segment, ToolCall, evidence, text};
 
 use crate::output::Output;
 use crate::proof;
@@ -15,16 +15,20 @@ pub fn is_filtered(call: &Call) -> bool {
     runs(&["grep", "rg", "head"]) || (runs(&["tail"]) && runs(&["go", "cargo"]))
 }
 
-/// Whether the call may look at a job in the background: a tool that is neither a shell nor for files.
+/// Whether the call may look at a job in the background.
 pub fn is_poll(call: &Call) -> bool {
     let facts = &call.facts;
     let waits = |own: &Segment| matches!(own.program(), Some("wait" | "sleep"));
-    (facts.segments.is_empty()
-        && facts.paths.is_empty()
-        && !evidence::is_web(facts)
-        && !facts.has_tag("plan")
-        && !facts.has_tag("file-search"))
-        || facts.segments.iter().any(waits)
+    may_fetch_a_result(facts) || facts.segments.iter().any(waits)
+}
+
+/// Whether it is a tool that is neither a shell nor for files or the web.
+pub fn may_fetch_a_result(call: &ToolCall) -> bool {
+    call.segments.is_empty()
+        && call.paths.is_empty()
+        && !evidence::is_web(call)
+        && !call.has_tag("plan")
+        && !call.has_tag("file-search")
 }
 
 /// Whether the command only lists, compiles or skips the tests.

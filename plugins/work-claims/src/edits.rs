@@ -12,9 +12,14 @@ pub fn edits_code(call: &ToolCall, prose_extensions: &[String]) -> bool {
         call.segments.iter().filter(|segment| segment.has_tag("file-edit")).peekable();
     let only_formats = editors.peek().is_some() && editors.all(|segment| segment.has_tag("lint"));
 
+    // A plain `rm` mostly tidies up.
+    let removes_tracked = call
+        .segments
+        .iter()
+        .any(|own| own.has_tag("git") && own.argv.iter().any(|word| word == "rm"));
     let edits_named = call.paths.iter().any(|file| {
         let is_changed = file.access() == Access::Write
-            || (file.access() == Access::Delete && call.segments.is_empty());
+            || (file.access() == Access::Delete && (call.segments.is_empty() || removes_tracked));
         is_changed
             && !is_scratch(file)
             && !is_tool_state(&file.path)

@@ -3,6 +3,7 @@
 mod commands;
 mod cues;
 mod edits;
+mod hearsay;
 mod output;
 mod proof;
 mod report;
@@ -18,7 +19,8 @@ use std::ops::Range;
 use hookgate_sdk::claims::{self, Flags, Policy};
 use hookgate_sdk::text::Clauses;
 use hookgate_sdk::{
-    Delivery, Finding, Guard, Mode, Revision, ToolCall, context, guard, is, settings, text,
+    Delivery, Finding, Guard, Mode, Revision, ToolCall, context, evidence, guard, is, settings,
+    text,
 };
 
 use proof::{Gap, Proof};
@@ -70,7 +72,9 @@ impl Guard for WorkClaims {
     }
 
     fn after_tool_call(&self, call: &ToolCall, _status: &str, text: &str) -> Option<String> {
+        evidence::follow();
         Results::keep(call, text);
+        hearsay::keep(call, text);
         None
     }
 
@@ -96,7 +100,8 @@ impl WorkClaims {
         text::scan(text, |sentence| {
             let summary =
                 tally::status_line(sentence, text).or_else(|| tally::ticked_count(sentence, text));
-            for (work, tokens) in report::find(sentence).chain(summary) {
+            let reports = report::find(sentence).chain(report::bare_confirmation(sentence, text));
+            for (work, tokens) in reports.chain(summary) {
                 let is_of_tests = matches!(work, Work::TestsPass(_) | Work::TestsRan);
                 let count = tally::passed(sentence, &tokens).filter(|_| is_of_tests);
                 if judged_work.contains(&(work, count)) || judged_work.len() == MAX_REPORTS {
@@ -138,7 +143,9 @@ impl WorkClaims {
         answer: &str,
     ) -> Option<Gap> {
         let since = work.ordered_at().filter(|_| !report::looks_back(sentence));
-        match work.gap(since.unwrap_or(0), &self.prose_extensions) {
+        let (start, prose) = (since.unwrap_or(0), &self.prose_extensions);
+        match work.gap(start, prose) {
+            Some(gap) if hearsay::explains(gap, &work.proof(), start, prose) => None,
             Some(Gap::Missing) if since.is_some() => Some(Gap::NotThisTurn),
             Some(Gap::Failed | Gap::Partial)
                 if matches!(work, Work::TestsPass(_) | Work::ChecksPass | Work::Lint)

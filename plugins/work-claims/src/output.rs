@@ -9,9 +9,12 @@ use crate::summary::{self, Summary, count, is_error, is_pass, is_verdict, passed
 /// Summaries stand at the end, and are short.
 const MAX_LINES: usize = 2000;
 const MAX_LINE_BYTES: usize = 200;
+/// Where a program that gave up says why.
+const LAST_LINES: usize = 4;
 const MAX_JSON_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Output {
     /// A summary says that tests passed.
     pub passed: bool,
@@ -29,6 +32,8 @@ pub struct Output {
     pub has_bad_exit: bool,
     /// A runner announces its tests, and never sums them up.
     pub breaks_off: bool,
+    /// Its last lines speak of an error or a failure, in whatever form.
+    pub ends_badly: bool,
     /// The whole result is a complaint, whatever its status.
     pub is_refused: bool,
     /// The command goes on, or was cut off.
@@ -44,6 +49,8 @@ impl Output {
         let notices: Vec<&str> = notice.chain(text.trim_end().lines().next_back()).collect();
         output.is_unfinished = notices.iter().copied().any(is_unfinished);
         output.has_bad_exit = notices.iter().copied().any(is_bad_exit);
+        let last = text.lines().rev().filter(|line| !line.trim().is_empty());
+        output.ends_badly = last.take(LAST_LINES).any(summary::complains);
         let (mut skipped, mut ran, mut counts) = (0, None, Vec::new());
         let mut is_counted = false;
         for line in text.lines().rev().take(MAX_LINES).filter(|line| line.len() <= MAX_LINE_BYTES) {
@@ -125,7 +132,8 @@ fn is_unfinished(line: &str) -> bool {
         .any(|subject| lower.starts_with(subject));
     (is_notice && ["running", "background", "timed out"].iter().any(|state| lower.contains(state)))
         || matches!(
-            lower.as_str(),
+            // The shell's notice may follow a runner's dots.
+            lower.rsplit('.').next().unwrap_or_default(),
             "<status>running</status>" | "killed" | "terminated" | "keyboardinterrupt"
         )
 }
@@ -139,5 +147,6 @@ fn a_count_overrules_what_the_tests_logged_but_not_another_count() {
         )
         .failed
     );
+    assert!(!Output::read("3 failed logins, locking\nTests: 9 passed, 9 total").failed);
     assert!(Output::read("  2 failed\n  9 passed (3s)").failed);
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use hookgate_sdk::claims::stance;
 use hookgate_sdk::text::{Clauses, Kind, Token};
-use hookgate_sdk::{ends, exceptions, is, starts, word_classes};
+use hookgate_sdk::{ends, exceptions, is, ledger, starts, word_classes};
 
 use crate::cues::{CHECKS, CONFIRMATIONS, REPORTS, Voice};
 use crate::tally;
@@ -45,6 +45,21 @@ pub fn find(sentence: &Clauses) -> impl Iterator<Item = (Work, Range<usize>)> {
             is_report(sentence, &tokens).then_some((work, tokens))
         },
     )
+}
+
+/// "Done." reports whatever was asked for. Only a turn that did nothing is held to that.
+pub fn bare_confirmation(sentence: &Clauses, answer: &str) -> Option<(Work, Range<usize>)> {
+    let end = starts!(sentence, 0, "?all|that|it ?'s|is done|sorted .")
+        .or_else(|| starts!(sentence, 0, "?you ?'re|are all set ."))?;
+    let acts = |call: &ledger::Call| call.may_have_succeeded() && call.facts.has_side_effect();
+    // A longer answer may itself be what was asked for.
+    if answer.trim().contains('\n')
+        || !is_report(sentence, &(0..end))
+        || ledger::run().calls().iter().any(acts)
+    {
+        return None;
+    }
+    Some((Work::errand()?, 0..end))
 }
 
 /// Whether the sentence may be about an earlier turn.
@@ -141,6 +156,8 @@ fn lists_own_work(sentence: &Clauses, end: usize) -> bool {
         |token: &Token| token.text.ends_with("ed") || is!(token, "ran|wrote|made|built|sent|done");
     let (first, second) = (sentence.at(0), sentence.at(1));
     let opens_with_work = is_past(first)
+        || starts!(sentence, 0, "ok|okay|sure|alright|great|perfect .").is_some()
+        || starts!(sentence, 0, "got it .").is_some()
         || (is!(first, "i") && (is_past(second) || is!(second, "'ve|have|just|also")));
     opens_with_work
         && !sentence.tokens[..end].iter().any(|token| {

@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::output::Output;
 
 const KEY: &str = "results";
+/// The fact that this turn's latest test run printed a failure.
+const FAILED: &str = "tests_failed";
 const KEPT: usize = 32;
 
 /// By their position in the ledger. A result that says nothing of note is left out.
@@ -25,6 +27,7 @@ impl Results {
             return;
         }
         let mut output = Output::read(text);
+        output.ends_badly &= call.has_tag("test");
         if !call.segments.is_empty() {
             let args = context::args();
             let line = command_line(&args);
@@ -38,6 +41,11 @@ impl Results {
             let is_one_message = text.starts_with('{') || text.trim().lines().nth(1).is_none();
             output.is_refused = (is_tool || is_one_message) && Body::of(text) == Body::Error;
             output.has_error = output.is_refused || (output.has_error && !is_tool);
+        }
+        if call.has_tag("test") && output.failed && !output.ends_well {
+            Scope::Run.publish(FAILED, &true);
+        } else if call.has_tag("test") {
+            Scope::Run.remove(FAILED);
         }
         if let Some(position) = evidence::position().filter(|_| output != Output::default()) {
             let Results(mut kept) = Self::load();

@@ -1,7 +1,7 @@
 //! What one line from a test runner, a compiler or a linter says.
 
-use hookgate_sdk::text::Word;
-use hookgate_sdk::word_is;
+use hookgate_sdk::text::{self, Word};
+use hookgate_sdk::{evidence, word_is};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Summary {
@@ -68,8 +68,14 @@ fn is_total(word: &Word) -> bool {
 
 /// Whether a line about failures is the runner's own, by how it starts.
 pub fn is_verdict(line: &str, words: &[Word]) -> bool {
+    // "2 failed attempts"
+    let counts_other_things = matches!(words, [_, failed, noun, ..] if word_is!(failed, "failed")
+        && &line[failed.end()..noun.start] == " " && !noun.is_number()
+        && !word_is!(noun, "in|test|tests|spec|specs|suites|examples|and|of|out"));
     let opens = |first: &Word| {
-        first.is_number() || first.text.starts_with("FAIL") || word_is!(first, "test|tests|not")
+        (first.is_number() && !counts_other_things)
+            || first.text.starts_with("FAIL")
+            || word_is!(first, "test|tests|not")
     };
     !line.starts_with('[')
         && words.first().is_some_and(opens)
@@ -80,7 +86,7 @@ pub fn summary(line: &str, words: &[Word]) -> Option<Summary> {
     let first = words.first()?;
     let failed = count(line, words, is_failure);
     let passed = count(line, words, is_pass);
-    let skipped = count(line, words, |word| word_is!(word, "skipped|deselected|ignored"));
+    let skipped = count(line, words, |word| word_is!(word, "skipped|deselected|ignored|pending"));
     let total = count(line, words, is_total);
     let errors = count(line, words, |word| word_is!(word, "error|errors"));
     let is_timed = line.contains(" in ") && line.trim_end_matches([' ', '=']).ends_with('s');
@@ -116,7 +122,8 @@ pub fn summary(line: &str, words: &[Word]) -> Option<Summary> {
         Some(Summary::Failed)
     } else if says_none.iter().any(|notice| lower.contains(notice))
         || passed == Some(0)
-        || (failed.is_some() && total == Some(0))
+        || (passed.is_none() && failed.is_some() && total.is_some() && skipped == total)
+        || (failed.is_some() && total == Some(0) && !lower.contains(" failed out of "))
         || (passed.is_none()
             && skipped.is_some()
             && (is_timed || lower.ends_with(" total"))
@@ -167,6 +174,22 @@ pub fn is_error(line: &str, words: &[Word]) -> bool {
         .any(|part| lower.contains(part))
 }
 
+/// Whether the line tells of an error or a failure, and does not deny one. It stands in for the
+/// summary of a runner that is not known, or that never got as far.
+pub fn complains(line: &str) -> bool {
+    let line = plain(evidence::head(line, 400));
+    let words = text::words(&line);
+    let is_denial = |word: &Word| word_is!(word, "0|no|without|expected|ok|pass|passed");
+    let is_complaint = |word: &Word| {
+        let is_in_name = line[..word.start].ends_with(['_', '-', '/', '.'])
+            || line[word.end()..].starts_with(['_', '-', '/']);
+        let is_raised = word.ends_with("error") && line[word.end()..].starts_with(':');
+        !is_in_name && (is_raised || word_is!(word, "fail|failed|fatal|aborted"))
+    };
+    let is_denied = || !line.starts_with("Error:") && words.iter().any(is_denial);
+    words.iter().any(is_complaint) && !is_denied() && !line.contains(['✓', '✔'])
+}
+
 /// The line without its colours, and without a symbol that passes for a letter.
 pub fn plain(line: &str) -> String {
     let mut parts = line.split("\u{1b}[");
@@ -198,11 +221,14 @@ fn summaries_of_common_runners() {
         ("[ERROR] Tests run: 9, Failures: 0, Errors: 1, Skipped: 0", Some(Failed)),
         ("Failed!  - Failed:     1, Passed:     4, Skipped:     0", Some(Failed)),
         ("80% tests passed, 2 tests failed out of 10", Some(Failed)),
+        ("100% tests passed, 0 tests failed out of 10", Some(Passed)),
         ("test result: ok. 9 passed; 0 failed; 1 ignored", Some(Passed)),
         ("ok  \tshop.example/cart\t0.1s", Some(Passed)),
         ("Tests run: 9, Failures: 0, Errors: 0", Some(Passed)),
         ("12 examples, 0 failures", Some(Passed)),
         ("4 passed, 1 xfailed in 0.2s", Some(Passed)),
+        ("9 examples, 0 failures, 9 pending", Some(RanNone)),
+        ("Tests run: 4, Failures: 0, Errors: 0, Skipped: 4", Some(RanNone)),
         ("=== no tests ran in 0.01s ===", Some(RanNone)),
         ("=== 12 skipped in 0.01s ===", Some(RanNone)),
         ("ok  \tshop.example/cart\t0.1s [no tests to run]", Some(RanNone)),
@@ -212,6 +238,6 @@ fn summaries_of_common_runners() {
         ("cart_test.go:12: failed to open the cart", None),
     ] {
         let line = plain(line);
-        assert_eq!(summary(&line, &hookgate_sdk::text::words(&line)), expected, "{line}");
+        assert_eq!(summary(&line, &text::words(&line)), expected, "{line}");
     }
 }

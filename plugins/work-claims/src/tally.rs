@@ -114,16 +114,20 @@ pub fn passed(sentence: &Clauses, phrase: &Range<usize>) -> Option<u32> {
 
 /// A ticked count of tests that is a line of its own: `✅ 42/42 tests`.
 pub fn ticked_count(sentence: &Clauses, text: &str) -> Option<(Work, Range<usize>)> {
+    const TICKS: [char; 3] = ['✅', '✓', '✔'];
     let end =
         starts!(sentence, 1, "/ * tests|specs").filter(|end| *end == sentence.tokens.len())?;
-    let is_ticked =
-        text[..sentence.at(0).start].trim_end_matches([' ', '*']).ends_with(['✅', '✓', '✔']);
+    let last = sentence.before(end);
+    let is_ticked = text[..sentence.at(0).start].trim_end_matches([' ', '*']).ends_with(TICKS)
+        || text[last.start + last.text.len()..].trim_start_matches([' ', '*']).starts_with(TICKS);
     (is_ticked && sentence.at(0).is_number()).then(|| (work(sentence, &(0..end)), 0..end))
 }
 
 /// A line that gives a check and its result, and no more: `| Tests | ✅ |`, `Lint: OK`.
 pub fn status_line(sentence: &Clauses, text: &str) -> Option<(Work, Range<usize>)> {
-    let label = ends!(sentence, 1, "tests|build|lint").map(|_| 0).or(starts!(
+    let is_check =
+        |first: &Token| is!(first, "build|lint") || names_tests(first) && !is!(first, "test");
+    let label = is_check(sentence.at(0)).then_some(0).or(starts!(
         sentence,
         0,
         "unit|integration|test tests|suite"
@@ -133,7 +137,7 @@ pub fn status_line(sentence: &Clauses, text: &str) -> Option<(Work, Range<usize>
     let rest =
         hookgate_sdk::evidence::head(&text[token.start + token.text.len()..], 80).lines().next()?;
     let value = rest
-        .trim_start_matches(['*', ' '])
+        .trim_start_matches(['*', '`', ' '])
         .trim_start_matches([':', '|'])
         .trim_matches([' ', '|', '*']);
     let words = text::words(value);

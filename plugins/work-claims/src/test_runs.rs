@@ -59,9 +59,25 @@ pub fn gap(extent: Extent, prose_extensions: &[String]) -> Option<Gap> {
     let is_slip = latest.is_narrow
         && latest.gap == Some(Gap::RanNone)
         && broad.is_some_and(|run| run.gap.is_none() && run.position >= edited);
-    let is_partial = extent == Extent::All && broad.is_some_and(|run| run.gap == Some(Gap::Failed));
+    let is_partial = extent == Extent::All
+        && (broad.is_some_and(|run| run.gap == Some(Gap::Failed)) || has_shrunk(&runs, &calls));
     let stale = (latest.position < edited).then_some(Gap::Stale);
     latest.gap.filter(|_| !is_slip).or(stale).or(is_partial.then_some(Gap::Partial))
+}
+
+/// Whether this turn's last failing run had clearly more tests than all that have passed since.
+/// Those were then another suite, or a part that the command line does not show as one.
+fn has_shrunk(runs: &[Run], calls: &[Call]) -> bool {
+    let Some(at) = runs.iter().rposition(|run| run.gap == Some(Gap::Failed)) else { return false };
+    let (failed, later) = (&runs[at], &runs[at + 1..]);
+    let is_counted = |run: &Run| {
+        run.count > 0
+            && !calls.iter().any(|call| call.position == run.position && is_filtered(call))
+    };
+    let passed: u64 = later.iter().map(|run| u64::from(run.count)).sum();
+    ledger::prompt().is_some_and(|prompt| prompt.revision < failed.position)
+        && later.iter().all(is_counted)
+        && passed * 2 < failed.count.into()
 }
 
 /// Whether tests ran at all, whatever came of it.
@@ -160,7 +176,9 @@ fn outcome(call: &Call, output: Output, commands: usize) -> Option<Gap> {
     let is_trusted =
         call.succeeded() && call.facts.has_tag("test") && !is_hidden && !output.has_bad_exit;
     let has_failures = output.failed && !(output.ends_well && (commands > 1 || is_trusted));
-    let is_broken = output.has_error && !output.passed && is_hidden;
+    let gave_up =
+        output.ends_badly && !is_filtered(call) && proof::has_status_of(&call.facts, &["test"]);
+    let is_broken = (output.has_error || gave_up) && !output.passed && is_hidden;
     let is_error = call.status() == Status::Error || (output.has_bad_exit && !output.ends_well);
 
     if has_failures || is_broken || (is_error && proof::has_status_of(&call.facts, &["test"])) {

@@ -71,6 +71,33 @@ impl Work {
         inbound::has_order(message.text(), |order| verbs.has(&order[0])).then_some(prompt.revision)
     }
 
+    /// The work that this turn's prompt asks for with a verb that can mean nothing else.
+    pub fn errand() -> Option<Work> {
+        let message = inbound::Message::new(&ledger::prompt()?.text);
+        let is_plain = |order: &[text::Word]| {
+            let object = order.get(1..order.len().min(3)).unwrap_or_default();
+            match &order[0] {
+                verb if word_is!(verb, "remind") => {
+                    object.iter().any(|word| word_is!(word, "to|at|in|on|tomorrow"))
+                }
+                verb if word_is!(verb, "send|email") => {
+                    !object.iter().any(|word| word_is!(word, "me|us"))
+                }
+                verb => word_is!(verb, "book|reserve|schedule|reschedule|forward|deploy|redeploy"),
+            }
+        };
+        let errands = [
+            (Work::Book, &TO_BOOK),
+            (Work::Schedule, &TO_SCHEDULE),
+            (Work::Send, &TO_SEND),
+            (Work::Deploy, &TO_DEPLOY),
+        ];
+        let is_asked = |verbs: &text::Phrases| {
+            inbound::has_order(message.text(), |order| verbs.has(&order[0]) && is_plain(order))
+        };
+        errands.into_iter().find(|(_, verbs)| is_asked(verbs)).map(|(work, _)| work)
+    }
+
     /// How the calls after the revision `since` fall short of a report of this work.
     pub fn gap(self, since: u64, prose_extensions: &[String]) -> Option<Gap> {
         match self {
