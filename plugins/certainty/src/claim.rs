@@ -245,6 +245,10 @@ exceptions! {
             && !sentence.tokens[phrase.start.saturating_sub(1)..phrase.end].iter().any(|word| word.is_in(PROMISE));
         "explains-the-code", "The lock is always the outer one, so the order holds." =>
             describes && draws_a_consequence(sentence, phrase) && Recent::load().is_on_code();
+        "traces-the-code", "The `stop` hook is gone, and no timer will ever fire." =>
+            matches!(tone, Tone::Universal | Tone::Forecast)
+                && ends_a_trace(sentence, phrase)
+                && Recent::load().is_on_code();
         "contrast-in-code", "The two queues are fundamentally different." =>
             is!(sentence.before(phrase.end), "different")
                 && !sentence.tokens.iter().any(|word| is!(word, "we|our|us"))
@@ -256,6 +260,12 @@ exceptions! {
 
 fn draws_a_consequence(sentence: &Clauses, phrase: &Range<usize>) -> bool {
     starts!(sentence, sentence.clause(phrase.start).end, ", so the|its|it|that|this").is_some()
+}
+
+/// Whether the phrase opens the last step in a chain of facts about named code.
+fn ends_a_trace(sentence: &Clauses, phrase: &Range<usize>) -> bool {
+    ends!(sentence, phrase.start, ", and").is_some()
+        && sentence.tokens[..phrase.start].iter().any(|token| token.kind == Kind::Code)
 }
 
 /// Whether one result had half of the words that the sentence is about, and at least two.

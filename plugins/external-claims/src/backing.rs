@@ -5,6 +5,7 @@ use std::cell::{LazyCell, OnceCell};
 
 use hookgate_sdk::claims::{Citation, Evidence, Support};
 use hookgate_sdk::evidence::{self, Known, Sources};
+use hookgate_sdk::exceptions::Exception;
 use hookgate_sdk::ledger::{self, Call, Prompt};
 use hookgate_sdk::research::{self, Research};
 use hookgate_sdk::text::{self, LineKind};
@@ -24,6 +25,8 @@ pub struct Backing<'a> {
     /// This turn's results that a figure may be worked out from.
     pub data: LazyCell<Sources>,
     pub prompts: LazyCell<Vec<Prompt>>,
+    /// Whether a recent result passed while the guard was off or paused.
+    has_missed: LazyCell<bool>,
     code: LazyCell<Sources>,
     products: LazyCell<Vec<String>>,
 }
@@ -46,6 +49,7 @@ impl<'a> Backing<'a> {
             research,
             data: LazyCell::new(|| Sources::recent(1).only(|call| !evidence::is_web(call))),
             prompts: LazyCell::new(|| ledger::session().last(research::TURNS).prompts()),
+            has_missed: LazyCell::new(has_missed_a_result),
             code: LazyCell::new(|| research::sources().only(usage::shows_code)),
             products: LazyCell::new(usage::recorded),
         }
@@ -133,7 +137,7 @@ exceptions! {
         test_support::flags::<crate::ExternalClaims>(reply)
     };
 
-    pub fn exception(backing: &Backing, matter: &Matter) {
+    fn backed(backing: &Backing, matter: &Matter) {
         let own_name = backing.own_name.get_or_init(|| own_name(backing.text));
         "own-page", "# Deno\nhttps://deno.example\n\n\n\n\n\n\nDeno cannot do this." =>
             own_name.as_ref().is_some_and(|own| {
@@ -148,6 +152,29 @@ exceptions! {
         "researched", "Figma cannot do this." =>
             backing.run_evidence && backing.is_researched(matter);
     }
+}
+
+exceptions! {
+    tested with |reply: &str| {
+        hookgate_sdk::testing::add_call(hookgate_sdk::ToolCall::new("read", "read"), "ok");
+        test_support::flags::<crate::ExternalClaims>(reply)
+    };
+
+    pub fn missed(backing: &Backing) {
+        "result-missed", "Figma cannot do this." => backing.run_evidence && *backing.has_missed;
+    }
+}
+
+/// Why a claim needs no flag.
+pub fn exception(backing: &Backing, matter: &Matter) -> Option<Exception> {
+    backed(backing, matter).or_else(|| missed(backing))
+}
+
+fn has_missed_a_result() -> bool {
+    evidence::last_missed().is_some_and(|position| {
+        ledger::session().after(position).last(research::TURNS).prompts().len()
+            < research::TURNS as usize
+    })
 }
 
 /// What a project's own page is about: its title, if a link on the page has it too.

@@ -17,8 +17,8 @@ use std::cell::LazyCell;
 use hookgate_sdk::claims::{self, Flags, Judge, Policy};
 use hookgate_sdk::text::{self, Clauses};
 use hookgate_sdk::{
-    Delivery, Finding, Guard, Mode, Revision, ToolCall, exceptions, guard, is, patterns, research,
-    settings,
+    Delivery, Finding, Guard, Mode, Revision, ToolCall, evidence, exceptions, guard, is, patterns,
+    research, settings,
 };
 
 use backing::Backing;
@@ -81,6 +81,7 @@ impl Guard for ExternalClaims {
     }
 
     fn after_tool_call(&self, call: &ToolCall, status: &str, text: &str) -> Option<String> {
+        evidence::follow();
         research::record(call, status, text);
         usage::record(call, status, text);
         if self.documents {

@@ -6,9 +6,9 @@ use std::ops::Range;
 use hookgate_sdk::claims::{self, stance};
 use hookgate_sdk::evidence::{Known, Sources};
 use hookgate_sdk::text::{Clauses, Token};
-use hookgate_sdk::{context, ends, exceptions, is, starts, word_classes};
+use hookgate_sdk::{Effect, context, ends, exceptions, is, starts, word_classes};
 
-use crate::backing::Backing;
+use crate::backing::{self, Backing};
 use crate::reader::Reader;
 use crate::words::{FUNCTION, OWN, RIVAL};
 
@@ -20,14 +20,19 @@ pub fn find(reader: &Reader, backing: &Backing, is_under_goals: bool) -> Option<
     (0..sentence.tokens.len()).find_map(|at| {
         let token = sentence.at(at);
         let is_statistic = if token.is_number() {
-            is_share(sentence, at) || is_market_figure(sentence, at) || is_vendor_figure(reader, at)
+            is_share(sentence, at)
+                || is_market_figure(sentence, at)
+                || is_vendor_figure(reader, at)
+                || is_of_a_group(sentence, at)
         } else {
-            token.is_in(STUDIES) && is_appeal(sentence, at)
+            (token.is_in(STUDIES) && is_appeal(sentence, at))
+                || (token.is_in(SPELLED) && is_share(sentence, at))
         };
         let words = is_statistic.then(|| sentence.around(at..at + 1))?;
         let exception = stance::exception(sentence, at)
             .or_else(|| no_statistic(sentence, at, is_under_goals))
-            .or_else(|| backed(backing, sentence, at));
+            .or_else(|| backed(backing, sentence, at))
+            .or_else(|| backing::missed(backing));
         sentence.unless(exception, words.clone())?;
         Some(words)
     })
@@ -53,7 +58,7 @@ fn is_money(sentence: &Clauses, at: usize) -> bool {
 fn is_share(sentence: &Clauses, at: usize) -> bool {
     let ratio = || {
         let whole = starts!(sentence, at + 1, "in").or(starts!(sentence, at + 1, "out of"))?;
-        matches!(sentence.at(whole).text, "3" | "4" | "5" | "10").then_some(whole + 1)
+        is!(sentence.at(whole), "3|4|5|10|three|four|five|ten").then_some(whole + 1)
     };
     let share = percentage(sentence, at).and_then(|end| starts!(sentence, end, "of ?all"));
     share.or_else(ratio).is_some_and(|start| {
@@ -63,6 +68,16 @@ fn is_share(sentence: &Clauses, at: usize) -> bool {
             |word: &Token| word.is_break() || (word.is_in(FUNCTION) && word.text != "IT");
         group.find(|word| is_group(word) || ends_group(word)).is_some_and(is_group)
     })
+}
+
+/// "The average breach costs $4M", "Teams that pair ship 30% faster".
+fn is_of_a_group(sentence: &Clauses, at: usize) -> bool {
+    let is_factor = sentence.at(at).text.ends_with('x') || percentage(sentence, at).is_some();
+    let is_selected =
+        sentence.at(0).is_in(POPULATION) && is!(sentence.at(1), "that|who|using|with");
+    let is_compared = || (at + 1..at + 4).any(|at| sentence.at(at).is_in(COMPARED));
+    let is_general = starts!(sentence, 0, "the average * costs|spends|loses|earns|pays").is_some();
+    (is_selected && is_factor && is_compared()) || (is_general && is_money(sentence, at))
 }
 
 /// "CISOs", "Americans".
@@ -96,7 +111,9 @@ fn is_vendor_figure(reader: &Reader, at: usize) -> bool {
     let is_figure = if is_money(sentence, at) {
         has(PRICE | BUSINESS)
     } else {
-        percentage(sentence, at).is_some() && has(BUSINESS)
+        let counted = starts!(sentence, at + 1, "million|billion");
+        (percentage(sentence, at).is_some() && has(BUSINESS))
+            || counted.is_some_and(|end| (end..end + 3).any(|at| sentence.at(at).is_in(POPULATION)))
     };
     is_figure
         && (reader
@@ -151,18 +168,21 @@ exceptions! {
 
     fn backed(backing: &Backing, sentence: &Clauses, at: usize) {
         let number = sentence.at(at).text.trim_end_matches(|c: char| !c.is_ascii_digit());
+        let spelled = sentence.at(at).is_in(SPELLED).then(|| sentence.excerpt(at..at + 3));
         "figure-sourced", "70% of buyers wait (Globex, 2024)." =>
             backing.has_source_near(sentence.at(at).line);
-        "figure-given", "41% of buyers wait." => backing.run_evidence && is_in_prompt(backing, number);
+        "figure-given", "41% of buyers wait." => backing.run_evidence && is_in_prompt(backing, number, spelled);
         "figure-read", "62% of buyers wait." =>
             backing.run_evidence && was_read(backing, sentence, number);
     }
 }
 
-fn is_in_prompt(backing: &Backing, number: &str) -> bool {
+fn is_in_prompt(backing: &Backing, number: &str, spelled: Option<&str>) -> bool {
     backing.prompts.iter().any(|prompt| {
         let numbers = prompt.text.split(|c: char| !c.is_ascii_digit() && c != '.');
-        !number.is_empty() && numbers.map(|own| own.trim_matches('.')).any(|own| own == number)
+        spelled.is_some_and(|words| prompt.text.to_lowercase().contains(&words.to_lowercase()))
+            || !number.is_empty()
+                && numbers.map(|own| own.trim_matches('.')).any(|own| own == number)
     })
 }
 
@@ -176,7 +196,16 @@ fn was_read(backing: &Backing, sentence: &Clauses, number: &str) -> bool {
         let answers = topics.iter().map(|topic| sources.about(&format!("{whole} {topic}")));
         answers.max().unwrap_or(Known::No)
     };
-    let is_derived = || backing.data.about_some(&topics.join(" "), 2) == Known::Yes;
+    let is_derived = || {
+        // A program that was run for the figure may call it by a single word.
+        let computed = backing
+            .data
+            .clone()
+            .only(|call| call.effect() == Effect::Execute && !call.has_tag("test"));
+        let topics = topics.join(" ");
+        backing.data.about_some(&topics, 2) == Known::Yes
+            || (!topics.is_empty() && computed.about_some(&topics, 1) == Known::Yes)
+    };
     context::run_known()
         && (in_one(backing.research.all()) == Known::Yes
             || backing.research.web(|_| true, in_one) == Known::Unknown

@@ -52,13 +52,14 @@ fn read_table<'a>(
     let columns: Vec<_> = titles.iter().map(|title| product(title, names)).collect();
     let labels: Vec<_> = rows.iter().map(|row| product(cells(row.text)[0], names)).collect();
     let is_sure = |names: &[Option<Name>]| names.iter().flatten().any(|name| name.weight == SURE);
-    let has_own_column =
-        titles.iter().any(|title| tokens(title).iter().any(|word| is!(word, "us|we|our|ours")));
+    let is_own = |cell: &str| tokens(cell).iter().any(|word| is!(word, "us|we|our|ours"));
+    let has_own_column = titles.iter().any(|title| is_own(title));
+    let has_own_row = rows.iter().any(|row| is_own(cells(row.text)[0]));
     let compares_columns = is_sure(&columns[1..])
         || has_own_column
         || (columns[1..].iter().flatten().count() > 1
             && corner.iter().any(|word| is!(word, "feature|features|capability|capabilities")));
-    let compares_rows = labels.iter().flatten().count() > 1
+    let compares_rows = labels.iter().flatten().count() + usize::from(has_own_row) > 1
         && (is_sure(&labels) || corner.iter().any(|word| word.is_in(RIVAL | WARE)));
     for (row, label) in rows.iter().zip(&labels) {
         let cells = cells(row.text);
