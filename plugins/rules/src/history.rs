@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use hookgate_sdk::ledger::{self, Call};
-use hookgate_sdk::{Access, PathUse, Segment, Status, ToolCall, context, patterns, project};
+use hookgate_sdk::{Access, PathUse, Segment, Status, ToolCall, context, patterns, project, state};
 
 use crate::rule::{Hook, Rule};
 use crate::subject::{Subject, is_kind};
@@ -56,7 +56,14 @@ pub fn gap(rule: &Rule, subject: &Subject, commands: &[usize]) -> Option<Gap> {
         let earlier = subject.history.steps(rule, kind, ledger::run);
         let has_run = |at: &usize| {
             let steps = earlier.iter().copied().chain(steps_before(*at, rule, kind, subject));
-            steps.rev().find(|step| *step != Step::Edit).is_some_and(|step| step != Step::Failed)
+            match steps.rev().find(|step| *step != Step::Edit) {
+                None | Some(Step::Failed) => false,
+                // The status says nothing, and work-claims has read the output.
+                Some(Step::Hidden) if kind == "test" => {
+                    state::fact("work-claims.tests_failed") != Some(true)
+                }
+                Some(_) => true,
+            }
         };
         if commands.iter().all(has_run) {
             return None;
