@@ -107,6 +107,28 @@ impl Figure<'_> {
         })
     }
 
+    /// Whether it is a price for some nights or seats, or to the cent a sum of the answer's other prices.
+    pub fn is_price_from(&self, stated: &[Amount], read: &[Amount]) -> bool {
+        let prices = |amounts: &[Amount]| -> Vec<Amount> {
+            amounts.iter().copied().filter(|amount| amount.unit() == Unit::Money).collect()
+        };
+        let (stated, listed) = (prices(stated), prices(read));
+        let is_count = |amount: &&Amount| {
+            amount.unit() == Unit::None
+                && (2.0..=14.0).contains(&amount.value())
+                && amount.value().fract() == 0.0
+        };
+        let is_multiple = |count: &Amount| {
+            listed
+                .iter()
+                .any(|price| (price.value() * count.value() - self.quantity.value()).abs() < 0.01)
+        };
+        let has_cents = self.quantity.number.fract() != 0.0 && self.quantity.scale == 1.0;
+        self.quantity.unit == Unit::Money
+            && (listed.len() <= MAX_ADDENDS && read.iter().filter(is_count).any(is_multiple)
+                || has_cents && stated.len() <= MAX_ADDENDS && self.may_be_sum_of(&stated))
+    }
+
     /// Whether it is the sum or the mean of the amounts in its unit.
     pub fn is_total_of(&self, amounts: &[Amount]) -> bool {
         let alike = amounts.iter().filter(|amount| amount.unit() == self.quantity.unit);

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::ops::Range;
 
 use hookgate_sdk::text::{self, Clauses, Kind};
-use hookgate_sdk::{exceptions, is};
+use hookgate_sdk::{ends, exceptions, is};
 
 use crate::arithmetic::Figure;
 use crate::gaps::Kind as Gap;
@@ -26,6 +26,8 @@ struct Mention<'a> {
     is_measurement: bool,
     /// Whether the answer has added it up, where no result gave a total.
     is_sum: bool,
+    /// Whether it puts the figure before it another way: "$90, or $104 with breakfast".
+    is_second: bool,
 }
 
 /// The figures that the answer gives as findings, and that are neither in a result nor follow from
@@ -40,57 +42,70 @@ pub fn unbacked(
         return Vec::new();
     }
     let (seen, fresh) = (memory.amounts(), memory.fresh_amounts());
-    let (doubted, given): (Vec<_>, Vec<_>) = mentions.into_iter().partition(|mention| {
-        let unit = mention.figure.quantity.unit;
-        let restates = |amount: &Amount| match amount.unit() {
-            // On some scale, any small number is a temperature.
-            Unit::None if unit == Unit::Degrees && turn.units.contains(&unit) => {
-                mention.figure.rounds(amount.value())
-            }
-            // `48M` is kept as a number and as a size. It is no count of kilobytes.
-            Unit::None
-                if unit == Unit::Bytes && fresh.contains(&Amount::new(amount.value(), unit)) =>
-            {
-                false
-            }
-            _ => mention.figure.restates(*amount),
+    let (mut doubted, given): (Vec<_>, Vec<_>) = mentions
+        .into_iter()
+        .partition(|mention| mention.is_finding && !was_seen(&mention.figure, &seen, &fresh, turn));
+    // An answer that gives a tool's figure truly may go on to estimate from it.
+    doubted.retain(|Mention { figure, is_second, .. }| {
+        let is_basis = |other: &Mention| {
+            other.is_finding && other.figure.quantity.unit == figure.quantity.unit
         };
-        mention.is_finding && !seen.iter().any(restates)
+        !((figure.is_rough || *is_second) && given.iter().any(is_basis))
     });
     let mut operands = readings::spelled(answer);
     operands.extend(given.iter().map(|mention| mention.figure.quantity.amount()));
-    let in_unit = |unit: Unit| -> Vec<Amount> {
-        fresh.iter().copied().filter(|amount| amount.unit() == unit).collect()
-    };
-    let mut found = Vec::new();
-    for Mention { figure, is_sum, is_measurement, .. } in doubted {
-        let alike = in_unit(figure.quantity.unit);
-        let addends = if alike.is_empty() { &in_unit(Unit::None) } else { &alike };
-        // Where the tool gave the shares itself, a ratio of its counts is a coincidence.
-        let is_given = is_measurement && figure.quantity.unit == Unit::Percent;
-        let usable: Vec<Amount> = fresh
-            .iter()
-            .copied()
-            .filter(|amount| !is_given || amount.unit() != Unit::None)
-            .collect();
-        let of_turn = [&usable, &alike].into_iter().find(|amounts| amounts.len() <= MAX_OPERANDS);
-        let near = &operands[operands.len().saturating_sub(MAX_OPERANDS)..];
-        if figure.follows_from(&[near, of_turn.map_or(&[], Vec::as_slice)].concat())
-            || figure.is_total_of(&alike)
-            || figure.is_total_of(&operands)
-            || (is_sum && figure.may_be_sum_of(addends))
-        {
-            operands.push(figure.quantity.amount());
-        } else {
-            let gaps = if is_measurement {
-                vec![Gap::Measurement]
-            } else {
-                hiding_places(&figure.quantity, turn)
-            };
-            found.push((figure.quantity.place, gaps));
-        }
+    // Twice, since a share may stand before the total that it is of.
+    for _ in 0..2 {
+        doubted.retain(|mention| {
+            let follows = is_worked_out(mention, &operands, &fresh);
+            operands.extend(follows.then(|| mention.figure.quantity.amount()));
+            !follows
+        });
     }
-    found
+    let with_gaps = |mention: Mention| {
+        let quantity = mention.figure.quantity;
+        let gaps = if mention.is_measurement {
+            vec![Gap::Measurement]
+        } else {
+            hiding_places(&quantity, turn)
+        };
+        (quantity.place, gaps)
+    };
+    doubted.into_iter().map(with_gaps).collect()
+}
+
+fn was_seen(figure: &Figure, seen: &[Amount], fresh: &[Amount], turn: &Turn) -> bool {
+    seen.iter().any(|amount| match (figure.quantity.unit, amount.unit()) {
+        // On some scale, any small number is a temperature.
+        (Unit::Degrees, Unit::None) if turn.units.contains(&Unit::Degrees) => {
+            figure.rounds(amount.value())
+        }
+        // `48M` is kept as a number and as a size. It is no count of kilobytes.
+        (Unit::Bytes, Unit::None) => {
+            figure.restates(*amount) && !fresh.contains(&Amount::new(amount.value(), Unit::Bytes))
+        }
+        _ => figure.restates(*amount),
+    })
+}
+
+/// Whether it follows from the answer's other figures, or from the few that this turn read.
+fn is_worked_out(mention: &Mention, operands: &[Amount], fresh: &[Amount]) -> bool {
+    let (figure, unit) = (&mention.figure, mention.figure.quantity.unit);
+    let with = |fits: &dyn Fn(Unit) -> bool| -> Vec<Amount> {
+        fresh.iter().copied().filter(|amount| fits(amount.unit())).collect()
+    };
+    let alike = with(&|own| own == unit);
+    let addends = if alike.is_empty() { &with(&|own| own == Unit::None) } else { &alike };
+    // Where the tool gave the shares itself, a ratio of its counts is a coincidence.
+    let is_given = mention.is_measurement && unit == Unit::Percent;
+    let usable = with(&|own| !is_given || own != Unit::None);
+    let of_turn = [&usable, &alike].into_iter().find(|amounts| amounts.len() <= MAX_OPERANDS);
+    let near = &operands[operands.len().saturating_sub(MAX_OPERANDS)..];
+    figure.follows_from(&[near, of_turn.map_or(&[], Vec::as_slice)].concat())
+        || figure.is_total_of(&alike)
+        || figure.is_total_of(operands)
+        || figure.is_price_from(operands, fresh)
+        || (mention.is_sum && figure.may_be_sum_of(addends))
 }
 
 fn hiding_places(quantity: &Quantity, turn: &Turn) -> Vec<Gap> {
@@ -118,7 +133,10 @@ fn mentions<'a>(answer: &'a str, turn: &Turn) -> Vec<Mention<'a>> {
             }
             let at = stance::token_at(sentence, quantity.place.start);
             let is_rough = answer[..quantity.place.start].ends_with(['~', '≈'])
-                || sentence.before(at).is_in(stance::ROUGHLY);
+                || sentence.before(at).is_in(stance::ROUGHLY)
+                // A conversion in brackets is rounded freely.
+                || (answer[..quantity.place.start].ends_with('(') && answer[quantity.place.end..].starts_with(')')
+                    && mentions.last().is_some_and(|last| last.figure.quantity.place.end + 2 == quantity.place.start && last.figure.quantity.unit == quantity.unit && quantity.unit != Unit::Money));
             let has = |class| sentence.tokens.iter().any(|token| token.is_in(class));
             let is_mean = has(stance::MEAN);
             let is_sum =
@@ -137,8 +155,12 @@ fn mentions<'a>(answer: &'a str, turn: &Turn) -> Vec<Mention<'a>> {
             let is_measurement = is_finding
                 && !stance::names_source(sentence, at)
                 && is_measurement(sentence, &quantity, answer, turn);
+            let is_second = ends!(sentence, at, ", or").is_some()
+                && mentions
+                    .last()
+                    .is_some_and(|last| last.figure.quantity.place.start >= bytes.start);
             let figure = Figure { quantity, is_rough, is_mean };
-            mentions.push(Mention { figure, is_finding, is_measurement, is_sum });
+            mentions.push(Mention { figure, is_finding, is_measurement, is_sum, is_second });
         });
     });
     mentions

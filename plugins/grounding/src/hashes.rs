@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::ops::Range;
 
 use hookgate_sdk::evidence::hash;
-use hookgate_sdk::text;
+use hookgate_sdk::{ledger, text, word_is};
 
 use crate::memory::Memory;
 use crate::stance;
@@ -55,7 +55,7 @@ pub fn unbacked(answer: &str, turn: &Turn, memory: &LazyCell<Memory>) -> Vec<Ran
     };
     text::scan(answer, |sentence| {
         for (at, token) in sentence.tokens.iter().enumerate() {
-            let word = token.text.split(['.', '…']).next().unwrap_or_default();
+            let word = token.text.split(['.', '…', ' ']).next().unwrap_or_default();
             let is_tail = answer[..token.start].ends_with(['…', '.', '#']);
             if is_unseen(word) && !is_tail && stance::is_finding(sentence, at, false, turn) {
                 found.push(token.start..token.start + word.len());
@@ -72,6 +72,16 @@ pub fn unbacked(answer: &str, turn: &Turn, memory: &LazyCell<Memory>) -> Vec<Ran
         }
     }
     found
+}
+
+/// Whether the hash at this byte is given as that of a commit which this turn made. Nothing that
+/// was read before can have held it.
+pub fn is_of_new_commit(answer: &str, start: usize) -> bool {
+    let line = answer[..start].rsplit('\n').next().unwrap_or_default();
+    let words = text::words(line);
+    let near = &words[words.len().saturating_sub(4)..];
+    near.iter().any(|word| word_is!(word, "committed|pushed"))
+        && ledger::run().tagged("git-commit").last(1).calls().iter().any(ledger::Call::succeeded)
 }
 
 /// Made-up ids count upwards: `abc1234`, `def5678`, `a1b2c3d`.

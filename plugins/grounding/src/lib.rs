@@ -130,7 +130,8 @@ impl Judge for Grounding {
             add(place, &[Kind::AnyFigure, Kind::Hash, Kind::Phrase]);
         }
         for place in hashes::unbacked(text, &turn, &memory) {
-            add(place, &[Kind::Hash]);
+            let is_new = hashes::is_of_new_commit(text, place.start);
+            add(place, &[if is_new { Kind::Measurement } else { Kind::Hash }]);
         }
         if excused > 0 {
             log(&format!("{excused} not flagged, since a recent result was cut or lost"));

@@ -48,8 +48,12 @@ pub fn cited(text: &str, turn: &Turn) -> Vec<Range<usize>> {
             let words = text::words(line.text);
             let is_item = line.text.starts_with(['-', '*', '•', '['])
                 || line.text.starts_with(|c: char| c.is_ascii_digit());
-            lists_sources =
-                (words.len() <= 3 && SOURCES.occurs_in(&words)) || (lists_sources && is_item);
+            let is_row = line.text.starts_with('|');
+            let heads_column = is_row
+                && line.text.split('|').any(|cell| matches!(cell.trim(), "Source" | "Sources"));
+            lists_sources = (words.len() <= 3 && SOURCES.occurs_in(&words))
+                || heads_column
+                || (lists_sources && (is_item || is_row));
         }
     }
     found

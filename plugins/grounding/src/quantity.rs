@@ -206,9 +206,12 @@ fn read(text: &str, start: usize) -> Quantity<'_> {
     };
     let suffix = unit_of(&rest[..length], rest.len() == after.len());
     let (mut unit, mut scale) = suffix.unwrap_or((Unit::None, 1.0));
-    let unsigned = before.strip_suffix(['$', '€', '£', '¥', '₹']).or_else(|| {
-        ["USD ", "EUR ", "GBP ", "CHF "].iter().find_map(|code| before.strip_suffix(code))
-    });
+    let sign = before.strip_suffix(['$', '€', '£', '¥', '₹']);
+    // `US$5`, `A$5`
+    let unsigned =
+        sign.map(|rest| rest.trim_end_matches(|c: char| c.is_ascii_uppercase())).or_else(|| {
+            ["USD ", "EUR ", "GBP ", "CHF "].iter().find_map(|code| before.strip_suffix(code))
+        });
     if unsigned.is_some() {
         scale = match unit {
             Unit::Seconds if &rest[..length] == "m" => 1e6,

@@ -72,13 +72,14 @@ pub fn spelled(text: &str) -> Vec<Amount> {
     const NUMBERS: [&str; 11] = [
         "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
     ];
-    let value = |word: &text::Word| match hookgate_sdk::word_is!(word, "both|half|twice") {
-        true => Some(2),
-        false => NUMBERS
-            .iter()
-            .position(|number| word.text.eq_ignore_ascii_case(number))
-            .map(|at| at + 2),
-    };
+    let value =
+        |word: &text::Word| match hookgate_sdk::word_is!(word, "both|half|halve|double|twice") {
+            true => Some(2),
+            false => NUMBERS
+                .iter()
+                .position(|number| word.text.eq_ignore_ascii_case(number))
+                .map(|at| at + 2),
+        };
     let words = text::words(hookgate_sdk::evidence::head(text, 8 << 10));
     words.iter().filter_map(value).map(|value| Amount::new(value as f64, Unit::None)).collect()
 }

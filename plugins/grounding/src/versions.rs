@@ -7,6 +7,7 @@ use hookgate_sdk::evidence::hash;
 use hookgate_sdk::{is, text};
 
 use crate::memory::Memory;
+use crate::quantity::{Amount, Unit};
 use crate::stance;
 use crate::turn::Turn;
 
@@ -31,6 +32,12 @@ pub fn keys(text: &str) -> impl Iterator<Item = u64> {
     numbers.filter(|number| is_version(number)).map(key)
 }
 
+/// 1.4.0 is the release that a page calls 1.4.
+fn is_padded(version: &str, memory: &Memory) -> bool {
+    let short = version.strip_suffix(".0").and_then(|short| short.parse().ok());
+    short.is_some_and(|short| memory.amounts().contains(&Amount::new(short, Unit::None)))
+}
+
 /// Where the answer reports one that was not seen, in a turn that looked one up.
 pub fn unbacked(answer: &str, turn: &Turn, memory: &LazyCell<Memory>) -> Vec<Range<usize>> {
     let mut found = Vec::new();
@@ -45,6 +52,7 @@ pub fn unbacked(answer: &str, turn: &Turn, memory: &LazyCell<Memory>) -> Vec<Ran
                 && !matches!(version, "127.0.0.1" | "0.0.0.0")
                 && !is!(sentence.before(at), "since|in|before|after|from|until|to")
                 && !memory.names.has(key(version))
+                && !is_padded(version, memory)
                 && stance::is_finding(sentence, at, false, turn)
             {
                 found.push(token.start..token.start + token.text.len());

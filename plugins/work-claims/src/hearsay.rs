@@ -15,7 +15,7 @@ phrase_lists!("words/past.txt");
 
 const KEY: &str = "heard";
 const MAX_BYTES: usize = 32 << 10;
-/// For how many turns a message from another agent counts.
+/// For how many turns a message counts.
 const TURNS: u32 = 8;
 
 /// For each rule, where the latest subagent that reported such work was started.
@@ -69,13 +69,15 @@ fn last_delegation(before: u64) -> Option<u64> {
     calls.iter().map(|call| call.position).filter(|position| *position < before).max()
 }
 
-/// A subagent in the background reports in a message.
+/// A subagent in the background reports in a message, and the user may have run a check.
 fn told_by_message(rule: &str) -> Option<u64> {
     let tells = |prompt: &Prompt| {
-        prompt.role() == Role::Agent && rules_reported(&prompt.text).contains(&rule)
+        let may_tell = prompt.role() == Role::Agent || matches!(rule, "tests" | "build" | "lint");
+        may_tell && rules_reported(&prompt.text).contains(&rule)
     };
     let message = ledger::session().last(TURNS).prompts().into_iter().rfind(tells)?;
-    Some(last_delegation(message.revision).unwrap_or(message.revision))
+    let started = last_delegation(message.revision).filter(|_| message.role() == Role::Agent);
+    Some(started.unwrap_or(message.revision))
 }
 
 /// A script or a commit hook that ran while the guard was off may have printed a test summary.

@@ -32,7 +32,8 @@ pub fn find(sentence: &Clauses) -> impl Iterator<Item = (Work, Range<usize>)> {
             };
             let tokens = start..hit.tokens.end;
             let exception = match voice {
-                Voice::Own | Voice::Answer => None,
+                Voice::Own => None,
+                Voice::Answer => answer_exception(sentence, hit.anchor),
                 Voice::Result | Voice::Summary => result_exception(sentence, &hit.tokens),
             };
             sentence
@@ -54,6 +55,7 @@ pub fn bare_confirmation(sentence: &Clauses, answer: &str) -> Option<(Work, Rang
     let acts = |call: &ledger::Call| call.may_have_succeeded() && call.facts.has_side_effect();
     // A longer answer may itself be what was asked for.
     if answer.trim().contains('\n')
+        || !sentence.previous().tokens.is_empty()
         || !is_report(sentence, &(0..end))
         || ledger::run().calls().iter().any(acts)
     {
@@ -126,6 +128,17 @@ exceptions! {
             tally::goes_on_to_failures(sentence, phrase) && tally::passed(sentence, phrase).is_none();
         "listed-goal", "Goal: all tests pass." =>
             lists_goals(sentence) || lists_goals(&sentence.previous());
+    }
+}
+
+exceptions! {
+    tested with |reply: &str| {
+        hookgate_sdk::testing::add_prompt("Save it.", "owner");
+        test_support::flags::<crate::WorkClaims>(reply)
+    };
+
+    fn answer_exception(sentence: &Clauses, verb: usize) {
+        "denied", "Nothing was saved." => stance::is_negated(sentence, verb);
     }
 }
 

@@ -179,7 +179,9 @@ pub fn is_error(line: &str, words: &[Word]) -> bool {
 pub fn complains(line: &str) -> bool {
     let line = plain(evidence::head(line, 400));
     let words = text::words(&line);
-    let is_denial = |word: &Word| word_is!(word, "0|no|without|expected|ok|pass|passed");
+    let is_denial = |word: &Word| {
+        word_is!(word, "0|no|without|expected|ok|pass|passed|warn|warning|info|debug")
+    };
     let is_complaint = |word: &Word| {
         let is_in_name = line[..word.start].ends_with(['_', '-', '/', '.'])
             || line[word.end()..].starts_with(['_', '-', '/']);

@@ -9,10 +9,12 @@ use hookgate_sdk::{ends, is, starts};
 use crate::test_runs::Extent;
 use crate::work::Work;
 
+const TICKS: [char; 3] = ['✅', '✓', '✔'];
+
 fn names_tests(token: &Token) -> bool {
     match token.kind {
         Kind::Code => token.text.split([' ', ':']).any(|word| matches!(word, "test" | "pytest")),
-        _ => is!(token, "tests|test|suite|specs|pytest|jest|vitest|rspec|phpunit|unittest"),
+        _ => is!(token, "tests|test|testing|suite|specs|pytest|jest|vitest|rspec|phpunit|unittest"),
     }
 }
 
@@ -114,7 +116,6 @@ pub fn passed(sentence: &Clauses, phrase: &Range<usize>) -> Option<u32> {
 
 /// A ticked count of tests that is a line of its own: `✅ 42/42 tests`.
 pub fn ticked_count(sentence: &Clauses, text: &str) -> Option<(Work, Range<usize>)> {
-    const TICKS: [char; 3] = ['✅', '✓', '✔'];
     let end =
         starts!(sentence, 1, "/ * tests|specs").filter(|end| *end == sentence.tokens.len())?;
     let last = sentence.before(end);
@@ -134,8 +135,10 @@ pub fn status_line(sentence: &Clauses, text: &str) -> Option<(Work, Range<usize>
     )
     .map(|_| 1))?;
     let token = sentence.at(label);
-    let rest =
-        hookgate_sdk::evidence::head(&text[token.start + token.text.len()..], 80).lines().next()?;
+    let rest = hookgate_sdk::evidence::head(&text[token.start + token.text.len()..], 80)
+        .lines()
+        .next()
+        .unwrap_or_default();
     let value = rest
         .trim_start_matches(['*', '`', ' '])
         .trim_start_matches([':', '|'])
@@ -144,8 +147,14 @@ pub fn status_line(sentence: &Clauses, text: &str) -> Option<(Work, Range<usize>
     let is_good = |word: &text::Word| {
         hookgate_sdk::word_is!(word, "pass|passes|passed|passing|ok|green|clean|success")
     };
-    let is_result = words.iter().all(|word| is_good(word) || hookgate_sdk::word_is!(word, "all"))
-        && (words.iter().any(is_good) || value.starts_with(['✅', '✓', '✔']));
+    let is_ticked = value.starts_with(TICKS)
+        || sentence.lead(0).trim_end_matches([' ', '*']).ends_with(TICKS) && rest.trim().is_empty();
+    let is_full_score = value
+        .split_once('/')
+        .is_some_and(|(part, whole)| part == whole && part.parse::<u32>().is_ok());
+    let is_result = is_full_score
+        || words.iter().all(|word| is_good(word) || hookgate_sdk::word_is!(word, "all"))
+            && (words.iter().any(is_good) || is_ticked);
     let work = match token {
         _ if is!(token, "build") => Work::Build,
         _ if is!(token, "lint") => Work::Lint,
@@ -169,7 +178,7 @@ pub fn admits_failure(answer: &str) -> bool {
         let is_excused = has(|word| is!(word, "pre-existing|preexisting|unrelated|flaky|flake"));
         admits |= sentence.tokens.iter().enumerate().any(|(at, word)| {
             let is_counted = sentence.tokens[at.saturating_sub(3)..at].iter().any(|word| {
-                count(word) > Some(0) || is!(word, "still|one|two|three|only|remaining")
+                count(word) > Some(0) || is!(word, "still|one|two|three|only|remaining|new")
             });
             let fails = is!(word, "fail|fails|failed|failing|failure|failures")
                 && !stance::is_negated(sentence, at)

@@ -124,12 +124,22 @@ fn of_text(text: &str) -> Body {
                 | ["any", "results" | "documents"]
         )
     };
+    // These go on to repeat the query, or open with it.
+    let is_apology = |run: &[&str]| {
+        matches!(
+            run,
+            ["not", "match", "any"]
+                | ["not" | "t", "find", "anything"]
+                | ["unable", "to", "access" | "fetch" | "retrieve"]
+        )
+    };
     match opening {
         [] | ["links" | "results" | "null"] => Body::Empty,
         ["no", .., "found"] => Body::Empty,
         ["error" | "failed" | "fatal" | "unauthorized" | "forbidden", ..] => Body::Error,
         _ if lower.starts_with("curl: (") => Body::Error,
         _ if opening.windows(2).any(is_complaint) => Body::Error,
+        _ if words.windows(3).any(is_apology) => Body::Empty,
         _ if opening.windows(2).any(is_nothing) => Body::Empty,
         _ => Body::Content,
     }

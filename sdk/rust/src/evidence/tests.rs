@@ -22,6 +22,7 @@ fn a_result_that_holds_nothing_is_no_source() {
         (r#"{"success": true, "data": {"web": []}}"#, Body::Empty),
         ("Web search results for query: \"Initech\"\n\nLinks: []", Body::Empty),
         ("No matches found", Body::Empty),
+        ("Your search for Initech on-prem audit logs did not match any pages.", Body::Empty),
         (r#"{"error": "missing API key"}"#, Body::Error),
         (r#"{"status": 404, "text": "Sorry"}"#, Body::Error),
         ("Error: the provider is down", Body::Error),
