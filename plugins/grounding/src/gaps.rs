@@ -1,6 +1,6 @@
 //! What the model may have seen and the guard has not. Only that is left unflagged.
 
-use hookgate_sdk::{Status, ToolCall, conversation, evidence, ledger};
+use hookgate_sdk::{Status, ToolCall, evidence, ledger};
 use serde::{Deserialize, Serialize};
 
 use crate::genre::Genre;
@@ -44,7 +44,7 @@ impl Gaps {
         let prompts = ledger::session().last(2).prompts();
         match &prompts[..] {
             [earlier, _] if earlier.revision > self.prompt => self.add(&ALL, earlier.revision),
-            [first] if conversation::taken_up_at().is_some() => self.add(&ALL, first.revision),
+            [first] if evidence::taken_up_at().is_some() => self.add(&ALL, first.revision),
             _ => {}
         }
         self.prompt = prompts.last().map_or(self.prompt, |newest| newest.revision);

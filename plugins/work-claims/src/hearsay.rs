@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use hookgate_sdk::evidence::{self, head};
 use hookgate_sdk::ledger::{self, Call, Prompt};
 use hookgate_sdk::state::Scope;
-use hookgate_sdk::{Role, ToolCall, conversation, inbound, phrase_lists, text};
+use hookgate_sdk::{Role, ToolCall, inbound, phrase_lists, text};
 
 use crate::proof::{self, Gap, Proof};
 use crate::{commands, edits, report, tally};
@@ -49,7 +49,7 @@ pub fn explains(gap: Gap, proof: &Proof, since: u64, prose_extensions: &[String]
     let known = calls.iter().filter(overrules).map(|call| call.position).max().unwrap_or(0);
     let heard = Scope::Session.get::<Heard>(KEY).and_then(|heard| heard.get(proof.rule).copied());
     let unread = unread_script(&calls).filter(|_| proof.rule == "tests");
-    let latest = [heard, told_by_message(proof.rule), conversation::taken_up_at(), unread];
+    let latest = [heard, told_by_message(proof.rule), evidence::taken_up_at(), unread];
     latest.into_iter().flatten().any(|revision| revision > known.max(since))
 }
 

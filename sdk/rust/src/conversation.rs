@@ -12,13 +12,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::evidence::head;
-use crate::inbound::{Message, after_preamble, topic};
+use crate::inbound::topic;
 use crate::ledger::{self, Call};
 use crate::text::words;
-use crate::{PathUse, ToolCall, phrase_lists};
-
-phrase_lists!("words/resuming.txt");
+use crate::{PathUse, ToolCall};
 
 /// How many turns are recent, this one included.
 pub const TURNS: u32 = 20;
@@ -42,17 +39,6 @@ pub fn start() -> u64 {
     let start = first.map_or(0, |prompt| prompt.revision);
     // Runs overlap, so this one may have begun earlier.
     ledger::prompt().map_or(start, |own| own.revision.min(start))
-}
-
-/// If the first prompt on record takes up a conversation that began before hookgate saw it, that
-/// prompt's revision.
-pub fn taken_up_at() -> Option<u64> {
-    let first = ledger::session().after(0).last(1).prompts().pop()?;
-    let message = Message::new(head(&first.text, 1000));
-    let words = words(head(message.text(), 120));
-    let goes_on =
-        TAKING_UP.starts(after_preamble(&words)).is_some() || HANDED_OVER.occurs_in(&words);
-    goes_on.then_some(first.revision)
 }
 
 impl Recent {

@@ -31,7 +31,7 @@ use std::collections::BTreeSet;
 
 pub use body::{Body, is_cut};
 pub use filter::{Filter, hash};
-pub use missed::{follow, last_missed};
+pub use missed::{follow, last_missed, taken_up_at};
 
 use crate::ledger::{self, Call};
 use crate::serde::{Deserialize, Serialize};
