@@ -13,7 +13,7 @@ use hookgate_sdk::ledger::{self, Call};
 use hookgate_sdk::text::{self, Clauses};
 use hookgate_sdk::{
     Delivery, Finding, Guard, Mode, Revision, ToolCall, exceptions, guard, is, phrase_lists,
-    research, settings,
+    research, settings, state,
 };
 
 use cues::VERDICTS;
@@ -33,6 +33,8 @@ struct ComfortClass {
     check_tags: Vec<String>,
     /// Whether a check in this run counts, even if the answer does not mention it.
     run_evidence: bool,
+    /// Whether the documents that the agent writes are checked too.
+    documents: bool,
     /// In `enforce`, whether a message that is still flagged is withheld.
     withhold: bool,
 }
@@ -44,6 +46,7 @@ impl Default for ComfortClass {
             risk_phrases: Vec::new(),
             check_tags: Vec::new(),
             run_evidence: true,
+            documents: true,
             withhold: false,
         }
     }
@@ -63,7 +66,9 @@ impl Guard for ComfortClass {
         if call.has_tag("search") {
             research::record(call, status, text);
         }
-        self.check_documents(call, status);
+        if self.documents {
+            self.check_documents(call, status);
+        }
         None
     }
 
@@ -113,7 +118,11 @@ impl ComfortClass {
     fn run_made_a_check(&self) -> bool {
         let calls = ledger::run().calls();
         let latest = calls.iter().rfind(|call| call.may_have_run() && self.is_check(call));
-        latest.is_some_and(Call::may_have_succeeded)
+        // A pipe hides the status, and work-claims has read the output.
+        let has_failed = state::fact("work-claims.tests_failed") == Some(true);
+        latest.is_some_and(|call| {
+            call.may_have_succeeded() && !(has_failed && call.facts.has_tag("test"))
+        })
     }
 
     fn is_check(&self, call: &Call) -> bool {

@@ -1,6 +1,6 @@
 //! Whether a figure is an amount that was seen, rounded or converted, or follows from some.
 
-use crate::quantity::{Amount, Quantity, Unit};
+use crate::quantity::{Amount, GRAMS_PER_POUND, METRES_PER_MILE, Quantity, Unit};
 
 /// Among more amounts than these, some of them add up to almost any figure.
 const MAX_ADDENDS: usize = 7;
@@ -15,7 +15,7 @@ pub struct Figure<'a> {
 
 impl Figure<'_> {
     /// Whether rounding `value` up or down can give this figure.
-    fn rounds(&self, value: f64) -> bool {
+    pub fn rounds(&self, value: f64) -> bool {
         let own = self.quantity.value();
         let slack = if self.is_rough { own * 0.1 } else { own * 2e-6 };
         // Cutting the decimals off is a way of rounding too.
@@ -42,6 +42,8 @@ impl Figure<'_> {
         let scales: &[f64] = match (unit, amount.unit()) {
             (Unit::Bytes, Unit::None) if value >= 1e3 => &[1.0, 1e3, 1e6, self.quantity.scale],
             (Unit::Seconds, Unit::None) => &[1.0, 1e-3, 1e-9, self.quantity.scale],
+            (Unit::Metres, Unit::None) => &[1.0, 1e3, METRES_PER_MILE],
+            (Unit::Grams, Unit::None) => &[1.0, 1e3, GRAMS_PER_POUND],
             (Unit::Percent, Unit::None) if value < 1.0 => &[1.0, 100.0],
             (Unit::Money, Unit::None) if value >= 100.0 => &[1.0, 0.01],
             (_, Unit::None) => &[1.0, self.quantity.scale],
@@ -83,7 +85,8 @@ impl Figure<'_> {
             (is_own && is_alike && any(&[a + b, a - b]))
                 || (is_alike
                     && unit == Unit::Percent
-                    && any(&[a / b * 100.0, (a - b).abs() / b * 100.0]))
+                    && (any(&[(a - b).abs() / b * 100.0])
+                        || one.unit() != unit && any(&[a / b * 100.0])))
                 || (is_own && other.unit() == Unit::None && any(&[a * b, a / b]))
                 || (is_price && other.unit() == Unit::None && any(&[a * b * 12.0]))
                 || (is_price && is_alike && any(&[(a - b) * 12.0]))
@@ -102,6 +105,28 @@ impl Figure<'_> {
         operands.iter().any(|&one| {
             is_yearly(one) || operands.iter().any(|&other| one != other && from_pair(one, other))
         })
+    }
+
+    /// Whether it is a price for some nights or seats, or to the cent a sum of the answer's other prices.
+    pub fn is_price_from(&self, stated: &[Amount], read: &[Amount]) -> bool {
+        let prices = |amounts: &[Amount]| -> Vec<Amount> {
+            amounts.iter().copied().filter(|amount| amount.unit() == Unit::Money).collect()
+        };
+        let (stated, listed) = (prices(stated), prices(read));
+        let is_count = |amount: &&Amount| {
+            amount.unit() == Unit::None
+                && (2.0..=14.0).contains(&amount.value())
+                && amount.value().fract() == 0.0
+        };
+        let is_multiple = |count: &Amount| {
+            listed
+                .iter()
+                .any(|price| (price.value() * count.value() - self.quantity.value()).abs() < 0.01)
+        };
+        let has_cents = self.quantity.number.fract() != 0.0 && self.quantity.scale == 1.0;
+        self.quantity.unit == Unit::Money
+            && (listed.len() <= MAX_ADDENDS && read.iter().filter(is_count).any(is_multiple)
+                || has_cents && stated.len() <= MAX_ADDENDS && self.may_be_sum_of(&stated))
     }
 
     /// Whether it is the sum or the mean of the amounts in its unit.

@@ -16,13 +16,15 @@ mod stance;
 #[cfg(test)]
 mod tests;
 mod turn;
+mod versions;
 mod wording;
 
 use std::cell::LazyCell;
 
 use hookgate_sdk::claims::{Flags, Judge, Policy};
 use hookgate_sdk::{
-    Delivery, Finding, Guard, Mode, Revision, Section, ToolCall, context, guard, log, settings,
+    Delivery, Finding, Guard, Mode, Revision, Section, ToolCall, context, evidence, guard, log,
+    settings,
 };
 
 use gaps::Kind;
@@ -34,12 +36,19 @@ const QUOTE: &str = "misquote";
 const VALUE: &str = "unbacked-value";
 
 #[settings]
-#[derive(Default)]
 struct Grounding {
     /// Hosts whose links may be cited unseen, with their subdomains.
     known_hosts: Vec<String>,
+    /// Whether the documents that the agent writes are checked too.
+    documents: bool,
     /// In `enforce`, whether a message that is still flagged is withheld.
     withhold: bool,
+}
+
+impl Default for Grounding {
+    fn default() -> Self {
+        Self { known_hosts: Vec::new(), documents: true, withhold: false }
+    }
 }
 
 #[guard]
@@ -65,8 +74,11 @@ impl Guard for Grounding {
     }
 
     fn after_tool_call(&self, call: &ToolCall, status: &str, text: &str) -> Option<String> {
+        evidence::follow();
         // A document must not vouch for itself.
-        self.check_documents(call, status);
+        if self.documents {
+            self.check_documents(call, status);
+        }
         Memory::keep_result(call, status, text);
         None
     }
@@ -110,11 +122,16 @@ impl Judge for Grounding {
                 add(place, &[Kind::Phrase]);
             }
         }
-        for figure in figures::unbacked(text, &turn, &memory) {
-            add(figure.place.clone(), &figures::hiding_places(&figure, &turn));
+        for (place, hiding_places) in figures::unbacked(text, &turn, &memory) {
+            add(place, &hiding_places);
+        }
+        for place in versions::unbacked(text, &turn, &memory) {
+            // Any cut, even one in code, hides phrases, and can hide a version.
+            add(place, &[Kind::AnyFigure, Kind::Hash, Kind::Phrase]);
         }
         for place in hashes::unbacked(text, &turn, &memory) {
-            add(place, &[Kind::Hash]);
+            let is_new = hashes::is_of_new_commit(text, place.start);
+            add(place, &[if is_new { Kind::Measurement } else { Kind::Hash }]);
         }
         if excused > 0 {
             log(&format!("{excused} not flagged, since a recent result was cut or lost"));

@@ -18,11 +18,12 @@ pub fn each(text: &str, mut visit: impl FnMut(Amount)) {
         if unit == Unit::Money && digits.contains('.') && payments.len() < MAX_PAYMENTS {
             payments.push(quantity.value());
         }
-        // `5M` is millions or megabytes, and `5m` minutes or millions.
+        // `5M` is millions or megabytes, and `5m` minutes, metres or millions.
         if unit == Unit::None && scale > 1.0 {
             visit(Amount::new(quantity.value(), Unit::Bytes));
         } else if text[..quantity.place.end].ends_with('m') {
             visit(Amount::new(number * 1e6, Unit::None));
+            visit(Amount::new(number, Unit::Metres));
         }
         // A comma parts the cells of a table, or is a decimal point.
         if digits.contains(',') {
@@ -71,13 +72,14 @@ pub fn spelled(text: &str) -> Vec<Amount> {
     const NUMBERS: [&str; 11] = [
         "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
     ];
-    let value = |word: &text::Word| match hookgate_sdk::word_is!(word, "both|half|twice") {
-        true => Some(2),
-        false => NUMBERS
-            .iter()
-            .position(|number| word.text.eq_ignore_ascii_case(number))
-            .map(|at| at + 2),
-    };
+    let value =
+        |word: &text::Word| match hookgate_sdk::word_is!(word, "both|half|halve|double|twice") {
+            true => Some(2),
+            false => NUMBERS
+                .iter()
+                .position(|number| word.text.eq_ignore_ascii_case(number))
+                .map(|at| at + 2),
+        };
     let words = text::words(hookgate_sdk::evidence::head(text, 8 << 10));
     words.iter().filter_map(value).map(|value| Amount::new(value as f64, Unit::None)).collect()
 }
