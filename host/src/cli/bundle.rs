@@ -93,10 +93,10 @@ pub fn run(Command::Bundle(verb): Command, home: &Home) -> Result<ExitCode> {
     } else {
         say(&format!("Pinned in {}.", lock::path_of(&home.config).display()))?;
         put_in_force(home)?;
-        for (message, fix) in
-            home.config_is_managed().then(|| access_faults(home)).unwrap_or_default()
-        {
-            eprintln!("warning: {}; {fix}", text::printable(&message));
+        if home.config_is_managed() {
+            for (message, fix) in access_faults(home) {
+                eprintln!("warning: {}; {fix}", text::printable(&message));
+            }
         }
     }
     Ok(ExitCode::SUCCESS)
