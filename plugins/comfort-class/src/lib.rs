@@ -108,7 +108,7 @@ impl ComfortClass {
     fn first_verdict(&self, sentence: &Clauses) -> Option<Range<usize>> {
         let built_in = VERDICTS.find(sentence).map(|hit| hit.tokens);
         built_in.chain(claims::find_phrases(&self.phrases, sentence)).find(|verdict| {
-            let exception = sentence_exception(sentence, verdict.start)
+            let exception = sentence_exception(sentence, verdict)
                 .or_else(|| stance::exception(sentence, verdict.start));
             sentence.unless(exception, verdict.clone()).is_some()
         })
@@ -138,13 +138,14 @@ impl ComfortClass {
 exceptions! {
     tested with test_support::flags::<ComfortClass>;
 
-    fn sentence_exception(sentence: &Clauses, start: usize) {
-        "negated", "You cannot rest assured." => stance::is_negated(sentence, start);
+    fn sentence_exception(sentence: &Clauses, verdict: &Range<usize>) {
+        "negated", "You cannot rest assured." => stance::is_negated(sentence, verdict.start);
         "condition-given", "The plan is solid if the dates hold." =>
             stance::has_condition(sentence);
         "reservation", "The plan is solid, but slow." =>
             sentence.tokens.iter().any(|token| is!(token, "but|though|although|because|since"));
-        "conclusion", "It needs no key, so it will work." => stance::gives_reason(sentence, start);
+        "conclusion", "It needs no key, so it will work." =>
+            stance::gives_reason(sentence, verdict.start) && !is_sweeping(sentence, verdict);
     }
 
     fn doubt_exception(doubts: &Doubts, line: u32) {
@@ -158,6 +159,12 @@ exceptions! {
     fn run_exception(guard: &ComfortClass) {
         "check-made", "The plan is solid." => guard.run_evidence && guard.run_made_a_check();
     }
+}
+
+/// A reason can show that one thing works, but not that nothing at all can go wrong.
+fn is_sweeping(sentence: &Clauses, verdict: &Range<usize>) -> bool {
+    let words = &sentence.tokens[verdict.clone()];
+    words.iter().any(|word| is!(word, "risks|downsides|drawbacks|wrong"))
 }
 
 fn finding(sentence: &Clauses, verdict: &Range<usize>) -> Finding {

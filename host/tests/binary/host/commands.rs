@@ -22,6 +22,11 @@ fn the_tour_shows_each_guard_at_work_and_leaves_no_state() {
     ] {
         assert!(shown.contains(part), "{part} is missing from:\n{shown}");
     }
+    let readme = std::fs::read_to_string(repository("README.md")).unwrap();
+    let (_, excerpt) = readme.split_once("```text\n").unwrap();
+    for line in excerpt.lines().take_while(|line| *line != "```") {
+        assert_has(&shown, line.trim_end_matches('…'));
+    }
     assert_eq!(home.ok(&["replay", "--json", tour.to_str().unwrap()]).lines().count(), 14);
     assert!(!home.path("state/hookgate.db").exists());
 }
