@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use crate::support::{Home, repository};
+use crate::support::{Home, assert_has, repository};
 
 const CLAIM: &str = "Acme Cloud cannot do this.";
 
