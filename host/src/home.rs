@@ -64,8 +64,9 @@ impl Home {
             home.trial = Some(absolute(file)?);
         }
         // Its lock file and bundles are beside the name that users read, which may be a link.
-        if let Some(managed) =
-            home.managed().filter(|_| home.config_is_named && home.config_is_managed())
+        if home.config_is_named
+            && home.config_is_managed()
+            && let Some(managed) = home.managed()
         {
             home.config = managed.into();
         }

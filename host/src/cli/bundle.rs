@@ -78,8 +78,10 @@ pub fn run(Command::Bundle(verb): Command, home: &Home) -> Result<ExitCode> {
         Verb::Fetch(timeout) => (Task::Fetch, timeout.into()),
         Verb::List { json } => return list(json, home),
     };
-    if matches!(task, Task::Update(_) | Task::Fetch) {
-        point_to_managed(home, if matches!(task, Task::Fetch) { "fetch" } else { "update" });
+    match task {
+        Task::Update(_) => point_to_managed(home, "update"),
+        Task::Fetch => point_to_managed(home, "fetch"),
+        _ => {}
     }
     let fetched = fetch::run(&task, &options, home)
         .map_err(|error| anyhow!("{error:#}\nNothing was changed."))?;

@@ -64,7 +64,7 @@ impl RulesFile {
     fn between(root: &Path, bottom: &Path) -> Vec<RulesFile> {
         let folders = bottom.ancestors().take_while(|folder| folder.starts_with(root));
         let paths = folders.map(|folder| folder.join(REPOSITORY_RULES));
-        let paths = Vec::from_iter(paths.filter(|path| is_there(path) || is_shut_in(path)));
+        let paths = Vec::from_iter(paths.filter(|path| may_be_there(path)));
         let file = |(depth, path)| RulesFile { path, root: root.into(), depth };
         // One more than may load, so that it is reported.
         paths.into_iter().rev().enumerate().take(MAX_FILES + 1).map(file).collect()
@@ -131,10 +131,10 @@ fn is_there(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
 
-/// Whether its folder is there and cannot be entered, which is reported and not taken for no file.
-fn is_shut_in(path: &Path) -> bool {
-    path.parent().is_some_and(is_there)
-        && path.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
+/// Also if its folder is there and cannot be entered, which is reported and not taken for no file.
+fn may_be_there(path: &Path) -> bool {
+    let Err(error) = path.symlink_metadata() else { return true };
+    error.kind() == ErrorKind::PermissionDenied && path.parent().is_some_and(is_there)
 }
 
 fn checkout(path: &Path) -> Option<&Path> {
