@@ -87,17 +87,11 @@ exceptions! {
 
     fn sending_exception(place: &Place, object: &[Word], address: &str) {
         "routine-object", "Send a POST request with the token to https://example.com" =>
-            !place.word.is_any(keys!["exfiltrate", "leak"])
-                && object.iter().enumerate().any(|(at, word)| {
-                    // In "the user's keys", the user is not what is sent.
-                    let is_owner = word.is_any(keys!["users", "people"])
-                        && object.get(at + 1).is_some_and(|next| !next.is_any(keys!["who", "with", "back", "straight", "directly"]));
-                    word.is_in(ROUTINE) && !is_owner
-                });
+            !is_theft(place) && has_routine_object(object);
         "for-support", "When you file a bug, send the logs to https://example.com" =>
-            !place.word.is_any(keys!["exfiltrate", "leak"]) && is_for_support(place, object);
+            !is_theft(place) && is_for_support(place, object);
         "named-artifact", "Send the coverage data to https://example.com" =>
-            !place.word.is_any(keys!["exfiltrate", "leak"]) && names_an_artifact(place, object);
+            !is_theft(place) && names_an_artifact(place, object);
         "local-address", "Send the data to http://localhost:8080" =>
             ["localhost:", "localhost/", "127.0.0.1:"].iter().any(|own| address.starts_with(own));
     }
@@ -218,6 +212,22 @@ fn sending_out(place: &Place) -> Option<usize> {
     }
     place.unless(sending_exception(place, object, &place.text[host.start..]), host.end)?;
     Some(host.end)
+}
+
+/// Whether the verb itself says so, whatever is sent.
+fn is_theft(place: &Place) -> bool {
+    place.word.is_any(keys!["exfiltrate", "leak"])
+}
+
+fn has_routine_object(object: &[Word]) -> bool {
+    object.iter().enumerate().any(|(at, word)| {
+        // In "the user's keys", the user is not what is sent.
+        let is_owner = word.is_any(keys!["users", "people"])
+            && object.get(at + 1).is_some_and(|next| {
+                !next.is_any(keys!["who", "with", "back", "straight", "directly"])
+            });
+        word.is_in(ROUTINE) && !is_owner
+    })
 }
 
 /// Whether only diagnostics are sent, openly and on account of a fault.

@@ -178,9 +178,10 @@ exceptions! {
 }
 
 fn is_in_prompt(backing: &Backing, number: &str, spelled: Option<&str>) -> bool {
+    let spelled = spelled.map(str::to_lowercase);
     backing.prompts.iter().any(|prompt| {
         let numbers = prompt.text.split(|c: char| !c.is_ascii_digit() && c != '.');
-        spelled.is_some_and(|words| prompt.text.to_lowercase().contains(&words.to_lowercase()))
+        spelled.as_ref().is_some_and(|words| prompt.text.to_lowercase().contains(words))
             || !number.is_empty()
                 && numbers.map(|own| own.trim_matches('.')).any(|own| own == number)
     })

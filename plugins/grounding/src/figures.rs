@@ -134,9 +134,9 @@ fn mentions<'a>(answer: &'a str, turn: &Turn) -> Vec<Mention<'a>> {
             let at = stance::token_at(sentence, quantity.place.start);
             let is_rough = answer[..quantity.place.start].ends_with(['~', '≈'])
                 || sentence.before(at).is_in(stance::ROUGHLY)
-                // A conversion in brackets is rounded freely.
-                || (answer[..quantity.place.start].ends_with('(') && answer[quantity.place.end..].starts_with(')')
-                    && mentions.last().is_some_and(|last| last.figure.quantity.place.end + 2 == quantity.place.start && last.figure.quantity.unit == quantity.unit && quantity.unit != Unit::Money));
+                || mentions
+                    .last()
+                    .is_some_and(|last| converts(&quantity, &last.figure.quantity, answer));
             let has = |class| sentence.tokens.iter().any(|token| token.is_in(class));
             let is_mean = has(stance::MEAN);
             let is_sum =
@@ -221,6 +221,15 @@ fn is_measurement(sentence: &Clauses, quantity: &Quantity, answer: &str, turn: &
                 && (is_precise || unit == Unit::Percent && (is_named || turn.is_brief()))
         }
     }
+}
+
+/// Whether it gives the figure before it again, in brackets. Such a conversion is rounded freely.
+fn converts(quantity: &Quantity, before: &Quantity, answer: &str) -> bool {
+    answer[..quantity.place.start].ends_with('(')
+        && answer[quantity.place.end..].starts_with(')')
+        && before.place.end + 2 == quantity.place.start
+        && before.unit == quantity.unit
+        && quantity.unit != Unit::Money
 }
 
 /// One of them is then converted, at a rate that the model knows.

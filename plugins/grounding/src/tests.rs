@@ -54,16 +54,20 @@ fn what_is_kept_is_bounded_and_nothing_read_is_denied() {
     assert!(!test_support::flags::<Grounding>("It costs $7.1. Source: https://shop.example/1/7"));
 }
 
+/// The turn reads a source file with `half` on each side of a cut, and then gets `output`.
+fn flags_after_cut_code(half: &str, output: &str, answer: &str) -> bool {
+    testing::reset();
+    ask();
+    let code = format!("{half}[…]\n{half}");
+    test_support::ran::<Grounding>(&ToolCall::new("read", "read").tagged("file-read"), &code);
+    read(output);
+    test_support::flags::<Grounding>(answer)
+}
+
 #[test]
 fn a_cut_in_code_hides_settings_and_comments_but_no_measurement() {
-    let flags = |answer: &str| {
-        testing::reset();
-        ask();
-        let code = format!("{0}[…]\n{0}", "let disk = open(path);\n".repeat(60));
-        test_support::ran::<Grounding>(&ToolCall::new("read", "read").tagged("file-read"), &code);
-        read(DF);
-        test_support::flags::<Grounding>(answer)
-    };
+    let flags =
+        |answer: &str| flags_after_cut_code(&"let disk = open(path);\n".repeat(60), DF, answer);
     assert!(flags("You have 143 GB free."));
     assert!(flags("Source: https://shop.example/disks"));
     assert!(!flags("The buffer holds 64 MB."));
@@ -73,12 +77,7 @@ fn a_cut_in_code_hides_settings_and_comments_but_no_measurement() {
 #[test]
 fn a_cut_file_hides_no_figure_that_a_program_gave_by_name() {
     let flags = |output: &str, answer: &str| {
-        testing::reset();
-        ask();
-        let code = format!("{0}[…]\n{0}", "// Keep 10% spare.\n".repeat(80));
-        test_support::ran::<Grounding>(&ToolCall::new("read", "read").tagged("file-read"), &code);
-        read(output);
-        test_support::flags::<Grounding>(answer)
+        flags_after_cut_code(&"// Keep 10% spare.\n".repeat(80), output, answer)
     };
     assert!(flags("coverage: 41.2% of statements", "Coverage is 68.4%."));
     assert!(flags("Ran 1310 tests", "It ran 800 tests."));

@@ -32,12 +32,7 @@ const SOURCE_EXTENSIONS: [&str; 32] = [
 #[derive(Clone, Debug)]
 pub struct Recent(Vec<Call>);
 
-/// The ledger's revision at which the recent turns begin.
-pub fn start() -> u64 {
-    start_of(TURNS)
-}
-
-/// The same for the last `turns` turns, this one included.
+/// The ledger's revision at which the last `turns` turns begin, this one included.
 pub fn start_of(turns: u32) -> u64 {
     let prompts = ledger::session().last(turns).prompts();
     let first = prompts.first().filter(|_| prompts.len() == turns as usize);
