@@ -1,12 +1,19 @@
 //! Where hookgate keeps its files. Never the working directory, where a cloned repository could
 //! switch guards off.
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf, absolute};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
+
+/// The administrator's config. Nothing that a user can set moves it.
+pub(crate) const MANAGED: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/hookgate/managed.toml"
+} else {
+    "/etc/hookgate/managed.toml"
+};
 
 /// The locations of the config, the state and the cache.
 #[derive(Clone, Debug)]
@@ -19,6 +26,10 @@ pub struct Home {
     pub cache: PathBuf,
     /// Whether the user named the config file, which must then exist.
     pub(crate) config_is_named: bool,
+    /// A managed config to try, which counts only on a machine that has none.
+    pub(crate) trial: Option<PathBuf>,
+    /// Whether it counts on a machine that has one, too.
+    pub(crate) prefers_trial: bool,
 }
 
 fn variable(name: &str) -> Option<PathBuf> {
@@ -38,6 +49,8 @@ impl Home {
                     state: user.state_dir().unwrap_or(user.data_dir()).join("hookgate"),
                     cache: user.cache_dir().join("hookgate"),
                     config_is_named: false,
+                    trial: None,
+                    prefers_trial: false,
                 }
             }
         };
@@ -47,7 +60,23 @@ impl Home {
         if let Some(folder) = variable("HOOKGATE_CACHE") {
             home.cache = absolute(folder)?;
         }
+        if let Some(file) = variable("HOOKGATE_MANAGED").filter(|_| home.managed().is_none()) {
+            home.trial = Some(absolute(file)?);
+        }
+        // Its lock file and bundles are beside the name that users read, which may be a link.
+        if home.config_is_named
+            && home.config_is_managed()
+            && let Some(managed) = home.managed()
+        {
+            home.config = managed.into();
+        }
         Ok(home)
+    }
+
+    /// For a command that guards nothing: `$HOOKGATE_MANAGED` counts on any machine.
+    pub(crate) fn for_rehearsal(&self) -> Result<Home> {
+        let trial = variable("HOOKGATE_MANAGED").map(absolute).transpose()?;
+        Ok(Home { prefers_trial: trial.is_some(), trial, ..self.clone() })
     }
 
     /// Everything in one folder.
@@ -58,6 +87,8 @@ impl Home {
             state: folder.join("state"),
             cache: folder.join("cache"),
             config_is_named: false,
+            trial: None,
+            prefers_trial: false,
         }
     }
 
@@ -70,6 +101,24 @@ impl Home {
     /// The config file.
     pub fn config(&self) -> &Path {
         &self.config
+    }
+
+    /// The managed config, if there is one. One that cannot be read counts, so that it is reported.
+    pub(crate) fn managed(&self) -> Option<&Path> {
+        let is_missing = Path::new(MANAGED).symlink_metadata().is_err_and(|error| {
+            matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+        });
+        if is_missing || self.prefers_trial {
+            self.trial.as_deref()
+        } else {
+            Some(Path::new(MANAGED))
+        }
+    }
+
+    /// Whether the config that the user named is the managed one, which need not exist yet.
+    pub(crate) fn config_is_managed(&self) -> bool {
+        let real = |path: &Path| path.canonicalize().unwrap_or(path.into());
+        real(&self.config) == real(self.managed().unwrap_or(MANAGED.as_ref()))
     }
 
     /// Whether to read a config file, and not use the defaults. A dangling symlink counts, so that
@@ -98,6 +147,16 @@ pub(crate) fn open_private(path: &Path) -> Result<fs::File> {
         create_private_folder(path.parent().unwrap_or(path))?;
         options.open(path).with_context(|| format!("cannot open {}", path.display()))
     })
+}
+
+/// Locks a private file until the handle is dropped. None if another process holds it.
+pub(crate) fn try_lock(path: &Path) -> Result<Option<fs::File>> {
+    let file = open_private(path)?;
+    match file.try_lock() {
+        Ok(()) => Ok(Some(file)),
+        Err(fs::TryLockError::WouldBlock) => Ok(None),
+        Err(error) => Err(error).with_context(|| format!("cannot lock {}", path.display())),
+    }
 }
 
 /// Replaces a file in one step, so that no reader sees half of it.

@@ -25,6 +25,7 @@
 #[macro_use]
 mod stderr;
 
+mod actor;
 mod agents;
 mod audit;
 mod author;
@@ -35,8 +36,11 @@ mod commands;
 mod config;
 mod contract;
 mod decision;
+mod detached;
 mod doctor;
 mod event;
+mod export;
+mod fetch;
 mod generation;
 mod home;
 mod hook;

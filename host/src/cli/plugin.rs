@@ -11,7 +11,9 @@ use crate::author::language::Language;
 use crate::author::loaded::{LoadedGuard, Reuse};
 use crate::author::project::{CASES, COMPONENT, Project};
 use crate::author::{bundle, scaffold, write_atomically};
+use crate::cases::{self, CaseResult};
 use crate::config::Config;
+use crate::doctor::Layers;
 use crate::event::Hook;
 use crate::generation::archive::Archive;
 use crate::home::Home;
@@ -31,6 +33,12 @@ pub enum Command {
     Plugin(Verb),
 }
 
+impl Command {
+    pub fn gives_verdict(&self) -> bool {
+        matches!(self, Command::Plugin(Verb::Build { .. } | Verb::Test { .. }))
+    }
+}
+
 #[derive(clap::Subcommand)]
 pub enum Verb {
     /// Start a guard's project in a new folder
@@ -40,20 +48,23 @@ pub enum Verb {
         #[arg(long, value_enum, default_value = "rust")]
         lang: Language,
     },
-    /// Compile a project to a component, with its cases inside
+    /// Compile a project to a component, with its cases inside; exit 1 if one fails
     Build {
         #[arg(default_value = ".")]
         folder: PathBuf,
         /// Where to write it [default: guard.wasm in the project]
         #[arg(long, short, value_name = "FILE")]
         output: Option<PathBuf>,
+        /// Write it and exit 0 even if a case fails
+        #[arg(long)]
+        allow_failing_cases: bool,
     },
     /// Run a guard's cases in the sandbox; exit 1 if one fails
     Test {
         /// A project's or a bundle's folder, a .wasm file, or a guard's or a bundle's name
         #[arg(default_value = ".")]
         guard: PathBuf,
-        /// Run these cases in place of the guard's own
+        /// Run these cases in place of the guard's own, with its configured settings
         #[arg(long, value_name = "FILE")]
         cases: Option<PathBuf>,
     },
@@ -76,8 +87,8 @@ pub enum Verb {
     Bundle {
         /// The bundle's folder
         folder: PathBuf,
-        /// As for `test`, in the order that they run. A name brings its configured mode and settings
-        #[arg(required = true)]
+        /// As for `test`, in the order that they run. A name brings its configured mode and settings.
+        /// With none, the bundle's files are checked and pinned as they are
         guards: Vec<PathBuf>,
         #[command(flatten)]
         options: bundle::Options,
@@ -87,7 +98,9 @@ pub enum Verb {
 pub fn run(Command::Plugin(verb): Command, home: &Home) -> Result<ExitCode> {
     match verb {
         Verb::New { name, lang } => new(&name, lang)?,
-        Verb::Build { folder, output } => build(&folder, output, home)?,
+        Verb::Build { folder, output, allow_failing_cases } => {
+            return build(&folder, output, allow_failing_cases, home);
+        }
         Verb::Test { guard, cases } => return test(&guard, cases, home),
         Verb::List { json } => list(json, home)?,
         Verb::Inspect { guard, json } => inspect(&guard, json, home)?,
@@ -107,33 +120,51 @@ fn new(folder: &Path, language: Language) -> Result<()> {
     Ok(())
 }
 
-fn build(folder: &Path, output: Option<PathBuf>, home: &Home) -> Result<()> {
+fn build(
+    folder: &Path,
+    output: Option<PathBuf>,
+    allow_failing: bool,
+    home: &Home,
+) -> Result<ExitCode> {
     let project = Project::open(folder)?;
     let output = std::path::absolute(output.unwrap_or(project.folder.join(COMPONENT)))?;
     let sandbox = Sandbox::new(&home.cache)?;
     // Loading it also fills the cache, so a running hookgate can swap it in at once.
     let guard = LoadedGuard::new(project.compile()?, "the built component".into(), &sandbox)?;
     let results = guard.run_cases(&sandbox)?;
+    let failed = Vec::from_iter(results.iter().filter(|case| !case.failures.is_empty()));
+    let failures = format!("it fails {} of its cases", failed.len());
+    // A running hookgate may be serving the file.
+    if !failed.is_empty() && !allow_failing {
+        failed.into_iter().try_for_each(show_case)?;
+        say!("{} was not written, because {failures}.", output.display());
+        return Ok(ExitCode::FAILURE);
+    }
     write_atomically(&output, &guard.bytes)?;
 
     let name = &guard.name;
     let size = guard.bytes.len().div_ceil(1024);
     say!("Built {name} ({size} KB; {}). The config loads it with:\n", hooks(&guard.compiled.hooks));
     say!("    [plugins.{name}]\n    path = {}", toml_path(&output));
-    let failed = results.iter().filter(|case| !case.failures.is_empty()).count();
-    if failed > 0 {
-        eprintln!(
-            "\nwarning: it fails {failed} of its cases, so it will not serve; \
-             see `hookgate plugin test`"
-        );
+    if !failed.is_empty() {
+        eprintln!("\nwarning: {failures}, so it will not serve; see `hookgate plugin test`");
     } else if results.is_empty() {
         eprintln!("\nwarning: it has no cases; those in {CASES} keep a broken build from serving");
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn show_case(case: &CaseResult) -> Result<()> {
+    say!("  {:4}  {}", if case.failures.is_empty() { "ok" } else { "FAIL" }, case.name);
+    for line in case.failures.iter().flat_map(|failure| failure.lines()) {
+        say!("          {line}");
     }
     Ok(())
 }
 
 fn test(target: &Path, cases: Option<PathBuf>, home: &Home) -> Result<ExitCode> {
-    let cases = cases.map(|path| text::read(&path).map(|text| (path, text))).transpose()?;
+    let cases =
+        cases.map(|path| cases::read_as_configured(&path).map(|text| (path, text))).transpose()?;
     let sandbox = Sandbox::new(&home.cache)?;
     let guards = LoadedGuard::find(target, Reuse::Source, home, &sandbox)?;
     ensure!(
@@ -157,16 +188,8 @@ fn test(target: &Path, cases: Option<PathBuf>, home: &Home) -> Result<ExitCode> 
             if results.is_empty() { ": no cases" } else { "" }
         );
         for case in results {
-            if case.failures.is_empty() {
-                passed += 1;
-                say!("  ok    {}", case.name);
-            } else {
-                failed += 1;
-                say!("  FAIL  {}", case.name);
-            }
-            for line in case.failures.iter().flat_map(|failure| failure.lines()) {
-                say!("          {line}");
-            }
+            show_case(&case)?;
+            *(if case.failures.is_empty() { &mut passed } else { &mut failed }) += 1;
         }
     }
     ensure!(passed + failed > 0, "there are no cases to run: write {CASES}, or give --cases FILE");
@@ -177,48 +200,40 @@ fn test(target: &Path, cases: Option<PathBuf>, home: &Home) -> Result<ExitCode> 
 fn list(as_json: bool, home: &Home) -> Result<()> {
     let config = Config::of(home)?;
     let generation = Runtime::scratch(config.clone())?.generation();
-    if let Some(until) = home.paused_until() {
-        eprintln!("warning: all guards are paused until {until}; `hookgate resume` ends that");
+    if let Some(pause) = home.pause_in_force() {
+        let cap = generation.pause_cap();
+        let until = pause.in_words(cap);
+        let all = if pause.is_for_all(cap) { "all " } else { "" };
+        eprintln!("warning: {all}guards are paused {until}; `hookgate resume` ends that");
     }
     let is_dropped = config.is_empty_file() || !home.config.exists();
     let cause = Archive::of(home).current().and_then(|record| {
         if record.is_rolled_back {
-            Some("after a rollback")
+            Some("after a rollback".into())
+        } else if let Some(notice) = record.trials.notice() {
+            Some(format!("{} Since then", text::printable(&notice)))
         } else {
-            (record.has_config && is_dropped).then_some("since the config is empty or gone")
+            (record.has_config && is_dropped).then(|| "since the config is empty or gone".into())
         }
     });
     if let Some(cause) = cause {
         eprintln!("warning: {cause}, other guards are in force; `hookgate reload` applies these");
     }
+    let layers = Layers::of(&generation);
+    let overruled = layers.managed.iter().flat_map(|managed| &managed.overruled);
+    for warning in overruled.chain(layers.repository.iter().filter_map(|it| it.error.as_ref())) {
+        eprintln!("warning: {}", text::printable(warning));
+    }
     if as_json {
-        let rows = generation.guards.iter().map(|guard| {
-            json!({
-                "name": guard.name,
-                "version": guard.description.version,
-                "summary": guard.description.summary,
-                "bundle": guard.bundle,
-                "path": guard.path,
-                "mode": guard.mode(),
-                "hooks": guard.hooks,
-                "sha256": guard.sha256,
-            })
+        let rows = layers.guards.iter().map(|guard| {
+            let mut row = json!(guard);
+            row["policy_hash"] = generation.policy_hash().into();
+            row
         });
         writeln!(stdout(), "{}", text::printable_json(&rows.collect::<Value>().to_string()))?;
         return Ok(());
     }
-    let mut rows = vec![["GUARD", "BUNDLE", "MODE", "SUMMARY"].map(String::from)];
-    for guard in &generation.guards {
-        let varies = if guard.policy.overrides.is_empty() { "" } else { " (with overrides)" };
-        let bundle = guard.bundle.clone().unwrap_or("-".into());
-        let summary = text::one_line(&guard.description.summary, 200);
-        rows.push([guard.name.clone(), bundle, format!("{}{varies}", guard.mode()), summary]);
-    }
-    let [names, bundles, modes] =
-        [0, 1, 2].map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
-    for [name, bundle, mode, summary] in rows {
-        say!("{name:names$}  {bundle:bundles$}  {mode:modes$}  {summary}");
-    }
+    say!("{}\n\n{}", layers.table(true).join("\n"), layers.files().join("\n"));
     Ok(())
 }
 
@@ -289,7 +304,8 @@ fn pack(folder: &Path, targets: &[PathBuf], options: &bundle::Options, home: &Ho
             eprintln!("warning: {}: a bundle carries no disabled_rules or overrides", guard.name);
         }
     }
-    let bundle = bundle::pack(folder, guards, options, &sandbox)?;
+    let bundle =
+        bundle::pack(folder, guards, &bundle::tools(targets, options, home)?, options, &sandbox)?;
     let names: Vec<&str> = bundle.plugins.iter().map(|entry| &*entry.name).collect();
     say!("Packed {} ({}). Add it to `bundles` in the config:\n", bundle.name, names.join(", "));
     say!("    {}", toml_path(&folder.canonicalize()?));

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use super::bundle::BundleSource;
+use super::grants::Grants;
 use crate::contract::OnError;
 use crate::decision::Mode;
 use crate::event::Event;
@@ -14,12 +16,19 @@ use hookgate_tools::ToolEntry;
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ConfigFile {
-    pub bundles: Vec<Spanned<String>>,
+    pub bundles: Vec<Spanned<BundleSource>>,
+    /// Whether a new guard that keeps failing is rolled back.
+    pub auto_rollback: bool,
+    /// Whether a repository's own rules apply.
+    pub repository_rules: bool,
     pub plugins: BTreeMap<Spanned<String>, PluginEntry>,
     pub tools: BTreeMap<String, ToolEntry>,
     pub limits: Limits,
     pub log: LogSettings,
     pub store: StoreSettings,
+    /// Only the managed config's counts.
+    pub users: Grants,
+    pub export: Option<super::ExportSettings>,
 }
 
 impl Default for ConfigFile {
@@ -27,11 +36,15 @@ impl Default for ConfigFile {
         let bundles = ["safety", "accidents", "discipline", "claims", "practitioner"];
         ConfigFile {
             bundles: bundles.map(|name| Spanned::new(0..0, name.into())).into(),
+            auto_rollback: true,
+            repository_rules: true,
             plugins: BTreeMap::new(),
             tools: BTreeMap::new(),
             limits: Limits::default(),
             log: LogSettings::default(),
             store: StoreSettings::default(),
+            users: Grants::default(),
+            export: None,
         }
     }
 }
@@ -49,6 +62,22 @@ pub struct PluginEntry {
     pub deadline_ms: Option<u32>,
     pub memory_mb: Option<u32>,
     pub settings: toml::Table,
+}
+
+impl PluginEntry {
+    /// The keys that the table has, besides its settings.
+    pub fn keys(&self) -> impl Iterator<Item = &'static str> {
+        let keys = [
+            ("path", self.path.is_some()),
+            ("mode", self.mode.is_some()),
+            ("overrides", !self.overrides.is_empty()),
+            ("on_error", self.on_error.is_some()),
+            ("disabled_rules", !self.disabled_rules.is_empty()),
+            ("deadline_ms", self.deadline_ms.is_some()),
+            ("memory_mb", self.memory_mb.is_some()),
+        ];
+        keys.into_iter().filter_map(|(key, is_set)| is_set.then_some(key))
+    }
 }
 
 /// Another mode, for the events that match every key given.
@@ -139,4 +168,7 @@ pub struct StoreSettings {
     pub url: Option<String>,
     /// A SQLite file, in place of the one in the state folder.
     pub path: Option<PathBuf>,
+    /// Whom this machine acts for, in place of its login. Machines with one name are one user.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user: Option<String>,
 }

@@ -19,6 +19,7 @@ use self::conversation::Conversation;
 use crate::agents::adapter::{self, DEADLINE_SECONDS, HookAdapter, Input, Payload, Reply, Stage};
 use crate::agents::{self, AgentSpec};
 use crate::commands::CommandTable;
+use crate::config::Config;
 use crate::home::Home;
 use crate::runtime::Runtime;
 use crate::sync::Unpoisoned;
@@ -39,10 +40,18 @@ impl HookAgent {
 /// Answers the call on standard input.
 pub fn run(agent: HookAgent, home: &Home, deadline: Duration) -> ExitCode {
     crate::store::fit_waits_to(deadline);
-    respond(agent, deadline, |payload| match Runtime::one_shot(home) {
-        Ok(runtime) => Ok(Conversation::open(agent, home, &runtime, payload).answer()),
+    let mut exports = false;
+    let code = respond(agent, deadline, |payload| match Runtime::one_shot(home) {
+        Ok(runtime) => {
+            exports = runtime.generation().export.is_some();
+            Ok(Conversation::open(agent, home, &runtime, payload).answer())
+        }
         Err(error) => Ok(without_guards(agent, Some(home), payload, &format!("{error:#}"))),
-    })
+    });
+    if exports {
+        let _ = catch_unwind(|| crate::export::background::start_process(home));
+    }
+    code
 }
 
 /// Answers a `hook` invocation that could not start, as when its arguments do not parse.
@@ -64,7 +73,8 @@ pub fn usage_failure(message: &str) -> ExitCode {
 /// The reply when no guard can be loaded. Local reads pass, so that the agent can help with
 /// repairs.
 fn without_guards(agent: HookAgent, home: Option<&Home>, payload: &Payload, cause: &str) -> Reply {
-    if let Some(until) = home.and_then(Home::paused_until) {
+    let paused = |home: &Home| home.pause_in_force()?.for_all_until(Config::pause_cap(home));
+    if let Some(until) = home.and_then(paused) {
         return Reply::paused(payload.stage(), until);
     }
     let environment = agents::environment(&[], &CommandTable::default());

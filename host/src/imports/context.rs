@@ -38,6 +38,10 @@ pub struct GuardContext {
     pub name: String,
     pub state_key: String,
     pub mode: Mode,
+    pub is_managed: bool,
+    /// Whether the user's ignores and exemptions do not apply to it.
+    pub is_locked: bool,
+    pub is_built_in: bool,
 }
 
 impl EventContext {

@@ -67,6 +67,11 @@ impl HostImports {
         if index != self.guard && guards[index].mode < Mode::Annotate {
             return None;
         }
+        // A guard of the user's own could publish anything under a name that a managed one trusts.
+        if guards[self.guard].is_managed && !guards[index].is_managed && !guards[index].is_built_in
+        {
+            return None;
+        }
         SCOPES.into_iter().find_map(|scope| {
             let value = self.values(scope, index)?.get(key)?;
             value.is_fact.then(|| value.json.clone())

@@ -5,7 +5,7 @@ use super::unattended;
 use crate::event::{Approval, Event, Role};
 use crate::imports::EventContext;
 use crate::ledger::Call;
-use crate::outcome::{Outcome, Verdict};
+use crate::outcome::{Outcome, Placement, Section, Verdict};
 use crate::store::approvals::{ApprovalCode, LIFETIME_MS};
 use crate::store::{Session, clock};
 use crate::text;
@@ -13,15 +13,16 @@ use crate::text;
 /// Leaves out characters that look alike, such as `0` and `O`.
 const CODE_LETTERS: &[u8] = b"ABCDEFGHJKMNPQRSTUVWXYZ23456789";
 const MAX_WAITING: usize = 32;
+/// Starts the scope of a code that was issued in another sender's run.
+const OTHER_SENDER: &str = "other:";
 
 /// The prompt after an approval. It does not quote the call, because guards trust the values in a
 /// prompt.
 pub const RESUME: &str =
     "The owner approved the call that was stopped. Make exactly the same call again.";
 
-/// Resolves an `ask` that the agent cannot put to the owner: the call is granted, or else denied
-/// with what would allow it. Any other outcome stays as it is. Also returns the owner's approval,
-/// if they have given it by the call's code.
+/// Resolves an `ask`. The call passes if the owner has approved its code, and then that approval is
+/// returned too. Otherwise, if the agent cannot ask, it is denied with what would allow it.
 pub fn resolve(
     context: &EventContext,
     session: &mut Session,
@@ -30,16 +31,21 @@ pub fn resolve(
     judged: Outcome,
 ) -> (Outcome, Option<Approval>) {
     let event = &context.event;
-    if judged.verdict != Verdict::Ask || context.capabilities().can_ask(event) {
+    if judged.verdict != Verdict::Ask {
         return (judged, None);
     }
-    let reason = judged.reason.unwrap_or_default();
     let codes = codes(session, event.millis());
     let known = codes.iter().find(|code| code.fingerprint == code_scope(event, call));
-    if let Some(granted) = known.filter(|code| code.is_granted) {
+    let can_ask = context.capabilities().can_ask(event);
+    let applies = |code: &&ApprovalCode| code.is_granted && (!can_ask || has_seen_all(code, chain));
+    if let Some(granted) = known.filter(applies) {
         session.remove_approval_code(granted.code.clone());
         return (Outcome::default(), Some(Approval::Session));
     }
+    if can_ask {
+        return (judged, None);
+    }
+    let reason = judged.reason.unwrap_or_default();
     let advice = if !event.is_attended() {
         for (guard, objection) in chain.enforced_objections() {
             unattended::note(event, session, &objection.to_finding(guard), &call.facts.tool);
@@ -62,6 +68,12 @@ pub fn resolve(
     (Outcome { verdict: Verdict::Deny, reason, ..Outcome::default() }, None)
 }
 
+/// Whether every rule that objects now was in the question that the owner answered.
+fn has_seen_all(code: &ApprovalCode, chain: &ChainResult) -> bool {
+    let mut objections = chain.enforced_objections();
+    objections.all(|(guard, one)| code.reason.contains(&format!(" {guard} ({}): ", one.rule)))
+}
+
 /// The session's codes that are good for an event of this time, oldest first.
 pub fn codes(session: &mut Session, time: i64) -> Vec<ApprovalCode> {
     let now = corrected(session, time);
@@ -82,7 +94,7 @@ fn corrected(session: &Session, time: i64) -> i64 {
 /// The calls that a code applies to. One that the owner approved in their own run does not apply in
 /// another sender's.
 fn code_scope(event: &Event, call: &Call) -> String {
-    let whose = if event.role() == Role::Other { "other:" } else { "" };
+    let whose = if event.role() == Role::Other { OTHER_SENDER } else { "" };
     format!("{whose}{}", call.fingerprint)
 }
 
@@ -129,8 +141,53 @@ pub fn approve(session: &mut Session, now: i64, typed: &str) -> Result<String, S
     let code = waiting(session, now, typed)?;
     let call = format!("{} {}", code.tool, text::one_line(&code.summary, 200));
     let time = corrected(session, now);
+    session.record.approved.insert(code.code.clone(), String::new());
     session.save_approval_code(ApprovalCode { is_granted: true, time, ..code });
     Ok(format!("Approved for this session: {call}"))
+}
+
+/// Tells the model, once, of each approved call that it has yet to repeat. Not every approval
+/// starts a turn with [`RESUME`]: the review page cannot.
+pub fn announce(event: &Event, session: &mut Session) -> Option<Section> {
+    if session.record.approved.is_empty() || !event.is_attended() {
+        return None;
+    }
+    let codes = codes(session, event.millis());
+    let mut lines = Vec::new();
+    session.record.approved.retain(|code, feedback| {
+        let Some(call) = codes.iter().find(|call| call.code == *code && call.is_granted) else {
+            return false;
+        };
+        let is_own = event.session.as_ref() == Some(&call.session);
+        let applies = call.fingerprint.starts_with(OTHER_SENDER) == (event.role() == Role::Other);
+        if !applies || !(is_own || event.parent_session.is_none()) {
+            return true;
+        }
+        let tool = &call.tool;
+        lines.push(if is_own {
+            format!(
+                "The owner approved your {tool} call that was stopped with the code {code}. \
+                 Make exactly the same call again."
+            )
+        } else if call.summary.ends_with('…') {
+            // What is left of the arguments would make another call.
+            format!(
+                "The owner approved a subagent's {tool} call that was stopped with the code \
+                 {code}. Have that subagent make exactly the same call again."
+            )
+        } else {
+            format!(
+                "The owner approved a subagent's {tool} call that was stopped with the code \
+                 {code}. Make exactly the same call again. Its arguments were: {}",
+                call.summary
+            )
+        });
+        lines.extend((!feedback.is_empty()).then(|| format!("The owner adds: {feedback}")));
+        false
+    });
+    let text = text::printable(&lines.join("\n")).into_owned();
+    let section = Section { id: "approved_calls".into(), text, placement: Placement::Turn };
+    (!lines.is_empty()).then_some(section)
 }
 
 /// `/hookgate reject CODE [FEEDBACK]`. Returns the reply.

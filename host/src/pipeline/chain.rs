@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
 use serde_json::Value;
 
 use super::host::Host;
+use super::model_notes;
 use super::modes::{self, Applied};
-use super::{difference, model_notes};
-use crate::config::OnError;
+use super::response::{accept, fail, skip};
+use crate::config::Layer;
 use crate::contract::{Objection, Request, Response};
 use crate::decision::{Action, Mode, Step};
 use crate::event::{Hook, Status};
@@ -19,14 +19,10 @@ use crate::imports::{EventContext, HostImports, Reported};
 use crate::outcome::{Finding, Outcome, Section, Verdict};
 use crate::sandbox::CallResult;
 use crate::store::Session;
-use crate::text;
-
-/// For everything that a guard returns but a rewritten text.
-const MAX_RESPONSE_BYTES: usize = 256 << 10;
-const MAX_NOTES: usize = 16;
 
 /// One guard's result, with its mode applied.
 struct GuardResult {
+    layer: Layer,
     step: Step,
     applied: Applied,
     findings: Vec<Finding>,
@@ -79,27 +75,54 @@ impl ChainResult {
         session: &mut Session,
         original: Arc<str>,
     ) -> ChainResult {
-        if host.status.is_paused() {
-            return self;
+        let is_managed = |guard: &Guard| guard.is_managed();
+        let passed = self.run_some(host, context, session, original.clone(), is_managed);
+        let mut text = passed.clone();
+        if self.args.is_none() {
+            text = self.run_some(host, context, session, text, |guard| !guard.is_managed());
         }
-        let mut text = original.clone();
-        for (index, guard) in host.generation.guards.iter().enumerate() {
+        // What goes out has always passed the managed guards. Their state counts the event once.
+        if !Arc::ptr_eq(&text, &passed) && host.guards().any(is_managed) {
+            let mut again = ChainResult::default();
+            text = session.rehearse(|it| again.run_some(host, context, it, text, is_managed));
+            for mut result in again.results {
+                result.findings.retain(|finding| !self.has_finding(finding));
+                result.facts.clear();
+                self.results.push(result);
+            }
+        }
+        let is_changed = !Arc::ptr_eq(&text, &original) && text != original;
+        ChainResult { rewrite: is_changed.then(|| text.to_string()), ..self }
+    }
+
+    /// Runs the chosen guards until one changes the call. Returns the text as they leave it.
+    fn run_some(
+        &mut self,
+        host: Host,
+        context: &Arc<EventContext>,
+        session: &mut Session,
+        mut text: Arc<str>,
+        is_chosen: impl Fn(&Guard) -> bool,
+    ) -> Arc<str> {
+        for (index, guard) in host.guards().enumerate() {
             let judged = text.clone();
-            if guard.hooks.contains(&context.event.hook)
+            if is_chosen(guard)
+                && !host.status.is_paused(guard)
+                && guard.hooks.contains(&context.event.hook)
                 && let Some(request) = request(context, &judged)
                 && let Some(response) =
                     self.run_guard(host, context, session, index, &judged, request)
             {
                 if let Some(args) = response.args.take() {
-                    return ChainResult { args: Some(args), ..self };
+                    self.args = Some(args);
+                    break;
                 }
                 if let Some(rewrite) = response.rewrite.take() {
                     text = rewrite.into();
                 }
             }
         }
-        let is_changed = !Arc::ptr_eq(&text, &original) && text != original;
-        ChainResult { rewrite: is_changed.then(|| text.to_string()), ..self }
+        text
     }
 
     /// Calls the guard at `index`, and adds its result. Returns the parts of the response that its
@@ -113,7 +136,8 @@ impl ChainResult {
         text: &Arc<str>,
         request: Request,
     ) -> Option<&mut Response> {
-        let guard = &host.generation.guards[index];
+        let guard = host.guard(index);
+        let layer = guard.provenance.layer;
         let mode = Some(context.guards[index].mode).filter(|mode| *mode != Mode::Off)?;
         let imports = HostImports::new(
             context.clone(),
@@ -122,21 +146,29 @@ impl ChainResult {
             text.clone(),
             self.shared_findings.clone(),
         );
-        let compiled = host.generation.compiled(guard);
+        let is_command = matches!(request, Request::Command { .. });
+        let limits = host.allowance.limits(guard);
+        let ready = limits.and_then(|limits| Ok((limits, host.generation.compiled(guard)?)));
         let start = Instant::now();
-        let (mut imports, CallResult { result, output }) = match compiled {
-            Ok(compiled) => compiled.call(imports, guard.policy.limits, request),
+        let (mut imports, CallResult { result, output }) = match ready {
+            Ok((limits, compiled)) => compiled.call(imports, limits, request),
             Err(error) => (imports, CallResult { result: Err(error), output: String::new() }),
         };
-        let micros = start.elapsed().as_micros() as u64;
+        let took = start.elapsed();
+        let micros = took.as_micros() as u64;
 
+        let result = host.allowance.charge(guard, took, result);
         let result = result.and_then(|response| accept(response, text, &mut imports));
+        let result = result.map(|response| self.confine(layer, response));
         let error = result.as_ref().err().map(|_| Action::Error);
-        let (response, reported) = match result {
+        let (response, mut reported) = match result {
             Ok(response) => (response, imports.commit(session)),
             Err(error) => {
                 imports.abandon(session);
-                fail(guard, mode, context.event.hook, &error, &output, session)
+                match layer {
+                    Layer::Repository => skip(guard, &error, session),
+                    _ => fail(guard, mode, context.event.hook, &error, &output, session),
+                }
             }
         };
         let budget = response.objection.as_ref().and_then(|objection| objection.budget);
@@ -144,11 +176,51 @@ impl ChainResult {
         let did = error.or(applied.did);
         let step =
             Step { plugin: guard.name.clone(), mode, micros, did, would: applied.would, output };
-        Some(&mut self.push(step, applied, reported).applied.response)
+        // Like its reply, a command's facts tell the owner what it did, in any mode.
+        if mode < Mode::Annotate && !is_command {
+            reported.facts.clear();
+        }
+        Some(&mut self.push(layer, step, applied, reported).applied.response)
     }
 
-    fn push(&mut self, step: Step, applied: Applied, reported: Reported) -> &mut GuardResult {
-        let Reported { mut findings, mut facts } = reported;
+    /// The part of a response that its guard's layer allows.
+    fn confine(&self, layer: Layer, response: Response) -> Response {
+        let is_stopped = || self.objecting_layers().any(|layer| layer == Layer::Managed);
+        match layer {
+            Layer::Repository => {
+                let objection = response.objection.filter(|it| it.verdict != Verdict::Revise);
+                Response { objection, ..Response::default() }
+            }
+            // A change could disguise the call that a managed guard has stopped.
+            Layer::User if response.args.is_some() && is_stopped() => {
+                Response { args: None, model_notes: Vec::new(), ..response }
+            }
+            _ => response,
+        }
+    }
+
+    fn objecting_layers(&self) -> impl Iterator<Item = Layer> {
+        self.results.iter().filter(|result| result.applied.is_enforced()).map(|it| it.layer)
+    }
+
+    pub fn only_repository_objects(&self) -> bool {
+        self.objecting_layers().all(|layer| layer == Layer::Repository)
+    }
+
+    fn has_finding(&self, one: &Finding) -> bool {
+        self.findings().any(|other| {
+            (&other.plugin, &other.rule, &other.message) == (&one.plugin, &one.rule, &one.message)
+        })
+    }
+
+    fn push(
+        &mut self,
+        layer: Layer,
+        step: Step,
+        applied: Applied,
+        reported: Reported,
+    ) -> &mut GuardResult {
+        let Reported { mut findings, facts } = reported;
         // A finding's `would` names only an action that changes or stops the event.
         let would = step.would.filter(|action| step.mode < Mode::Enforce && action.intervenes());
         for finding in &mut findings {
@@ -156,10 +228,8 @@ impl ChainResult {
         }
         if step.mode >= Mode::Annotate {
             Arc::make_mut(&mut self.shared_findings).extend(findings.iter().cloned());
-        } else {
-            facts.clear();
         }
-        self.results.push_mut(GuardResult { step, applied, findings, facts })
+        self.results.push_mut(GuardResult { layer, step, applied, findings, facts })
     }
 
     /// Puts what the last guard of `earlier` said when it changed the call in front, without its
@@ -167,13 +237,7 @@ impl ChainResult {
     pub fn keep_change_from(&mut self, mut earlier: ChainResult) {
         let Some(mut result) = earlier.results.pop() else { return };
         result.facts.clear();
-        let is_repeated = |one: &Finding| {
-            self.findings().any(|other| {
-                (&other.plugin, &other.rule, &other.message)
-                    == (&one.plugin, &one.rule, &one.message)
-            })
-        };
-        result.findings.retain(|finding| !is_repeated(finding));
+        result.findings.retain(|finding| !self.has_finding(finding));
         self.results.insert(0, result);
     }
 
@@ -276,86 +340,4 @@ fn request<'a>(context: &'a EventContext, text: &'a str) -> Option<Request<'a>> 
         Hook::MessageSending => Request::Message(text),
         Hook::Command | Hook::RunEnd | Hook::SessionEnd => return None,
     })
-}
-
-/// Checks a response's size, and reports its objection, which is dropped if the owner has dismissed
-/// it.
-fn accept(response: Response, text: &str, imports: &mut HostImports) -> Result<Response> {
-    let mut response = imports.with_actions(response);
-    // The import `call` has limits of its own.
-    let Response { sections, notes, reply, resume, rewrite, objection, args: _, model_notes: _ } =
-        &response;
-    let sections = sections.iter().flat_map(|section| [&section.id, &section.text]);
-    let objection = objection.iter().flat_map(|objection| {
-        [&objection.rule, &objection.message, &objection.instruction]
-            .into_iter()
-            .chain(&objection.fix)
-    });
-    let parts = sections.chain(objection).chain(notes).chain(resume).chain([reply]);
-    let bytes: usize = parts.map(|part| part.len() + 64).sum();
-    ensure!(bytes <= MAX_RESPONSE_BYTES, "it returned more than {} KiB", MAX_RESPONSE_BYTES >> 10);
-    ensure!(notes.len() <= MAX_NOTES, "it returned more than {MAX_NOTES} notes");
-    ensure!(
-        rewrite.as_ref().is_none_or(|new| new.len() <= 2 * text.len() + (1 << 20)),
-        "its new text is over twice the old one plus 1 MiB"
-    );
-    response.rewrite.take_if(|new| new == text);
-    if let Some(objection) = &response.objection
-        && !imports.report_objection(objection)?
-    {
-        response.objection = None;
-    }
-    if response.objection.as_ref().is_some_and(|objection| objection.verdict == Verdict::Deny) {
-        response.args = None;
-    }
-    if let Some(args) = response.args.take_if(|_| !imports.context.event.can_change_args()) {
-        let refusal = difference::refusal(&imports.context.event.args, &args);
-        if imports.report_objection(&refusal)? {
-            response.objection = Some(refusal);
-        }
-    }
-    Ok(response)
-}
-
-/// The failure policy: what stands in for the response and the findings of a guard that failed.
-fn fail(
-    guard: &Guard,
-    mode: Mode,
-    hook: Hook,
-    error: &anyhow::Error,
-    output: &str,
-    session: &mut Session,
-) -> (Response, Reported) {
-    let name = &guard.name;
-    if mode >= Mode::Annotate {
-        let cause = text::one_line(&error.to_string(), 100);
-        session.record.notify(&format!("hookgate: {name} failed and did not check this ({cause})"));
-    }
-    let mut message = format!("The guard failed: {error}.");
-    if !output.is_empty() {
-        let tail = &output[output.ceil_char_boundary(output.len().saturating_sub(1500))..];
-        message = format!("{message} It last printed:\n{tail}\n");
-    }
-    let objection = Objection {
-        verdict: Verdict::Deny,
-        rule: Finding::PLUGIN_ERROR.into(),
-        message,
-        fix: Some(format!("Repair {name}, set its mode to \"off\", or run `hookgate pause`.")),
-        ..Objection::default()
-    };
-    let reported = Reported { findings: vec![objection.to_finding(name)], ..Reported::default() };
-    let mut response = Response { reply: objection.message.clone(), ..Response::default() };
-    let default = if hook == Hook::BeforeToolCall { OnError::Closed } else { OnError::Open };
-    match (guard.on_error().unwrap_or(default), hook) {
-        (OnError::Closed, Hook::BeforeToolCall | Hook::MessageSending) => {
-            response.objection = Some(objection);
-        }
-        (OnError::Closed, Hook::ContextFile | Hook::AfterToolCall) => {
-            response.rewrite =
-                Some(format!("[hookgate withheld this text, because {name} failed to check it]"));
-        }
-        // A failure never sends an answer back, since the model could not repair it.
-        _ => {}
-    }
-    (response, reported)
 }

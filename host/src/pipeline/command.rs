@@ -58,6 +58,7 @@ pub fn answer(
         Lookup::Found(_) if event.session.is_none() => outcome_of(vec![
             "Nothing was done: this command came with no session.".to_owned().into(),
         ]),
+        Lookup::Found(found) if let Some(guard) = locked_guard(context, &found) => locked(guard),
         Lookup::Found(found) => {
             let run = |(command, argument): (&Command, &str)| match command.guard {
                 Some(index) => {
@@ -89,6 +90,18 @@ fn not_owner() -> Outcome {
     let message = "Only the owner can give this command.";
     let denial = Outcome::denied_by_host("not-owner", message, "");
     Outcome { text: Some(message.into()), ..denial }
+}
+
+/// The managed guard that one of the commands would loosen.
+fn locked_guard<'a>(context: &'a EventContext, found: &[(&Command, &str)]) -> Option<&'a str> {
+    let loosened = found.iter().filter(|(command, _)| command.may_loosen());
+    let mut guards = loosened.filter_map(|(command, _)| Some(&context.guards[command.guard?]));
+    guards.find(|guard| guard.is_locked).map(|guard| guard.name.as_str())
+}
+
+fn locked(guard: &str) -> Outcome {
+    let message = format!("Nothing was done, because {guard} is managed. Ask your administrator.");
+    Outcome { text: Some(message.clone()), ..Outcome::denied_by_host("managed", &message, "") }
 }
 
 fn usage(commands: &[&Command]) -> String {
@@ -140,18 +153,19 @@ fn run_guard(
     Reply { text, resume: response.resume.clone() }
 }
 
-/// A warning to add to a guard's reply, if the guard is not enforced here.
+/// A warning to add to a guard's reply, if the guard may do less here than it was made to.
 fn caveat(host: Host, context: &EventContext, index: usize) -> Option<String> {
     let guard = &host.generation.guards[index];
     let name = &guard.name;
     let mode = context.guards[index].mode;
-    if mode != Mode::Enforce {
+    let intended = guard.description.default_mode.max(Mode::Annotate);
+    if mode < intended {
         return Some(format!("{name} is in {mode} mode here, so it will not stop anything."));
     }
-    if host.status.is_paused() {
+    if host.status.is_paused(guard) {
         return Some(format!("Guards are paused, so {name} will not stop anything."));
     }
-    let mut lax = guard.policy.overrides.iter().filter(|rule| rule.mode < Mode::Enforce);
+    let mut lax = guard.policy.overrides.iter().filter(|rule| rule.mode < intended);
     let folder = lax.find_map(|rule| rule.workspace.as_ref());
     let folder = folder.filter(|_| context.event.origin.cwd.is_none())?;
     Some(format!("{name} will not stop anything in {}.", folder.display()))
@@ -160,14 +174,17 @@ fn caveat(host: Host, context: &EventContext, index: usize) -> Option<String> {
 fn status(host: Host, context: &EventContext, session: &mut Session) -> String {
     let mut reply =
         format!("hookgate {}, generation {}", env!("CARGO_PKG_VERSION"), host.generation.id);
-    if let Some(until) = host.status.paused_until {
-        let _ = write!(reply, "\nPaused until {until:.0}.");
+    if let Some(until) = host.pause_in_words() {
+        let _ = write!(reply, "\nPaused {until}.");
     }
     if let Some(refusal) = &host.status.refusal {
         let _ = write!(reply, "\nThe last change was refused: {refusal}");
     }
     if host.status.is_rolled_back {
         reply += "\nRolled back: the config file is not in force until a guard in it changes.";
+    }
+    if let Some(notice) = &host.status.failed_guards {
+        let _ = write!(reply, "\n{notice}");
     }
     for mode in Mode::ALL.iter().rev() {
         let guards = context.guards.iter().filter(|guard| guard.mode == *mode);

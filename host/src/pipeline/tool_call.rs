@@ -24,19 +24,21 @@ const MAX_SUMMARY_BYTES: usize = 2 << 10;
 /// this list never changes.
 const LEFT_OUT_OF_IGNORES: [&str; 4] = ["description", "justification", "timeout", "yield_time_ms"];
 
-pub fn judge_call(host: Host, event: Event, session: &mut Session) -> Judgment {
+pub fn judge_call(host: Host, event: Event, facts: CallFacts, session: &mut Session) -> Judgment {
     let made_args = event.args.clone();
     // The call as the model made it, and then after each change.
     let mut calls = Vec::new();
+    let mut made_facts = Some(facts);
     let rounds = change::run_guards(host, event, session, |event, session| {
-        let call = calls.push_mut(describe(host, &event, session));
+        let facts = made_facts.take().unwrap_or_else(|| facts_of(host, &event));
+        let call = calls.push_mut(entry(&event, facts, session));
         let call_context = call_context(&event, call);
         host.context(event, Some(call_context))
     });
     let mut call = calls.pop().expect("there is always a round");
     let made = calls.into_iter().next().filter(|_| rounds.context.event.args != made_args);
 
-    let is_unread = call.facts.has_tag(OVER_LIMIT) && !host.status.is_paused();
+    let is_unread = call.facts.has_tag(OVER_LIMIT) && !host.status.is_all_paused;
     let mut judged = if is_unread { over_limit() } else { rounds.verdict() };
     if let Some(made) = &made {
         call.changed_from = Some(made.fingerprint.clone()).filter(|old| *old != call.fingerprint);
@@ -44,13 +46,15 @@ pub fn judge_call(host: Host, event: Event, session: &mut Session) -> Judgment {
             judged.reason.map(|reason| format!("{}\n\n{reason}", rounds.explain(&made_args)));
     }
     let Rounds { mut context, chain, .. } = rounds;
-    let verdict = Some(judged.verdict);
+    // A yes vouches for the call's values, which a repository's question must not bring about.
+    let is_only_repository = judged.verdict == Verdict::Ask && chain.only_repository_objects();
+    let verdict = Some(if is_only_repository { Verdict::Allow } else { judged.verdict });
     let (mut outcome, approval) = approval::resolve(&context, session, &call, &chain, judged);
     let call = match outcome.verdict {
         Verdict::Deny => {
             Call { verdict: Some(Verdict::Deny), status: Some(Status::Blocked), ..call }
         }
-        _ => Call { verdict, approval, ..call },
+        _ => Call { verdict, approval: approval.filter(|_| !is_only_repository), ..call },
     };
     let call = merge_with_earlier(call, session);
     record(call, session);
@@ -74,8 +78,13 @@ fn restore(context: &mut EventContext, args: Value, made: CallFacts) -> Value {
     std::mem::replace(&mut context.event.args, args)
 }
 
-pub fn judge_result(host: Host, mut event: Event, session: &mut Session) -> Judgment {
-    let reported = describe(host, &event, session);
+pub fn judge_result(
+    host: Host,
+    mut event: Event,
+    facts: CallFacts,
+    session: &mut Session,
+) -> Judgment {
+    let reported = entry(&event, facts, session);
     let reported_context = call_context(&event, &reported);
     // An after-event need not repeat the arguments, and an agent may have filled some in.
     let is_bare = event.args.as_object().is_none_or(|arguments| arguments.is_empty());
@@ -127,10 +136,13 @@ pub fn judge_result(host: Host, mut event: Event, session: &mut Session) -> Judg
     judgment
 }
 
-fn describe(host: Host, event: &Event, session: &Session) -> Call {
+pub fn facts_of(host: Host, event: &Event) -> CallFacts {
     let tool = event.tool.as_deref().unwrap_or_default();
     let cwd = event.origin.cwd.as_deref();
-    let facts = host.generation.catalogue.describe(event.agent(), tool, &event.args, cwd);
+    host.generation.catalogue.describe(event.agent(), tool, &event.args, cwd)
+}
+
+fn entry(event: &Event, facts: CallFacts, session: &Session) -> Call {
     let fingerprint = digest(event, &facts, &Vec::from_iter(agents::incidental_arguments()));
     Call {
         run: session.run_number(),

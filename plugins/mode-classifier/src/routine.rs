@@ -4,8 +4,8 @@ use hookgate_sdk::inbound::{Message, Need, after_preamble, find_phrase, is_musin
 use hookgate_sdk::text::{Phrases, Prose, Sentence, Word};
 use hookgate_sdk::{exceptions, phrase_lists, word_is};
 
-use crate::knowledge;
 use crate::opening::{OPERATION, any_opening, opening};
+use crate::{knowledge, subject};
 
 phrase_lists!("words/routine.txt");
 
@@ -33,10 +33,17 @@ pub fn technical_words(words: &[Word]) -> usize {
     [&TECHNOLOGY, &CODE, &VERSION_CONTROL].iter().map(|list| list.find_all(words).count()).sum()
 }
 
+pub fn reports_fault(words: &[Word]) -> bool {
+    FAULT.occurs_in(words) && technical_words(words) > 0
+}
+
 pub fn evidence(message: &Message, prose: &Prose, extra: &[String]) -> Option<Evidence> {
     prose.unless(exception(prose), prose.words())?;
     if let Some(words) = recall(prose) {
         return Some(Evidence { words: words.into(), strength: Strength::Recall });
+    }
+    if let Some(words) = message.asks_for_records() {
+        return Some(Evidence { words: words.into(), strength: Strength::Concrete });
     }
     if let Some(need) = message.needs().first() {
         prose.unless(look_up_exception(need, prose), prose.words())?;
@@ -63,6 +70,8 @@ exceptions! {
         "design-talk-beside", "Show the last commit. Do we keep it that way?" =>
             matches!(need.category, "git" | "file")
                 && prose.sentences().any(|sentence| is_musing(prose, &sentence));
+        "research-wanted", "Look up what Initech lacks and put it in the README." =>
+            need.category == "file" && subject::asks_for_research(prose);
         "text-wanted", "Draft three lines on today's weather." =>
             need.category == "current_facts" && any_opening(prose, &COMPOSING).is_some();
     }
@@ -149,7 +158,11 @@ fn errand<'a>(prose: &Prose<'a>) -> Option<&'a str> {
         let is_alone = prose.sentences().len() == 1 && !WE.occurs_in(request);
         Some(prose.quote(&request[..CHORE.starts(request).filter(|_| is_alone)?]))
     };
-    named.or_else(|| any_opening(prose, &CLERICAL)).or_else(chore).filter(|_| words.len() <= 20)
+    // "Turn the heating down", but not "turn the notes into a poster".
+    let is_remade =
+        words.iter().skip_while(|word| !word_is!(word, "turn")).any(|word| word_is!(word, "into"));
+    let clerical = || any_opening(prose, &CLERICAL).filter(|_| !is_remade);
+    named.or_else(clerical).or_else(chore).filter(|_| words.len() <= 20)
 }
 
 /// "Make the border a bit darker"

@@ -1,12 +1,17 @@
-//! How a message gives, withdraws or follows a direction.
+//! How a message gives or withdraws a direction.
 
 use hookgate_sdk::inbound::{Message, after_preamble, clauses, find_phrase, topic};
 use hookgate_sdk::text::{Prose, Sentence, Word};
 use hookgate_sdk::{phrase_lists, word_is};
 
 use crate::direction::{Direction, Directions};
+use crate::following::{asks_for_work, has_question, topics};
+use crate::{judgment, routine};
 
 phrase_lists!("words/direction.txt");
+
+/// A longer remark about oneself may be thinking aloud.
+const MAX_NEWS_WORDS: usize = 14;
 
 /// Applies a practitioner's message to the `directions`, and says what it did to them.
 pub fn steer(message: &Message, directions: &mut Directions, extra: &[String]) -> Option<String> {
@@ -17,14 +22,22 @@ pub fn steer(message: &Message, directions: &mut Directions, extra: &[String]) -
     for sentence in statements() {
         for clause in clauses(&prose, sentence.words) {
             let object = withdrawal(clause).filter(|object| {
-                let named = object.iter().filter(|word| !KIND_OF_DIRECTION.has(word));
+                // "My last message" names no direction, and so means the latest.
+                let is_kind = |word: &Word| KIND_OF_DIRECTION.has(word);
+                let is_latest = |word: &Word| {
+                    word_is!(word, "last|previous") && object.last().is_some_and(is_kind)
+                };
+                let named = object.iter().filter(|word| !is_kind(word) && !is_latest(word));
                 directions.withdraw(&named.filter_map(topic).collect::<Vec<_>>())
             });
             withdrawn.extend(object.unwrap_or_default());
             // In "lead with cost instead of the audit layer", the clause also gives one.
-            let rest = object.map_or(clause, |object| &clause[..clause.len() - object.len()]);
-            let is_spent = object.is_some() && WITHDRAWAL.starts(without_subject(rest)).is_some();
-            if cue.is_none() && !is_spent {
+            let rest = match (object, IN_PLACE_OF.find(clause)) {
+                (Some(_), Some(turn)) => &clause[..turn.start],
+                (Some(_), None) => &[],
+                (None, _) => clause,
+            };
+            if cue.is_none() {
                 cue = given(&prose, rest, extra).map(|words| (words, clause));
             }
         }
@@ -49,16 +62,31 @@ pub fn steer(message: &Message, directions: &mut Directions, extra: &[String]) -
 
 fn without_subject<'w, 't>(clause: &'w [Word<'t>]) -> &'w [Word<'t>] {
     let clause = after_preamble(clause);
-    let has_subject = clause.first().is_some_and(|word| word_is!(word, "we|we're|we'll"));
+    let has_subject = clause.first().is_some_and(|word| word_is!(word, "we|we're|we'll|we've"));
     &clause[usize::from(has_subject)..]
 }
 
-/// What the clause takes back: "forget the audit layer", "… instead of the audit layer".
+/// What the clause takes back: "forget the audit layer", "the audit layer is dead", "… instead of
+/// the audit layer".
 fn withdrawal<'w, 't>(clause: &'w [Word<'t>]) -> Option<&'w [Word<'t>]> {
     let order = without_subject(clause);
-    let object = match WITHDRAWAL.starts(order) {
-        Some(verb) => &order[verb..],
-        None => &clause[IN_PLACE_OF.find(clause)?.end..],
+    let ended = || ENDED.find(order).filter(|verdict| verdict.end + 2 >= order.len());
+    // "Don't target schools after all"
+    let reversed = || Some((NEGATION.find(order)?.end, REVERSAL.find(order)?.start));
+    let object = if let Some(verb) = WITHDRAWAL.starts(order) {
+        &order[verb..]
+    } else if let Some(verdict) = ended() {
+        &order[..verdict.start]
+    } else if let Some((start, end)) = reversed() {
+        match &order[..start - 1] {
+            // "The audit layer is not happening anymore"
+            [subject @ .., verb] if word_is!(verb, "is|are") && !topics(subject).is_empty() => {
+                subject
+            }
+            _ => order.get(start..end)?,
+        }
+    } else {
+        &clause[IN_PLACE_OF.find(clause)?.end..]
     };
     (!object.is_empty()).then_some(object)
 }
@@ -67,7 +95,10 @@ fn withdrawal<'w, 't>(clause: &'w [Word<'t>]) -> Option<&'w [Word<'t>]> {
 fn given<'a>(prose: &Prose<'a>, clause: &[Word], extra: &'a [String]) -> Option<&'a str> {
     let order = without_subject(clause);
     let steering = || Some(prose.quote(&order[..STEERING.starts(order)?]));
-    prose.find(&DECISION, clause).or_else(steering).or(find_phrase(extra, clause))
+    // "I think the build is broken" reports a fault.
+    let view = || prose.find(&VIEW, clause).filter(|_| !routine::reports_fault(clause));
+    let steering = || steering().filter(|_| WITHDRAWAL.starts(order).is_none());
+    prose.find(&DECISION, clause).or_else(view).or_else(steering).or(find_phrase(extra, clause))
 }
 
 fn changes_course(sentence: &Sentence) -> bool {
@@ -75,47 +106,17 @@ fn changes_course(sentence: &Sentence) -> bool {
         || sentence.words.last().is_some_and(|word| word_is!(word, "instead"))
 }
 
-/// The direction that a request for work carries out.
-pub fn followed<'d>(prose: &Prose, directions: &'d Directions) -> Option<&'d Direction> {
-    let words = prose.words();
-    let latest = directions.all().last().filter(|_| asks_for_work(prose))?;
-    // "Based on what Ana said"
-    let is_cited = CITATION.occurs_in(words)
-        || words
-            .windows(3)
-            .any(|three| word_is!(three[0], "what|as|like") && word_is!(three[2], "said|decided"));
-    directions
-        .about(&words.iter().filter_map(topic).collect::<Vec<_>>())
-        .or(directions.subject().filter(|_| is_cited || BACK_REFERENCE.occurs_in(words)))
-        .or(is_cited.then_some(latest))
-}
-
-fn asks_for_work(prose: &Prose) -> bool {
-    prose.sentences().any(|sentence| {
-        clauses(prose, sentence.words).map(after_preamble).any(|clause| {
-            // "Do we…?" is a question.
-            PRODUCING.starts(clause).is_some()
-                && !(sentence.is_question() && word_is!(clause[0], "do"))
-        })
-    })
-}
-
-/// Whether the message states a view: it neither asks a question nor asks for work.
+/// Whether the message states a view: it is no question, order, fault or news of the sender's day.
 pub fn is_statement(prose: &Prose) -> bool {
-    prose.words().iter().filter_map(topic).count() >= 3
+    let words = prose.words();
+    let is_news = words.len() <= MAX_NEWS_WORDS
+        && words.first().is_some_and(|word| word_is!(word, "i|i'm|i've|my"))
+        && !judgment::has_stake(words)
+        && judgment::worldliness(words) == 0;
+    words.iter().filter_map(topic).count() >= 3
+        && WITHDRAWAL.starts(after_preamble(words)).is_none()
+        && !is_news
+        && !routine::reports_fault(words)
         && !has_question(prose)
         && !asks_for_work(prose)
-}
-
-/// Whether it asks something, with a question mark or without. "Can you…?" and "do it" are orders.
-pub fn has_question(prose: &Prose) -> bool {
-    prose.sentences().any(|sentence| {
-        let request = after_preamble(sentence.words);
-        (sentence.is_question() || QUESTION_WORD.starts(request).is_some())
-            && (PRODUCING.starts(request).is_none() || is_do_question(request))
-    })
-}
-
-fn is_do_question(words: &[Word]) -> bool {
-    matches!(words, [verb, who, ..] if word_is!(verb, "do") && word_is!(who, "i|we|you|they|people"))
 }

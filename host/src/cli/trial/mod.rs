@@ -103,9 +103,15 @@ fn runtime(home: &Home) -> Result<Runtime> {
         eprintln!("hookgate is paused. This is what it will do once it resumes.");
     }
     let record = Archive::of(home).current();
-    if record.as_ref().is_some_and(|last| last.is_rolled_back && last.sources.are_current()) {
-        eprintln!("You have rolled back, so these are the earlier guards and not your config's.");
-        return Runtime::scratch_in_force(home);
+    if let Some(last) =
+        record.as_ref().filter(|it| it.sources.are_current() && it.refusal.is_none())
+    {
+        let by_hand =
+            "You have rolled back, so these are the earlier guards and not your config's.";
+        if let Some(notice) = last.is_rolled_back.then(|| by_hand.into()).or(last.trials.notice()) {
+            eprintln!("{}", printable(&notice));
+            return Runtime::scratch_in_force(home);
+        }
     }
     let runtime = Config::of(home).and_then(Runtime::scratch);
     match record {
@@ -144,6 +150,10 @@ impl Turn {
         event.origin.cwd = Some(self.folder.clone());
         fill(&mut event);
         let decision = self.runtime.decide(event);
+        let findings = decision.outcome.findings.iter();
+        for skipped in findings.filter(|finding| finding.rule == Finding::RULES_SKIPPED) {
+            eprintln!("warning: {}", printable(&skipped.message));
+        }
         match &decision.outcome.error {
             Some(error) => bail!("{error}"),
             None => Ok(decision),
