@@ -41,7 +41,12 @@ fn misplaced(folders: &[&str], words: &[String], may_hold: impl Fn(&str) -> bool
     let mut found = Vec::new();
     for (path, text) in sources(folders) {
         let text = text.to_lowercase();
-        let held = words.iter().filter(|word| text.contains(*word) && !may_hold(&path));
+        // A name as short as `pi` is part of many other words.
+        let holds = |word: &str| match word.len() {
+            ..=3 => text.split(|c: char| !c.is_alphanumeric()).any(|other| other == word),
+            _ => text.contains(word),
+        };
+        let held = words.iter().filter(|word| holds(word) && !may_hold(&path));
         found.extend(held.map(|word| format!("{path} names {word}")));
     }
     found

@@ -8,6 +8,8 @@ mod conventions;
 mod hermes;
 pub mod history;
 mod openclaw;
+mod opencode;
+mod pi;
 pub mod setup;
 mod spec;
 #[cfg(test)]
@@ -25,8 +27,8 @@ use crate::commands::CommandTable;
 use crate::event::{Hook, Role};
 
 /// Every agent that hookgate can be installed into. An unknown agent gets the tools of the first.
-pub static ALL: [&AgentSpec; 4] =
-    [&openclaw::SPEC, &claude_code::SPEC, &codex::SPEC, &hermes::SPEC];
+pub static ALL: [&AgentSpec; 6] =
+    [&openclaw::SPEC, &claude_code::SPEC, &codex::SPEC, &hermes::SPEC, &pi::SPEC, &opencode::SPEC];
 
 /// The agent whose reply format is used when a hook call names none. The other agents read that
 /// format safely.

@@ -77,6 +77,10 @@ fn each_agents_registration_is_protected() {
         assert!(!is_tagged(&format!("echo > {folder}/notes.md")), "{folder}");
     }
     for command in [
+        "pi -ne -p hello",
+        "pi install npm:other",
+        "echo > ~/.pi/agent/extensions/hookgate/index.js",
+        "opencode run --pure hello",
         "openclaw plugins disable hookgate",
         "openclaw --log-level debug config set a b",
         "openclaw --profile spare gateway run",

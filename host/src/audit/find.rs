@@ -120,7 +120,10 @@ impl Found {
 
 fn writer_of(path: &Path) -> Result<Option<&'static AgentSpec>> {
     let mut rows = lines::rows(File::open(path)?)?.take(MAX_ROWS_TRIED).flatten();
-    Ok(rows.find_map(|row| agents::ALL.into_iter().find(|agent| agent.history.recognises(&row))))
+    Ok(rows.find_map(|row| {
+        let writers = agents::ALL.into_iter().filter(|agent| agent.history.recognises(&row));
+        writers.min_by_key(|agent| !agent.history.names(path))
+    }))
 }
 
 fn open_lines(agent: &'static AgentSpec, path: PathBuf) -> Open {

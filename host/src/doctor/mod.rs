@@ -110,7 +110,7 @@ impl Report {
         {
             let mut found = AgentReport {
                 agent: agent.name,
-                found: agent.folder.path().is_ok_and(|folder| folder.exists()),
+                found: agent.integration.is_present(&agent.folder),
                 settings: agent.inspect(&launch),
                 ..AgentReport::default()
             };

@@ -14,6 +14,7 @@ use serde_json::Value;
 use self::database::Database;
 use self::lines::Rows;
 pub use self::step::{Call, Context, Entry, Step, Steps};
+use crate::event::Status;
 
 /// Where one agent keeps its conversations, and in what form.
 pub trait History: Sync {
@@ -22,6 +23,12 @@ pub trait History: Sync {
 
     /// Whether only this agent writes such a row in a file of JSON lines.
     fn recognises(&self, row: &Value) -> bool;
+
+    /// Whether only this agent gives a file such a name. That decides between two that write the
+    /// same rows.
+    fn names(&self, _file: &Path) -> bool {
+        false
+    }
 
     /// A reader for the rows of that file.
     fn reader(&self, file: &Path) -> Box<dyn Reader>;
@@ -73,6 +80,11 @@ impl Iterator for Transcript {
             }
         }
     }
+}
+
+/// How a failed call ended in an agent whose plugin uses `js/conversation.js`.
+pub fn failure(text: &str) -> Status {
+    if text.starts_with("hookgate stopped this call.") { Status::Blocked } else { Status::Error }
 }
 
 /// The items of a JSON list. Anything else has none.

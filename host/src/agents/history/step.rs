@@ -78,6 +78,12 @@ impl Steps {
         self.context.time = time.as_str().and_then(|time| time.parse().ok()).or(self.context.time);
     }
 
+    /// Takes the time from milliseconds since 1970, if it is that.
+    pub fn set_millis(&mut self, time: &Value) {
+        let time = time.as_i64().and_then(|time| Timestamp::from_millisecond(time).ok());
+        self.context.time = time.or(self.context.time);
+    }
+
     /// If no prompt follows, the agent has begun this turn by itself.
     pub fn begin_turn(&mut self) {
         self.end_turn();

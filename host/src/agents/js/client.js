@@ -14,6 +14,7 @@ import { createInterface } from "node:readline";
  * @property {Record<string, unknown>} [args]
  * @property {string[]} [model_notes]
  * @property {{ text: string, placement: "stable" | "turn" }[]} [sections]
+ * @property {string} [footer]
  * @property {string} [resume]
  * @property {string} [error]
  * @typedef {{ command: string[], env?: Record<string, string> }} Launch
@@ -97,7 +98,7 @@ class Child {
     });
     // An agent that runs one command must be able to exit. The child then sees its input end.
     child.unref();
-    for (const pipe of child.stdio) /** @type {import("node:net").Socket} */ (pipe).unref();
+    for (const pipe of child.stdio) /** @type {import("node:net").Socket} */ (pipe)?.unref?.();
   }
 
   /**
@@ -145,6 +146,17 @@ class Child {
       this.#waiting.shift()?.finish(outcome);
     else this.stop("it printed something that is not an outcome");
   }
+}
+
+/**
+ * One client for the process, however often the agent loads the plugin.
+ * @param {string} agent
+ * @param {string} folder
+ */
+export function sharedClient(agent, folder) {
+  const shared = /** @type {Record<symbol, Client | undefined>} */ (globalThis);
+  // A line on the console would tear the agent's screen. Each failure is reported with the call or the answer.
+  return (shared[Symbol.for(`hookgate.${agent}`)] ??= new Client(agent, folder, () => {}));
 }
 
 /** Keeps one child, and replaces it when it dies or hangs. */

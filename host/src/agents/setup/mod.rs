@@ -99,6 +99,11 @@ pub trait Integration: Sync {
         Vec::new()
     }
 
+    /// Whether the agent has been used on this machine. `folder` is the one in its `AgentSpec`.
+    fn is_present(&self, folder: &Folder) -> bool {
+        folder.path().is_ok_and(|folder| folder.exists())
+    }
+
     /// Reads the agent's settings as the agent would.
     fn inspect(&self, launch: &Launch, found: &mut Inspection) -> Result<()>;
 

@@ -1,6 +1,7 @@
 //! The plugin folder of an agent that keeps one `hookgate serve --stdio` child.
 
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use include_dir::{Dir, include_dir};
@@ -35,6 +36,11 @@ impl Plugin {
 
     pub fn uninstall(self) -> Option<Change> {
         self.folder.exists().then_some(Change::Remove(self.folder))
+    }
+
+    /// When `install` last wrote how to start hookgate.
+    pub fn installed(&self) -> Option<SystemTime> {
+        self.folder.join(LAUNCH_FILE).metadata().ok()?.modified().ok()
     }
 
     /// The files that differ from those in this binary.

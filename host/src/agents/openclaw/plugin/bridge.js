@@ -3,6 +3,7 @@
 import { dirname } from "node:path";
 
 import { ANSWER_MS, Client } from "./client.js";
+import { Recent } from "./common.js";
 
 /**
  * @typedef {import("openclaw/plugin-sdk/core").OpenClawPluginApi} Api
@@ -25,29 +26,6 @@ import { ANSWER_MS, Client } from "./client.js";
 
 /** Longer than the client ever takes, so that OpenClaw never gives up on a hook before the plugin does. */
 export const HOOK_OPTIONS = { timeoutMs: 5 * ANSWER_MS };
-
-/**
- * Carries a value from one hook to a later one, which may never come.
- * @template Value
- * @extends {Map<string, Value>}
- */
-export class Recent extends Map {
-  /**
-   * @param {string} key
-   * @param {Value} value
-   */
-  put(key, value) {
-    this.set(key, value);
-    if (this.size > 1024) this.delete(this.keys().next().value ?? key);
-  }
-
-  /** @param {string} key */
-  take(key) {
-    const value = this.get(key);
-    this.delete(key);
-    return value;
-  }
-}
 
 /** @param {(string | undefined)[]} parts */
 export const key = (...parts) => parts.join("\n");

@@ -2,6 +2,7 @@
 
 import { HOOK_OPTIONS, folderOf, key } from "./bridge.js";
 import { readLoaded } from "./client.js";
+import { commandReply } from "./common.js";
 import { resume, senderRole } from "./origin.js";
 
 /** @import { Api, Bridge } from "./bridge.js" */
@@ -39,10 +40,7 @@ export function guardCommands(api, { client, commands }, warning) {
       acceptsArgs: true,
       requireAuth: true,
       async handler(ctx) {
-        const { verdict, text, reason, error } = await run(`/${name} ${ctx.args ?? "status"}`, ctx);
-        const reply = verdict
-          ? (text ?? reason ?? error)
-          : `hookgate is not running: ${error}. Run \`hookgate doctor\`.`;
+        const reply = commandReply(await run(`/${name} ${ctx.args ?? "status"}`, ctx));
         return { text: [reply, warning].filter(Boolean).join("\n\n") };
       },
     });

@@ -1,6 +1,7 @@
 // What goes into the model: context files and prompt sections. And the ends of runs and sessions.
 
 import { HOOK_OPTIONS } from "./bridge.js";
+import { placed } from "./common.js";
 import { runOrigin, sessionIds } from "./origin.js";
 
 /**
@@ -44,7 +45,7 @@ export function guardPrompts(api, { client }) {
     "before_prompt_build",
     async (event, ctx) => {
       const ids = sessionIds(api, ctx);
-      const { sections = [] } = await client.send({
+      const { sections } = await client.send({
         hook: "before_prompt_build",
         ...ids,
         ...runOrigin(api, ctx, Boolean(ids.parent_session)),
@@ -55,10 +56,10 @@ export function guardPrompts(api, { client }) {
         cwd: ctx.workspaceDir,
         text: event.currentUserMessage ?? event.prompt,
       });
-      const placed = (/** @type {string} */ placement) =>
-        sections.flatMap((section) => (section.placement === placement ? [section.text] : [])).join("\n\n") ||
-        undefined;
-      return { appendSystemContext: placed("stable"), prependContext: placed("turn") };
+      return {
+        appendSystemContext: placed(sections, "stable") || undefined,
+        prependContext: placed(sections, "turn") || undefined,
+      };
     },
     HOOK_OPTIONS,
   );

@@ -1,6 +1,7 @@
 // What comes out of the model: answers that can be sent back, and outgoing messages.
 
 import { HOOK_OPTIONS, key } from "./bridge.js";
+import { UNCHECKED_REPLY } from "./common.js";
 import { resume } from "./origin.js";
 
 /** @import { Api, Bridge } from "./bridge.js" */
@@ -80,7 +81,7 @@ export function guardReplies(api, { client, calls, payloads, commands, answers, 
           : { content: outcome.reason };
       }
       resume(api, session, outcome.resume);
-      const notice = outcome.error ? "hookgate could not check this reply. Run `hookgate doctor`." : warning;
+      const notice = outcome.error ? UNCHECKED_REPLY : warning;
       const content =
         notice && message_kind === "reply" && isProse(text) ? `${outcome.text ?? text}\n\n[${notice}]` : outcome.text;
       return content === undefined ? undefined : { content };

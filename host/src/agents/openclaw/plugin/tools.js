@@ -2,7 +2,8 @@
 
 import { isDeepStrictEqual } from "node:util";
 
-import { HOOK_OPTIONS, Recent, key } from "./bridge.js";
+import { HOOK_OPTIONS, key } from "./bridge.js";
+import { MAX_RESULT_CHARS, Recent, changedContent, shorten, uncheckedCall } from "./common.js";
 import { locate } from "./folders.js";
 import { sessionIds } from "./origin.js";
 
@@ -14,8 +15,6 @@ import { sessionIds } from "./origin.js";
 /** Most tools are called through this one. OpenClaw then fires the hooks again for the real tool, with a nested id. */
 const WRAPPER = "tool_call";
 const NESTED_ID = /^tool_search_code:(.*):[^:]+:\d+$/;
-/** Keeps an event under hookgate's 16 MiB however the text is escaped. */
-const MAX_RESULT_CHARS = 2_000_000;
 const MAX_QUESTION_CHARS = 512;
 const MAX_WAITING_NOTES = 16;
 const MISPLACED = "hookgate: a guard changed this call so that it would act in another folder than was checked.";
@@ -46,7 +45,7 @@ export function guardTools(api, bridge) {
       const can = { can_ask: canAsk, can_change_args: true, can_tell_model: true };
       const outcome = await client.send({ hook: "before_tool_call", ...fields, ...can });
       const { verdict, reason = "", error, args: changed, model_notes: notes = [] } = outcome;
-      const objection = error ? `hookgate could not check this call: ${error}. Run \`hookgate doctor\`.` : reason;
+      const objection = error ? uncheckedCall(error) : reason;
       if (error ? !canAsk : verdict === "deny") return { block: true, blockReason: [objection, ...notes].join("\n\n") };
 
       /** @type {Call} */
@@ -113,9 +112,7 @@ export function guardTools(api, bridge) {
     const { text, notes } = await report(callKey(ctx, toolCallId), params, inner?.content ? inner : result, isError);
     const added = [...new Set([...(waitingNotes.take(key(ctx.sessionKey)) ?? []), ...notes])];
     if (text === undefined && added.length === 0) return undefined;
-    const content =
-      text === undefined ? result.content : [textBlock(text), ...result.content.filter(({ type }) => type !== "text")];
-    return { result: { ...result, content: [...content, ...added.map((note) => textBlock(`[hookgate] ${note}`))] } };
+    return { result: { ...result, content: changedContent(result.content, { text, notes: added }) } };
   });
 
   // What the middleware never sees: refused calls, and those made from inside Code Mode.
@@ -127,9 +124,6 @@ export function guardTools(api, bridge) {
     waitingNotes.put(session, [...(waitingNotes.get(session) ?? []), ...notes].slice(-MAX_WAITING_NOTES));
   });
 }
-
-/** @type {(text: string) => { type: "text", text: string }} */
-const textBlock = (text) => ({ type: "text", text });
 
 /** @type {(value: unknown) => unknown} */
 const asJson = (value) => JSON.parse(JSON.stringify(value ?? null));
@@ -168,14 +162,4 @@ function status({ decision }, result, failed) {
   if (details.status === "blocked" || (decision && !decision.startsWith("allow"))) return "blocked";
   if (failed || details.exitCode || details.status === "failed") return "error";
   return details.status === "running" || details.status === "approval-pending" ? "unknown" : "ok";
-}
-
-/**
- * Cuts out the middle, since a question ends with advice and a command's output with its result.
- * @param {string} text
- * @param {number} limit
- */
-function shorten(text, limit) {
-  const half = Math.floor((limit - 3) / 2);
-  return text.length <= limit ? text : `${text.slice(0, half)} … ${text.slice(-half)}`.toWellFormed();
 }

@@ -1,0 +1,155 @@
+// The hooks of OpenCode 1.
+
+import { changedContent, textOf } from "./common.js";
+import { COMMAND_DONE, MARK, OWN, Session, catalogueName, menu, sessionFinder, statusOf, unquoted } from "./session.js";
+
+/**
+ * @import { Hooks, PluginInput } from "@opencode-ai/plugin"
+ * @typedef {Parameters<NonNullable<Hooks["chat.message"]>>[1]["parts"][number]} Part
+ * @typedef {{ type: string, text?: string, resource?: { text?: string } }} McpBlock
+ */
+
+/** `opencode run` exits at the first answer, and shows nothing that a plugin adds to the session. */
+const IS_HEADLESS = process.argv.slice(2).includes("run");
+
+/**
+ * @param {PluginInput} input
+ * @returns {Promise<Hooks>}
+ */
+export async function server({ client, directory }) {
+  const sessionOf = sessionFinder(async (id) => {
+    const { data } = await client.session.get({ path: { id }, throwOnError: true });
+    const parent_session = data.parentID ?? (await originalOf(data));
+    return new Session({ session: id, parent_session, cwd: directory }, Boolean(data.parentID));
+  });
+  /** The answers that are being judged, by session. @type {Map<string, Promise<unknown>>} */
+  const finishing = new Map();
+
+  /** @param {string} id */
+  const messagesOf = async (id) => (await client.session.messages({ path: { id }, throwOnError: true })).data;
+
+  /**
+   * A fork does not name its original, but has copies of the marks on its prompts.
+   * @param {{ id: string }} session
+   */
+  async function originalOf({ id }) {
+    const marks = (await messagesOf(id)).flatMap(({ parts }) => parts.map(markOf));
+    return marks.findLast((mark) => mark?.startsWith("ses") && mark !== id);
+  }
+
+  /** @param {string} id */
+  async function finish(id) {
+    const session = await sessionOf(id);
+    if (!session.run) return;
+    const { data } = await client.session.messages({ path: { id }, query: { limit: 1 }, throwOnError: true });
+    const { info, parts = [] } = data.at(-1) ?? {};
+    if (info?.role !== "assistant" || info.error || info.summary || parts.some(({ type }) => type === "tool"))
+      return session.end();
+    const { prompt, notice } = await session.finish(textOf(parts), { can_revise: IS_HEADLESS ? false : undefined });
+    if (IS_HEADLESS) return void (notice && process.stderr.write(`${notice}\n`));
+    // The model reads no `ignored` part, and the user sees no `synthetic` one.
+    const shown = notice ? [{ text: notice, ignored: true }] : [];
+    const told = prompt ? [{ text: prompt, synthetic: true }] : [];
+    const added = [...shown, ...told].map((part) => ({ type: /** @type {const} */ ("text"), metadata: OWN, ...part }));
+    const same = { agent: info.mode, model: { providerID: info.providerID, modelID: info.modelID } };
+    if (added.length > 0) await client.session.promptAsync({ path: { id }, body: { ...same, noReply: !prompt, parts: added } });
+  }
+
+  return {
+    async config(config) {
+      for (const [name, description] of Object.entries(menu)) {
+        (config.command ??= {})[name] ??= { description, template: `/${name} $ARGUMENTS` };
+      }
+    },
+
+    async "chat.message"({ sessionID }, { message, parts }) {
+      // A send-back returns as a message. It belongs to the turn under way, and is not the owner's.
+      if (parts.length > 0 && parts.every((part) => markOf(part) === OWN[MARK])) return;
+      await finishing.get(sessionID);
+      const session = await sessionOf(sessionID);
+      session.model = { provider: message.model.providerID, model: message.model.modelID };
+      const texts = parts.filter((part) => part.type === "text");
+      for (const part of texts) part.metadata = { ...part.metadata, [MARK]: sessionID };
+      const typed = texts.filter((part) => !part.synthetic && !part.ignored);
+      if (texts.length === parts.length && texts.every((part) => part.ignored)) return;
+      const text = unquoted(textOf(typed));
+
+      const command = await session.asCommand(text);
+      if (command) {
+        await (command.resume ? session.resume(command.resume, session.model) : session.end());
+        if (IS_HEADLESS) process.stderr.write(`${command.reply}\n`);
+        const [first] = typed;
+        for (const part of typed) part.ignored = true;
+        first.text = `${text}\n\n${command.reply}`;
+        parts.push({ ...first, id: `${first.id}0`, text: command.resume ?? COMMAND_DONE, ignored: false, synthetic: true });
+        return;
+      }
+      // Attached files and a background task's report come as synthetic parts.
+      const added = textOf(texts.filter((part) => part.synthetic));
+      const files = parts.filter((part) => part.type === "file");
+      const isTyped = typed.length > 0 || files.length > 0;
+      await session.begin(isTyped ? text : added, { ...session.model, sender_role: isTyped ? session.sender : "agent" });
+      for (const { url, filename } of files) await session.attach(url, filename, added);
+    },
+
+    async "experimental.chat.system.transform"({ sessionID }, { system }) {
+      if (!sessionID) return;
+      const session = await sessionOf(sessionID);
+      const checked = await Promise.all(system.map((part) => session.withCheckedFiles(part)));
+      const { stable, turn } = session.sections;
+      system.splice(0, system.length, ...checked, ...(session.run ? [stable, turn] : [stable]).filter(Boolean));
+    },
+
+    async "tool.execute.before"({ tool, sessionID, callID: id }, output) {
+      const session = await sessionOf(sessionID);
+      const { refusal, args } = await session.beforeCall({ id, tool: catalogueName(tool), args: output.args });
+      if (refusal !== undefined) throw new Error(refusal);
+      if (!args) return;
+      // OpenCode runs the call with the object that it passed in.
+      for (const name of Object.keys(output.args)) delete output.args[name];
+      Object.assign(output.args, args);
+    },
+
+    async "tool.execute.after"({ tool, sessionID, callID: id, args }, result) {
+      const session = await sessionOf(sessionID);
+      // An MCP tool's result comes as its server sent it, and a failed subtask has none.
+      const raw = /** @type {{ content?: McpBlock[], isError?: boolean } | undefined} */ (result);
+      const blocks = raw?.content?.map((block) => (block.resource?.text ? { type: "text", text: block.resource.text } : block));
+      const status = !raw || raw.isError ? "error" : statusOf(result.metadata);
+      const text = blocks ? textOf(blocks) : (result?.output ?? "");
+      const changes = await session.afterCall({ id, tool: catalogueName(tool), args }, text, status, Boolean(raw));
+      if (!raw || (changes.text === undefined && changes.notes.length === 0)) return;
+      if (blocks) raw.content = changedContent(blocks, changes);
+      else result.output = textOf(changedContent([{ type: "text", text }], changes));
+    },
+
+    async event({ event }) {
+      if (event.type === "session.idle") {
+        const { sessionID } = event.properties;
+        const earlier = finishing.get(sessionID) ?? Promise.resolve();
+        const failed = (/** @type {unknown} */ error) => console.error(`hookgate could not check this reply: ${error}`);
+        finishing.set(sessionID, earlier.then(() => finish(sessionID)).catch(failed));
+      }
+      // A tool that throws has no after-hook.
+      const part = event.type === "message.part.updated" ? event.properties.part : undefined;
+      if (part?.type !== "tool" || part.state.status !== "error") return;
+      const session = await sessionOf(part.sessionID).catch(() => undefined);
+      const call = { id: part.callID, tool: catalogueName(part.tool), args: part.state.input };
+      const isRefused = /^(Error: )?The user (rejected|has specified a rule)/.test(part.state.error);
+      if (session?.openCalls(call.id)) await session.afterCall(call, part.state.error, isRefused ? "blocked" : "error", false);
+    },
+
+    async dispose() {
+      await Promise.all(finishing.values());
+    },
+  };
+}
+
+/**
+ * The session in which hookgate saw this part of a prompt, or the word for a part that hookgate wrote.
+ * @param {Part} part
+ */
+function markOf(part) {
+  const mark = part.type === "text" ? part.metadata?.[MARK] : undefined;
+  return typeof mark === "string" ? mark : undefined;
+}

@@ -1,0 +1,125 @@
+//! OpenCode: one file among its plugins, which leads to a folder of hookgate's own.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use include_dir::{Dir, include_dir};
+
+use super::{SPEC, history};
+use crate::agents::history::{items, owned, word};
+use crate::agents::setup::sandbox::{Sandbox, State};
+use crate::agents::setup::{
+    Change, Folder, Inspection, Integration, JS_CLIENT, Launch, Plugin, Settings, files, json,
+    path_from_env, reinstall,
+};
+
+/// OpenCode takes every file in `plugins` for a plugin, so the other files are elsewhere.
+pub const ENTRY: &str = "plugins/hookgate.js";
+pub const PLUGIN: &str = "hookgate";
+const CONFIGS: [&str; 2] = ["opencode.json", "opencode.jsonc"];
+
+static SOURCE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/agents/opencode/plugin");
+const ENTRY_TEXT: &str = include_str!("entry.js");
+
+/// OpenCode's folder below the one that an XDG variable names, or below `usual` in the home folder.
+pub fn xdg_folder(variable: &str, usual: &str) -> Result<PathBuf> {
+    let base = path_from_env(variable).or_else(|| Some(std::env::home_dir()?.join(usual)));
+    let base = base.with_context(|| format!("cannot find the home folder: set HOME or {variable}"));
+    Ok(base?.join("opencode"))
+}
+
+fn user_folder() -> Result<PathBuf> {
+    path_from_env(SPEC.folder.variable).map_or_else(|| xdg_folder("XDG_CONFIG_HOME", ".config"), Ok)
+}
+
+fn plugin() -> Result<Plugin> {
+    let folder = user_folder()?.join(PLUGIN);
+    Ok(Plugin { agent: SPEC.name, folder, sources: vec![&SOURCE, &JS_CLIENT] })
+}
+
+fn is_current(entry: &Path) -> bool {
+    files::read(entry).ok().flatten().as_deref() == Some(ENTRY_TEXT)
+}
+
+pub struct OpenCode;
+
+impl Integration for OpenCode {
+    fn settings(&self, _: &Launch) -> Result<Vec<Settings>> {
+        Ok(Vec::new())
+    }
+
+    fn plugins(&self) -> Result<Vec<Plugin>> {
+        Ok(vec![plugin()?])
+    }
+
+    fn registrations(&self) -> Vec<PathBuf> {
+        let Ok(folder) = user_folder() else { return Vec::new() };
+        SPEC.registrations.iter().map(|file| folder.join(file)).collect()
+    }
+
+    fn is_present(&self, _: &Folder) -> bool {
+        user_folder().is_ok_and(|folder| folder.exists())
+    }
+
+    fn inspect(&self, launch: &Launch, found: &mut Inspection) -> Result<()> {
+        let (folder, plugin) = (user_folder()?, plugin()?);
+        let entry = folder.join(ENTRY);
+        found.registered = entry.exists() || plugin.folder.exists();
+        if !found.registered {
+            return Ok(());
+        }
+        plugin.inspect(launch, found)?;
+        if !is_current(&entry) {
+            found.problem(format!("{} is missing or changed", entry.display()), reinstall(SPEC.name));
+        }
+        for place in [&folder, Path::new(""), Path::new(SPEC.folder.name)] {
+            for file in CONFIGS.map(|name| place.join(name)) {
+                let config = files::parse(&file, json::parse)?;
+                found.model = owned(&config["model"]).or(found.model.take());
+                let listed = items(&config["plugins"]).chain(items(&config["plugin"]));
+                for entry in listed.map(word).filter(|entry| matches!(*entry, "-*" | "-hookgate")) {
+                    found.problem(
+                        format!("\"{entry}\" keeps OpenCode 2 from loading hookgate"),
+                        format!("take it out of the plugins in {}", file.display()),
+                    );
+                }
+            }
+        }
+        if std::env::var("OPENCODE_PURE").is_ok_and(|it| it == "1" || it.eq_ignore_ascii_case("true")) {
+            found.problem("OPENCODE_PURE keeps OpenCode 1 from loading any plugin", "unset it");
+        }
+        match plugin.installed().map(history::latest_if_unguarded).transpose() {
+            Ok(Some(Some(session))) => found.problem(
+                format!("OpenCode did not load the plugin for its latest prompt, in session {session}"),
+                "start OpenCode again without `--pure`, and send it a message; if this stays, look \
+                 for `hookgate` in OpenCode's log",
+            ),
+            Ok(_) => {}
+            Err(error) => found.warning(
+                format!("nothing shows whether OpenCode loads the plugin: {error:#}"),
+                "give `/hookgate status` in OpenCode",
+            ),
+        }
+        Ok(())
+    }
+
+    fn sandbox(&self) -> Result<Sandbox> {
+        Ok(Sandbox::weak(State::Off, "OpenCode has none", "run OpenCode in a container"))
+    }
+
+    fn next_step(&self) -> &'static str {
+        "Restart OpenCode, send it a message, and run `hookgate doctor`."
+    }
+
+    fn install(&self, launch: &Launch) -> Result<Vec<Change>> {
+        let mut changes = plugin()?.install(launch)?;
+        let entry = user_folder()?.join(ENTRY);
+        changes.extend((!is_current(&entry)).then(|| Change::Write(entry, ENTRY_TEXT.into())));
+        Ok(changes)
+    }
+
+    fn uninstall(&self, _: &Launch) -> Result<Vec<Change>> {
+        let entry = Some(user_folder()?.join(ENTRY)).filter(|entry| entry.exists());
+        Ok(entry.map(Change::Remove).into_iter().chain(plugin()?.uninstall()).collect())
+    }
+}
