@@ -2,4 +2,4 @@
 
 import pytest
 
-pytest.register_assert_rewrite(f"{__name__}.scenarios", f"{__name__}.command_hooks")
+pytest.register_assert_rewrite(f"{__name__}.scenarios", f"{__name__}.command_hooks", f"{__name__}.coding")
