@@ -37,6 +37,8 @@ fn each_way_of_being_silently_off_is_a_problem_with_a_fix() {
         ),
         ("openclaw", ".openclaw/extensions/hookgate/index.js", "\n", "\n\n", "out of date", true),
         ("hermes", ".hermes/config.yaml", "enabled", "disabled", "plugins.disabled", true),
+        ("pi", ".pi/agent/extensions/hookgate/index.js", "\n", "\n\n", "out of date", true),
+        ("opencode", ".config/opencode/plugins/hookgate.js", "export", "//", "changed", true),
     ] {
         let user = User::new();
         user.ok(&["install", agent]);
