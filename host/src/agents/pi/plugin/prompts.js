@@ -10,8 +10,12 @@ import { OWN_TYPE, isSubagent, modelOf, show } from "./sessions.js";
  * @import { Sessions } from "./sessions.js"
  */
 
-/** pi puts a file that is named with `@` on its command line, and a skill, into the prompt itself. */
-const ATTACHED = /^<(file|skill) (?:name="[^"\n]*" location|name)="([^"\n]*)">(.*?)<\/\1>$/gms;
+/**
+ * pi puts a skill, and each file that is named with `@` on its command line, into the prompt itself. A file can hold
+ * a closing tag of its own, so this runs to the last one.
+ */
+const ATTACHED = /<(file|skill) name=".*<\/\1>/s;
+const ATTACHED_PATH = /<(?:file name|skill name="[^"\n]*" location)="([^"\n]*)">/g;
 
 /**
  * @param {ExtensionAPI} pi
@@ -34,12 +38,14 @@ export function guardPrompts(pi, sessions, menu) {
     const conversation = sessions.of(ctx);
     sessions.mark(ctx);
     const sender_role = isRelayed || isSubagent(ctx) ? "agent" : "owner";
-    await conversation.begin(prompt.replace(ATTACHED, "").trim(), { sender_role, ...modelOf(ctx) });
-    for (const [, , path, text] of prompt.matchAll(ATTACHED)) {
-      const read = await conversation.afterCall({ id: randomUUID(), tool: "read", args: { path } }, text, "ok", false);
-      if (read.text !== undefined) show(ctx, `hookgate: a guard would have rewritten ${path}, but the model got it unchanged.`, "warning");
+    const [attached = ""] = prompt.match(ATTACHED) ?? [];
+    await conversation.begin(prompt.replace(attached, "").trim(), { sender_role, ...modelOf(ctx) });
+    if (attached) {
+      const args = { path: Array.from(attached.matchAll(ATTACHED_PATH), ([, path]) => path) };
+      const read = await conversation.afterCall({ id: randomUUID(), tool: "read", args }, attached, "ok", false);
+      const notice = "hookgate: a guard would have rewritten an attached file, but the model got it unchanged.";
+      if (read.text !== undefined) show(ctx, notice, "warning");
     }
-    return conversation;
   }
 
   /**
@@ -51,11 +57,7 @@ export function guardPrompts(pi, sessions, menu) {
     const conversation = sessions.of(ctx);
     const { isKnown, reply, resume } = await conversation.command(text, isSubagent(ctx) ? "agent" : "owner");
     if (isKnown || isListed) show(ctx, reply, "info");
-    if (resume) {
-      await conversation.resume(resume, modelOf(ctx));
-      const content = [conversation.sections.stable, conversation.sections.turn, resume].filter(Boolean).join("\n\n");
-      pi.sendMessage({ customType: OWN_TYPE, content, display: false }, { triggerTurn: true });
-    }
+    if (resume) pi.sendMessage({ customType: OWN_TYPE, content: resume, display: false }, { triggerTurn: true });
     return isKnown;
   }
 
@@ -78,10 +80,18 @@ export function guardPrompts(pi, sessions, menu) {
     return { action: isCommand ? "handled" : "continue" };
   });
 
-  pi.on("before_agent_start", async ({ prompt, systemPromptOptions: options }, ctx) => {
-    if (isLatestRelayed) relayed.pop();
-    const conversation = await begin(prompt, isLatestRelayed, ctx);
-    isPromptJudged = true;
+  pi.on("before_agent_start", async (event, ctx) => {
+    const conversation = sessions.of(ctx);
+    if (event.messageType !== "custom") {
+      if (isLatestRelayed) relayed.pop();
+      await begin(event.prompt, isLatestRelayed, ctx);
+      isPromptJudged = true;
+    } else if (event.message.customType === OWN_TYPE) {
+      await conversation.resume(textOf(event.message.content), modelOf(ctx));
+    } else {
+      await begin(textOf(event.message.content), true, ctx);
+    }
+    const options = event.systemPromptOptions;
     const scans = options.contextFiles.map(async (file) => ({
       ...file,
       content: await conversation.contextFile(file.path, file.content),
@@ -107,13 +117,9 @@ export function guardPrompts(pi, sessions, menu) {
     // If pi or an extension has changed a relayed text, nothing shows which message it has become.
     const isRelayed = relayed.length > 0;
     if (relayed.includes(text)) relayed.splice(relayed.indexOf(text), 1);
-    const { sections } = await begin(text, isRelayed, ctx);
+    await begin(text, isRelayed, ctx);
+    const { sections } = sessions.of(ctx);
     if (sections.turn) pi.sendMessage({ customType: OWN_TYPE, content: sections.turn, display: false }, { triggerTurn: false });
-  });
-
-  // An extension can start a turn with no prompt. Without one, guards would pass its answer unchecked.
-  pi.on("agent_start", async (_event, ctx) => {
-    if (!sessions.of(ctx).run) await begin("", true, ctx);
   });
 
   pi.on("agent_settled", async (_event, ctx) => {

@@ -13,11 +13,11 @@ import { Conversation } from "./conversation.js";
 /** The type of all that hookgate adds to a session. `doctor` and `audit` look for it. */
 export const OWN_TYPE = "hookgate";
 
-/** A subagent is another pi process. This variable tells it whose it is. */
+/** A subagent is usually another pi process. This variable tells it whose it is. */
 const PARENT = "HOOKGATE_PI_PARENT";
-const shared = /** @type {Record<symbol, string | undefined>} */ (globalThis);
-// Read once, since this process sets it too, and may then load the extension again.
-const spawner = (shared[Symbol.for(PARENT)] ??= process.env[PARENT] ?? "");
+const shared = /** @type {Record<symbol, { spawner: string } | undefined>} */ (globalThis);
+/** `spawner` is the session that started this process, or else the one in its terminal. It outlasts a reload. */
+const origin = (shared[Symbol.for(PARENT)] ??= { spawner: process.env[PARENT] ?? "" });
 
 export class Sessions {
   /** @type {{ id: string, conversation: Conversation, isMarked: boolean } | undefined} */
@@ -39,10 +39,12 @@ export class Sessions {
     const session = ctx.sessionManager.getSessionId();
     if (this.#current?.id !== session) {
       const original = ctx.sessionManager.getHeader()?.parentSession;
-      const parent = isSubagent(ctx) ? spawner : original && sessionIn(original);
+      const parent = isSubagent(ctx) ? origin.spawner : original && sessionIn(original);
       const conversation = new Conversation(this.#client, { session, parent_session: parent, cwd: ctx.cwd });
       this.#current = { id: session, conversation, isMarked: false };
       process.env[PARENT] = session;
+      // An extension can also run a subagent inside this process.
+      if (ctx.mode === "tui") origin.spawner = session;
     }
     return this.#current.conversation;
   }
@@ -55,7 +57,7 @@ export class Sessions {
     this.of(ctx);
     if (!this.#current || this.#current.isMarked) return;
     this.#current.isMarked = true;
-    this.#pi.appendEntry(OWN_TYPE, isSubagent(ctx) ? { spawner } : {});
+    this.#pi.appendEntry(OWN_TYPE, isSubagent(ctx) ? { spawner: origin.spawner } : {});
   }
 }
 
@@ -63,7 +65,7 @@ export class Sessions {
  * A terminal may have inherited the variable by chance, and has a person at it.
  * @param {ExtensionContext} ctx
  */
-export const isSubagent = (ctx) => spawner !== "" && ctx.mode !== "tui";
+export const isSubagent = (ctx) => origin.spawner !== "" && ctx.mode !== "tui";
 
 /** @param {ExtensionContext} ctx */
 export const modelOf = ({ model }) => ({ provider: model?.provider, model: model?.id });
