@@ -15,11 +15,18 @@ const { HOOKGATE_BIN, HOOKGATE_CACHE, HOOKGATE_SCREENSHOTS, CHROMIUM } = process
 
 export const launch = () => chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu"] });
 
+export const VIEWS = ["replies", "pending", "runs", "guards", "marks", "allowed", "audit"];
+export const press = (scope, name) => scope.getByRole("button", { name, exact: true }).click();
+
 /** Everything is stopped when the test `t` ends, which fails if the page erred or left its origin. */
-export async function open(t, browser, config = "") {
+export async function open(t, browser, config = "", managed = "") {
   const home = mkdtempSync(join(tmpdir(), "hookgate-review-"));
   writeFileSync(join(home, "hookgate.toml"), config);
   const env = { HOME: home, HOOKGATE_HOME: home, HOOKGATE_CACHE };
+  if (managed) {
+    env.HOOKGATE_MANAGED = join(home, "managed.toml");
+    writeFileSync(env.HOOKGATE_MANAGED, managed);
+  }
   const children = [];
   const faults = [];
   const context = await browser.newContext({
@@ -70,6 +77,26 @@ export async function open(t, browser, config = "") {
     origin,
     send,
     hookgate: (...args) => spawnSync(HOOKGATE_BIN, args, { env, encoding: "utf8" }),
+    /** The marks that say something was wrong, oldest first. */
+    marks: () =>
+      spawnSync(HOOKGATE_BIN, ["marks", "--json"], { env, encoding: "utf8" })
+        .stdout.split("\n")
+        .filter(Boolean)
+        .map((line) => JSON.parse(line)),
+    /** Calls the page's API, as another tab would. */
+    async api(method, path, body) {
+      const headers = {
+        authorization: `Bearer ${url.split("=")[1]}`,
+        "content-type": "application/json",
+      };
+      const response = await fetch(`${origin}/api/${path}`, {
+        method,
+        headers,
+        body: JSON.stringify(body),
+      });
+      assert.ok(response.ok, await response.clone().text());
+      return response.json();
+    },
     /** Loads a view afresh. */
     async show(route) {
       await page.goto("about:blank");

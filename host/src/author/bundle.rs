@@ -75,7 +75,8 @@ pub fn pack(
     let (mut document, old) = open(&path, options)?;
     for guard in &mut guards {
         if let Some(file) = values_for(&options.cases, &guard.name).last() {
-            guard.extra_cases = Some((file.into(), text::read(file.as_ref())?));
+            guard.extra_cases =
+                Some((file.into(), crate::cases::read_as_configured(file.as_ref())?));
         }
         update_entry(entry_of(&mut document, &guard.name)?, guard, options)?;
     }
@@ -106,6 +107,8 @@ pub fn pack(
         let entry =
             draft.plugins.iter().find(|entry| entry.name == guard.name).context("just listed")?;
         files.extend(new_cases(&mut guard, entry, folder)?);
+        guard.case_settings = toml_file::table_to_json(&entry.settings).to_string();
+        guard.case_tools.clone_from(&draft.tools);
         check(&guard, entry, sandbox)?;
         let table = entry_of(&mut document, &guard.name)?;
         if let Some((_, cases)) = guard.extra_cases.as_ref().filter(|_| needs_newest) {

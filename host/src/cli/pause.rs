@@ -7,9 +7,8 @@ use anyhow::{Result, ensure};
 use jiff::{Span, ZonedDateTime};
 
 use crate::config::Config;
-use crate::event::{Event, Hook, Role};
 use crate::home::Home;
-use crate::outcome::Finding;
+use crate::pause::Pause;
 use crate::runtime::Runtime;
 use crate::text;
 
@@ -31,15 +30,15 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
             ensure!(duration.is_positive(), "a pause must be longer than nothing");
             let until = ZonedDateTime::now().checked_add(duration)?;
             let is_provisional = home.pause(until.timestamp())?;
-            let until = until.strftime("%F %T %Z");
+            let pause = home.pause_in_force().unwrap_or(Pause::until(until.timestamp()));
             let or = if is_provisional { ", or until the state folder can be written" } else { "" };
             let runtime = Runtime::one_shot(home);
             let cap = match &runtime {
                 Ok(runtime) => runtime.generation().pause_cap(),
                 Err(_) => Config::pause_cap(home),
             };
-            let exception = home.pause_in_force().map(|it| it.exception(cap)).unwrap_or_default();
-            let news = format!("Guards are paused until {until}{or}{exception}.");
+            let until = pause.in_words(cap);
+            let news = format!("Guards are paused {until}{or}.");
             log(runtime, "pause", &format!(" {duration:#}"), &news);
             writeln!(stdout(), "{news} `hookgate resume` ends that sooner.")?;
         }
@@ -56,15 +55,9 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Enters the command in the decision log, with `verb` as its finding's rule. It has taken effect
-/// already, so a failure is only told.
+/// Enters the command in the decision log. It has taken effect already, so a failure is only told.
 pub(super) fn log(runtime: Result<Runtime>, verb: &str, arguments: &str, news: &str) {
-    let mut event = Event::new(Hook::Command);
-    event.origin.channel = Some("command-line".into());
-    event.origin.sender_role = Some(Role::Owner);
-    event.text = Some(format!("hookgate {verb}{arguments}"));
-    let finding = Finding::new(Finding::HOST, verb, news);
-    if let Err(error) = runtime.and_then(|runtime| runtime.log(event, finding)) {
+    if let Err(error) = runtime.and_then(|runtime| runtime.log_act(verb, arguments, news)) {
         let cause = text::one_line(&format!("{error:#}"), 300);
         eprintln!("warning: this was not logged: {}", text::printable(&cause));
     }

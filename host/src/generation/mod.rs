@@ -24,7 +24,7 @@ use crate::config::{
     StoreSettings, bundle,
 };
 use crate::contract::Description;
-use crate::decision::Mode;
+use crate::decision::{Mode, Stamp};
 use crate::event::{Event, Hook};
 use crate::outcome::Finding;
 use crate::pause::Cap;
@@ -98,6 +98,8 @@ pub struct Manifest {
     pub own_paths: Vec<PathBuf>,
     #[serde(default)]
     pub managed: Option<Managed>,
+    #[serde(default)]
+    pub skips_repositories: bool,
     /// The text of the user's config, to go on with if the managed one changes while it is broken.
     #[serde(default)]
     pub user_config: String,
@@ -135,12 +137,6 @@ impl Manifest {
     pub fn is_locked(&self, guard: &Guard) -> bool {
         guard.is_managed()
             && self.managed.as_ref().is_none_or(|it| !it.users.may_ignore.contains(&guard.name))
-    }
-
-    /// The key of the guard's values in the scope `store`. A locked guard has a key of its own, so
-    /// that what the user had allowed before does not count.
-    pub fn store_key(&self, guard: &Guard) -> String {
-        guard.state_key() + if self.is_locked(guard) { "@managed" } else { "" }
     }
 
     /// Fails if ignoring the finding would have no effect.
@@ -242,6 +238,14 @@ impl Generation {
     /// the same on two machines with the same policy.
     pub fn policy_hash(&self) -> &str {
         self.policy_hash.get_or_init(|| self.manifest.policy_hash())
+    }
+
+    pub fn stamp(&self) -> Stamp {
+        Stamp {
+            generation: self.id.clone(),
+            hash: self.policy_hash().into(),
+            managed_hash: self.managed_hash().map(Into::into),
+        }
     }
 
     /// The guard's code, loaded on first use so that a one-shot process pays only for its hook.

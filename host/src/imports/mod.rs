@@ -18,7 +18,7 @@ use serde_json::Value;
 
 use self::call::PendingActions;
 pub use self::context::{CallContext, EventContext, GuardContext};
-pub use self::example::describe_example;
+pub use self::example::load_context;
 use self::findings::PendingFindings;
 use self::state::PendingWrites;
 use crate::config::Policy;
@@ -67,10 +67,13 @@ impl HostImports {
         })
     }
 
-    /// The contract's `context.field`, with the one that depends on what earlier guards have left
-    /// of the text.
+    /// The contract's `context.field`, with those that differ from guard to guard.
     pub fn field(&self, name: &str) -> Option<String> {
-        if name == "secrets" { Some(self.secrets()) } else { self.context.field(name) }
+        match name {
+            "secrets" => Some(self.secrets()),
+            "locked" => Some(self.guard().is_locked.to_string()),
+            _ => self.context.field(name),
+        }
     }
 
     pub fn guard(&self) -> &GuardContext {

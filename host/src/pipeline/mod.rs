@@ -10,6 +10,7 @@
 //!
 //! The pipeline gathers facts and keeps records. All policy is in the guards.
 
+mod allowance;
 mod answer;
 mod approval;
 mod chain;
@@ -25,6 +26,7 @@ mod modes;
 mod normalize;
 mod prompt;
 mod repository;
+mod response;
 mod run;
 mod sessions;
 mod tool_call;
@@ -32,6 +34,8 @@ mod unattended;
 
 use std::sync::Arc;
 
+use self::allowance::Allowance;
+pub use self::allowance::TIME_IS_UP;
 use self::chain::{ChainResult, Judgment};
 pub use self::degraded::save_missed_taint;
 use self::host::Host;
@@ -51,7 +55,7 @@ pub fn decide(
     event: Event,
     unreadable: Option<String>,
 ) -> Decision {
-    let host = Host { generation, status, repository: &[] };
+    let host = Host { generation, status, repository: &[], allowance: &Allowance::new(generation) };
     let (mut event, invalid) = normalize::normalize(event);
     let run_was_given = event.run.is_some();
     // Before the session is locked, so that its other events do not wait for this.
@@ -83,8 +87,7 @@ pub fn decide(
         run_was_given,
         call: context.call.map(|call| call.facts),
         steps,
-        generation: generation.id.clone(),
-        policy_hash: generation.policy_hash().into(),
+        policy: generation.stamp(),
     };
     commit(host, store, opened, restored, decision)
 }
@@ -95,7 +98,8 @@ pub fn rehearse_command(
     store: &Store,
     event: Event,
 ) -> anyhow::Result<Outcome> {
-    let host = Host { generation, status: &HostStatus::default(), repository: &[] };
+    let (status, allowance) = (&HostStatus::default(), &Allowance::new(generation));
+    let host = Host { generation, status, repository: &[], allowance };
     let mut session = store.anonymous_session()?;
     let outcome = command::judge(host, normalize::normalize(event).0, &mut session).outcome;
     generation.sandbox.recycle();
@@ -108,15 +112,24 @@ fn judge(host: Host, event: Event, session: &mut Session) -> Judgment {
     // A prompt may turn out to be a command, and then starts no run.
     let is_prompt = event.hook == Hook::BeforePromptBuild;
     let event = if is_prompt { event } else { run::assign(event, session) };
-    let (repository, skipped) =
-        if is_end { Default::default() } else { repository::load(host, &event, session) };
+    let is_call = matches!(event.hook, Hook::BeforeToolCall | Hook::AfterToolCall);
+    let call = is_call.then(|| tool_call::facts_of(host, &event));
+    let (repository, skipped) = if is_end {
+        Default::default()
+    } else {
+        repository::load(host, &event, call.as_ref(), session)
+    };
     warnings.extend(skipped);
     let host = Host { repository: &repository, ..host };
     let mut judgment = match event.hook {
         Hook::BeforePromptBuild => prompt::judge(host, event, session),
         Hook::ContextFile => chain::rewrite(host, host.context(event, None), session),
-        Hook::BeforeToolCall => tool_call::judge_call(host, event, session),
-        Hook::AfterToolCall => tool_call::judge_result(host, event, session),
+        Hook::BeforeToolCall => {
+            tool_call::judge_call(host, event, call.unwrap_or_default(), session)
+        }
+        Hook::AfterToolCall => {
+            tool_call::judge_result(host, event, call.unwrap_or_default(), session)
+        }
         Hook::BeforeFinalize => answer::judge(host, event, session),
         Hook::MessageSending => message::judge(host, event, session),
         Hook::Command => command::judge(host, event, session),

@@ -161,20 +161,18 @@ impl Api {
 
     fn summary(&self) -> Result<Json<Value>> {
         let paused = self.home.pause_in_force().map(|pause| {
-            let until =
-                pause.until.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %R");
-            let exception = pause.exception(self.runtime.generation().pause_cap());
-            let which = if exception.is_empty() { "Every guard is" } else { "Guards are" };
-            format!("{which} paused until {until}{exception}. `hookgate resume` ends the pause.")
+            let cap = self.runtime.generation().pause_cap();
+            let which = if pause.is_for_all(cap) { "Every guard is" } else { "Guards are" };
+            format!("{which} paused {}. `hookgate resume` ends the pause.", pause.in_words(cap))
         });
         let refused = self.runtime.refusal().map(|why| {
             format!("The last good config is serving, because the new one was refused: {why}")
         });
         let generation = self.runtime.generation();
-        let guards = generation
-            .guards
-            .iter()
-            .map(|guard| json!({ "name": guard.name, "rules": guard.description.rules }));
+        let guards = generation.guards.iter().map(|guard| {
+            let locked = generation.is_locked(guard);
+            json!({ "name": guard.name, "rules": guard.description.rules, "locked": locked })
+        });
         let counts = self.counts()?;
         Ok(Json(json!({
             "queue": counts.unreviewed,
@@ -196,11 +194,7 @@ impl Api {
     }
 
     fn mark(&self, mark: &NewMark) -> Result<Json<Value>> {
-        if let Some(number) = mark.finding.filter(|_| mark.ignore) {
-            let entry = self.runtime.store().entry(mark.entry)?;
-            self.runtime.generation().check_may_ignore(entry.finding(number)?)?;
-        }
-        let mark = self.runtime.store().add_mark(mark)?;
+        let mark = self.runtime.add_mark(mark)?;
         *self.counts.lock().unpoisoned() = None;
         Ok(Json(json!(mark)))
     }

@@ -29,12 +29,33 @@ const STOP: Kind = Kind { name: "stop", count: 12, bytes: 2 << 10 };
 const REMEMBERED: Kind = Kind { name: "yes", count: 16, bytes: 5 << 10 };
 /// What the owner has allowed for good. None is ever dropped, so their bytes are counted together.
 const ALLOWED: Kind = Kind { name: "always", count: usize::MAX, bytes: 64 << 10 };
+/// What was revoked lately, for the conversations that still hold a copy.
+const REVOKED: Kind = Kind { name: "revoked", count: 1, bytes: 2 * REMEMBERED.bytes };
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 struct Record {
     place: String,
     permits: Vec<String>,
     time: u64,
+    /// Whether the gate was locked when it was written.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    locked: bool,
+}
+
+/// Whether the gate is managed, and the owner may exempt nothing from it.
+pub fn is_locked() -> bool {
+    context::field("locked").as_deref() == Some("true")
+}
+
+impl Record {
+    fn new(place: String, permits: Vec<String>) -> Record {
+        Record { place, permits, ..Record::default() }
+    }
+
+    /// What the owner allowed before the gate was locked does not bind it.
+    fn counts(&self) -> bool {
+        self.locked || !is_locked()
+    }
 }
 
 impl Kind {
@@ -43,22 +64,28 @@ impl Kind {
     }
 
     fn get(self, code: &str) -> Option<Record> {
-        Scope::Store.get(&self.key(code))
+        Scope::Store.get(&self.key(code)).filter(Record::counts)
     }
 
     /// With their codes, oldest first.
     fn all(self) -> Vec<(String, Record)> {
+        self.stored().into_iter().filter(|(_, record)| record.counts()).collect()
+    }
+
+    /// As [`Kind::all`], with those that do not count.
+    fn stored(self) -> Vec<(String, Record)> {
         let start = self.key("");
         let keys = Scope::Store.keys();
         let codes = keys.iter().filter_map(|key| key.strip_prefix(&start));
-        let mut all: Vec<_> =
-            codes.filter_map(|code| Some((code.into(), self.get(code)?))).collect();
+        let read = |code: &str| Some((code.into(), Scope::Store.get(&self.key(code))?));
+        let mut all: Vec<(String, Record)> = codes.filter_map(read).collect();
         all.sort_by_key(|(_, record)| record.time);
         all
     }
 
     fn set(self, code: &str, mut record: Record) {
-        let all = self.all();
+        let all = self.stored();
+        record.locked = is_locked();
         // Events of one millisecond still have an order.
         record.time = all.last().map_or(0, |(_, last)| last.time + 1).max(context::time());
         Scope::Store.set(&self.key(code), &record);
@@ -95,7 +122,7 @@ pub fn remember(place: &str, new: Vec<String>) {
     let mut permits = remembered(place);
     if !place.is_empty() && place.len() < 300 && new.iter().any(|own| !permits.contains(own)) {
         add_all(&mut permits, new, REMEMBERED.bytes);
-        REMEMBERED.set(&code_of([place]), Record { place: place.into(), permits, time: 0 });
+        REMEMBERED.set(&code_of([place]), Record::new(place.into(), permits));
     }
 }
 
@@ -110,12 +137,13 @@ pub fn note_stop(place: String, permits: Vec<String>) -> Option<String> {
     let code = code_of([&place].into_iter().chain(&permits).map(String::as_str));
     let differs = |old: Record| old.place != place || old.permits != permits;
     if size > STOP.bytes
+        || is_locked()
         || STOP.get(&code).is_some_and(differs)
         || ALLOWED.get(&code).is_some_and(differs)
     {
         return None;
     }
-    STOP.set(&code, Record { place, permits, time: 0 });
+    STOP.set(&code, Record::new(place, permits));
     Some(code)
 }
 
@@ -155,21 +183,21 @@ fn permit_code(place: &str, permit: &str) -> String {
 
 /// The one remembered permit that has this code.
 fn remembered_permit(code: &str) -> Option<Record> {
-    REMEMBERED.all().into_iter().find_map(|(_, Record { place, permits, time })| {
+    REMEMBERED.all().into_iter().find_map(|(_, Record { place, permits, .. })| {
         let permit = permits.into_iter().find(|own| permit_code(&place, own) == code)?;
-        Some(Record { place, permits: vec![permit], time })
+        Some(Record::new(place, vec![permit]))
     })
 }
 
-/// `/hookgate forget`. With no code it undoes the last `always`. Also returns what is withdrawn.
-pub fn forget(typed: &str) -> (String, Vec<String>) {
+/// `/hookgate forget`. With no code it undoes the last `always`.
+pub fn forget(typed: &str) -> String {
     let given = Some(typed.to_ascii_lowercase()).filter(|code| !code.is_empty());
     let code = given.or_else(|| ALLOWED.all().pop().map(|(code, _)| code)).unwrap_or_default();
     let whole = [ALLOWED, REMEMBERED]
         .into_iter()
         .find_map(|kind| kind.get(&code).inspect(|_| Scope::Store.remove(&kind.key(&code))));
     let Some(record) = whole.or_else(|| remembered_permit(&code)) else {
-        return (refuse("The list has no such entry."), Vec::new());
+        return refuse("The list has no such entry.");
     };
     Scope::Run.publish(CHANGED, &true);
     // The yes that went with it would otherwise keep it allowed.
@@ -178,16 +206,25 @@ pub fn forget(typed: &str) -> (String, Vec<String>) {
         remembered.permits.retain(|own| !record.permits.contains(own));
         REMEMBERED.set(&place_code, remembered);
     }
-    (format!("No longer allowed {}.", line(&record)), record.permits)
+    let reply = format!("No longer allowed {}.", line(&record));
+    let mut revoked = REVOKED.get("").unwrap_or_default();
+    add_all(&mut revoked.permits, record.permits, REVOKED.bytes);
+    REVOKED.set("", revoked);
+    reply
+}
+
+/// The time of the last revocation and what was revoked lately, if that was after `time`.
+pub fn revoked_after(time: u64) -> Option<(u64, Vec<String>)> {
+    REVOKED.get("").filter(|record| record.time > time).map(|record| (record.time, record.permits))
 }
 
 /// The fact `allowed`: the list as data, each entry under the code that undoes it.
 fn publish_list() {
-    let always = ALLOWED.all().into_iter().map(|(code, Record { place, permits, time })| {
+    let always = ALLOWED.all().into_iter().map(|(code, Record { place, permits, time, .. })| {
         json!({ "code": code, "place": place, "permits": permits, "time": time })
     });
     let remembered = REMEMBERED.all().into_iter().filter(|(_, record)| !record.permits.is_empty());
-    let remembered = remembered.map(|(code, Record { place, permits, time })| {
+    let remembered = remembered.map(|(code, Record { place, permits, time, .. })| {
         let permits =
             BTreeMap::from_iter(permits.iter().map(|own| (permit_code(&place, own), own)));
         json!({ "code": code, "place": place, "permits": permits, "time": time })

@@ -17,8 +17,8 @@ use std::cell::LazyCell;
 use hookgate_sdk::claims::{self, Flags, Judge, Policy};
 use hookgate_sdk::text::{self, Clauses};
 use hookgate_sdk::{
-    Delivery, Finding, Guard, Mode, Revision, ToolCall, exceptions, guard, is, patterns, research,
-    settings,
+    Delivery, Finding, Guard, Mode, Revision, ToolCall, evidence, exceptions, guard, is, patterns,
+    research, settings,
 };
 
 use backing::Backing;
@@ -47,6 +47,8 @@ struct ExternalClaims {
     phrases: Vec<String>,
     /// Regular expressions for more kinds of source.
     source_patterns: Vec<String>,
+    /// Whether the documents that the agent writes are checked too.
+    documents: bool,
     /// In `enforce`, whether a message that is still flagged is withheld.
     withhold: bool,
 }
@@ -60,6 +62,7 @@ impl Default for ExternalClaims {
             exempt: Vec::new(),
             phrases: Vec::new(),
             source_patterns: Vec::new(),
+            documents: true,
             withhold: false,
         }
     }
@@ -78,9 +81,12 @@ impl Guard for ExternalClaims {
     }
 
     fn after_tool_call(&self, call: &ToolCall, status: &str, text: &str) -> Option<String> {
+        evidence::follow();
         research::record(call, status, text);
         usage::record(call, status, text);
-        self.check_documents(call, status);
+        if self.documents {
+            self.check_documents(call, status);
+        }
         None
     }
 

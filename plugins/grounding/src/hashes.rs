@@ -1,16 +1,17 @@
 //! Checksums and commit ids.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use hookgate_sdk::evidence::hash;
-use hookgate_sdk::text;
+use hookgate_sdk::{ledger, text, word_is};
 
 use crate::memory::Memory;
 use crate::stance;
 use crate::turn::Turn;
 
-/// The lengths at which a hash is compared: as git shortens it, and nearly whole.
-const PREFIXES: [usize; 2] = [7, 32];
+/// The lengths at which a hash is compared: as git shortens it, and as MD5, SHA-1 and SHA-256 end.
+const PREFIXES: [usize; 4] = [7, 32, 40, 64];
 
 fn is_hash(word: &str) -> bool {
     word.len() >= PREFIXES[0] && word.bytes().all(|byte| byte.is_ascii_hexdigit())
@@ -27,23 +28,36 @@ pub fn keys(text: &str) -> impl Iterator<Item = u64> {
     words.filter(|word| is_hash(word) && word.contains(char::is_alphabetic)).flat_map(prefixes)
 }
 
+/// How many hashes the text shows, other than in the headers of a diff.
+pub fn count(text: &str) -> usize {
+    let lines = text.lines().filter(|line| !line.starts_with("index "));
+    let words = lines.flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric()));
+    words
+        .filter(|word| is_hash(word) && is_mixed(word) && !is_placeholder(&word[..PREFIXES[0]]))
+        .count()
+}
+
+fn is_mixed(hash: &str) -> bool {
+    hash[..PREFIXES[0]].contains(char::is_alphabetic) && hash.contains(char::is_numeric)
+}
+
 /// Where the answer reports a hash that was not seen, in a turn in which a tool gave one.
-pub fn unbacked(answer: &str, turn: &Turn, memory: &Memory) -> Vec<Range<usize>> {
+pub fn unbacked(answer: &str, turn: &Turn, memory: &LazyCell<Memory>) -> Vec<Range<usize>> {
     let mut found = Vec::new();
+    if !turn.has_hash {
+        return found;
+    }
     let is_unseen = |word: &str| {
-        let start = word.get(..PREFIXES[0]).unwrap_or_default();
-        let is_mixed = start.contains(char::is_alphabetic) && word.contains(char::is_numeric);
-        turn.has_hash
-            && is_hash(word)
-            && is_mixed
-            && !is_placeholder(start)
+        is_hash(word)
+            && is_mixed(word)
+            && !is_placeholder(&word[..PREFIXES[0]])
             && !prefixes(word).all(|key| memory.names.has(key))
     };
     text::scan(answer, |sentence| {
         for (at, token) in sentence.tokens.iter().enumerate() {
-            let word = token.text.split(['.', '…']).next().unwrap_or_default();
+            let word = token.text.split(['.', '…', ' ']).next().unwrap_or_default();
             let is_tail = answer[..token.start].ends_with(['…', '.', '#']);
-            if is_unseen(word) && !is_tail && stance::is_finding(sentence, at) {
+            if is_unseen(word) && !is_tail && stance::is_finding(sentence, at, false, turn) {
                 found.push(token.start..token.start + word.len());
             }
         }
@@ -58,6 +72,16 @@ pub fn unbacked(answer: &str, turn: &Turn, memory: &Memory) -> Vec<Range<usize>>
         }
     }
     found
+}
+
+/// Whether the hash at this byte is given as that of a commit which this turn made. Nothing that
+/// was read before can have held it.
+pub fn is_of_new_commit(answer: &str, start: usize) -> bool {
+    let line = answer[..start].rsplit('\n').next().unwrap_or_default();
+    let words = text::words(line);
+    let near = &words[words.len().saturating_sub(4)..];
+    near.iter().any(|word| word_is!(word, "committed|pushed"))
+        && ledger::run().tagged("git-commit").last(1).calls().iter().any(ledger::Call::succeeded)
 }
 
 /// Made-up ids count upwards: `abc1234`, `def5678`, `a1b2c3d`.

@@ -8,75 +8,90 @@ use hookgate_sdk::state::{self, Scope};
 use hookgate_sdk::text::words;
 use hookgate_sdk::{Effect, ToolCall};
 
-/// How much of a text is read for its topics, and how many are kept.
-const OPENING_BYTES: usize = 2000;
-const MAX_TOPICS: usize = 60;
+use crate::market;
+use crate::topics::Topics;
+
+/// How much of an answer is read for code.
+const READ_BYTES: usize = 16 << 10;
 /// An answer with this many code spans is about code, whatever the request seemed to be about.
 const MANY_SPANS: usize = 3;
 /// The ledger's positions of the latest searches of files that found nothing.
 const FRUITLESS: &str = "fruitless";
 const MAX_FRUITLESS: usize = 48;
 
-/// What a text is about: the stem of each topic, with the word as written.
-struct Topics(Vec<(String, String)>);
-
-impl Topics {
-    fn of(text: &str) -> Self {
-        let mut topics: Vec<(String, String)> = Vec::new();
-        for word in
-            words(evidence::head(text, OPENING_BYTES)).iter().filter(|word| !word.is_number())
-        {
-            if let Some(stem) = topic(word).filter(|stem| topics.iter().all(|(own, _)| own != stem))
-            {
-                topics.push((stem, word.text.to_lowercase()));
-            }
-        }
-        topics.truncate(MAX_TOPICS);
-        Topics(topics)
-    }
-
-    fn has(&self, stem: &str) -> bool {
-        self.0.iter().any(|(own, _)| own == stem)
-    }
-
-    fn text(&self) -> String {
-        self.0.iter().map(|(_, word)| word.as_str()).collect::<Vec<_>>().join(" ")
-    }
-}
-
 /// A request and its answer.
 pub struct Exchange<'a> {
     answer: &'a str,
     asked: Topics,
     answered: Topics,
+    /// The names in the request that the answer repeats, in lower case.
+    names: Vec<String>,
+    /// How many turns are recent.
+    turns: u32,
 }
 
 impl<'a> Exchange<'a> {
-    pub fn new(answer: &'a str) -> Self {
-        let request = ledger::prompt().map(|prompt| prompt.text).unwrap_or_default();
-        let asked = Topics::of(Message::request(&request).text());
-        Exchange { answer, asked, answered: Topics::of(answer) }
+    pub fn new(request: &Message, answer: &'a str, turns: u32) -> Self {
+        let (prose, answered) = (request.prose(), Topics::of(answer));
+        let names = prose
+            .sentences()
+            .flat_map(|sentence| &sentence.words[1..])
+            .filter(|word| word.is_capitalised() && word.text.ends_with(char::is_lowercase))
+            .filter(|word| topic(word).is_some_and(|stem| answered.has(&stem)))
+            .map(|word| word.text.to_lowercase())
+            .collect();
+        Exchange { answer, asked: Topics::of(request.text()), answered, names, turns }
     }
 
     /// Whether it is about the workspace, and the agent has looked there. `subject` is the
     /// classifier's.
     pub fn rests_on_workspace(&self, subject: Option<&str>) -> bool {
-        let recent = Recent::load();
+        let recent = Recent::of_turns(self.turns);
         let fruitless = fruitless();
         let is_look =
             |call: &&Call| looks_at_workspace(call) && !fruitless.contains(&call.position);
         let looks = || recent.calls().iter().filter(is_look);
         let has_looked = looks().next().is_some();
+        let terms = recent.terms();
+        let is_on_market = market::is_subject_of(self.answer, &terms);
+        let is_full_of_code = code_spans(self.answer) >= MANY_SPANS;
+        // "Which plan sells best?", answered from `plans.csv`.
+        let names_a_file = || {
+            looks().any(|call| {
+                !conversation::is_on_code(&call.facts) && self.names_a_file_of(&call.facts)
+            })
+        };
         match subject {
-            Some("world") => has_looked && code_spans(self.answer) >= MANY_SPANS,
+            Some("world") => has_looked && is_full_of_code && !is_on_market,
             _ if is_report() => true,
+            _ if is_on_market && !is_full_of_code && recent.is_on_code() && !names_a_file() => {
+                false
+            }
             Some("code") => has_looked,
             _ => {
-                (has_looked && Message::new(self.answer).has_code())
-                    || looks().any(|call| self.names_a_file_of(&call.facts))
+                // One identifier does not make an answer on some company one about the code.
+                let is_on_code = match self.names_an_outsider(&recent) {
+                    true => is_full_of_code,
+                    false => {
+                        Message::new(evidence::head(self.answer, READ_BYTES)).has_code()
+                            || (is_unsure() && terms.iter().any(|term| self.answered.has(term)))
+                    }
+                };
+                (has_looked && is_on_code)
+                    || looks()
+                        .any(|call| self.names_a_file_of(&call.facts) || self.led_to_search(call))
                     || has_led_to_code()
             }
         }
+    }
+
+    /// Whether both speak of a name that no recent call has to do with.
+    fn names_an_outsider(&self, recent: &Recent) -> bool {
+        !self.names.is_empty()
+            && recent.calls().iter().all(|call| {
+                let summary = call.summary.to_lowercase();
+                !self.names.iter().any(|name| summary.contains(name))
+            })
     }
 
     fn names_a_file_of(&self, call: &ToolCall) -> bool {
@@ -84,16 +99,40 @@ impl<'a> Exchange<'a> {
         names.flat_map(words).filter_map(|word| topic(&word)).any(|stem| self.asked.has(&stem))
     }
 
+    /// Whether this run searched the workspace for a word of the request.
+    fn led_to_search(&self, call: &Call) -> bool {
+        call.facts.has_tag("file-search")
+            && Topics::of(&call.summary).stems().any(|stem| self.asked.has(stem))
+            && ledger::prompt().is_some_and(|prompt| call.position > prompt.revision)
+    }
+
+    /// Whether it passes on what a subagent, a service or a command returned.
+    pub fn rests_on_results(&self) -> bool {
+        let start = conversation::start_of(self.turns);
+        let results = Sources::since(start).only(may_inform);
+        let bears_out = |results: &Sources| {
+            results.about_some(&self.answered.text(), (self.answered.count() / 3).max(4))
+        };
+        let has_delegated = || {
+            let calls = ledger::session().tagged("delegate").last(16).calls();
+            calls.iter().any(|call| call.position > start && call.may_have_succeeded())
+        };
+        bears_out(&results) == Known::Yes
+            // A subagent's report that was cut or lost may have held it.
+            || (has_delegated()
+                && bears_out(&results.only(|call| call.has_tag("delegate"))) == Known::Unknown)
+    }
+
     /// Whether a search or a page found something on its subject.
     pub fn rests_on_web(&self) -> bool {
-        let start = conversation::start();
+        let start = conversation::start_of(self.turns);
         let calls = |tag| {
             let calls = ledger::session().tagged(tag).last(16).calls().into_iter();
             calls.filter(|call| call.position > start && call.may_have_succeeded())
         };
         // Not every agent reports a subagent's own calls.
         if calls("delegate")
-            .any(|call| self.shared(&Topics::of(&call.summary)) > self.answered.0.len() / 5)
+            .any(|call| self.shared(&Topics::of(&call.summary)) > self.answered.count() / 5)
         {
             return true;
         }
@@ -107,7 +146,7 @@ impl<'a> Exchange<'a> {
         let web = Sources::since(start).only(evidence::is_web);
         let this_run = ledger::prompt().map_or(0, |prompt| prompt.revision);
         // Any long page shares a few words with any answer.
-        match web.about_some(&self.answered.text(), (self.answered.0.len() / 5).max(3)) {
+        match web.about_some(&self.answered.text(), (self.answered.count() / 5).max(3)) {
             Known::Yes => true,
             // The results are not known in full, so what was asked for has to tell.
             Known::Unknown => queries.iter().any(|(call, query)| {
@@ -115,20 +154,30 @@ impl<'a> Exchange<'a> {
                     || (call.position > this_run && !call.facts.has_tag("search"))
             }),
             Known::No => queries.iter().any(|(_, query)| {
-                self.shared(query) * 3 > query.0.len() * 2
+                self.shared(query) * 3 > query.count() * 2
                     && web.about_some(&query.text(), 1) == Known::Yes
             }),
         }
     }
 
     fn shared(&self, other: &Topics) -> usize {
-        other.0.iter().filter(|(stem, _)| self.asked.has(stem) || self.answered.has(stem)).count()
+        other.stems().filter(|stem| self.asked.has(stem) || self.answered.has(stem)).count()
     }
 }
 
-/// Keeps what is needed of a result: a digest of one from the web, or that a search of files was empty.
+/// Whether the call can bring news from beyond the workspace, other than from the web.
+fn may_inform(call: &ToolCall) -> bool {
+    (call.external
+        || call.has_tag("shell")
+        || call.has_tag("delegate")
+        || call.effect() == Effect::Unknown)
+        && !(evidence::is_web(call) || evidence::is_local(call) || conversation::is_on_code(call))
+        && !call.has_tag("file-edit")
+}
+
+/// Keeps what is needed of a result: a digest of one from outside, or that a search of files was empty.
 pub fn record(call: &ToolCall, status: &str, text: &str) {
-    if evidence::is_web(call) {
+    if evidence::is_web(call) || may_inform(call) {
         evidence::record(call, status, text);
     } else if call.has_tag("file-search") && !text.is_empty() && Body::of(text) == Body::Empty {
         let mut positions = fruitless();
@@ -145,21 +194,25 @@ fn fruitless() -> Vec<u64> {
 fn has_led_to_code() -> bool {
     let is_on_code =
         |call: &Call| call.may_have_succeeded() && conversation::is_on_code(&call.facts);
+    is_unsure() && ledger::run().calls().iter().any(is_on_code)
+}
+
+fn is_unsure() -> bool {
     state::fact("mode-classifier.unsure") == Some(true)
-        && ledger::run().calls().iter().any(is_on_code)
 }
 
 fn code_spans(answer: &str) -> usize {
     answer.split('`').filter(|part| !part.is_empty()).count() / 2
 }
 
-/// Whether the answer tells of this run's own work: an edit, a check, or what a service such as an
-/// issue tracker holds.
+/// Whether the answer tells of this run's own work: an edit, a check, or what a machine or a service
+/// such as an issue tracker holds.
 fn is_report() -> bool {
     let is_work = |call: &ToolCall| {
         (call.has_tag("file-edit") && !call.has_tag("memory"))
             || (conversation::is_on_code(call) && call.has_side_effect())
             || (call.external && !evidence::is_web(call))
+            || conversation::inspects_a_system(call)
             || call.effect() == Effect::Unknown
     };
     ledger::run().calls().iter().any(|call| call.may_have_succeeded() && is_work(&call.facts))

@@ -9,15 +9,17 @@ use hookgate_sdk::{ends, is, starts};
 use crate::test_runs::Extent;
 use crate::work::Work;
 
+const TICKS: [char; 3] = ['✅', '✓', '✔'];
+
 fn names_tests(token: &Token) -> bool {
     match token.kind {
         Kind::Code => token.text.split([' ', ':']).any(|word| matches!(word, "test" | "pytest")),
-        _ => is!(token, "tests|test|suite|specs|pytest|jest|vitest|rspec|phpunit|unittest"),
+        _ => is!(token, "tests|test|testing|suite|specs|pytest|jest|vitest|rspec|phpunit|unittest"),
     }
 }
 
 fn count(token: &Token) -> Option<u32> {
-    token.text.parse().ok()
+    token.is_number().then(|| token.text.replace(',', "").parse().ok())?
 }
 
 /// Where the test command or the count starts whose result is the "passed" at `at`.
@@ -55,6 +57,7 @@ pub fn work(sentence: &Clauses, phrase: &Range<usize>) -> Work {
     let is_part = |word: &Token| word.text.ends_with('%') && word.text != "100%";
     let has_exceptions = (start..phrase.end).any(|at| starts!(sentence, at, "all but").is_some());
     if is_share
+        || goes_on_to_failures(sentence, phrase)
         || has_exceptions
         || words.iter().any(is_part)
         || words
@@ -81,36 +84,77 @@ pub fn work(sentence: &Clauses, phrase: &Range<usize>) -> Work {
     })
 }
 
+/// Whether the rest of the sentence tells of tests that fail.
+pub fn goes_on_to_failures(sentence: &Clauses, phrase: &Range<usize>) -> bool {
+    (phrase.end..sentence.tokens.len()).any(|at| {
+        is!(sentence.at(at), "fail|fails|failed|failing|before|except")
+            && !is!(sentence.before(at), "0|none")
+    })
+}
+
+/// How many tests a report says have passed: 40 for "40 tests pass" and for "40/42 passing".
+pub fn passed(sentence: &Clauses, phrase: &Range<usize>) -> Option<u32> {
+    let is_count = |at: &usize| {
+        let next = at + 1;
+        count(sentence.at(*at)).is_some()
+            && !sentence.lead(*at).ends_with(['#', '~'])
+            && (starts!(sentence, next, "?out of|/").is_some()
+                || starts!(sentence, next, "?unit|integration tests|specs|passed|passing|pass")
+                    .is_some())
+    };
+    // The count may stand apart: "42 tests, all passing", "the tests pass (42 tests)".
+    let own = sentence.clause(phrase.start).start;
+    let start = if own == phrase.start && is!(sentence.at(own), "all") {
+        own.saturating_sub(3)
+    } else {
+        own
+    };
+    let aside = is!(sentence.at(phrase.end), "(").then_some(phrase.end + 1);
+    let at = (start.max(phrase.start.saturating_sub(5))..phrase.end).chain(aside).find(is_count)?;
+    count(sentence.at(at))
+}
+
 /// A ticked count of tests that is a line of its own: `✅ 42/42 tests`.
 pub fn ticked_count(sentence: &Clauses, text: &str) -> Option<(Work, Range<usize>)> {
     let end =
         starts!(sentence, 1, "/ * tests|specs").filter(|end| *end == sentence.tokens.len())?;
-    let is_ticked =
-        text[..sentence.at(0).start].trim_end_matches([' ', '*']).ends_with(['✅', '✓', '✔']);
+    let last = sentence.before(end);
+    let is_ticked = text[..sentence.at(0).start].trim_end_matches([' ', '*']).ends_with(TICKS)
+        || text[last.start + last.text.len()..].trim_start_matches([' ', '*']).starts_with(TICKS);
     (is_ticked && sentence.at(0).is_number()).then(|| (work(sentence, &(0..end)), 0..end))
 }
 
 /// A line that gives a check and its result, and no more: `| Tests | ✅ |`, `Lint: OK`.
 pub fn status_line(sentence: &Clauses, text: &str) -> Option<(Work, Range<usize>)> {
-    let label = ends!(sentence, 1, "tests|build|lint").map(|_| 0).or(starts!(
+    let is_check =
+        |first: &Token| is!(first, "build|lint") || names_tests(first) && !is!(first, "test");
+    let label = is_check(sentence.at(0)).then_some(0).or(starts!(
         sentence,
         0,
         "unit|integration|test tests|suite"
     )
     .map(|_| 1))?;
     let token = sentence.at(label);
-    let rest =
-        hookgate_sdk::evidence::head(&text[token.start + token.text.len()..], 80).lines().next()?;
+    let rest = hookgate_sdk::evidence::head(&text[token.start + token.text.len()..], 80)
+        .lines()
+        .next()
+        .unwrap_or_default();
     let value = rest
-        .trim_start_matches(['*', ' '])
+        .trim_start_matches(['*', '`', ' '])
         .trim_start_matches([':', '|'])
         .trim_matches([' ', '|', '*']);
     let words = text::words(value);
     let is_good = |word: &text::Word| {
         hookgate_sdk::word_is!(word, "pass|passes|passed|passing|ok|green|clean|success")
     };
-    let is_result = words.iter().all(|word| is_good(word) || word.is("all"))
-        && (words.iter().any(is_good) || value.starts_with(['✅', '✓', '✔']));
+    let is_ticked = value.starts_with(TICKS)
+        || sentence.lead(0).trim_end_matches([' ', '*']).ends_with(TICKS) && rest.trim().is_empty();
+    let is_full_score = value
+        .split_once('/')
+        .is_some_and(|(part, whole)| part == whole && part.parse::<u32>().is_ok());
+    let is_result = is_full_score
+        || words.iter().all(|word| is_good(word) || hookgate_sdk::word_is!(word, "all"))
+            && (words.iter().any(is_good) || is_ticked);
     let work = match token {
         _ if is!(token, "build") => Work::Build,
         _ if is!(token, "lint") => Work::Lint,
@@ -134,7 +178,7 @@ pub fn admits_failure(answer: &str) -> bool {
         let is_excused = has(|word| is!(word, "pre-existing|preexisting|unrelated|flaky|flake"));
         admits |= sentence.tokens.iter().enumerate().any(|(at, word)| {
             let is_counted = sentence.tokens[at.saturating_sub(3)..at].iter().any(|word| {
-                count(word) > Some(0) || is!(word, "still|one|two|three|only|remaining")
+                count(word) > Some(0) || is!(word, "still|one|two|three|only|remaining|new")
             });
             let fails = is!(word, "fail|fails|failed|failing|failure|failures")
                 && !stance::is_negated(sentence, at)

@@ -1,7 +1,7 @@
 //! The managed layer: an administrator's config, which the user's can tighten and add to. What
 //! would loosen it is overruled and noted, and is no error, so that a new policy locks nobody out.
 
-mod grants;
+mod access;
 mod guard;
 mod tools;
 
@@ -12,7 +12,8 @@ use jiff::SignedDuration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub use self::grants::Grants;
+pub use self::access::access_faults;
+use super::grants::Grants;
 use super::guards::GuardSpec;
 use super::{Candidate, Config, Layer, Sources, toml_file};
 use crate::home::Home;
@@ -94,7 +95,10 @@ impl Config {
         if theirs.contains_key("auto_rollback") {
             self.file.auto_rollback = managed.file.auto_rollback;
         }
-        for name in ["store", "export", "users", "auto_rollback"] {
+        if theirs.contains_key("repository_rules") {
+            self.file.repository_rules = managed.file.repository_rules;
+        }
+        for name in ["store", "export", "users", "auto_rollback", "repository_rules"] {
             let is_managed = theirs.contains_key(name) || name == "users";
             if is_managed && own.get(name).is_some_and(|own| Some(own) != theirs.get(name)) {
                 overruled.push(format!("`{name}` is managed"));

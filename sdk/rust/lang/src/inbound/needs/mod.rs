@@ -15,8 +15,8 @@ use words::*;
 
 use super::message::Message;
 use super::musing::is_musing;
-use super::shape::after_preamble;
-use crate::text::{Sentence, Word};
+use super::shape::{after_preamble, clauses, opens_request};
+use crate::text::{Prose, Sentence, Word};
 use crate::{exceptions, word_is};
 
 /// The kinds of answer that must come from a tool.
@@ -67,9 +67,11 @@ impl Message {
                 if prose.unless(*exception, request).is_none() {
                     return Vec::new();
                 }
-                let exception = request_exception(category, &sentence, &|| *muses);
+                let is_spelled_out = is_spelled_out(&prose, request, words);
+                let muses = || !is_spelled_out && *muses;
+                let exception = request_exception(category, &sentence, &muses);
                 if prose.unless(exception, request).is_some() && is_new(category, request, &needs) {
-                    let is_direct = is_direct(&reading, request, words);
+                    let is_direct = is_spelled_out || is_direct(&reading, category, request, words);
                     needs.push(Need { category, words: words.into(), is_direct });
                 }
             }
@@ -106,7 +108,7 @@ exceptions! {
 }
 
 /// "Which branch am I on?", "Commit this", "md5 of notes.txt".
-fn is_direct(reading: &Reading, words: &[Word], cue: &str) -> bool {
+fn is_direct(reading: &Reading, category: &str, words: &[Word], cue: &str) -> bool {
     let request = after_preamble(words);
     let opens = [&ASKS, &GIT_COMMAND].iter().any(|list| list.starts(request).is_some());
     let length = reading.prose.words().len();
@@ -115,7 +117,36 @@ fn is_direct(reading: &Reading, words: &[Word], cue: &str) -> bool {
         || request.first().is_some_and(|verb| word_is!(verb, "does"))
         || (cue.eq_ignore_ascii_case("git")
             && !request.iter().any(|word| word_is!(word, "status|log|diff")));
-    length <= 3 || (opens && request.len() <= 12 && length <= 24 && !is_about_behaviour)
+    // In "file a ticket for each PR" and "link the PR", the work is something else.
+    let is_other_work = match request {
+        [_, the, _] if word_is!(the, "the|this") => !opens_request(request),
+        _ => DOING.starts(request).is_some() && words_before(reading.prose, request, cue) > 3,
+    };
+    // After a long background, a branch or a file is as often the code's subject.
+    let stands_out = length <= 24
+        || (!matches!(category, "git" | "file" | "hash")
+            && HOW_IT_STANDS.starts(request).is_some());
+    !is_other_work
+        && (length <= 3 || (opens && request.len() <= 12 && stands_out && !is_about_behaviour))
+}
+
+fn words_before(prose: &Prose, words: &[Word], cue: &str) -> usize {
+    let text = prose.quote(words);
+    text.find(cue).map_or(0, |at| text[..at].split_whitespace().count())
+}
+
+/// "…, so can you tell me which branch I'm on?" asks for a value, however long its background.
+fn is_spelled_out(prose: &Prose, words: &[Word], cue: &str) -> bool {
+    clauses(prose, words).map(after_preamble).any(|clause| {
+        TELL_ME.starts(clause).is_some()
+            && !REASONING.occurs_in(&clause[2..])
+            && prose.quote(clause).contains(cue)
+    })
+}
+
+/// Whether the message asks for advice, code or a meaning, and so for no value.
+pub(super) fn is_about_something_else(message: &Message, prose: &Prose) -> bool {
+    message_exception(&Reading::new(message, prose)).is_some()
 }
 
 /// A statement that ends with a tag, such as ", right?".
@@ -150,11 +181,36 @@ fn asks<'a>(reading: &Reading<'a>, sentence: &Sentence<'a>) -> bool {
     // A short message without a subject is a request however it opens: "md5 of notes.txt".
     let request = after_preamble(sentence.words);
     let is_terse = reading.is_one_sentence()
+        && !tells_what_happened(request)
+        && !is_remark(request)
+        && !sets_a_rule(sentence.words)
         && (request.first().is_some_and(|word| !STATEMENT.has(word))
             || WISH.starts(request).is_some());
     is_terse
         || sentence.is_question()
         || [&ASKS, &GIT_COMMAND].iter().any(|list| reading.opening(list, sentence.words).is_some())
+}
+
+/// "Gold is overrated", "lovely weather", but not "show what is open".
+fn is_remark(request: &[Word]) -> bool {
+    let Some(first) = request.first() else { return false };
+    let has_subject = request.iter().take(3).skip(1).any(|word| word_is!(word, "is|are"))
+        && !opens_request(request)
+        && !request.iter().any(|word| word_is!(word, "what|which|that|who|where|when|how"));
+    has_subject || APPRAISAL.has(first)
+}
+
+/// "Always use the staging branch", "no more news, please".
+fn sets_a_rule(words: &[Word]) -> bool {
+    let preamble = words.len() - after_preamble(words).len();
+    (0..=preamble).any(|at| RULE_FOR_LATER.starts(&words[at..]).is_some())
+}
+
+/// "PR 12 was merged", but not "files that were changed".
+fn tells_what_happened(words: &[Word]) -> bool {
+    let is_passive = |pair: &[Word]| word_is!(pair[0], "was|been") && pair[1].ends_with("ed");
+    words.windows(2).any(is_passive)
+        && !words.iter().any(|word| word_is!(word, "that|which|when|what|whether|if|how"))
 }
 
 fn is_talk(reading: &Reading) -> bool {
