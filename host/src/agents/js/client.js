@@ -37,6 +37,17 @@ export function readLoaded(folder) {
   }
 }
 
+/**
+ * One client for the process, however often the agent loads the plugin.
+ * @param {string} agent
+ * @param {string} folder
+ */
+export function sharedClient(agent, folder) {
+  const shared = /** @type {Record<symbol, Client | undefined>} */ (globalThis);
+  // A line on the console would tear the agent's screen. Each failure is reported with the call or the answer.
+  return (shared[Symbol.for(`hookgate.${agent}`)] ??= new Client(agent, folder, () => {}));
+}
+
 export class Client extends Connection {
   #agent;
 
