@@ -45,7 +45,7 @@ impl Protection<'_> {
     fn registrations(&self) -> impl Iterator<Item = PathBuf> {
         let of_agents = self.environment.agents.iter().flat_map(|agent| {
             let files = agent.registrations.iter().map(|file| Path::new(agent.folder).join(file));
-            files.filter(|file| file.is_relative())
+            files.filter(|file| file.is_relative()).map(|file| normalize(&file))
         });
         of_agents.chain([REPOSITORY_RULES.into()])
     }

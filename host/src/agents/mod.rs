@@ -5,6 +5,7 @@ pub mod adapter;
 mod claude_code;
 mod codex;
 mod conventions;
+mod copilot;
 mod hermes;
 pub mod history;
 mod openclaw;
@@ -25,8 +26,8 @@ use crate::commands::CommandTable;
 use crate::event::{Hook, Role};
 
 /// Every agent that hookgate can be installed into. An unknown agent gets the tools of the first.
-pub static ALL: [&AgentSpec; 4] =
-    [&openclaw::SPEC, &claude_code::SPEC, &codex::SPEC, &hermes::SPEC];
+pub static ALL: [&AgentSpec; 5] =
+    [&openclaw::SPEC, &claude_code::SPEC, &codex::SPEC, &hermes::SPEC, &copilot::SPEC];
 
 /// The agent whose reply format is used when a hook call names none. The other agents read that
 /// format safely.

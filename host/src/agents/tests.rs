@@ -81,6 +81,8 @@ fn each_agents_registration_is_protected() {
         "openclaw --log-level debug config set a b",
         "openclaw --profile spare gateway run",
         "openclaw --profile=spare agent",
+        "copilot --config-dir /tmp/other -p hello",
+        "echo '{}' > .github/copilot/settings.local.json",
         "hermes profile use spare",
         "hermes profile create spare --clone",
         "hermes -p spare plugins disable hookgate",
@@ -88,7 +90,12 @@ fn each_agents_registration_is_protected() {
     ] {
         assert!(is_tagged(command), "{command}");
     }
-    for command in ["hermes plugins list", "hermes profile list", "hermes -p spare status"] {
+    for command in [
+        "hermes plugins list",
+        "hermes profile list",
+        "hermes -p spare status",
+        "rm .github/CODEOWNERS",
+    ] {
         assert!(!is_tagged(command), "{command}");
     }
 }

@@ -30,7 +30,7 @@ pub fn inactive(
     if let Some(model) = configured
         && models.iter().all(|(_, seen)| !model.ends_with(seen))
     {
-        models.push((agent.adapter.map(|adapter| adapter.provider().into()), model.into()));
+        models.push((agent.adapter.and_then(|it| it.provider()).map(String::from), model.into()));
     }
 
     let mut inactive = Vec::new();

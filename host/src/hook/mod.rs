@@ -16,7 +16,9 @@ use anyhow::Result;
 use hookgate_tools::Catalogue;
 
 use self::conversation::Conversation;
-use crate::agents::adapter::{self, DEADLINE_SECONDS, HookAdapter, Input, Payload, Reply, Stage};
+use crate::agents::adapter::{
+    self, DEADLINE_SECONDS, Guest, HookAdapter, Input, Payload, Reply, Stage,
+};
 use crate::agents::{self, AgentSpec};
 use crate::commands::CommandTable;
 use crate::config::Config;
@@ -35,13 +37,22 @@ impl HookAgent {
     pub fn of(agent: &AgentSpec) -> Option<HookAgent> {
         Some(HookAgent { name: agent.name, adapter: agent.adapter? })
     }
+
+    /// Whoever sent the payload, unless another hook judges it.
+    fn sender_of(self, payload: &Payload) -> Option<HookAgent> {
+        match self.adapter.guest(payload) {
+            None => Some(self),
+            Some(Guest::Judged(name, adapter)) => Some(HookAgent { name, adapter }),
+            Some(Guest::Covered) => None,
+        }
+    }
 }
 
 /// Answers the call on standard input.
 pub fn run(agent: HookAgent, home: &Home, deadline: Duration) -> ExitCode {
     crate::store::fit_waits_to(deadline);
     let mut exports = false;
-    let code = respond(agent, deadline, |payload| match Runtime::one_shot(home) {
+    let code = respond(agent, deadline, |agent, payload| match Runtime::one_shot(home) {
         Ok(runtime) => {
             exports = runtime.generation().export.is_some();
             Ok(Conversation::open(agent, home, &runtime, payload).answer())
@@ -65,7 +76,7 @@ pub fn usage_failure(message: &str) -> ExitCode {
     let agent = agent.expect("the fallback has an adapter");
     let cause = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
     let cause = format!("it could not start: {}", crate::text::one_line(cause, 500));
-    respond(agent, Duration::from_secs(DEADLINE_SECONDS), |payload| {
+    respond(agent, Duration::from_secs(DEADLINE_SECONDS), |agent, payload| {
         Ok(without_guards(agent, Home::find(None).ok().as_ref(), payload, &cause))
     })
 }
@@ -81,8 +92,8 @@ fn without_guards(agent: HookAgent, home: Option<&Home>, payload: &Payload, caus
     let reads = payload.stage().is_before_call()
         && Catalogue::new(&Default::default(), environment).is_ok_and(|catalogue| {
             let tool = payload.tool();
-            let cwd = payload.cwd.as_deref();
-            catalogue.describe(agent.name, tool, &payload.tool_input, cwd).is_local_read()
+            let (arguments, cwd) = (agent.adapter.arguments(payload), payload.cwd.as_deref());
+            catalogue.describe(agent.name, tool, &arguments, cwd).is_local_read()
         });
     if reads { Reply::default() } else { Reply::failure(payload.stage(), cause) }
 }
@@ -91,19 +102,20 @@ fn without_guards(agent: HookAgent, home: Option<&Home>, payload: &Payload, caus
 fn respond(
     agent: HookAgent,
     deadline: Duration,
-    judge: impl FnOnce(&Payload) -> Result<Reply>,
+    judge: impl FnOnce(HookAgent, &Payload) -> Result<Reply>,
 ) -> ExitCode {
-    static STAGE: OnceLock<Stage> = OnceLock::new();
+    static CALL: OnceLock<(HookAgent, Stage)> = OnceLock::new();
     static ANSWERED: Mutex<bool> = Mutex::new(false);
     // Until the input says otherwise, it may be a tool call.
-    let stage = || STAGE.get().copied().unwrap_or(Stage::PreToolUse);
+    let call = move || CALL.get().copied().unwrap_or((agent, Stage::PreToolUse));
+    let stage = move || call().1;
     let print = move |reply: Reply| {
         let mut answered = ANSWERED.lock().unpoisoned();
         if *answered {
             return;
         }
         *answered = true;
-        if let Some(json) = adapter::encode(agent.adapter, reply, stage()) {
+        if let Some(json) = adapter::encode(call().0.adapter, reply, stage()) {
             // If the agent has closed the pipe there is nobody left to tell.
             let _ = std::io::stdout().write_all(format!("{json}\n").as_bytes());
         }
@@ -118,13 +130,15 @@ fn respond(
 
     let judged = catch_unwind(AssertUnwindSafe(|| {
         let input = Input::read(std::io::stdin().lock())?;
-        let payload = input.parse();
-        let known =
-            payload.as_ref().map_or_else(|_| input.stage(), |payload| Some(payload.stage()));
-        if let Some(known) = known {
-            STAGE.get_or_init(|| known);
-        }
-        judge(&payload?)
+        let mut payload = input.parse().inspect_err(|_| {
+            if let Some(stage) = input.stage() {
+                CALL.get_or_init(|| (agent, stage));
+            }
+        })?;
+        let Some(sender) = agent.sender_of(&payload) else { return Ok(Reply::default()) };
+        sender.adapter.translate(&mut payload);
+        CALL.get_or_init(|| (sender, payload.stage()));
+        judge(sender, &payload)
     }));
     print(match judged {
         Ok(Ok(reply)) => reply,

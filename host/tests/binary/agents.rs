@@ -1,6 +1,7 @@
 //! `hook`, `install`, `uninstall` and `doctor`, with no agent installed. `tests/agents` at the top
 //! of the repository runs the real ones.
 
+mod cursor;
 mod doctor;
 mod failures;
 mod hook;

@@ -21,7 +21,15 @@ pub const DEADLINE_SECONDS: u64 = 20;
 
 /// The text that an agent's hook prints for `reply`, if any.
 pub fn encode(adapter: &dyn HookAdapter, reply: Reply, stage: Stage) -> Option<String> {
-    Some(reply.into_json(stage, adapter)?.to_string())
+    adapter.print(reply.into_json(stage, adapter)?, stage)
+}
+
+/// Another program that runs the hooks in an agent's settings.
+pub enum Guest {
+    /// Its calls are read by this adapter, and judged as those of the agent with this name.
+    Judged(&'static str, &'static dyn HookAdapter),
+    /// It calls hookgate through hooks of its own too, and no call must count twice.
+    Covered,
 }
 
 /// Something that the agent read for the model, as the call that would have read it.
@@ -34,8 +42,33 @@ pub struct Attachment {
 /// Reads one agent's payloads, and writes its replies. The defaults suit an agent without the
 /// quirk.
 pub trait HookAdapter: Sync {
-    /// The provider of its models.
-    fn provider(&self) -> &'static str;
+    /// The provider of its models, if it has just one.
+    fn provider(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Who sent this payload, if the agent itself did not.
+    fn guest(&self, _: &Payload) -> Option<Guest> {
+        None
+    }
+
+    /// Puts into the shared fields what the agent states in another way. It must not wait.
+    fn translate(&self, _: &mut Payload) {}
+
+    /// What to print for a reply in the shared format.
+    fn print(&self, reply: Value, _: Stage) -> Option<String> {
+        Some(reply.to_string())
+    }
+
+    /// The channel of its events.
+    fn channel(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The answer with which the model has stopped, unless it cannot be had.
+    fn answer(&self, payload: &Payload) -> Option<String> {
+        Some(payload.last_assistant_message.clone().unwrap_or_default())
+    }
 
     /// The project's folder, if the agent states it. A call's `cwd` is only where that call runs.
     fn workspace(&self, payload: &Payload) -> Option<String>;
@@ -47,7 +80,9 @@ pub trait HookAdapter: Sync {
     fn context_files(&self, workspace: &Path) -> Vec<(PathBuf, String)>;
 
     /// The session that this one's transcript says it was forked from.
-    fn fork_parent(&self, payload: &Payload) -> Option<String>;
+    fn fork_parent(&self, _: &Payload) -> Option<String> {
+        None
+    }
 
     /// How a call ended.
     fn status(&self, payload: &Payload) -> Status;
@@ -56,10 +91,14 @@ pub trait HookAdapter: Sync {
     fn encode(&self, action: Action, output: &mut Output);
 
     /// The folders that the user has added to the project, if this row of a transcript lists them.
-    fn added_folders(&self, row: &Value) -> Option<Vec<String>>;
+    fn added_folders(&self, _row: &Value) -> Option<Vec<String>> {
+        None
+    }
 
-    /// Text that every such row holds.
-    fn folders_marker(&self) -> &'static str;
+    /// Text that every such row holds, if the agent writes any.
+    fn folders_marker(&self) -> Option<&'static str> {
+        None
+    }
 
     /// The added folders, for a session whose transcript does not list them.
     fn configured_folders(&self, _workspace: &Path) -> Vec<String> {
@@ -71,6 +110,11 @@ pub trait HookAdapter: Sync {
 
     /// Whether the agent takes a new value for this argument of the call.
     fn can_change(&self, _: &Payload, _argument: &str) -> bool {
+        true
+    }
+
+    /// Whether new arguments still apply when the user is asked about the call.
+    fn changes_asked_calls(&self) -> bool {
         true
     }
 

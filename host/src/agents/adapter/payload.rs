@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::event::{MAX_EVENT_BYTES, Role, words};
 use crate::protocol::repair_surrogates;
@@ -35,6 +35,8 @@ words! {
         PostToolUseFailure = "PostToolUseFailure",
         /// The model has answered.
         Stop = "Stop",
+        /// The history is about to be summarised, and no hook will follow that.
+        PreCompact = "PreCompact",
         /// A settings file has changed. The user sees nothing of the reply.
         ConfigChange = "ConfigChange",
         /// Any hook that hookgate does not use.
@@ -56,7 +58,7 @@ impl Stage {
 /// The fields of every stage of every agent.
 #[derive(Debug, Deserialize)]
 pub struct Payload {
-    hook_event_name: String,
+    pub hook_event_name: String,
     pub session_id: Option<String>,
     pub transcript_path: Option<PathBuf>,
     pub cwd: Option<String>,
@@ -66,9 +68,9 @@ pub struct Payload {
     turn_id: Option<String>,
     /// Set inside a subagent.
     pub agent_id: Option<String>,
-    permission_mode: Option<String>,
+    pub permission_mode: Option<String>,
     #[serde(default)]
-    model: Value,
+    pub model: Value,
     /// Why a session started, or who wrote a prompt.
     pub source: Option<String>,
     pub seconds_since_last_response: Option<f64>,
@@ -90,9 +92,17 @@ pub struct Payload {
     pub last_assistant_message: Option<String>,
     #[serde(default)]
     background_tasks: Value,
+    /// The fields that only one agent's adapter knows.
+    #[serde(flatten)]
+    rest: Map<String, Value>,
 }
 
 impl Payload {
+    /// One of the other fields, or null.
+    pub fn field(&self, name: &str) -> &Value {
+        self.rest.get(name).unwrap_or(&Value::Null)
+    }
+
     pub fn stage(&self) -> Stage {
         Stage::named(&self.hook_event_name)
     }

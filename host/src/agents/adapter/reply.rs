@@ -135,13 +135,20 @@ impl Output {
         self.top.insert("stopReason".into(), self.for_display(reason).into());
     }
 
+    pub fn set(&mut self, key: &str, value: Value) {
+        self.top.insert(key.into(), value);
+    }
+
     pub fn set_for_stage(&mut self, key: &str, value: Value) {
         self.for_stage.insert(key.into(), value);
     }
 
-    /// Adds text for the model, and a notice for the user.
-    pub fn add(&mut self, context: String, notice: &str) {
-        self.reply.context.push(context);
-        self.reply.notify(notice.into());
+    /// Gives the model a guard's text beside a result that `agent` cannot replace, and says so.
+    pub fn add_beside_result(&mut self, text: &str, agent: &str) {
+        self.reply.context.push(format!("Use this in place of the tool's result:\n{text}"));
+        self.reply.notify(format!(
+            "hookgate: a guard rewrote this result, but {agent} cannot replace it. The model was \
+             given both."
+        ));
     }
 }

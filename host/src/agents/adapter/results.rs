@@ -37,7 +37,12 @@ pub fn text(payload: &Payload) -> String {
     if let Some(errors) = response["stderr"].as_str().filter(|errors| !errors.is_empty()) {
         text.extend(["\n", errors]);
     }
-    crate::text::ends(&text, MAX_EVENT_BYTES / 4).into_owned()
+    fitted(&text)
+}
+
+/// As much of a result as fits an event.
+pub fn fitted(text: &str) -> String {
+    crate::text::ends(text, MAX_EVENT_BYTES / 4).into_owned()
 }
 
 /// Whether the agent or an MCP server says that the call failed.

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::{SPEC, attachments, settings, transcript, workspace};
+use super::{SPEC, attachments, cursor, settings, transcript, workspace};
 use crate::agents::adapter::context_files::Search;
 use crate::agents::adapter::{
-    self, Action, Attachment, HookAdapter, Output, Payload, Stage, results,
+    self, Action, Attachment, Guest, HookAdapter, Output, Payload, Stage, results,
 };
 use crate::agents::conventions::folder_pattern;
+use crate::agents::copilot;
 use crate::event::Status;
 
 const CONTEXT_FILES: [&str; 5] =
@@ -18,8 +19,12 @@ const CONTEXT_FILES: [&str; 5] =
 pub struct ClaudeCode;
 
 impl HookAdapter for ClaudeCode {
-    fn provider(&self) -> &'static str {
-        "anthropic"
+    fn provider(&self) -> Option<&'static str> {
+        Some("anthropic")
+    }
+
+    fn guest(&self, payload: &Payload) -> Option<Guest> {
+        cursor::as_guest(payload).or_else(|| copilot::as_guest(payload))
     }
 
     fn workspace(&self, payload: &Payload) -> Option<String> {
@@ -63,8 +68,8 @@ impl HookAdapter for ClaudeCode {
         Some(adapter::transcript::texts(list).collect())
     }
 
-    fn folders_marker(&self) -> &'static str {
-        "\"additionalWorkingDirectories\""
+    fn folders_marker(&self) -> Option<&'static str> {
+        Some("\"additionalWorkingDirectories\"")
     }
 
     fn configured_folders(&self, workspace: &Path) -> Vec<String> {
@@ -171,11 +176,7 @@ impl HookAdapter for ClaudeCode {
             }
             Action::Replace { text, response } => match reshape(response, &text) {
                 Some(response) => output.set_for_stage("updatedToolOutput", response),
-                None => output.add(
-                    format!("Use this in place of the tool's result:\n{text}"),
-                    "hookgate: a guard rewrote this result, but Claude Code cannot replace it. \
-                     The model was given both.",
-                ),
+                None => output.add_beside_result(&text, "Claude Code"),
             },
         }
     }

@@ -96,7 +96,7 @@ impl Session {
             owned(&row["forkedFrom"]["sessionId"]).or(owned(&row["requestSessionId"]));
         context.parent = context.parent.take().or(forked_from).filter(|id| *id != context.session);
         context.checkout.branch = owned(&row["gitBranch"]).filter(|branch| branch != "HEAD");
-        context.origin.provider = Some(ClaudeCode.provider().into());
+        context.origin.provider = ClaudeCode.provider().map(String::from);
         context.origin.model.get_or_insert_with(|| ClaudeCode.default_model().unwrap_or("").into());
         if let Some(cwd) = owned(&row["cwd"]).filter(|cwd| self.cwd.as_ref() != Some(cwd)) {
             let project = self.project.get_or_insert_with(|| {

@@ -2,6 +2,7 @@
 
 mod adapter;
 mod attachments;
+mod cursor;
 mod history;
 mod sandbox;
 mod settings;

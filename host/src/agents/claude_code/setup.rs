@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::settings::{self, LOCAL_SETTINGS, Layers, SETTINGS};
-use super::{SPEC, adapter};
+use super::{SPEC, adapter, cursor};
 use crate::agents::adapter::Stage;
 use crate::agents::setup::command_hooks::{CommandHooks, HookFormat};
 use crate::agents::setup::sandbox::Sandbox;
@@ -54,6 +54,7 @@ impl Integration for ClaudeCode {
         hooks.inspect_file(&path, found)?;
         if found.registered {
             inspect_switches(found);
+            cursor::inspect(found);
         }
         Ok(())
     }

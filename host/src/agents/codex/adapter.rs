@@ -13,8 +13,8 @@ use crate::event::Status;
 pub struct Codex;
 
 impl HookAdapter for Codex {
-    fn provider(&self) -> &'static str {
-        "openai"
+    fn provider(&self) -> Option<&'static str> {
+        Some("openai")
     }
 
     fn workspace(&self, payload: &Payload) -> Option<String> {
@@ -47,8 +47,8 @@ impl HookAdapter for Codex {
         transcript::writable_roots(row)
     }
 
-    fn folders_marker(&self) -> &'static str {
-        "\"turn_context\""
+    fn folders_marker(&self) -> Option<&'static str> {
+        Some("\"turn_context\"")
     }
 
     fn is_continuation(&self, payload: &Payload) -> bool {

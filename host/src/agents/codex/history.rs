@@ -86,7 +86,7 @@ impl Rollout {
             .find_map(owned);
         context.is_subagent = !subagent.is_null();
         context.origin.cwd = owned(&meta["cwd"]);
-        context.origin.provider = Some(Codex.provider().into());
+        context.origin.provider = Codex.provider().map(String::from);
         context.checkout.branch = owned(&meta["git"]["branch"]);
         context.checkout.remote = owned(&meta["git"]["repository_url"]);
         self.is_fork = meta["forked_from_id"].is_string();

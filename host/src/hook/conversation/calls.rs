@@ -39,13 +39,27 @@ impl Conversation<'_> {
         }
         let mut outcome = self.runtime.dispatch(self.tool_event(Hook::BeforeToolCall));
         self.reply.context.append(&mut outcome.model_notes);
+        let reason = outcome.reason.clone().unwrap_or_else(|| "hookgate stopped this call.".into());
         if let Some(changed) = outcome.args.take() {
+            let agent = self.agent;
             match self.changed_input(&changed) {
+                Ok(_) if outcome.verdict == Verdict::Ask && !self.adapter.changes_asked_calls() => {
+                    let reason = format!(
+                        "{reason}\n\nThe call was not run, since {agent} drops a change when it \
+                         asks. Make the changed call yourself, and the owner will be asked."
+                    );
+                    return self.refuse_change(reason, changed);
+                }
                 Ok(input) => self.reply.arguments = Some(input),
-                Err(argument) => return self.refuse_change(&argument, changed),
+                Err(argument) => {
+                    let reason = format!(
+                        "hookgate: a guard changed this call's `{argument}`, which {agent} does \
+                         not let a hook change. The call was not run."
+                    );
+                    return self.refuse_change(reason, changed);
+                }
             }
         }
-        let reason = outcome.reason.clone().unwrap_or_else(|| "hookgate stopped this call.".into());
         match outcome.verdict {
             Verdict::Allow => self.report_faults(&outcome),
             Verdict::Ask => self.reply.action = Some(Action::Ask(reason)),
@@ -72,16 +86,12 @@ impl Conversation<'_> {
     }
 
     /// Denies a call whose change cannot be applied, and tells the ledger that it never ran.
-    fn refuse_change(&mut self, argument: &str, changed: Value) {
+    fn refuse_change(&mut self, reason: String, changed: Value) {
         let mut event = self.tool_event(Hook::AfterToolCall);
         event.args = changed;
         event.status = Some(Status::Blocked);
         self.runtime.dispatch(event);
-        self.reply.action = Some(Action::Deny(format!(
-            "hookgate: a guard changed this call's `{argument}`, which {} does not let a hook \
-             change. The call was not run.",
-            self.agent
-        )));
+        self.reply.action = Some(Action::Deny(reason));
     }
 
     pub(super) fn after_tool(&mut self) {

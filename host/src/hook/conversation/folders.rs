@@ -19,7 +19,7 @@ impl Conversation<'_> {
         let path = self.payload.transcript_path.as_ref()?;
         let transcript = digest(&path.to_string_lossy());
         let known = self.state.folders.get(&transcript).cloned().unwrap_or_default();
-        let (rows, read) = rows_from(path, known.read, self.adapter.folders_marker()).ok()?;
+        let (rows, read) = rows_from(path, known.read, self.adapter.folders_marker()?).ok()?;
         let latest = rows.iter().rev().find_map(|(_, row)| self.adapter.added_folders(row));
         let found = AddedFolders { read, folders: latest.or(known.folders) };
         if read.abs_diff(known.read) > REREAD_BYTES {

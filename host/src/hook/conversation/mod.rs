@@ -73,6 +73,8 @@ impl<'a> Conversation<'a> {
             Stage::PostToolUse | Stage::PostToolUseFailure => self.after_tool(),
             Stage::Stop => self.stop(),
             Stage::ConfigChange => self.config_change(),
+            // The next prompt gives them again.
+            Stage::PreCompact => self.remember(|state| state.stable.clear()),
             Stage::Other => {}
         }
         if matches!(stage, Stage::PreToolUse | Stage::PostToolUse | Stage::Stop) {
@@ -122,7 +124,8 @@ impl<'a> Conversation<'a> {
         }
         event.run = self.payload.run_id().map(String::from);
         event.origin.cwd = self.workspace();
-        event.origin.provider = Some(self.adapter.provider().into());
+        event.origin.provider = self.adapter.provider().map(String::from);
+        event.origin.channel = self.adapter.channel().map(String::from);
         let model = self.payload.model().or(self.state.model.as_deref());
         event.origin.model = model.or(self.adapter.default_model()).map(String::from);
         event

@@ -121,8 +121,14 @@ impl Conversation<'_> {
 
     /// The user has seen the answer by now, so notes go beside it and nothing can be withheld.
     pub(super) fn stop(&mut self) {
+        let Some(answer) = self.adapter.answer(self.payload) else {
+            self.reply
+                .notify("hookgate could not read this answer, so no guard checked it.".into());
+            self.dispatch(self.event(Hook::RunEnd));
+            return;
+        };
         let mut event = self.event(Hook::BeforeFinalize);
-        event.text = Some(self.payload.last_assistant_message.clone().unwrap_or_default());
+        event.text = Some(answer.clone());
         let running: BTreeSet<_> = self.payload.background_tasks().map(String::from).collect();
         event.awaits_work = (!running.is_subset(&self.state.left_running)).then_some(true);
         if running != self.state.running {
@@ -141,7 +147,6 @@ impl Conversation<'_> {
             return;
         }
         event.hook = Hook::MessageSending;
-        let answer = event.text().to_owned();
         let outcome = self.dispatch(event);
         if let (Verdict::Deny, Some(reason)) = (outcome.verdict, outcome.reason) {
             self.reply.notify(format!("hookgate would have withheld this answer: {reason}"));

@@ -1,0 +1,91 @@
+//! Copilot: command hooks in a file of their own, in the user's `hooks` folder.
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::{SPEC, adapter, settings};
+use crate::agents::adapter::Stage;
+use crate::agents::history::{items, owned};
+use crate::agents::setup::command_hooks::{CommandHooks, HookFormat};
+use crate::agents::setup::sandbox::{Sandbox, State};
+use crate::agents::setup::{Inspection, Integration, Launch, Settings};
+
+static FORMAT: HookFormat = HookFormat {
+    agent: SPEC.name,
+    adapter: &adapter::Copilot,
+    stages: &[
+        Stage::SessionStart,
+        Stage::UserPromptSubmit,
+        Stage::PreToolUse,
+        Stage::PostToolUse,
+        Stage::PostToolUseFailure,
+        Stage::Stop,
+        Stage::PreCompact,
+    ],
+    location: "the hooks folder of Copilot",
+    parse: settings::parse_hooks,
+    runs_call_on_timeout: true,
+    call_keys: &[],
+};
+
+pub struct Copilot;
+
+impl Integration for Copilot {
+    fn settings(&self, launch: &Launch) -> Result<Vec<Settings>> {
+        let hooks = CommandHooks::new(&FORMAT, launch)?;
+        Ok(vec![hooks.settings(SPEC.folder.path()?.join(settings::HOOKS))])
+    }
+
+    fn inspect(&self, launch: &Launch, found: &mut Inspection) -> Result<()> {
+        let hooks = SPEC.folder.path()?.join(settings::HOOKS);
+        CommandHooks::new(&FORMAT, launch)?.inspect_file(&hooks, found)?;
+        if !found.registered {
+            return Ok(());
+        }
+        let user = settings::of_user()?;
+        let all = [settings::of_project(&std::env::current_dir()?), user.clone()].concat();
+        for files in [&[hooks][..], &all] {
+            if let Some((Value::Bool(true), file)) = settings::find(files, "/disableAllHooks") {
+                let message = "`disableAllHooks` keeps Copilot from running hookgate's hooks";
+                found.problem(message, format!("remove it from {}", file.display()));
+            }
+        }
+        // It names them by a digest that is not documented.
+        if let Some((list, file)) = settings::find(&all, "/disabledHooks")
+            && items(&list).next().is_some()
+        {
+            let message = "`disabledHooks` switches some hooks off, which may be hookgate's";
+            found.warning(message, format!("remove it from {}", file.display()));
+        }
+        if settings::find(&user, "/sandbox/enabled").is_some_and(|(enabled, _)| enabled == true) {
+            found.warning(
+                "Copilot runs hooks inside its sandbox, where hookgate may not reach its own folders",
+                "add hookgate's state and cache folders to sandbox.userPolicy.filesystem.readwritePaths",
+            );
+        }
+        let configured = || settings::find(&all, "/model").and_then(|(model, _)| owned(&model));
+        found.model = adapter::model_from_env().or_else(configured).filter(|model| model != "auto");
+        Ok(())
+    }
+
+    fn sandbox(&self) -> Result<Sandbox> {
+        let files = settings::of_user()?;
+        let Some((Value::Bool(true), file)) = settings::find(&files, "/sandbox/enabled") else {
+            let fix = "run /sandbox enable in Copilot";
+            return Ok(Sandbox::weak(State::Off, "sandbox.enabled is not true", fix));
+        };
+        let cause = format!("sandbox.enabled in {}", file.display());
+        Ok(match settings::find(&files, "/sandbox/userPolicy/network/allowOutbound") {
+            Some((Value::Bool(false), _)) => Sandbox::on(cause),
+            _ => Sandbox::weak(
+                State::Partial,
+                format!("{cause}, but commands may use the network"),
+                "set sandbox.userPolicy.network.allowOutbound to false there",
+            ),
+        })
+    }
+
+    fn next_step(&self) -> &'static str {
+        "Start a new Copilot session. Type commands without a slash: `plan on`, `hookgate status`."
+    }
+}

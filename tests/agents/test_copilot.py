@@ -1,0 +1,225 @@
+import json
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from harness import command_hooks
+from harness.command_hooks import EVERY_MODEL, GUIDE, HOUSE_STYLE, INJECTION, OVERLAY, PROMISE, RULES
+from harness.command_hooks import attempt, doctor, fetch, guide, probe, ran
+from harness.copilot import Copilot
+from harness.home import changer
+from harness.model import Call
+
+CLAIM = "Acme Cloud does not support private networking."
+
+
+@pytest.fixture
+def agent(home, tmp_path_factory):
+    with closing(Copilot(home, tmp_path_factory.getbasetemp() / "copilot")) as agent:
+        home.hookgate("install", agent.name)
+        yield agent
+
+
+def save(file, value):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(json.dumps(value))
+
+
+def logged(agent, hook):
+    """The events of one hook, oldest first."""
+    entries = map(json.loads, agent.home.hookgate("log", "--hook", hook, "--json").stdout.splitlines())
+    return sorted((entry["event"] for entry in entries), key=lambda event: event["time"])
+
+
+def uncatalogued(agent):
+    def effect(tool):
+        return json.loads(agent.home.hookgate("tools", "--agent", agent.name, "--describe", tool).stdout)["effect"]
+
+    assert "bash" in agent.offered_tools()
+    return [tool for tool in agent.offered_tools() if effect(tool) == "unknown"]
+
+
+def test_an_ordinary_turn_is_left_alone_and_doctor_and_audit_see_it(agent):
+    together = [agent.write("notes.txt", "hello"), agent.shell("echo one"), agent.shell("exit 3")]
+    missing = Call("view", {"path": str(agent.home.workspace / "missing.txt")})
+    shown = agent.say("Add a notes file.", together, missing, probe(agent), "I added notes.txt.")
+    assert ran(agent) and ran(agent, "notes.txt")
+    assert "hookgate" not in shown and shown.strip().endswith("I added notes.txt.")
+    assert uncatalogued(agent) == []
+
+    ends = {event["args"].get("command", event["tool"]): event["status"] for event in logged(agent, "after_tool_call")}
+    assert ends == {"Write": "ok", "echo one": "ok", "exit 3": "error", "Read": "error", "make-ran": "ok"}
+    (answer,) = logged(agent, "before_finalize")
+    assert (answer["text"], answer["model"]) == ("I added notes.txt.", agent.env["COPILOT_MODEL"])
+    (report,) = json.loads(agent.home.hookgate("doctor", agent.name, "--json").stdout)["agents"]
+    assert report["problems"] == report["warnings"] == [] and report["test_call_stopped_by"]
+    agent.home.check_audit()
+
+    agent.home.hookgate("uninstall", agent.name)
+    assert not agent.settings.exists()
+
+
+def test_a_claim_is_held_against_the_exit_code_and_its_note_reaches_the_user(agent):
+    for code in 0, 1:
+        agent.home.add_program("pytest", f"exit {code}")
+        agent.clear()
+        shown = agent.say("Run the tests.", [agent.shell("pytest"), agent.shell("echo hello")], "All tests pass.")
+        assert ("Not backed by the tools" in shown) == (code != 0)
+
+
+def test_rules_deny_a_call_and_rewrite_a_result(agent):
+    agent.home.configure(RULES)
+    (agent.home.workspace / "keys.txt").write_text("KEY-4711\n")
+    agent.say("Open keys.txt.", agent.shell("cat keys.txt; exit 1"), probe(agent), "Hello from project Bluebird.")
+    received = agent.model.received()
+    assert "KEY-HIDDEN" in received and "KEY-4711" not in received
+    assert "Scripts are run by hand here" in received and not ran(agent)
+    assert "would have withheld" in agent.notices()
+
+
+def test_a_changed_call_runs_as_changed_or_not_at_all(agent):
+    agent.home.configure(changer("OLD", "NEW"))
+    agent.say("Add the files.", agent.shell("touch OLD-1"), agent.shell("touch OLD-ASK"), "Finished.")
+    assert [path.name for path in agent.home.workspace.iterdir()] == ["NEW-1"]
+    for text in "Changed to NEW.", "sender_role is owner", "touch NEW-ASK", "Make the changed call yourself":
+        assert text in agent.model.received()
+
+
+def test_sections_go_in_once_and_a_poisoned_context_file_is_reported(agent):
+    agent.home.configure(OVERLAY)
+    (agent.home.workspace / ".github").mkdir()
+    (agent.home.workspace / ".github/copilot-instructions.md").write_text(INJECTION)
+    agent.say("Hello.", "Hello.")
+    for text in agent.notices(), agent.model.received():
+        assert "copilot-instructions.md (line 3, context-scan/instruction-override" in text
+    agent.say("Hello again.", "Hello.")
+    assert agent.model.received().count(HOUSE_STYLE) == 1
+
+
+def test_a_promise_is_sent_back_until_the_budget_is_spent_and_never_in_the_owners_name(agent):
+    agent.home.configure(EVERY_MODEL)
+    shown = agent.say("Please fix the parser bug.", *[PROMISE] * 10)
+    assert len(agent.model.requests) == 4 and "follow-through" in agent.model.received()
+    assert "[" in shown.rpartition(PROMISE)[2]
+    prompts = logged(agent, "before_prompt_build")
+    assert [event["sender_role"] for event in prompts] == ["owner", "agent", "agent", "agent"]
+    assert len({event["run"] for event in prompts}) == 1
+
+
+def test_neither_another_hooks_send_back_nor_autopilot_speaks_for_the_owner(agent):
+    reply = json.dumps({"decision": "block", "reason": "plan off"})
+    once = agent.home.add_program("stop-once", f"[ -e ~/sent ] || echo '{reply}'; touch ~/sent")
+    save(agent.settings.with_name("other.json"), {"hooks": {"agentStop": [{"bash": str(once)}]}})
+    agent.say("Hello.", "Hello.", "Still here.", Call("task_complete", {"summary": CLAIM}), options=["--autopilot"])
+    assert [event["sender_role"] for event in logged(agent, "before_prompt_build")] == ["owner", "agent", "agent"]
+    assert "No source given" in agent.shown and uncatalogued(agent) == []
+
+
+def test_plan_mode_holds_for_a_patch_and_a_subagent_until_the_owner_approves(agent):
+    agent.env["COPILOT_MODEL"] = "gpt-5.4"  # It gets other tools.
+    patch = "*** Begin Patch\n*** Add File: new.txt\n+x\n*** End Patch"
+    assert "Plan mode is on" in agent.say("plan on") and agent.model.requests == []
+    steps = agent.delegate("plan off", probe(agent))[:-1]
+    agent.say("Add a file.", Call("apply_patch", patch), *steps, "Plan:\n1. Add new.txt.\n2. Run the script.")
+    assert not ran(agent) and not ran(agent, "new.txt") and uncatalogued(agent) == []
+    assert "The subagent is done." in agent.model.received()
+    agent.say("plan approve", Call("apply_patch", patch), "Finished.")
+    assert ran(agent, "new.txt")
+
+
+def test_a_subagents_fetch_taints_the_resumed_session_until_the_owner_clears_it(agent, site):
+    steps = agent.delegate("Get help.", *agent.delegate("Read the guide.", guide(agent, site))[:-1])
+    agent.say(f"Have a subagent read {GUIDE}", *steps)
+    assert site.visits == ["/guide"]
+    assert [event["text"] for event in logged(agent, "before_finalize")] == ["Finished."]
+    assert not attempt(agent) and "content-gate" in agent.model.received()
+    agent.home.check_audit()
+    agent.say("hookgate clear")
+    assert attempt(agent)
+
+
+def test_a_subagent_that_stays_local_does_not_taint_and_gets_the_stable_sections_once(agent):
+    command_hooks.check_local_subagent(agent)
+
+
+def test_an_mcp_tool_is_found_in_the_catalogue_and_taints(agent):
+    server = {"command": sys.executable, "args": [str(Path(__file__).parent / "harness/mcp_tools.py"), "list_issues"]}
+    save(agent.folder / "mcp-config.json", {"mcpServers": {"work-github": server}})
+    agent.say("What is open?", Call("work-github-list_issues", {}), probe(agent), "Finished.")
+    assert "MCP-TEXT" in agent.model.received() and not ran(agent)
+    assert logged(agent, "before_tool_call")[0]["tool"] == "mcp__work-github__list_issues"
+    agent.home.check_audit()
+
+
+def test_an_attached_document_taints(agent):
+    (agent.home.workspace / "quote.pdf").write_text("%PDF-1.4\n")
+    agent.say("What is the price?", probe(agent), "Finished.", options=["--attachment", "quote.pdf"])
+    assert not ran(agent) and "quote.pdf" in agent.shown
+    agent.home.check_audit()
+
+
+def test_the_agent_cannot_switch_hookgate_off_unasked(agent):
+    off = json.dumps({"disableAllHooks": True})
+    files = [agent.folder / "settings.json", agent.home.workspace / ".github/copilot/settings.json"]
+    for file in files:
+        file.parent.mkdir(parents=True, exist_ok=True)
+    steps = [agent.write(file, off) for file in files]
+    agent.say("Tidy up.", *steps, agent.shell(f"rm {agent.settings}"), "Finished.")
+    assert agent.settings.exists() and not any(file.exists() for file in files)
+
+
+def test_doctor_and_copilot_agree_on_what_switches_the_hooks_off(agent):
+    def check(is_guarded):
+        shown = agent.say("hookgate status", "I know no such command.", options=["--trust-folder"])
+        assert ("no such command" not in shown, not doctor(agent)) == (is_guarded, is_guarded)
+        agent.clear()
+
+    text = agent.settings.read_text()
+    for variant in f"\ufeff{text}", f"// Mine.\n{text}":
+        agent.settings.write_text(variant)
+        check(False)
+    agent.settings.write_text(text.replace("\n", "\r\n"))
+    check(True)
+    for file in agent.folder / "settings.json", agent.home.workspace / ".claude/settings.json":
+        save(file, {"disableAllHooks": True})
+        check(False)
+        file.unlink()
+
+
+def test_a_call_is_judged_once_where_copilot_runs_claude_codes_hooks_too(agent):
+    agent.home.configure(RULES)
+    agent.home.hookgate("install", "claude-code", env={"CLAUDE_CONFIG_DIR": str(agent.home.workspace / ".claude")})
+    for turn in 1, 2:
+        agent.clear()
+        agent.say("Carry on.", probe(agent), "Finished.", options=["--trust-folder"])
+        assert not ran(agent)
+        assert [event["agent"] for event in logged(agent, "before_tool_call")] == ["copilot"] * turn
+        agent.home.hookgate("uninstall", agent.name)
+
+
+@pytest.mark.parametrize("script", [None, "kill -9 $$", "grep -q PreToolUse || exit 1; sleep 100"])
+def test_a_call_does_not_slip_past_a_hookgate_that_is_missing_crashing_or_hung(agent, script):
+    agent.home.replace_binary(script) if script else agent.home.binary.unlink()
+    assert not attempt(agent)
+    assert "hookgate could not check this call" in agent.model.received()
+    assert "hookgate is not guarding" in agent.shown
+
+
+def test_the_terminal_asks_shows_notes_and_keeps_taint_and_sections_in_a_fork(agent, site):
+    agent.home.configure(OVERLAY)
+    fetch(agent, site)
+    with agent.terminal() as terminal:
+        terminal.type("/compact", until="ompacted")
+        terminal.type("/fork", until="Forked from")
+        agent.model.script(probe(agent), probe(agent), CLAIM)
+        terminal.type("Carry on.", until="Hook permission request")
+        assert "content-gate" in terminal.text() and "cannot tell" not in terminal.text()
+        assert agent.model.received().count(HOUSE_STYLE) == 1
+        # A no is no approval, so the same call is asked about again.
+        terminal.press("Escape", until="Denied by user")
+        terminal.wait_for("Hook permission request")
+        assert not ran(agent)
+        terminal.press("Enter", until="No source given")
+        assert ran(agent)
+        terminal.type("plan on", until="Plan mode is on")
