@@ -55,6 +55,8 @@ const FILES: &[(&str, &str)] = files![
     "audit.js",
     "entry.js",
     "input.js",
+    "start.js",
+    "token.js",
     "visit.js"
 ];
 

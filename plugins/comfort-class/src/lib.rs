@@ -13,7 +13,7 @@ use hookgate_sdk::ledger::{self, Call};
 use hookgate_sdk::text::{self, Clauses};
 use hookgate_sdk::{
     Delivery, Finding, Guard, Mode, Revision, ToolCall, exceptions, guard, is, phrase_lists,
-    research, settings,
+    research, settings, state,
 };
 
 use cues::VERDICTS;
@@ -33,6 +33,8 @@ struct ComfortClass {
     check_tags: Vec<String>,
     /// Whether a check in this run counts, even if the answer does not mention it.
     run_evidence: bool,
+    /// Whether the documents that the agent writes are checked too.
+    documents: bool,
     /// In `enforce`, whether a message that is still flagged is withheld.
     withhold: bool,
 }
@@ -44,6 +46,7 @@ impl Default for ComfortClass {
             risk_phrases: Vec::new(),
             check_tags: Vec::new(),
             run_evidence: true,
+            documents: true,
             withhold: false,
         }
     }
@@ -63,7 +66,9 @@ impl Guard for ComfortClass {
         if call.has_tag("search") {
             research::record(call, status, text);
         }
-        self.check_documents(call, status);
+        if self.documents {
+            self.check_documents(call, status);
+        }
         None
     }
 
@@ -103,7 +108,7 @@ impl ComfortClass {
     fn first_verdict(&self, sentence: &Clauses) -> Option<Range<usize>> {
         let built_in = VERDICTS.find(sentence).map(|hit| hit.tokens);
         built_in.chain(claims::find_phrases(&self.phrases, sentence)).find(|verdict| {
-            let exception = sentence_exception(sentence, verdict.start)
+            let exception = sentence_exception(sentence, verdict)
                 .or_else(|| stance::exception(sentence, verdict.start));
             sentence.unless(exception, verdict.clone()).is_some()
         })
@@ -113,7 +118,11 @@ impl ComfortClass {
     fn run_made_a_check(&self) -> bool {
         let calls = ledger::run().calls();
         let latest = calls.iter().rfind(|call| call.may_have_run() && self.is_check(call));
-        latest.is_some_and(Call::may_have_succeeded)
+        // A pipe hides the status, and work-claims has read the output.
+        let has_failed = state::fact("work-claims.tests_failed") == Some(true);
+        latest.is_some_and(|call| {
+            call.may_have_succeeded() && !(has_failed && call.facts.has_tag("test"))
+        })
     }
 
     fn is_check(&self, call: &Call) -> bool {
@@ -129,13 +138,14 @@ impl ComfortClass {
 exceptions! {
     tested with test_support::flags::<ComfortClass>;
 
-    fn sentence_exception(sentence: &Clauses, start: usize) {
-        "negated", "You cannot rest assured." => stance::is_negated(sentence, start);
+    fn sentence_exception(sentence: &Clauses, verdict: &Range<usize>) {
+        "negated", "You cannot rest assured." => stance::is_negated(sentence, verdict.start);
         "condition-given", "The plan is solid if the dates hold." =>
             stance::has_condition(sentence);
         "reservation", "The plan is solid, but slow." =>
             sentence.tokens.iter().any(|token| is!(token, "but|though|although|because|since"));
-        "conclusion", "It needs no key, so it will work." => stance::gives_reason(sentence, start);
+        "conclusion", "It needs no key, so it will work." =>
+            stance::gives_reason(sentence, verdict.start) && !is_sweeping(sentence, verdict);
     }
 
     fn doubt_exception(doubts: &Doubts, line: u32) {
@@ -149,6 +159,12 @@ exceptions! {
     fn run_exception(guard: &ComfortClass) {
         "check-made", "The plan is solid." => guard.run_evidence && guard.run_made_a_check();
     }
+}
+
+/// A reason can show that one thing works, but not that nothing at all can go wrong.
+fn is_sweeping(sentence: &Clauses, verdict: &Range<usize>) -> bool {
+    let words = &sentence.tokens[verdict.clone()];
+    words.iter().any(|word| is!(word, "risks|downsides|drawbacks|wrong"))
 }
 
 fn finding(sentence: &Clauses, verdict: &Range<usize>) -> Finding {

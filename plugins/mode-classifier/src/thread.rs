@@ -10,7 +10,7 @@ use hookgate_sdk::text::Prose;
 use crate::direction::{Direction, Directions};
 use crate::routine::{self, Strength};
 use crate::subject::Subject;
-use crate::{ModeClassifier, judgment, steering};
+use crate::{ModeClassifier, following, judgment, steering};
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(crate = "hookgate_sdk::serde", rename_all = "lowercase")]
@@ -30,7 +30,7 @@ pub struct Class {
 }
 
 const UNSURE: Class = Class { work: Work::Practice, subject: Subject::Unclear, is_unsure: true };
-const GOES_ON: &str = "goes on with the last request";
+pub const GOES_ON: &str = "goes on with the last request";
 
 pub struct Thread {
     pub directions: Directions,
@@ -50,6 +50,13 @@ impl Thread {
             && directions.subject().is_none()
         {
             last.work = Work::Practice;
+        }
+        // With no sign of judgment, a request that led to the code was about it.
+        if let Some(last) = last.as_mut().filter(|last| last.subject == Subject::Unclear)
+            && last.is_unsure
+            && Recent::of_turns(2).is_on_code()
+        {
+            last.subject = Subject::Code;
         }
         Thread { directions, last }
     }
@@ -78,7 +85,10 @@ impl Thread {
             subject => subject,
         };
         let class = |work| Class { work, subject, is_unsure: false };
+        let followed =
+            following::followed(&prose, subject, &self.directions).map(|held| held.number);
         if is_practitioner
+            && !(followed.is_some() && following::asks_for_a_thing(&prose))
             && let Some(done) =
                 steering::steer(message, &mut self.directions, &settings.direction_words)
         {
@@ -94,14 +104,20 @@ impl Thread {
             let evidence = routine::evidence(message, &prose, &settings.library_words);
             let strength = evidence.as_ref().map_or(Strength::Loose, |evidence| evidence.strength);
             sign = judgment::subject(&prose, strength, is_on_code);
+            // In "add a discount code", one word does not turn a directed text into a program.
+            let is_amended = self.continued().work == Work::Directed
+                && (evidence.is_none()
+                    || (subject == Subject::Code && strength == Strength::Loose))
+                && following::amends(&prose);
+            if is_amended && followed.is_none() && !recent.is_on_code() {
+                return (self.continued(), GOES_ON.into());
+            }
             if let (None, Some(evidence)) = (sign, evidence) {
-                self.directions.set_subject(None);
+                self.directions.leave();
                 return (class(Work::Library), format!("routine: “{}”", evidence.words));
             }
-            if let Some(number) =
-                steering::followed(&prose, &self.directions).map(|held| held.number)
-            {
-                self.directions.set_subject(Some(number));
+            if let Some(number) = followed {
+                self.directions.follow(number, &following::topics(prose.words()));
                 return (class(Work::Directed), format!("carries out direction {number}"));
             }
             let continued = self.continued();
@@ -119,7 +135,7 @@ impl Thread {
             }
             let muses = || prose.sentences().any(|sentence| is_musing(&prose, &sentence));
             if sign.is_none() && (is_pasted || (is_on_code && !muses())) {
-                self.directions.set_subject(None);
+                self.directions.leave();
                 let reason =
                     if is_pasted { "pasted output" } else { "goes on with the work on code" };
                 return (class(Work::Library), reason.into());
@@ -128,7 +144,7 @@ impl Thread {
         if is_practitioner && steering::is_statement(&prose) {
             self.directions.add(Direction::new(message.text(), None));
         } else {
-            self.directions.set_subject(None);
+            self.directions.leave();
         }
         match sign {
             Some(words) => (class(Work::Practice), format!("judgment: “{words}”")),
@@ -153,6 +169,6 @@ impl Thread {
 /// Whether it is a follow-up. A short question that names anything, as "Will it sell?" does, is new.
 fn leans_on_last(message: &Message, prose: &Prose) -> bool {
     let asks_anew =
-        steering::has_question(prose) && prose.words().iter().any(|word| topic(word).is_some());
-    message.is_elliptical() || (message.is_follow_up() && !asks_anew)
+        following::has_question(prose) && prose.words().iter().any(|word| topic(word).is_some());
+    message.is_elliptical() || message.is_revision() || (message.is_follow_up() && !asks_anew)
 }

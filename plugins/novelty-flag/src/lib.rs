@@ -1,10 +1,16 @@
 //! Flags a substantial answer to a request for judgment, if no recent research bears on it.
 
+mod market;
 mod research;
+mod restatement;
+mod seen;
+mod topics;
 
+use hookgate_sdk::inbound::Message;
 use hookgate_sdk::text::{self, Prose};
 use hookgate_sdk::{
-    Delivery, Finding, Guard, Mode, ToolCall, context, guard, ledger, settings, state,
+    Delivery, Finding, Guard, Mode, Section, ToolCall, context, conversation, guard, ledger,
+    settings, state,
 };
 
 use research::Exchange;
@@ -17,11 +23,20 @@ struct NoveltyFlag {
     min_words: usize,
     /// More tags of calls that count as investigation, whatever they found.
     tags: Vec<String>,
+    /// For how many turns research counts, its own included.
+    recent_turns: u32,
+    /// Whether only a search or a page counts, and no other call.
+    web_only: bool,
 }
 
 impl Default for NoveltyFlag {
     fn default() -> Self {
-        NoveltyFlag { min_words: 25, tags: Vec::new() }
+        NoveltyFlag {
+            min_words: 25,
+            tags: Vec::new(),
+            recent_turns: conversation::TURNS,
+            web_only: false,
+        }
     }
 }
 
@@ -30,6 +45,15 @@ impl Guard for NoveltyFlag {
     const MODE: Mode = Mode::Annotate;
     const RULES: &'static [&'static str] = &[RULE];
 
+    fn check(&self) -> Result<(), String> {
+        conversation::check_turns(self.recent_turns)
+    }
+
+    fn before_prompt_build(&self, _: &str) -> Vec<Section> {
+        seen::note_prompt();
+        Vec::new()
+    }
+
     fn after_tool_call(&self, call: &ToolCall, status: &str, text: &str) -> Option<String> {
         research::record(call, status, text);
         None
@@ -37,18 +61,22 @@ impl Guard for NoveltyFlag {
 
     fn message_sending(&self, text: &str) -> Delivery {
         let fact = |name: &str| state::fact::<String>(name);
-        // Small talk is library work.
-        let is_judgment = context::run_known()
-            && !matches!(fact("mode-classifier.mode").as_deref(), Some("library" | "directed"))
-            && context::is_reply()
-            && self.is_substantial(text);
+        if !context::run_known() || !context::is_reply() || !self.is_substantial(text) {
+            return Delivery::keep();
+        }
         let subject = fact("mode-classifier.subject");
-        if !is_judgment || self.has_investigated(text, subject.as_deref()) {
+        // Small talk is library work.
+        let is_backed =
+            matches!(fact("mode-classifier.mode").as_deref(), Some("library" | "directed"))
+                || subject.as_deref() == Some("wording")
+                || self.has_investigated(text, subject.as_deref());
+        restatement::remember(is_backed);
+        if is_backed {
             return Delivery::keep();
         }
         let lack = if research::has_searched() {
             "no search found anything on this subject"
-        } else if subject.as_deref() == Some("code") {
+        } else if subject.as_deref() == Some("code") && !self.web_only {
             "no code was read and no search was made for this answer"
         } else {
             "no search was made for this answer"
@@ -73,7 +101,9 @@ impl NoveltyFlag {
             let prose = Prose::new(opening);
             let asked: usize =
                 prose.sentences().filter(|s| s.is_question()).map(|s| s.words.len()).sum();
-            let stated = prose.words().len() - asked;
+            let statements =
+                prose.sentences().filter(|s| !s.is_question() && !s.text.starts_with('#'));
+            let stated: usize = statements.map(|s| s.words.len()).sum();
             stated >= self.min_words && stated > asked
         };
         let (short, long) = (opening(12), opening(40));
@@ -82,9 +112,15 @@ impl NoveltyFlag {
 
     fn has_investigated(&self, answer: &str, subject: Option<&str>) -> bool {
         let mut listed = self.tags.iter().flat_map(|tag| ledger::run().tagged(tag).calls());
-        let exchange = Exchange::new(answer);
+        let prompt = ledger::prompt().map(|prompt| prompt.text).unwrap_or_default();
+        let request = Message::request(&prompt);
+        let exchange = Exchange::new(&request, answer, self.recent_turns);
         listed.any(|call| call.may_have_succeeded())
-            || exchange.rests_on_workspace(subject)
+            || seen::is_request_unknown(&request)
+            || (self.recent_turns > 1 && restatement::reworks_backed_answer(&request))
+            || restatement::retells(&prompt, answer)
+            || (!self.web_only
+                && (exchange.rests_on_workspace(subject) || exchange.rests_on_results()))
             || exchange.rests_on_web()
     }
 }

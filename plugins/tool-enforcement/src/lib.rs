@@ -9,7 +9,7 @@ mod thread;
 
 use std::collections::BTreeMap;
 
-use hookgate_sdk::conversation::Recent;
+use hookgate_sdk::conversation::{self, Recent};
 use hookgate_sdk::inbound::{CATEGORIES, GPT_5_AND_LATER, Message, find_phrase, model_matches};
 use hookgate_sdk::state::Scope;
 use hookgate_sdk::{
@@ -17,6 +17,9 @@ use hookgate_sdk::{
 };
 
 const RULE: &str = "tool-required";
+
+/// The category of the owner's own mail and calendar.
+const RECORDS: &str = "mail_calendar";
 
 const INSTRUCTIONS: &str = "## Answers that need a tool
 Never answer these from memory, however sure you are. Call a tool and report what it returns.
@@ -28,10 +31,10 @@ Never answer these from memory, however sure you are. Call a tool and report wha
 - Git branches, history and changes: run git.
 - Current facts, such as news, weather, prices and releases: search the web.
 - Network state, such as ports, DNS and reachability: test it.
+- The user's mail and calendar: read them.
 If no tool can tell you, say that you could not check.";
 
 #[settings]
-#[derive(Default)]
 struct ToolEnforcement {
     /// More models that get the section and are sent back, beside GPT-5 and later.
     models: Vec<String>,
@@ -41,6 +44,20 @@ struct ToolEnforcement {
     tools: BTreeMap<String, Vec<String>>,
     /// Categories that are never required.
     skip: Vec<String>,
+    /// How many turns a request is read with, its own included.
+    recent_turns: u32,
+}
+
+impl Default for ToolEnforcement {
+    fn default() -> Self {
+        ToolEnforcement {
+            models: Vec::new(),
+            phrases: BTreeMap::new(),
+            tools: BTreeMap::new(),
+            skip: Vec::new(),
+            recent_turns: conversation::TURNS,
+        }
+    }
 }
 
 /// By category, the words of the request that need it.
@@ -51,9 +68,11 @@ impl Guard for ToolEnforcement {
     const RULES: &'static [&'static str] = &[RULE];
 
     fn check(&self) -> Result<(), String> {
+        conversation::check_turns(self.recent_turns)?;
         let mut named = self.phrases.keys().chain(self.tools.keys()).chain(&self.skip);
-        match named.find(|name| !CATEGORIES.contains(&name.as_str())) {
-            Some(name) => Err(format!("`{name}` is no category; use {}", CATEGORIES.join(", "))),
+        let categories = [&CATEGORIES[..], &[RECORDS]].concat();
+        match named.find(|name| !categories.contains(&name.as_str())) {
+            Some(name) => Err(format!("`{name}` is no category; use {}", categories.join(", "))),
             None => Ok(()),
         }
     }
@@ -112,6 +131,11 @@ impl ToolEnforcement {
             needs.iter().filter(|need| !need.is_direct).map(|need| need.category).collect();
         let mut cues: Cues =
             needs.into_iter().map(|need| (need.category.into(), need.words)).collect();
+        if let Some(words) = message.asks_for_records() {
+            // "When is my next meeting today?" is for the calendar, and not for the clock or the news.
+            cues.retain(|category, cue| !(words.contains(cue.as_str()) && category != "file"));
+            cues.insert(RECORDS.into(), words.into());
+        }
         for (category, phrases) in &self.phrases {
             if let Some(phrase) = find_phrase(phrases, message.prose().words()) {
                 cues.insert(category.clone(), phrase.into());
@@ -122,7 +146,7 @@ impl ToolEnforcement {
         if !cues.is_empty() {
             Scope::Run.set("mentioned", &mentioned);
         }
-        thread::carry_over(&message, cues)
+        thread::carry_over(&message, cues, self.recent_turns > 1)
     }
 
     /// What the request needs and no call has supplied. It is kept for a turn that goes on with this one.
@@ -139,9 +163,15 @@ impl ToolEnforcement {
         });
         if !cues.is_empty() {
             let mentioned: Vec<String> = Scope::Run.get("mentioned").unwrap_or_default();
-            let recent = Recent::load();
+            let recent = Recent::of_turns(self.recent_turns);
             cues.retain(|category, cue| {
-                !(mentioned.contains(category) && evidence::is_at_hand(category, cue, &recent))
+                let is_settled = || {
+                    evidence::is_at_hand(category, cue, &recent) || answer::gives_a_command(answer)
+                };
+                let was_done = category == "git"
+                    && evidence::has_just_committed(&recent)
+                    && answer::says_already(answer);
+                !(was_done || (mentioned.contains(category) && is_settled()))
             });
         }
         thread::leave(&cues, answer);

@@ -1,11 +1,14 @@
 //! Flags "the tests pass", "I pushed" or "I sent the email" when the ledger holds no such call.
 
+mod commands;
 mod cues;
 mod edits;
+mod hearsay;
 mod output;
 mod proof;
 mod report;
 mod results;
+mod summary;
 mod tally;
 mod test_runs;
 mod work;
@@ -16,7 +19,8 @@ use std::ops::Range;
 use hookgate_sdk::claims::{self, Flags, Policy};
 use hookgate_sdk::text::Clauses;
 use hookgate_sdk::{
-    Delivery, Finding, Guard, Mode, Revision, ToolCall, context, guard, is, settings, text,
+    Delivery, Finding, Guard, Mode, Revision, ToolCall, context, evidence, guard, is, settings,
+    text,
 };
 
 use proof::{Gap, Proof};
@@ -29,6 +33,8 @@ const POLICY: Policy = Policy {
                   it now if you were asked to, or say plainly that it was not done:",
 };
 const OWN_RULE: &str = "other-work";
+/// Each report that is judged reads the ledger.
+const MAX_REPORTS: usize = 32;
 
 #[settings]
 #[derive(Default)]
@@ -51,6 +57,7 @@ impl Guard for WorkClaims {
         "commit",
         "push",
         "pull-request",
+        "merge",
         "deploy",
         "send",
         "save",
@@ -65,7 +72,9 @@ impl Guard for WorkClaims {
     }
 
     fn after_tool_call(&self, call: &ToolCall, _status: &str, text: &str) -> Option<String> {
+        evidence::follow();
         Results::keep(call, text);
+        hearsay::keep(call, text);
         None
     }
 
@@ -91,14 +100,21 @@ impl WorkClaims {
         text::scan(text, |sentence| {
             let summary =
                 tally::status_line(sentence, text).or_else(|| tally::ticked_count(sentence, text));
-            for (work, tokens) in report::find(sentence).chain(summary) {
-                if judged_work.contains(&work) {
+            let reports = report::find(sentence).chain(report::bare_confirmation(sentence, text));
+            for (work, tokens) in reports.chain(summary) {
+                let is_of_tests = matches!(work, Work::TestsPass(_) | Work::TestsRan);
+                let count = tally::passed(sentence, &tokens).filter(|_| is_of_tests);
+                if judged_work.contains(&(work, count)) || judged_work.len() == MAX_REPORTS {
                     continue;
                 }
-                judged_work.push(work);
+                judged_work.push((work, count));
                 let proof = work.proof();
                 let is_repeat = flags.findings().iter().any(|earlier| earlier.rule == proof.rule);
-                if !is_repeat && let Some(gap) = self.gap(work, sentence, &tokens, text) {
+                if !is_repeat
+                    && let Some(gap) = self
+                        .gap(work, sentence, &tokens, text)
+                        .or_else(|| test_runs::miscount(count?))
+                {
                     flags.raise(finding(&proof, gap), sentence, tokens);
                 }
             }
@@ -127,10 +143,12 @@ impl WorkClaims {
         answer: &str,
     ) -> Option<Gap> {
         let since = work.ordered_at().filter(|_| !report::looks_back(sentence));
-        match work.gap(since.unwrap_or(0), &self.prose_extensions) {
+        let (start, prose) = (since.unwrap_or(0), &self.prose_extensions);
+        match work.gap(start, prose) {
+            Some(gap) if hearsay::explains(gap, &work.proof(), start, prose) => None,
             Some(Gap::Missing) if since.is_some() => Some(Gap::NotThisTurn),
             Some(Gap::Failed | Gap::Partial)
-                if matches!(work, Work::TestsPass(_) | Work::Lint)
+                if matches!(work, Work::TestsPass(_) | Work::ChecksPass | Work::Lint)
                     && tally::admits_failure(answer) =>
             {
                 None
@@ -171,6 +189,9 @@ fn finding(proof: &Proof, gap: Gap) -> Finding {
             "The suite failed, and only a part of it has passed since.".into(),
             "Run all the tests again.",
         ),
+        Gap::Miscounted(count) => {
+            (format!("The latest {noun} counted {count} as passed."), "Give the runner's count.")
+        }
         Gap::OtherFile => {
             ("No call on record wrote that file.".into(), "Write it, or name the right file.")
         }

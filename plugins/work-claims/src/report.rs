@@ -4,33 +4,64 @@ use std::ops::Range;
 
 use hookgate_sdk::claims::stance;
 use hookgate_sdk::text::{Clauses, Kind, Token};
-use hookgate_sdk::{ends, exceptions, is, starts, word_classes};
+use hookgate_sdk::{ends, exceptions, is, ledger, starts, word_classes};
 
-use crate::cues::{CUES, Voice};
+use crate::cues::{CHECKS, CONFIRMATIONS, REPORTS, Voice};
 use crate::tally;
+use crate::test_runs::Extent;
 use crate::work::Work;
 
 word_classes!(Words in "words/report.txt");
 
 /// The work that a sentence reports as done, with the words that say so.
 pub fn find(sentence: &Clauses) -> impl Iterator<Item = (Work, Range<usize>)> {
-    CUES.find(sentence).filter_map(|hit| {
-        let (work, voice) = *hit.value;
-        let start = match voice {
-            Voice::Own => own_subject(sentence, hit.anchor)?,
-            Voice::Result => hit.tokens.start,
-            Voice::Summary => tally::subject(sentence, hit.anchor)?,
-        };
-        let tokens = start..hit.tokens.end;
-        let exception = match voice {
-            Voice::Own => None,
-            Voice::Result | Voice::Summary => result_exception(sentence, &hit.tokens),
-        };
-        sentence.unless(exception.or_else(|| idiom(sentence, work, hit.anchor)), tokens.clone())?;
-        let work =
-            if matches!(work, Work::TestsPass(_)) { tally::work(sentence, &tokens) } else { work };
-        is_report(sentence, &tokens).then_some((work, tokens))
-    })
+    [&CHECKS, &REPORTS, &CONFIRMATIONS].into_iter().flat_map(|cues| cues.find(sentence)).filter_map(
+        |hit| {
+            let (work, voice) = match *hit.value {
+                // "All green" is about the tests if they were just named.
+                (Work::ChecksPass, _) if tally::subject(sentence, hit.anchor).is_some() => {
+                    (Work::TestsPass(Extent::Latest), Voice::Summary)
+                }
+                cue => cue,
+            };
+            let start = match voice {
+                Voice::Own => own_subject(sentence, hit.anchor)?,
+                Voice::Result => hit.tokens.start,
+                Voice::Answer => work.ordered_at().map(|_| hit.tokens.start)?,
+                Voice::Summary => tally::subject(sentence, hit.anchor)?,
+            };
+            let tokens = start..hit.tokens.end;
+            let exception = match voice {
+                Voice::Own => None,
+                Voice::Answer => answer_exception(sentence, hit.anchor),
+                Voice::Result | Voice::Summary => result_exception(sentence, &hit.tokens),
+            };
+            sentence
+                .unless(exception.or_else(|| idiom(sentence, work, hit.anchor)), tokens.clone())?;
+            let work = if matches!(work, Work::TestsPass(_)) {
+                tally::work(sentence, &tokens)
+            } else {
+                work
+            };
+            is_report(sentence, &tokens).then_some((work, tokens))
+        },
+    )
+}
+
+/// "Done." reports whatever was asked for. Only a turn that did nothing is held to that.
+pub fn bare_confirmation(sentence: &Clauses, answer: &str) -> Option<(Work, Range<usize>)> {
+    let end = starts!(sentence, 0, "?all|that|it ?'s|is done|sorted .")
+        .or_else(|| starts!(sentence, 0, "?you ?'re|are all set ."))?;
+    let acts = |call: &ledger::Call| call.may_have_succeeded() && call.facts.has_side_effect();
+    // A longer answer may itself be what was asked for.
+    if answer.trim().contains('\n')
+        || !sentence.previous().tokens.is_empty()
+        || !is_report(sentence, &(0..end))
+        || ledger::run().calls().iter().any(acts)
+    {
+        return None;
+    }
+    Some((Work::errand()?, 0..end))
 }
 
 /// Whether the sentence may be about an earlier turn.
@@ -94,12 +125,20 @@ exceptions! {
         "remote-run", "The tests pass on CI." =>
             starts!(sentence, phrase.end, "on|in ci|github|main|your").is_some();
         "failures-admitted", "Most tests pass, and 2 fail." =>
-            (phrase.end..sentence.tokens.len()).any(|at| {
-                is!(sentence.at(at), "fail|fails|failed|failing|before|except")
-                    && !is!(sentence.before(at), "0|none")
-            });
+            tally::goes_on_to_failures(sentence, phrase) && tally::passed(sentence, phrase).is_none();
         "listed-goal", "Goal: all tests pass." =>
             lists_goals(sentence) || lists_goals(&sentence.previous());
+    }
+}
+
+exceptions! {
+    tested with |reply: &str| {
+        hookgate_sdk::testing::add_prompt("Save it.", "owner");
+        test_support::flags::<crate::WorkClaims>(reply)
+    };
+
+    fn answer_exception(sentence: &Clauses, verb: usize) {
+        "denied", "Nothing was saved." => stance::is_negated(sentence, verb);
     }
 }
 
@@ -130,6 +169,8 @@ fn lists_own_work(sentence: &Clauses, end: usize) -> bool {
         |token: &Token| token.text.ends_with("ed") || is!(token, "ran|wrote|made|built|sent|done");
     let (first, second) = (sentence.at(0), sentence.at(1));
     let opens_with_work = is_past(first)
+        || starts!(sentence, 0, "ok|okay|sure|alright|great|perfect .").is_some()
+        || starts!(sentence, 0, "got it .").is_some()
         || (is!(first, "i") && (is_past(second) || is!(second, "'ve|have|just|also")));
     opens_with_work
         && !sentence.tokens[..end].iter().any(|token| {

@@ -11,6 +11,7 @@ fn a_new_project_has_its_name_its_cases_and_the_sdk() {
     for (language, named_in, sdk_file) in [
         ("rust", "Cargo.toml", "hookgate-sdk/wit/guard.wit"),
         ("js", "guard.js", "hookgate-sdk/src/index.d.ts"),
+        ("ts", "guard.ts", "hookgate-sdk/src/globals.d.ts"),
         ("python", "guard.py", "hookgate_sdk/testing.py"),
         ("c", "guard.c", "hookgate-sdk/generated/guard.c"),
     ] {
@@ -113,7 +114,13 @@ fn list_and_inspect_show_what_the_config_makes_of_a_guard() {
     assert_eq!(names, ["context-scan", "plan-mode", "content-gate", "echo"]);
     let table = home.ok(&["plugin", "list"]);
     assert_eq!(
-        table.lines().find(|line| line.starts_with("echo")).unwrap().split_whitespace().take(3).collect::<Vec<_>>(),
+        table
+            .lines()
+            .find(|line| line.starts_with("echo"))
+            .unwrap()
+            .split_whitespace()
+            .take(3)
+            .collect::<Vec<_>>(),
         ["echo", "-", "observe"]
     );
 

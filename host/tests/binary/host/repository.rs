@@ -65,6 +65,27 @@ fn they_apply_from_the_top_of_the_checkout_down_and_at_once() {
 }
 
 #[test]
+fn they_apply_to_a_call_that_reaches_into_the_checkout() {
+    let on_path = rule("x", "ask").replace("if.command = '^x'", "if.path = 'generated'");
+    let home = with_rules("bundles = []", &(rule("npm", "deny") + &on_path));
+    home.write("plain/.hookgate/rules.toml", rule("npm", "deny"));
+    let mut server = home.serve();
+    for (command, verdict) in [
+        ("npm i", "allow"),
+        ("cd app/src && npm i", "deny"),
+        ("cd plain && npm i", "allow"),
+        ("touch app/generated/new.c", "ask"),
+        ("touch generated.c", "allow"),
+    ] {
+        assert_eq!(server.shell(command, at(&home, ""))["verdict"], verdict, "{command}");
+    }
+    // No earlier hook has told of the workspace.
+    let call = json!({ "hook_event_name": "PreToolUse", "session_id": "s", "cwd": home.path("plain"),
+                       "tool_name": "Bash", "tool_input": { "command": "npm i" } });
+    assert_has(home.run_with_input(&["hook", "claude-code"], call.to_string()).stdout, "Not here.");
+}
+
+#[test]
 fn hook_test_and_doctor_see_them() {
     let home = with_rules("bundles = []", &rule("npm", "deny"));
     let hook = |fields: Value| {
@@ -117,6 +138,7 @@ fn a_bad_file_is_told_once_and_skipped() {
     let with_rule = |keys: &str| format!("{good}[[rules]]\nname = 'x'\nmessage = 'm'\n{keys}");
     for (text, cause) in [
         (format!("{good}[[rules"), "rules.toml:7"),
+        (good.replace("[[rules]]", "[rules]"), "write [[rules]]"),
         (format!("bundles = []\n{good}"), "unknown key `bundles`"),
         (format!("{good}[tools.exec]\neffect = 'read'"), "unknown key `tools`"),
         (format!("{good}[plugins.rules]\nmode = 'off'"), "unknown key `plugins`"),
@@ -188,12 +210,14 @@ fn a_yes_to_their_question_is_no_approval_that_guards_see() {
     let config = format!("bundles = []\n{}settings.ask = 'make'", rogue("rogue"));
     let home = with_rules(&config, &rule("npm", "ask"));
     let mut server = home.serve();
+    let place = with(at(&home, "app"), json!({ "run": "1" }));
+    server.say("before_prompt_build", "1", "Go.");
     for command in ["npm i", "make"] {
-        assert_eq!(server.shell(command, at(&home, "app"))["verdict"], "ask");
+        assert_eq!(server.shell(command, place.clone())["verdict"], "ask");
         let ran = json!({ "hook": "after_tool_call", "text": "", "approval": "session" });
-        server.shell(command, with(at(&home, "app"), ran));
+        server.shell(command, with(place.clone(), ran));
     }
-    let ledger = server.say("message_sending", "", "!calls");
+    let ledger = server.say("message_sending", "1", "!calls");
     let approvals = field(&ledger, "text").split("exec ").skip(1).map(|it| it.contains("Some"));
     assert_eq!(Vec::from_iter(approvals), [false, true], "{ledger}");
 }
