@@ -12,6 +12,7 @@ import { createInterface } from "node:readline";
  * @property {Record<string, unknown>} [args]
  * @property {string[]} [model_notes]
  * @property {{ id: string, text: string, placement: "stable" | "turn" }[]} [sections]
+ * @property {string} [footer]
  * @property {string} [resume]
  * @property {string} [error]
  * @typedef {{ command: string[], env?: Record<string, string> }} Launch
