@@ -72,7 +72,7 @@ class Child {
     });
     // An agent that runs one command must be able to exit. The child then sees its input end.
     child.unref();
-    for (const pipe of child.stdio) /** @type {import("node:net").Socket} */ (pipe).unref();
+    for (const pipe of child.stdio) /** @type {import("node:net").Socket} */ (pipe)?.unref?.();
   }
 
   /**
