@@ -20,6 +20,12 @@
 //! }
 //! # anyhow::Ok(())
 //! ```
+//!
+//! The default features are `cli` (the command), `server` (its HTTP service and review page) and
+//! `postgres` (that kind of store). The library needs none of them.
+
+// The shared modules hold what the features need. The default build checks that all of it is used.
+#![cfg_attr(not(feature = "server"), allow(dead_code, unused_imports))]
 
 // First, so that its `eprintln!` is the one that every other module gets.
 #[macro_use]
@@ -27,9 +33,12 @@ mod stderr;
 
 mod actor;
 mod agents;
+#[cfg(feature = "cli")]
 mod audit;
+#[cfg(feature = "cli")]
 mod author;
 mod cases;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod commands;
@@ -37,12 +46,16 @@ mod config;
 mod contract;
 mod decision;
 mod detached;
+#[cfg(feature = "cli")]
 mod doctor;
 mod event;
+#[cfg(feature = "cli")]
 mod export;
+#[cfg(feature = "cli")]
 mod fetch;
 mod generation;
 mod home;
+#[cfg(feature = "cli")]
 mod hook;
 mod imports;
 mod ledger;
@@ -52,11 +65,14 @@ mod pause;
 mod pipeline;
 mod protocol;
 mod redact;
+#[cfg(feature = "cli")]
 mod review;
 mod runtime;
 mod sandbox;
+#[cfg(feature = "server")]
 mod server;
 mod store;
+#[cfg(feature = "cli")]
 mod summary;
 mod sync;
 mod text;

@@ -12,6 +12,7 @@ macro_rules! eprintln {
 }
 
 /// Sends `tracing`'s lines to standard error.
+#[cfg(feature = "cli")]
 pub fn start_logging() {
     let format = tracing_subscriber::fmt().with_target(false).without_time();
     format.with_writer(|| Lossy).log_internal_errors(false).init();

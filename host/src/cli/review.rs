@@ -37,6 +37,11 @@ pub enum Command {
 
 pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
     match command {
+        #[cfg(not(feature = "server"))]
+        Command::Review { .. } => {
+            anyhow::bail!("this hookgate was built without the feature `server`")
+        }
+        #[cfg(feature = "server")]
         Command::Review { listen, allow_host } => {
             if !listen.ip().is_loopback() {
                 eprintln!(

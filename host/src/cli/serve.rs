@@ -9,8 +9,8 @@ use anyhow::{Context, Result};
 
 use crate::export::background;
 use crate::home::Home;
+use crate::protocol;
 use crate::runtime::Runtime;
-use crate::{protocol, server};
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
@@ -31,15 +31,10 @@ impl Arguments {
 
 pub fn run(arguments: Arguments, home: &Home) -> Result<ExitCode> {
     match arguments.http {
-        Some(address) => {
-            let found = address.to_socket_addrs().ok().and_then(|mut all| all.next());
-            let address = found.with_context(|| {
-                format!("`{address}` is no address; write it like 127.0.0.1:7878")
-            })?;
-            let runtime = start(home)?;
-            server::serve(runtime.clone(), address)?;
-            background::flush(runtime, home);
-        }
+        #[cfg(feature = "server")]
+        Some(address) => serve_http(&address, home)?,
+        #[cfg(not(feature = "server"))]
+        Some(_) => anyhow::bail!("this hookgate was built without the feature `server`"),
         None => serve_stdio(&*start(home)?)?,
     }
     Ok(ExitCode::SUCCESS)
@@ -50,6 +45,17 @@ pub(super) fn start(home: &Home) -> Result<Arc<Runtime>> {
     let runtime = Arc::new(Runtime::watching(home)?);
     background::spawn_thread(&runtime, home)?;
     Ok(runtime)
+}
+
+#[cfg(feature = "server")]
+fn serve_http(address: &str, home: &Home) -> Result<()> {
+    let found = address.to_socket_addrs().ok().and_then(|mut all| all.next());
+    let address = found
+        .with_context(|| format!("`{address}` is no address; write it like 127.0.0.1:7878"))?;
+    let runtime = start(home)?;
+    crate::server::serve(runtime.clone(), address)?;
+    background::flush(runtime, home);
+    Ok(())
 }
 
 fn serve_stdio(runtime: &Runtime) -> Result<()> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use ureq::http::HeaderName;
+use http::HeaderName;
 use url::Url;
 
 use crate::text;
