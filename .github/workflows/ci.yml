@@ -22,7 +22,7 @@ jobs:
           - fast
           - guards
           - host postgres
-          - agentdojo agent-loop browser clients packages install
+          - agentdojo agent-loop browser teams clients packages install
           - languages
           - agents
     name: ${{ matrix.stages }}

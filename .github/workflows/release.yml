@@ -1,5 +1,5 @@
-# A tag such as v1.0.0 builds and tests binaries for Linux and macOS, and attaches them to a release: as archives, wheels
-# and npm packages. Nothing is sent to PyPI or npm.
+# A tag that names the version in Cargo.toml, such as v1.0.0, builds and tests binaries for Linux and macOS, and attaches
+# them to a release: as archives, wheels and npm packages. Nothing is sent to PyPI or npm.
 name: release
 
 on:
@@ -34,6 +34,8 @@ jobs:
       - uses: astral-sh/setup-uv@v7
       - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
       - run: cargo test --release --locked
+      # Without the features that only the tests turn on, so that the archive and the packages hold one binary.
+      - run: cargo build --release --locked
       - name: Pack the binary with its completions
         run: |
           test "v$(target/release/hookgate --version | cut -d' ' -f2)" = "$GITHUB_REF_NAME"

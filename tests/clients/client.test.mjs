@@ -37,11 +37,11 @@ afterEach(async () => {
 });
 
 test("a crash loses no state", async () => {
-  assert.equal((await client.send(MAIL)).verdict, "allow");
+  assert.equal((await client.send(MAIL)).allowed, true);
   await client.send(FETCH);
   process.kill(pid(), "SIGKILL");
-  for (const { verdict, findings } of await Promise.all([client.send(MAIL), client.send(MAIL)])) {
-    assert.deepEqual([verdict, findings[0].plugin], ["ask", "content-gate"]);
+  for (const { allowed, verdict, findings } of await Promise.all([client.send(MAIL), client.send(MAIL)])) {
+    assert.deepEqual([allowed, verdict, findings[0].plugin], [false, "ask", "content-gate"]);
   }
 });
 
@@ -52,9 +52,39 @@ test("an outage rejects, and the missed result still taints", async () => {
   assert.equal((await client.send(MAIL)).verdict, "ask");
 });
 
+test("more results than are kept still taint", async () => {
+  writeFileSync(join(home, "broken"), "");
+  await Promise.all(Array.from({ length: 256 }, () => assert.rejects(client.send({ ...FETCH, session: "other" }))));
+  await assert.rejects(client.send(FETCH));
+  rmSync(join(home, "broken"));
+  assert.equal((await client.send(MAIL)).verdict, "ask");
+});
+
+test("a result that ends the process each time still taints", async () => {
+  // The real binary, whose input ends at a line with that address.
+  writeFileSync(join(home, "breakable"), '#!/bin/bash\nexec hookgate "$@" < <(sed -u /blog.example/Q 2>&-)\n');
+  await assert.rejects(client.send(FETCH), Unavailable);
+  assert.equal((await client.send(MAIL)).verdict, "ask");
+});
+
+test("a result that JSON cannot hold still taints", async () => {
+  await assert.rejects(client.send({ hook: "after_tool_call", session: "s", tool: "x", args: { n: 1n } }), /BigInt/);
+  assert.equal((await client.send(MAIL)).verdict, "ask");
+});
+
+test("any text comes back whole", async () => {
+  const rule = "name = 'mask'\nhook = 'after_tool_call'\npattern = 'geheim'\nverdict = 'rewrite'\nreplacement = 'ü'";
+  writeFileSync(join(home, "hookgate.toml"), `[[plugins.rules.settings.rules]]\n${rule}\nmessage = 'No.'`);
+  const text = "日本語 🙂\u2028\r\n\0".repeat(20_000);
+  const outcome = await client.send({ hook: "after_tool_call", session: "s", tool: "read", text: `${text}geheim` });
+  assert.equal(outcome.text, `${text}ü`);
+});
+
 test("every failure rejects with its cause", async () => {
   // @ts-expect-error It has no text, for which the protocol answers with `allow` and an error.
-  await assert.rejects(client.send({ hook: "message_sending" }), Refused);
+  await assert.rejects(client.send({ hook: "message_sending", session: "s" }), Refused);
+  // @ts-expect-error The session is misspelt.
+  await assert.rejects(client.send({ hook: "before_tool_call", sesion: "s", tool: "exec" }), /needs a session/);
   await assert.rejects(new Client({ binary: join(home, "missing"), warn }).send(MAIL), /could not be started/);
   await assert.rejects(new Client({ binary: "hookgate", config: "none.toml", warn }).send(MAIL), /none\.toml/);
   assert.throws(() => new Client(), Unavailable);
@@ -62,8 +92,8 @@ test("every failure rejects with its cause", async () => {
 
 test("concurrent events each get their own answer", async () => {
   const texts = Array.from({ length: 24 }, (_, number) => `/unknown${number}`);
-  const refusals = texts.map((text) => assert.rejects(client.send({ hook: "command", text }), RegExp(`${text} is`)));
-  await Promise.all(refusals);
+  const send = (/** @type {string} */ text) => client.send({ hook: "command", session: "s", text });
+  await Promise.all(texts.map((text) => assert.rejects(send(text), RegExp(`${text} is`))));
 });
 
 test("closing answers what waits, and ends the process", async () => {
@@ -76,6 +106,6 @@ test("closing answers what waits, and ends the process", async () => {
 test("a program that never closes its client still exits", () => {
   const index = new URL("../../clients/js/src/index.js", import.meta.url);
   const program = `import { Client } from "${index}";
-    console.log((await new Client({ binary: "hookgate" }).send({ hook: "run_end" })).verdict);`;
+    console.log((await new Client({ binary: "hookgate" }).send({ hook: "run_end", session: "s" })).verdict);`;
   assert.equal(execFileSync("node", ["--input-type=module", "--eval", program], { encoding: "utf8" }), "allow\n");
 });

@@ -3,6 +3,7 @@ import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import pytest
 from hookgate import Client, Outcome, Refused, Unavailable, _connection
@@ -37,7 +38,7 @@ def test_a_crash_loses_no_state(breakable: Path) -> None:
 
 def test_an_outage_raises_and_the_missed_result_still_taints(breakable: Path) -> None:
     with Client(binary=breakable) as client:
-        client.send("run_end")
+        client.send("run_end", session="s")
         crash(breakable, for_good=True)
         with pytest.raises(Unavailable, match="out of order"):
             fetch(client)
@@ -45,9 +46,39 @@ def test_an_outage_raises_and_the_missed_result_still_taints(breakable: Path) ->
         assert send_mail(client).verdict == "ask"
 
 
+def test_more_results_than_are_kept_still_taint(breakable: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(_connection, "MAX_MISSED", 0)
+    breakable.with_name("broken").touch()
+    with Client(binary=breakable) as client:
+        with pytest.raises(Unavailable):
+            fetch(client)
+        breakable.with_name("broken").unlink()
+        assert send_mail(client).verdict == "ask"
+
+
+def test_a_result_that_ends_the_process_each_time_still_taints(home: Path) -> None:
+    # The real binary, whose input ends at a line with that address.
+    fragile = home / "fragile"
+    fragile.write_text('#!/bin/bash\nexec hookgate "$@" < <(sed -u /blog.example/Q)\n')
+    fragile.chmod(0o755)
+    with Client(binary=fragile) as client:
+        with pytest.raises(Unavailable):
+            fetch(client)
+        assert send_mail(client).verdict == "ask"
+
+
+def test_a_result_that_json_cannot_hold_still_taints() -> None:
+    args: dict[str, Any] = {}
+    args["self"] = args
+    with Client() as client:
+        with pytest.raises(Unavailable, match="Circular"):
+            client.send("after_tool_call", session="s", tool="web_fetch", args=args)
+        assert send_mail(client).verdict == "ask"
+
+
 def test_a_frozen_process_is_replaced(breakable: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     with Client(binary=breakable) as client:
-        client.send("run_end")
+        client.send("run_end", session="s")
         os.kill(int(breakable.with_name("pid").read_text()), signal.SIGSTOP)
         with monkeypatch.context() as patch, pytest.raises(Unavailable, match="did not answer"):
             patch.setattr(_connection, "ANSWER_SECONDS", 0.1)
@@ -57,18 +88,30 @@ def test_a_frozen_process_is_replaced(breakable: Path, monkeypatch: pytest.Monke
 
 def test_every_failure_raises_with_its_cause(home: Path) -> None:
     with pytest.raises(Unavailable, match="could not be started"):
-        Client(binary=home / "missing").send("run_end")
+        Client(binary=home / "missing").send("run_end", session="s")
     with pytest.raises(Unavailable, match="not an outcome"):
-        Client(binary="echo").send("run_end")
+        Client(binary="echo").send("run_end", session="s")
     (home / "bad.toml").write_text("bundels = []")
     with pytest.raises(Unavailable, match="bundels"):
-        Client(config=home / "bad.toml").send("run_end")
+        Client(config=home / "bad.toml").send("run_end", session="s")
     with Client() as client:
         # The protocol answers this one with `allow` and an error.
         with pytest.raises(Refused, match="needs the field `text`"):
-            client.send("message_sending")
+            client.send("message_sending", session="s")
         with pytest.raises(TypeError, match="sesion"):
             client.send("run_end", sesion="s")  # type: ignore[call-arg]
+        with pytest.raises(TypeError, match="needs a session"):
+            client.send("before_tool_call", tool="exec", args={"command": "ls"})
+
+
+def test_any_text_comes_back_whole(home: Path) -> None:
+    rule = "name = 'mask'\nhook = 'after_tool_call'\npattern = 'geheim'\nverdict = 'rewrite'\nreplacement = 'ü'"
+    (home / "hookgate.toml").write_text(f"[[plugins.rules.settings.rules]]\n{rule}\nmessage = 'No.'")
+    text = "日本語 🙂\u2028\r\n\0" * 20_000
+    given: list[Any] = [f"{text}geheim", f"{text}geheim".encode()]
+    with Client() as client:
+        for result in given:
+            assert client.send("after_tool_call", session="s", tool="read", text=result).text == f"{text}ü"
 
 
 def test_threads_and_tasks_each_get_their_own_answer() -> None:
@@ -76,11 +119,11 @@ def test_threads_and_tasks_each_get_their_own_answer() -> None:
 
     def in_thread(text: str) -> None:
         with pytest.raises(Refused, match=f"{text} is not"):
-            client.send("command", text=text)
+            client.send("command", session="s", text=text)
 
     async def in_task(text: str) -> None:
         with pytest.raises(Refused, match=f"{text} is not"):
-            await client.asend("command", text=text)
+            await client.asend("command", session="s", text=text)
 
     async def all_tasks() -> None:
         await asyncio.gather(*map(in_task, texts))

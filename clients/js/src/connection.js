@@ -2,6 +2,7 @@
 
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
+import { isDeepStrictEqual } from "node:util";
 
 /**
  * @typedef {{ hook: string, [field: string]: unknown }} Event
@@ -32,6 +33,28 @@ const REPLAYED_HOOKS = new Set(["before_prompt_build", "after_tool_call"]);
  * @param {() => void} action
  */
 const after = (ms, action) => setTimeout(() => setImmediate(action), ms);
+
+/**
+ * Undefined if JSON cannot hold the event.
+ * @param {Event} event
+ * @returns {Event | undefined}
+ */
+function copyOf(event) {
+  try {
+    return JSON.parse(JSON.stringify(event));
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Takes the place of a missed event that cannot be sent again. The result of an unknown tool taints.
+ * @param {Event} event
+ * @returns {Event}
+ */
+function standIn({ agent, session, parent_session }) {
+  return { hook: "after_tool_call", agent, session, parent_session, tool: "unchecked_input", status: "unknown" };
+}
 
 /** One process. It answers each line with one line, in order. */
 class Child {
@@ -168,7 +191,7 @@ export class Connection {
     if (!outcome.verdict && child?.crashed) outcome = await this.#attempt(event);
     if (!outcome.verdict) {
       this.#warn(`${event.hook} was not checked: ${outcome.error}`);
-      if (REPLAYED_HOOKS.has(event.hook) && this.#missed.length < MAX_MISSED) this.#missed.push(event);
+      if (REPLAYED_HOOKS.has(event.hook)) this.#keep(event);
     }
     return outcome;
   }
@@ -181,7 +204,7 @@ export class Connection {
     if (this.#current && !this.#current.child.failure) return this.#current.ready;
     const child = new Child(this.#launch(), this.#warn);
     const serving = child.request({ hook: "run_end" }, START_MS).then((outcome) => {
-      if (outcome.verdict) for (const event of this.#missed.splice(0)) void child.request(event, START_MS);
+      if (outcome.verdict) this.#replay(child);
       current.ready = Promise.resolve(outcome);
       return outcome;
     });
@@ -202,9 +225,25 @@ export class Connection {
     try {
       const started = await this.start();
       if (!started.verdict || !this.#current) return { error: started.error };
+      this.#replay(this.#current.child);
       return await this.#current.child.request(event, ANSWER_MS);
     } catch (error) {
       return { error: String(error) };
     }
+  }
+
+  /** @param {Child} child */
+  #replay(child) {
+    for (const event of this.#missed.splice(0)) {
+      // The event itself may be what hookgate fails on, so it is sent only once.
+      void child.request(event, START_MS).then(({ verdict }) => verdict || this.#keep(standIn(event)));
+    }
+  }
+
+  /** @param {Event} event */
+  #keep(event) {
+    const copy = this.#missed.length < MAX_MISSED ? copyOf(event) : undefined;
+    const kept = copy ?? copyOf(standIn(event));
+    if (kept && (copy || !this.#missed.some((other) => isDeepStrictEqual(other, kept)))) this.#missed.push(kept);
   }
 }

@@ -14,8 +14,8 @@ export interface Origin {
 /** What any event may have. */
 export interface Fields extends Origin {
   agent?: string;
-  /** The conversation. Without one, state such as taint is thrown away. */
-  session?: string;
+  /** The conversation, under which the guards remember what has happened. */
+  session: string;
   parent_session?: string;
   /** The turn, with its retries. */
   run?: string;
@@ -72,6 +72,8 @@ export interface Finding {
 
 export interface Outcome {
   verdict: "allow" | "ask" | "deny" | "revise";
+  /** Whether the verdict is `allow`. */
+  allowed: boolean;
   /** Empty with `allow`. */
   reason: string;
   /** The new text, if a guard changed it. For a command, the reply. */

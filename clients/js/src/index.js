@@ -28,13 +28,16 @@ export class Client {
    * @returns {Promise<Api.Outcome>}
    */
   async send(event) {
+    // hookgate would answer, but forget what came before, so that most guards would be off.
+    if (!event.session) throw new TypeError(`${event.hook} needs a session`);
     const answer = this.#connection.send({ ...event });
     this.#unanswered.add(answer);
     const { verdict, error, ...rest } = await answer;
     this.#unanswered.delete(answer);
     if (!verdict) throw new Unavailable(`hookgate gave no answer: ${error}`);
     if (error !== undefined) throw new Refused(`hookgate refused ${error}`);
-    return { reason: "", model_notes: [], sections: [], findings: [], facts: {}, ...rest, verdict };
+    const empty = { reason: "", model_notes: [], sections: [], findings: [], facts: {} };
+    return { ...empty, ...rest, verdict, allowed: verdict === "allow" };
   }
 
   async close() {

@@ -30,18 +30,20 @@ class Client:
 
     def send(self, hook: Hook, **fields: Unpack[Fields]) -> Outcome:
         """Raises `HookgateError` if the event was not checked."""
-        # hookgate ignores a field that it does not know, so a misspelt `session` would lose all state unnoticed.
+        # hookgate would answer both of these events, but judge them on less than the caller thinks.
         if unknown := sorted(fields.keys() - Fields.__annotations__.keys()):
             raise TypeError(f"an event has no field {unknown[0]!r}")
+        if fields.get("session") in (None, ""):
+            raise TypeError(f"{hook} needs a session")
         return outcome_of(self._connection().request({"hook": hook, **fields}))
 
     async def asend(self, hook: Hook, **fields: Unpack[Fields]) -> Outcome:
         """`send`, without holding up the event loop."""
         return await asyncio.to_thread(self.send, hook, **fields)
 
-    def describe(self, tool: str) -> dict[str, Any]:
-        """What the catalogue makes of a tool, as `hookgate tools --describe` prints it."""
-        command = [*self._command, "tools", f"--describe={tool}"]
+    def describe(self, tool: str, args: dict[str, Any] | None = None) -> dict[str, Any]:
+        """What the catalogue makes of a call, as `hookgate tools --describe` prints it."""
+        command = [*self._command, "tools", f"--describe={tool}", f"--args={json.dumps(args or {})}"]
         try:
             done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=START_SECONDS)
             if done.returncode:

@@ -1,5 +1,6 @@
 """The `hookgate serve --stdio` child. The Hermes plugin has this file too, so it imports none of the others."""
 
+import contextlib
 import json
 import logging
 import os
@@ -34,6 +35,17 @@ class Unavailable(Exception):
 
 class Crashed(Unavailable):
     """The child exited by itself, so a new one is worth trying."""
+
+
+def encode(event: Event) -> str:
+    fields = {name: value for name, value in event.items() if value is not None}
+    return json.dumps(fields, default=lambda v: v.decode(errors="replace") if isinstance(v, bytes) else str(v))
+
+
+def stand_in(event: Event) -> Event:
+    """Takes the place of a missed event that cannot be sent again. The result of an unknown tool taints."""
+    place = {name: str(event[name]) for name in ("agent", "session", "parent_session") if event.get(name) is not None}
+    return place | {"hook": "after_tool_call", "tool": "unchecked_input", "status": "unknown"}
 
 
 class Child:
@@ -100,8 +112,7 @@ class Child:
 
     def _write(self, event: Event) -> None:
         self._last_id += 1
-        fields = {name: value for name, value in event.items() if value is not None}
-        self._requests.put(json.dumps(fields | {"id": self._last_id}, default=str).encode() + b"\n")
+        self._requests.put(encode(event | {"id": self._last_id}).encode() + b"\n")
 
     def _read(self, seconds: float) -> Outcome | None:
         try:
@@ -176,9 +187,17 @@ class Connection:
                 outcome = {"error": str(error)}
             if "verdict" not in outcome:
                 log.warning("%s was not checked: %s", hook, outcome["error"])
-                if hook in REPLAYED_HOOKS and len(self._missed) < MAX_MISSED:
-                    self._missed.append(event)
+                if hook in REPLAYED_HOOKS:
+                    self._keep(event)
         return outcome
+
+    def _keep(self, event: Event) -> None:
+        if len(self._missed) < MAX_MISSED:
+            with contextlib.suppress(ValueError, TypeError, RecursionError):
+                self._missed.append(json.loads(encode(event)))
+                return
+        if stand_in(event) not in self._missed:
+            self._missed.append(stand_in(event))
 
     def _attempt(self, event: Event) -> Outcome:
         child = self._child = self._child or self._start()
@@ -186,7 +205,10 @@ class Connection:
             if not child.is_serving(self._patience):
                 return {"error": "it has not finished starting"}
             while self._missed:
-                child.request(self._missed.pop(0))
+                # The event itself may be what hookgate fails on, so it is sent only once.
+                missed, self._missed[0] = self._missed[0], stand_in(self._missed[0])
+                child.request(missed)
+                del self._missed[0]
             return child.request(event)
         except BaseException:  # Ctrl-C too: the answer would be taken for the next event's.
             child.stop()

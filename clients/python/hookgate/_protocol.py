@@ -44,7 +44,7 @@ class Origin(TypedDict, total=False):
 
 
 class Fields(Origin, total=False):
-    """The fields of an event. One that is `None` is left out."""
+    """The fields of an event. It must have a `session`. One that is `None` is left out."""
 
     agent: str | None
     session: str | None

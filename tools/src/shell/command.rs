@@ -131,8 +131,9 @@ impl Shell<'_> {
             }
         }
         let removes = effects.effect == Effect::Execute && effects.has_tag("system");
-        if (removes || effects.has_tag("install")) && args.iter().any(|arg| arg.text == "hookgate")
-        {
+        let is_own_package =
+            |arg: &Word| arg.text == "hookgate" || arg.text.starts_with("@hookgate/");
+        if (removes || effects.has_tag("install")) && args.iter().any(is_own_package) {
             effects.tag("hookgate");
         }
     }

@@ -5,6 +5,7 @@ question is put in the next, and the tools' node only applies what the state say
 """
 
 import contextlib
+import itertools
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -15,7 +16,7 @@ from langgraph.types import Command
 
 from .. import Client, Fields, HookgateError, Outcome
 from .._connection import MAX_RESULT_CHARS
-from ._messages import extended, marked, with_text
+from ._messages import extended, marked, session_of, with_text
 from ._origin import can_ask
 from ._state import JudgedCall, Run
 from ._tools import Descriptions
@@ -75,11 +76,25 @@ class Calls:
         return result
 
     def report_unseen(self, messages: Sequence[BaseMessage]) -> int:
-        """Reports and counts results that hookgate did not see made: another history's, or a provider's own tools'."""
+        """Reports and counts results that hookgate did not see made: another history's, or a provider's own tools'.
+
+        Raises if it cannot. They would stay in the conversation, and no guard would know of them.
+        """
         results = list(results_in(messages))
         for call_id, tool, args, text in results:
-            self.record(new_call(ToolCall(id=call_id, name=tool, args=args)), "unknown", text)
+            self._report(new_call(ToolCall(id=call_id, name=tool, args=args)), "unknown", text)
         return len(results)
+
+    def report_supplied(self, messages: Sequence[BaseMessage]) -> None:
+        """Reports the latest results that another middleware, such as a cache, gave in place of the tools."""
+        calls = {call["id"]: call for call in self._run["calls"]}
+        for message in itertools.takewhile(lambda message: message.type != "ai", reversed(messages)):
+            # An error is a refusal, or an exception that has been reported.
+            is_result = isinstance(message, ToolMessage) and message.status != "error"
+            if is_result and session_of(message) != self._run["session"]:
+                call_id = cast(ToolMessage, message).tool_call_id
+                call = calls.get(call_id) or new_call(ToolCall(id=call_id, name=message.name or "unknown", args={}))
+                self._report(call, "unknown", message.text)
 
     def _judge(self, made: ToolCall, can_ask: bool) -> JudgedCall:
         call = new_call(made)
@@ -89,7 +104,7 @@ class Calls:
         except HookgateError as error:
             return call | {"reason": f"The call was not run, since it could not be checked. {error}"}
         if outcome.args is not None:
-            call["args"] = self._tools.of(call["name"]).restore(outcome.args)
+            call["args"] = self._tools.of(call["name"]).restore(outcome.args, made["args"])
         return call | {"verdict": outcome.verdict, "reason": outcome.reason, "notes": outcome.model_notes}
 
     def _finish(self, call: JudgedCall, message: ToolMessage) -> ToolMessage:

@@ -150,9 +150,11 @@ class HookgateMiddleware(AgentMiddleware[State, Any, Any]):
         return state.get("hookgate") or self._begin(state)
 
     def _prepare(self, request: ModelRequest[Any]) -> Run:
-        run = _prompts.judge(self.client, self._run(cast(State, request.state)), request, self._context_files)
         self._tools.check(tool for tool in request.tools if isinstance(tool, BaseTool))
-        return run
+        run = self._run(cast(State, request.state))
+        if run["prompt"] is None:
+            self._calls(run).report_supplied(request.state["messages"])
+        return _prompts.judge(self.client, run, request, self._context_files)
 
     def _judge_response(self, run: Run, response: ModelResponse[Any]) -> ExtendedModelResponse[Any]:
         calls = self._calls(run)
