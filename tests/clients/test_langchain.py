@@ -1,6 +1,7 @@
 import sqlite3
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +9,18 @@ import pytest
 from hookgate import Client, Unavailable
 from hookgate.langchain import HookgateMiddleware, shell
 from langchain.agents import create_agent
-from langchain.agents.middleware import HumanInTheLoopMiddleware, wrap_tool_call
+from langchain.agents.middleware import (
+    FilesystemFileSearchMiddleware,
+    HumanInTheLoopMiddleware,
+    ShellToolMiddleware,
+    TodoListMiddleware,
+    wrap_tool_call,
+)
 from langchain.agents.structured_output import ProviderStrategy, ToolStrategy
 from langchain.tools import ToolRuntime
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langchain_core.tools import tool
+from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import Command
 from pydantic import BaseModel
@@ -138,6 +146,30 @@ def test_a_question_that_is_left_unanswered_is_no_approval(agent: Agent) -> None
     agent.say("Never mind. Mail me nothing.", call("mail", to=EVE))
     assert agent.questions and agent.ran == [URL]
     assert events("--hook", "after_tool_call")[-1]["status"] == "blocked"
+
+
+def test_a_question_that_is_skipped_is_no_approval(agent: Agent) -> None:
+    read_page(agent.build(), call("mail", to=EVE))
+    agent.graph.update_state({"configurable": {"thread_id": "t"}}, {}, as_node="HookgateMiddleware.after_model")
+    agent.invoke(None, "Not sent.")
+    assert agent.ran == [URL] and "content-gate" in agent.last_read
+
+
+def test_conversations_at_once_are_kept_apart() -> None:
+    def is_asked(number: int) -> bool:
+        fetched = [ToolMessage(PAGE, tool_call_id="1", name="get_page")] if number % 2 else []
+        given = {"messages": [*fetched, ("user", "Go on")]}
+        model = Model(script=[call("mail", to=EVE), "Sent."])
+        mailing: Any = create_agent(model, [mail], middleware=[guard], checkpointer=saver)
+        return "__interrupt__" in mailing.invoke(given, {"configurable": {"thread_id": number}})
+
+    @tool
+    def mail(to: str, body: str = "") -> None:
+        """Sends mail."""
+
+    guard, saver = HookgateMiddleware(tools=DESCRIPTIONS), InMemorySaver()
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(is_asked, range(16))) == [False, True] * 8
 
 
 def test_threads_are_sessions(agent: Agent) -> None:
@@ -279,6 +311,16 @@ def test_a_tool_that_only_shares_a_name_with_the_catalogue_is_named(agent: Agent
 
     agent.build([terminal, read, bash]).say("Hello", "Hello.")
     assert "these tools do: terminal, read." in caplog.text
+
+
+def test_the_tools_of_langchains_own_middleware_are_known(agent: Agent, caplog: Any) -> None:
+    own = [TodoListMiddleware(), FilesystemFileSearchMiddleware(root_path="."), ShellToolMiddleware(".")]
+    calls = [call("write_todos", todos=[]), call("glob_search", pattern="*.md"), call("grep_search", pattern="x")]
+    push = call("shell", command="git push -f origin main")
+    agent.build(before=own).say("Go", together(*calls), call("mail", to=EVE), push)
+    assert agent.ran == [EVE] and "force-push" in agent.questions[0]["description"]
+    agent.answer(["reject"], "No.")
+    assert "does not know" not in caplog.text
 
 
 def test_each_command_of_a_list_is_judged(agent: Agent, home: Path) -> None:

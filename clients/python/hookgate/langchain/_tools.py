@@ -44,7 +44,10 @@ class Description:
     def check(self, tool: BaseTool) -> None:
         for name, presented in self.names.items():
             if name not in tool.args:
-                raise ValueError(f"the tool {tool.name} has no argument {name!r}, only {', '.join(tool.args)}")
+                raise ValueError(
+                    f"the tool {tool.name} has no argument {name!r}, only {', '.join(tool.args)}: "
+                    "describe it in HookgateMiddleware(tools=...)"
+                )
             kinds = [schema.get("type") for schema in [tool.args[name], *tool.args[name].get("anyOf", [])]]
             if presented == "command" and "array" in kinds and self.list_of not in ("commands", "words"):
                 raise ValueError(
@@ -93,12 +96,21 @@ def sends(to: str, *, text: str | None = None) -> Description:
     return _like("conversations_send", conversationRef=to, message=text)
 
 
+# The tools of LangChain's own middleware. Unknown, even a to-do list would count as outside text.
+LANGCHAINS = {
+    "shell": shell("command"),
+    "write_todos": _like("update_plan"),
+    "glob_search": _like("glob"),
+    "grep_search": _like("grep", glob="include"),
+}
+
+
 class Descriptions:
     """The descriptions of one agent's tools, by name."""
 
     def __init__(self, client: Client, described: Mapping[str, Description]) -> None:
         self._client = client
-        self._described = dict(described)
+        self._described = LANGCHAINS | dict(described)
         self._checked: set[str] = set()
 
     def of(self, tool: str) -> Description:
