@@ -114,6 +114,7 @@ def test_the_python_client_finds_its_binary_off_the_path(user: User, place: list
 
 def test_the_javascript_client_finds_its_binary_off_the_path(user: User) -> None:
     user.install("npm-local")
+    user.run("npm", "ci", *NPM)
     assert "destructive-actions" in user.run("node", "--input-type=module", "--eval", example("js"))
     assert (user.home / "node_modules/hookgate/src/index.d.ts").exists()
 

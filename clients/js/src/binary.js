@@ -12,8 +12,8 @@ export function packagedBinary() {
     return createRequire(import.meta.url).resolve(`${name}/bin/hookgate`);
   } catch (cause) {
     throw new Unavailable(
-      `the package ${name}, which holds the binary, is not installed. It is an optional dependency, ` +
-        "and exists for Linux with glibc and for macOS, on x64 and arm64.",
+      `the package ${name}, which holds the binary, is not installed. Install it beside hookgate. ` +
+        "It exists for Linux with glibc and for macOS, on x64 and arm64.",
       { cause },
     );
   }
