@@ -43,6 +43,17 @@ export const placed = (sections = [], placement) =>
   sections.flatMap((section) => (section.placement === placement ? [section.text] : [])).join("\n\n");
 
 /**
+ * Parts what the user wrote from the files and skills that an agent has put into the prompt, as `<file name="…">`. A
+ * file can hold a closing tag of its own, so they run to the last one.
+ * @param {string} prompt
+ */
+export function splitPrompt(prompt) {
+  const [attached = ""] = prompt.match(/<(file|skill) name=".*<\/\1>/s) ?? [];
+  const tags = attached.matchAll(/<(?:file name|skill name="[^"\n]*" location)="([^"\n]*)">/g);
+  return { typed: prompt.replace(attached, "").trim(), attached, paths: Array.from(tags, ([, path]) => path) };
+}
+
+/**
  * Cuts out the middle, since a question ends with advice and a command's output with its result.
  * @param {string} text
  * @param {number} limit

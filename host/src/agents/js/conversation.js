@@ -22,7 +22,13 @@ import { MAX_RESULT_CHARS, Recent, UNCHECKED_REPLY, commandReply, placed, shorte
 
 const MAX_WAITING_NOTES = 16;
 /** By these first words, `audit` tells a call that never ran from one that failed. */
-const STOPPED = "hookgate stopped this call.";
+export const STOPPED = "hookgate stopped this call.";
+/** What the model gets unchecked if hookgate fails at these hooks. A call is stopped instead. */
+const UNCHECKED = /** @type {Record<string, string | undefined>} */ ({
+  before_prompt_build: "a prompt",
+  context_file: "a context file",
+  after_tool_call: "a tool's result",
+});
 
 export class Conversation {
   /** The latest prompt's sections: for the system prompt, and for this turn alone. */
@@ -35,6 +41,8 @@ export class Conversation {
   #waitingNotes = [];
   /** This turn's context files as the model should read them, by name and text. @type {Map<string, string>} */
   #files = new Map();
+  /** What to tell the user with the next answer. @type {Set<string>} */
+  #notices = new Set();
   #client;
   #identity;
 
@@ -48,8 +56,11 @@ export class Conversation {
   }
 
   /** @param {Event} event */
-  #send(event) {
-    return this.#client.send({ ...this.#identity, run: this.run, ...event });
+  async #send(event) {
+    const outcome = await this.#client.send({ ...this.#identity, run: this.run, ...event });
+    const missed = outcome.error && UNCHECKED[event.hook];
+    if (missed) this.#notices.add(`hookgate could not check ${missed} in this turn. Run \`hookgate doctor\`.`);
+    return outcome;
   }
 
   /**
@@ -92,6 +103,16 @@ export class Conversation {
       this.#files.get(key) ?? (await this.#send({ hook: "context_file", run: undefined, name, text })).text ?? text;
     this.#files.set(key, read);
     return read;
+  }
+
+  /**
+   * Reports files that came inside the prompt, as if the model had read them.
+   * @param {{ attached: string, paths: string[] }} prompt
+   */
+  async attachments({ attached, paths }) {
+    if (paths.length === 0) return;
+    const { text } = await this.afterCall({ id: randomUUID(), tool: "read", args: { path: paths } }, attached, "ok", false);
+    if (text !== undefined) this.#notices.add("A guard would have rewritten an attached file, but the model got it unchanged.");
   }
 
   /**
@@ -163,13 +184,14 @@ export class Conversation {
     const judged = await this.#send({ hook: "before_finalize", text: answer, ...conditions });
     if (judged.verdict === "revise") return { sendBack: judged.reason };
     const { verdict, reason, text, footer = "", resume, error } = await this.#send({ hook: "message_sending", text: answer });
-    const notice = error || judged.error ? `[${UNCHECKED_REPLY}]` : "";
+    const notices = error || judged.error ? [UNCHECKED_REPLY] : [...this.#notices];
+    this.#notices.clear();
     const body = text?.slice(0, footer ? text.lastIndexOf(footer.trim()) : undefined).trimEnd();
     return {
       // To keep a footer out of a code block, hookgate may have closed the block.
       text: body?.replace(/\n(`{3,}|~{3,})$/, "") === answer.trimEnd() || body === answer.trimEnd() ? undefined : body,
       withheld: verdict === "deny" ? reason : undefined,
-      footer: `${footer.trim()}\n${notice}`.trim(),
+      footer: [footer.trim(), ...notices.map((notice) => `[${notice}]`)].join("\n").trim(),
       resume,
     };
   }

@@ -14,7 +14,15 @@ use crate::agents::history::{History, Open, Reader, Steps, Transcript, owned, wo
 use crate::event::{Role, Status};
 
 /// How OpenCode's own tools with an underscore start. The plugin has the same list.
-const OWN_TOOLS: [&str; 5] = ["apply_patch", "plan_", "opencode_", "list_mcp_", "read_mcp_"];
+const OWN_TOOLS: [&str; 7] = [
+    "apply_patch",
+    "plan_enter",
+    "plan_exit",
+    "experimental_",
+    "opencode_",
+    "list_mcp_",
+    "read_mcp_",
+];
 
 pub struct Sessions;
 
@@ -54,7 +62,8 @@ impl History for Sessions {
                 Ok(Transcript::new(rows, Box::new(Session { row: row.clone(), read })))
             })
         };
-        let sessions = old.into_iter().map(|it| (it, false)).chain(new.into_iter().map(|it| (it, true)));
+        let sessions =
+            old.into_iter().map(|it| (it, false)).chain(new.into_iter().map(|it| (it, true)));
         Ok((has_old || has_new).then(|| sessions.map(open).collect()))
     }
 }
@@ -106,7 +115,8 @@ impl Reader for Session {
 
 /// Adds a prompt that was typed, or that started a subagent.
 pub fn prompt(text: &str, steps: &mut Steps) {
-    // `opencode run` puts quotes around an argument that has a space.
+    // `opencode run` puts attached files at the end, and quotes around an argument that has a space.
+    let text = text.split_once("<file name=\"").map_or(text, |(typed, _)| typed);
     let inner = text.trim_end().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     let role = if steps.context.is_subagent { Role::Agent } else { Role::Owner };
     steps.prompt(&inner.map_or_else(|| text.into(), |inner| inner.replace("\\\"", "\"")), role);

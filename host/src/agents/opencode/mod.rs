@@ -16,7 +16,17 @@ pub static SPEC: AgentSpec = AgentSpec {
     about: "OpenCode 1 or 2, through a plugin",
     // That is a project's folder. `setup` finds the user's own.
     folder: Folder { name: ".opencode", variable: "OPENCODE_CONFIG_DIR" },
-    registrations: &["opencode.json", "opencode.jsonc", setup::ENTRY, setup::PLUGIN],
+    // A config at the top of a project counts too. Any plugin or tool runs inside OpenCode, beside hookgate's.
+    registrations: &[
+        "../opencode.json",
+        "../opencode.jsonc",
+        "config.json",
+        "plugin",
+        "plugins",
+        "tool",
+        "tools",
+        setup::PLUGIN,
+    ],
     capabilities: Capabilities {
         // Version 1 has no way to. The dialog of version 2 hides the reason, and can answer itself.
         ask: false,

@@ -14,7 +14,7 @@ use crate::agents::setup::{
 };
 
 /// OpenCode takes every file in `plugins` for a plugin, so the other files are elsewhere.
-pub const ENTRY: &str = "plugins/hookgate.js";
+const ENTRY: &str = "plugins/hookgate.js";
 pub const PLUGIN: &str = "hookgate";
 const CONFIGS: [&str; 2] = ["opencode.json", "opencode.jsonc"];
 
@@ -54,7 +54,7 @@ impl Integration for OpenCode {
 
     fn registrations(&self) -> Vec<PathBuf> {
         let Ok(folder) = user_folder() else { return Vec::new() };
-        SPEC.registrations.iter().map(|file| folder.join(file)).collect()
+        SPEC.registrations.iter().map(|file| folder.join(file.trim_start_matches("../"))).collect()
     }
 
     fn is_present(&self, _: &Folder) -> bool {
@@ -70,7 +70,10 @@ impl Integration for OpenCode {
         }
         plugin.inspect(launch, found)?;
         if !is_current(&entry) {
-            found.problem(format!("{} is missing or changed", entry.display()), reinstall(SPEC.name));
+            found.problem(
+                format!("{} is missing or changed", entry.display()),
+                reinstall(SPEC.name),
+            );
         }
         for place in [&folder, Path::new(""), Path::new(SPEC.folder.name)] {
             for file in CONFIGS.map(|name| place.join(name)) {
@@ -85,12 +88,16 @@ impl Integration for OpenCode {
                 }
             }
         }
-        if std::env::var("OPENCODE_PURE").is_ok_and(|it| it == "1" || it.eq_ignore_ascii_case("true")) {
+        if std::env::var("OPENCODE_PURE")
+            .is_ok_and(|it| it == "1" || it.eq_ignore_ascii_case("true"))
+        {
             found.problem("OPENCODE_PURE keeps OpenCode 1 from loading any plugin", "unset it");
         }
         match plugin.installed().map(history::latest_if_unguarded).transpose() {
             Ok(Some(Some(session))) => found.problem(
-                format!("OpenCode did not load the plugin for its latest prompt, in session {session}"),
+                format!(
+                    "OpenCode did not load the plugin for its latest prompt, in session {session}"
+                ),
                 "start OpenCode again without `--pure`, and send it a message; if this stays, look \
                  for `hookgate` in OpenCode's log",
             ),

@@ -9,6 +9,7 @@ use super::history::{call, is_own, prompt, status};
 use crate::agents::history::database::Database;
 use crate::agents::history::lines::Rows;
 use crate::agents::history::{Steps, failure, items, owned, text_of, unquoted, word};
+use crate::event::Role;
 
 /// The latest prompt.
 pub const LATEST_PROMPT: &str = "
@@ -23,7 +24,8 @@ pub fn is_in(database: &Database) -> Result<bool> {
 /// Each message, with its `type` and all its `content`.
 pub fn rows(database: &Rc<Database>, session: &str) -> Result<Rows> {
     let has_parts = database.has_column("session_part", "ordinal")?;
-    let (rows, database) = (database.session_rows("session_message", "seq", session), database.clone());
+    let (rows, database) =
+        (database.session_rows("session_message", "seq", session), database.clone());
     Ok(Box::new(rows.map(move |row| {
         let row = row?;
         let mut message = unquoted(&row["data"]);
@@ -34,7 +36,11 @@ pub fn rows(database: &Rc<Database>, session: &str) -> Result<Rows> {
             for stored in database.query(sql, [word(&row["id"])]).ok()? {
                 let mut part = unquoted(&stored["data"]);
                 part.as_object_mut()?.insert("type".into(), stored["type"].clone());
-                fields.entry("content").or_insert(Value::Array(Vec::new())).as_array_mut()?.push(part);
+                fields
+                    .entry("content")
+                    .or_insert(Value::Array(Vec::new()))
+                    .as_array_mut()?
+                    .push(part);
             }
         }
         Some(message)
@@ -45,6 +51,9 @@ pub fn read(message: &Value, steps: &mut Steps) {
     match word(&message["type"]) {
         "synthetic" if is_own(message) => steps.end_turn(),
         "user" if is_own(message) => steps.begin_turn(),
+        "user" if message["metadata"]["schedule"].is_object() => {
+            steps.prompt(word(&message["text"]), Role::Agent);
+        }
         "user" => prompt(word(&message["text"]), steps),
         "idle" => steps.begin_turn(),
         "assistant" => assistant(message, steps),
@@ -55,7 +64,8 @@ pub fn read(message: &Value, steps: &mut Steps) {
 fn assistant(message: &Value, steps: &mut Steps) {
     steps.context.origin.provider = owned(&message["model"]["providerID"]);
     steps.context.origin.model = owned(&message["model"]["id"]);
-    let parts = |kind: &'static str| items(&message["content"]).filter(move |part| part["type"] == kind);
+    let parts =
+        |kind: &'static str| items(&message["content"]).filter(move |part| part["type"] == kind);
     if message["error"].is_null() {
         steps.say(&parts("text").map(|part| word(&part["text"])).collect::<Vec<_>>().join("\n"));
     }
@@ -64,7 +74,9 @@ fn assistant(message: &Value, steps: &mut Steps) {
         call(id, word(&part["name"]), &unquoted(&state["input"]), steps);
         let error = word(&state["error"]["message"]);
         match word(&state["status"]) {
-            "completed" => steps.result(id, &text_of(&state["content"]), status(&state["metadata"])),
+            "completed" => {
+                steps.result(id, &text_of(&state["content"]), status(&state["metadata"]))
+            }
             "error" => steps.result(id, error, failure(error)),
             _ => {}
         }

@@ -22,7 +22,8 @@ impl History for Sessions {
     fn places(&self) -> Result<Vec<PathBuf>> {
         let folder = user_folder()?;
         let settings = files::parse(&folder.join(SETTINGS), json::parse).unwrap_or_default();
-        let set = owned(&settings["sessionDir"]).and_then(|it| expand(it.into(), std::env::home_dir()));
+        let set =
+            owned(&settings["sessionDir"]).and_then(|it| expand(it.into(), std::env::home_dir()));
         let moved = path_from_env("PI_CODING_AGENT_SESSION_DIR").or(set);
         Ok([folder.join("sessions")].into_iter().chain(moved).collect())
     }
@@ -35,9 +36,11 @@ impl History for Sessions {
     /// this too, in `agents/NAME/sessions`.
     fn names(&self, file: &Path) -> bool {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
-        let is_dated = name.starts_with(|c: char| c.is_ascii_digit()) && name.get(23..25) == Some("Z_");
+        let is_dated =
+            name.starts_with(|c: char| c.is_ascii_digit()) && name.get(23..25) == Some("Z_");
         let folders: Vec<_> = file.iter().rev().skip(1).take(3).collect();
-        is_dated && !matches!(folders[..], [inner, _, outer] if inner == "sessions" && outer == "agents")
+        is_dated
+            && !matches!(folders[..], [inner, _, outer] if inner == "sessions" && outer == "agents")
     }
 
     fn reader(&self, file: &Path) -> Box<dyn Reader> {

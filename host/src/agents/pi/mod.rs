@@ -20,7 +20,8 @@ pub static SPEC: AgentSpec = AgentSpec {
     about: "pi, through an extension",
     folder: Folder { name: ".pi", variable: "PI_CODING_AGENT_DIR" },
     // The user's files are in `~/.pi/agent`, which is what the variable moves. A project's are in `.pi`.
-    registrations: &["agent/settings.json", "agent/extensions/hookgate", SETTINGS, PLUGIN],
+    // Any extension runs inside pi, beside hookgate's, and an `index.js` among them hides all the others.
+    registrations: &["agent/settings.json", "agent/extensions", SETTINGS, "extensions"],
     capabilities: Capabilities {
         ask: true,
         resume: true,

@@ -1,7 +1,5 @@
 //! pi: a folder among its extensions, which it loads unless a setting excludes it.
 
-use std::path::Path;
-
 use anyhow::Result;
 use include_dir::{Dir, include_dir};
 
@@ -37,16 +35,22 @@ impl Integration for Pi {
             return Ok(());
         }
         plugin.inspect(launch, found)?;
-        let own = user_folder()?.join(SETTINGS);
-        found.model = owned(&files::parse(&own, json::parse)?["defaultModel"]);
-        for file in [own, Path::new(SPEC.folder.name).join(SETTINGS)] {
-            let settings = files::parse(&file, json::parse)?;
-            for entry in items(&settings["extensions"]).map(word).filter(|it| excludes(it)) {
-                found.problem(
-                    format!("\"{entry}\" keeps pi from loading hookgate"),
-                    format!("take it out of `extensions` in {}", file.display()),
-                );
-            }
+        // A project's settings cannot exclude an extension of the user's.
+        let file = user_folder()?.join(SETTINGS);
+        let settings = files::parse(&file, json::parse)?;
+        found.model = owned(&settings["defaultModel"]);
+        for entry in items(&settings["extensions"]).map(word).filter(|it| excludes(it)) {
+            found.problem(
+                format!("\"{entry}\" keeps pi from loading hookgate"),
+                format!("take it out of `extensions` in {}", file.display()),
+            );
+        }
+        let indexes = ["index.ts", "index.js"].map(|name| plugin.folder.with_file_name(name));
+        for index in indexes.iter().filter(|index| index.exists()) {
+            found.problem(
+                format!("{} keeps pi from loading the extensions beside it", index.display()),
+                "give it another name",
+            );
         }
         if let Some(file) = plugin.installed().and_then(history::latest_if_unguarded) {
             found.problem(
@@ -71,7 +75,8 @@ fn excludes(entry: &str) -> bool {
     entry.strip_prefix(['-', '!']).is_some_and(|pattern| {
         let mut parts = pattern.split('/');
         parts.clone().any(|part| part.trim_matches('*') == "hookgate")
-            || parts.all(|part| matches!(part, "." | "extensions" | "*" | "**" | "*.js" | "index.js"))
+            || parts
+                .all(|part| matches!(part, "." | "extensions" | "*" | "**" | "*.js" | "index.js"))
     })
 }
 

@@ -17,7 +17,7 @@ const FOLDER = dirname(fileURLToPath(import.meta.url));
 /** How OpenCode starts each context file in the system prompt. */
 const FILE_HEADER = /^Instructions from: (.+)\n/gm;
 /** OpenCode's own tools that have an underscore. `history.rs` has the same list. */
-const OWN_TOOLS = /^(apply_patch$|plan_|opencode_|(list|read)_mcp_)/;
+const OWN_TOOLS = /^(apply_patch$|plan_(enter|exit)$|experimental_|opencode_|(list|read)_mcp_)/;
 
 /** The key that hookgate sets in a prompt's metadata. `doctor` looks for it. */
 export const MARK = "hookgate";
@@ -55,7 +55,7 @@ export class Session extends Conversation {
   }
 
   /**
-   * Reports a file that came with the prompt, as if the model had read it.
+   * Reports a file that came with the prompt, as if the model had read it. Returns what it should read.
    * @param {string} uri
    * @param {string | undefined} name
    * @param {string} text
@@ -63,7 +63,11 @@ export class Session extends Conversation {
   async attach(uri, name, text) {
     const path = uri.startsWith("file:") ? fileURLToPath(uri) : name;
     const read = /^(file|data):/.test(uri) ? { tool: "read", args: { path } } : { tool: "read_mcp_resource", args: { uri } };
-    await this.afterCall({ id: randomUUID(), ...read }, text, "ok", false);
+    const call = { id: randomUUID(), ...read };
+    // A model attaches a file to a subagent's brief by writing `@` before its name.
+    const { refusal, args } = this.isSubagent ? await this.beforeCall(call) : {};
+    if (refusal !== undefined || args) throw new Error(refusal ?? `hookgate cannot change which file ${name} stands for.`);
+    return (await this.afterCall(call, text, "ok", false)).text ?? text;
   }
 
   /**

@@ -1,6 +1,7 @@
 // The hooks of OpenCode 1.
 
 import { changedContent, textOf } from "./common.js";
+import { STOPPED } from "./conversation.js";
 import { COMMAND_DONE, MARK, OWN, Session, catalogueName, menu, sessionFinder, statusOf, unquoted } from "./session.js";
 
 /**
@@ -11,6 +12,7 @@ import { COMMAND_DONE, MARK, OWN, Session, catalogueName, menu, sessionFinder, s
 
 /** `opencode run` exits at the first answer, and shows nothing that a plugin adds to the session. */
 const IS_HEADLESS = process.argv.slice(2).includes("run");
+const NO_SUBAGENT = `${STOPPED} Its task_id is a session of the user's. Leave it out to start a subagent.`;
 
 /**
  * @param {PluginInput} input
@@ -89,7 +91,13 @@ export async function server({ client, directory }) {
       const files = parts.filter((part) => part.type === "file");
       const isTyped = typed.length > 0 || files.length > 0;
       await session.begin(isTyped ? text : added, { ...session.model, sender_role: isTyped ? session.sender : "agent" });
-      for (const { url, filename } of files) await session.attach(url, filename, added);
+      let checked = added;
+      for (const { url, filename } of files) checked = await session.attach(url, filename, checked);
+      if (checked === added) return;
+      // Nothing says which part holds which file, so one part takes the place of all.
+      const [first, ...others] = texts.filter((part) => part.synthetic);
+      first.text = checked;
+      for (const part of others) parts.splice(parts.indexOf(part), 1);
     },
 
     async "experimental.chat.system.transform"({ sessionID }, { system }) {
@@ -102,6 +110,9 @@ export async function server({ client, directory }) {
 
     async "tool.execute.before"({ tool, sessionID, callID: id }, output) {
       const session = await sessionOf(sessionID);
+      // `task` can prompt any session that it is given, and that prompt would look like the owner's.
+      const target = tool === "task" && output.args.task_id && (await sessionOf(output.args.task_id).catch(() => undefined));
+      if (target && !target.isSubagent) throw new Error(NO_SUBAGENT);
       const { refusal, args } = await session.beforeCall({ id, tool: catalogueName(tool), args: output.args });
       if (refusal !== undefined) throw new Error(refusal);
       if (!args) return;

@@ -1,12 +1,12 @@
 // The hooks of OpenCode 2.
 
-import { changedContent, textBlock, textOf } from "./common.js";
+import { changedContent, splitPrompt, textBlock, textOf } from "./common.js";
 import { COMMAND_DONE, MARK, OWN, Session, catalogueName, menu, sessionFinder, statusOf, unquoted } from "./session.js";
 
 /**
  * @import { Plugin } from "@opencode/plugin"
  * @typedef {Plugin.Context} Context
- * @typedef {{ text: string, isResumed?: boolean, files?: readonly { uri: string, name?: string }[] }} Prompt
+ * @typedef {{ text: string, from?: "hookgate" | "agent", files?: readonly { uri: string, name?: string }[] }} Prompt
  */
 
 /** @param {Context} ctx */
@@ -40,7 +40,7 @@ export async function setup(ctx) {
         async execute({ sessionID, prompt }) {
           const session = await sessionOf(sessionID);
           const { reply = "", resume } = (await session.asCommand(`/${name} ${prompt.text}`)) ?? {};
-          if (resume) queue(sessionID, { text: resume, isResumed: true });
+          if (resume) queue(sessionID, { text: resume, from: "hookgate" });
           await add(sessionID, { prompt: resume, notice: reply });
         },
       });
@@ -50,21 +50,24 @@ export async function setup(ctx) {
   await ctx.session.hook("prompt", async (event) => {
     const { sessionID, prompt } = event;
     event.metadata = { ...event.metadata, [MARK]: sessionID };
-    const text = unquoted(prompt.text);
-    const command = await (await sessionOf(sessionID)).asCommand(text);
-    if (!command) return queue(sessionID, { text, files: prompt.files });
+    // The model writes a schedule's prompt.
+    if (event.metadata.schedule) return queue(sessionID, { text: prompt.text, from: "agent" });
+    const command = await (await sessionOf(sessionID)).asCommand(unquoted(prompt.text));
+    if (!command) return queue(sessionID, { text: prompt.text, files: prompt.files });
     Object.assign(event.metadata, OWN);
     prompt.text = `${command.reply}\n\n${command.resume ?? COMMAND_DONE}`;
-    if (command.resume) queue(sessionID, { text: command.resume, isResumed: true });
+    if (command.resume) queue(sessionID, { text: command.resume, from: "hookgate" });
   });
 
   // Only here is the model known, so this is where a turn begins.
   await ctx.session.hook("context", async ({ sessionID, model, system }) => {
     const session = await sessionOf(sessionID);
     session.model = { provider: model.providerID, model: model.id };
-    for (const { text, isResumed, files = [] } of waiting.get(sessionID)?.splice(0) ?? []) {
-      if (isResumed) await session.resume(text, session.model);
-      else await session.begin(text, { ...session.model, sender_role: session.sender });
+    for (const { text, from, files = [] } of waiting.get(sessionID)?.splice(0) ?? []) {
+      const parts = splitPrompt(text);
+      if (from === "hookgate") await session.resume(text, session.model);
+      else await session.begin(unquoted(parts.typed), { ...session.model, sender_role: from ?? session.sender });
+      await session.attachments(parts);
       for (const { uri, name } of files) await session.attach(uri, name, "");
     }
     // The end of background work starts a turn with no prompt. Without one, guards would pass its answer unchecked.
@@ -96,7 +99,9 @@ export async function setup(ctx) {
     const isDirect = event.tool === "execute" || session.openCalls(event.id) < 2;
     const changes = await session.afterCall(call, text, statusOf(metadata), isDirect);
     if (changes.text === undefined && changes.notes.length === 0) return;
-    event.result = { ...event.result, content: changedContent(blocks.length > 0 ? blocks : [textBlock(text)], changes) };
+    const changed = changedContent(blocks.length > 0 ? blocks : [textBlock(text)], changes);
+    // A script gets `output` if there is one, and that still holds what a guard took out.
+    event.result = { ...event.result, content: changed, output: changes.text === undefined ? output : undefined };
   });
 
   await ctx.session.hook("experimental.idle", async ({ sessionID, background }) => {

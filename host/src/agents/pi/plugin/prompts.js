@@ -1,21 +1,12 @@
 // What goes into the model: prompts, context files and sections. And the owner's commands.
 
-import { randomUUID } from "node:crypto";
-
-import { textOf } from "./common.js";
+import { splitPrompt, textOf } from "./common.js";
 import { OWN_TYPE, isSubagent, modelOf, show } from "./sessions.js";
 
 /**
  * @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent"
  * @import { Sessions } from "./sessions.js"
  */
-
-/**
- * pi puts a skill, and each file that is named with `@` on its command line, into the prompt itself. A file can hold
- * a closing tag of its own, so this runs to the last one.
- */
-const ATTACHED = /<(file|skill) name=".*<\/\1>/s;
-const ATTACHED_PATH = /<(?:file name|skill name="[^"\n]*" location)="([^"\n]*)">/g;
 
 /**
  * @param {ExtensionAPI} pi
@@ -38,14 +29,9 @@ export function guardPrompts(pi, sessions, menu) {
     const conversation = sessions.of(ctx);
     sessions.mark(ctx);
     const sender_role = isRelayed || isSubagent(ctx) ? "agent" : "owner";
-    const [attached = ""] = prompt.match(ATTACHED) ?? [];
-    await conversation.begin(prompt.replace(attached, "").trim(), { sender_role, ...modelOf(ctx) });
-    if (attached) {
-      const args = { path: Array.from(attached.matchAll(ATTACHED_PATH), ([, path]) => path) };
-      const read = await conversation.afterCall({ id: randomUUID(), tool: "read", args }, attached, "ok", false);
-      const notice = "hookgate: a guard would have rewritten an attached file, but the model got it unchanged.";
-      if (read.text !== undefined) show(ctx, notice, "warning");
-    }
+    const parts = splitPrompt(prompt);
+    await conversation.begin(parts.typed, { sender_role, ...modelOf(ctx) });
+    await conversation.attachments(parts);
   }
 
   /**
