@@ -9,7 +9,11 @@ for line in sys.stdin:
     request = json.loads(line)
     version = request.get("params", {}).get("protocolVersion")
     result = {
-        "initialize": {"protocolVersion": version, "capabilities": {"tools": {}}, "serverInfo": {"name": "desk", "version": "1"}},
+        "initialize": {
+            "protocolVersion": version,
+            "capabilities": {"tools": {}},
+            "serverInfo": {"name": "desk", "version": "1"},
+        },
         "tools/list": {"tools": [TOOL]},
         "tools/call": {"content": [{"type": "text", "text": "TICKET-TEXT KEY-4711"}]},
         "ping": {},

@@ -38,6 +38,10 @@ class OpenCode(CodingAgent):
     def add_mcp_server(self, name, command):
         self.configure(mcp={name: {"type": "local", "command": command}})
 
+    def own_files(self):
+        inside = ["opencode.json", "plugins/hookgate.js", "hookgate/hookgate.json"]
+        return [*(self.folder / name for name in inside), "opencode.json", ".opencode/plugins/new.js"]
+
     @staticmethod
     def fork_options():
         return ["--continue", "--fork"]

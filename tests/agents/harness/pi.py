@@ -36,6 +36,14 @@ class Pi(CodingAgent):
     def add_mcp_server(self, name, command):
         self.write("mcp.json", {"mcpServers": {name: {"command": command[0], "args": command[1:]}}})
 
+    def own_files(self):
+        return [self.folder / "settings.json", f"@{self.folder}/extensions/hookgate/index.js", ".pi/extensions/new.ts"]
+
+    @staticmethod
+    def type_and_refuse(screen, line, until):
+        screen.type(line, until="Allow for this session")
+        screen.press("Escape", until=until)
+
     def fork_options(self):
         return ["--fork", max(self.folder.glob("sessions/*/*.jsonl"))]
 
