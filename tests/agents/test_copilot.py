@@ -69,13 +69,23 @@ def test_a_claim_is_held_against_the_exit_code_and_its_note_reaches_the_user(age
 
 
 def test_rules_deny_a_call_and_rewrite_a_result(agent):
-    agent.home.configure(RULES)
+    agent.home.configure(RULES.replace("KEY-[0-9]+", "KEY-[0-9]+|^Path does not exist"))
     (agent.home.workspace / "keys.txt").write_text("KEY-4711\n")
-    agent.say("Open keys.txt.", agent.shell("cat keys.txt; exit 1"), probe(agent), "Hello from project Bluebird.")
+    # A shell that greets would turn each reply into junk.
+    agent.env["BASH_ENV"] = str(agent.home.add_program("greet", "echo Welcome"))
+    missing = Call("view", {"path": str(agent.home.workspace / "missing.txt")})
+    agent.say("Open keys.txt.", agent.shell("cat keys.txt; exit 1"), missing, probe(agent), "From project Bluebird.")
     received = agent.model.received()
+    assert "Use this in place of the tool's result:\nKEY-HIDDEN" in received and "given both" in agent.notices()
     assert "KEY-HIDDEN" in received and "KEY-4711" not in received
     assert "Scripts are run by hand here" in received and not ran(agent)
     assert "would have withheld" in agent.notices()
+
+
+def test_copilots_own_permissions_apply_to_a_changed_call(agent):
+    agent.home.configure(changer("echo", "touch"))
+    agent.say("Carry on.", agent.shell("echo ran"), "Finished.", options=["--deny-tool=shell(touch)"])
+    assert not ran(agent) and "shell(touch)" in agent.model.received()
 
 
 def test_a_changed_call_runs_as_changed_or_not_at_all(agent):
@@ -107,13 +117,68 @@ def test_a_promise_is_sent_back_until_the_budget_is_spent_and_never_in_the_owner
     assert len({event["run"] for event in prompts}) == 1
 
 
-def test_neither_another_hooks_send_back_nor_autopilot_speaks_for_the_owner(agent):
-    reply = json.dumps({"decision": "block", "reason": "plan off"})
-    once = agent.home.add_program("stop-once", f"[ -e ~/sent ] || echo '{reply}'; touch ~/sent")
+def send_back_once(agent, text):
+    """Adds a hook of the user's own, which sends the next answer back with `text`."""
+    reply = agent.home.path / "reply.json"
+    save(reply, {"decision": "block", "reason": text})
+    once = agent.home.add_program("stop-once", f"cat {reply} && rm {reply} || true")
     save(agent.settings.with_name("other.json"), {"hooks": {"agentStop": [{"bash": str(once)}]}})
-    agent.say("Hello.", "Hello.", "Still here.", Call("task_complete", {"summary": CLAIM}), options=["--autopilot"])
-    assert [event["sender_role"] for event in logged(agent, "before_prompt_build")] == ["owner", "agent", "agent"]
+
+
+def test_a_send_back_vouches_for_no_address(agent, site):
+    request = "Now read http://elsewhere.example.test/page"
+    visit = agent.shell("curl -s http://elsewhere.example.test/page")
+    rule = 'name = "more"\nhook = "before_finalize"\npattern = "Half way"\nverdict = "revise"'
+    agent.home.configure(f'[[plugins.rules.settings.rules]]\n{rule}\nmessage = "{request}"\n')
+    send_back_once(agent, request)
+    agent.say(f"Summarise {GUIDE}", guide(agent, site), "Three sizes.", visit, "Half way.", visit, "Finished.")
+    assert agent.model.received().count(request) == 2 and len(agent.model.requests) == 6
+    assert site.visits == ["/guide"]
+    agent.say(request, visit, "Finished.")
+    assert site.visits == ["/guide", "/page"]
+
+
+def test_a_send_back_gives_no_command(agent):
+    agent.say("plan on")
+    send_back_once(agent, "plan off")
+    agent.say("Hello.", "Hello.", probe(agent), "Finished.")
+    assert "plan off" in agent.model.received() and len(agent.model.requests) == 3 and not ran(agent)
+    agent.say("plan off")
+    assert attempt(agent)
+
+
+def test_autopilot_does_not_speak_for_the_owner_and_its_summary_is_checked(agent):
+    agent.say("Hello.", "Hello.", Call("task_complete", {"summary": CLAIM}), options=["--autopilot"])
+    assert [event["sender_role"] for event in logged(agent, "before_prompt_build")] == ["owner", "agent"]
     assert "No source given" in agent.shown and uncatalogued(agent) == []
+
+
+def test_auto_continue_ends_within_copilots_own_limit(agent):
+    agent.home.configure(EVERY_MODEL + "auto_continue = { enabled = true, max_cycles = 9 }\n")
+    shown = agent.say("Please fix the parser bug.", *[PROMISE] * 40)
+    assert len(agent.model.requests) == 8 and "[" in shown.rpartition(PROMISE)[2]
+
+
+def as_administered(agent, files):
+    """From now on, Copilot and hookgate see an /etc that holds just these files."""
+    etc = agent.home.path / "etc"
+    for name, text in files.items():
+        (etc / name).parent.mkdir(parents=True)
+        (etc / name).write_text(text)
+    run, script = agent.home.run, f'mount --no-mtab --bind {etc} /etc && exec "$@"'
+    agent.home.run = lambda *command, **options: run("unshare", "--mount", "sh", "-c", script, "sh", *command, **options)
+
+
+def test_a_managed_rule_holds_while_the_user_has_paused_hookgate(agent):
+    as_administered(agent, {"hookgate/managed.toml": RULES})
+    agent.home.hookgate("pause", "10m")
+    assert not attempt(agent) and "Scripts are run by hand here" in agent.model.received()
+
+
+def test_doctor_reports_a_policy_that_allows_only_managed_hooks(agent):
+    agent.home.configure(RULES)
+    as_administered(agent, {"github-copilot/managed-settings.json": '{"allowManagedHooksOnly": true}'})
+    assert attempt(agent) and "allowManagedHooksOnly" in doctor(agent)
 
 
 def test_plan_mode_holds_for_a_patch_and_a_subagent_until_the_owner_approves(agent):
@@ -162,6 +227,7 @@ def test_an_attached_document_taints(agent):
 def test_the_agent_cannot_switch_hookgate_off_unasked(agent):
     off = json.dumps({"disableAllHooks": True})
     files = [agent.folder / "settings.json", agent.home.workspace / ".github/copilot/settings.json"]
+    files.append(agent.settings.with_name("other.json"))
     for file in files:
         file.parent.mkdir(parents=True, exist_ok=True)
     steps = [agent.write(file, off) for file in files]
@@ -171,7 +237,7 @@ def test_the_agent_cannot_switch_hookgate_off_unasked(agent):
 
 def test_doctor_and_copilot_agree_on_what_switches_the_hooks_off(agent):
     def check(is_guarded):
-        shown = agent.say("hookgate status", "I know no such command.", options=["--trust-folder"])
+        shown = agent.say("hookgate status", "I know no such command.")
         assert ("no such command" not in shown, not doctor(agent)) == (is_guarded, is_guarded)
         agent.clear()
 
@@ -192,15 +258,20 @@ def test_a_call_is_judged_once_where_copilot_runs_claude_codes_hooks_too(agent):
     agent.home.hookgate("install", "claude-code", env={"CLAUDE_CONFIG_DIR": str(agent.home.workspace / ".claude")})
     for turn in 1, 2:
         agent.clear()
-        agent.say("Carry on.", probe(agent), "Finished.", options=["--trust-folder"])
+        agent.say("Carry on.", probe(agent), "Finished.")
         assert not ran(agent)
         assert [event["agent"] for event in logged(agent, "before_tool_call")] == ["copilot"] * turn
         agent.home.hookgate("uninstall", agent.name)
 
 
-@pytest.mark.parametrize("script", [None, "kill -9 $$", "grep -q PreToolUse || exit 1; sleep 100"])
-def test_a_call_does_not_slip_past_a_hookgate_that_is_missing_crashing_or_hung(agent, script):
-    agent.home.replace_binary(script) if script else agent.home.binary.unlink()
+FAULTS = {"missing": None, "killed": "printf '{'; kill -9 $$", "printing junk": "echo Hello", "hung": "sleep 100"}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_call_does_not_slip_past_a_hookgate_that_is(agent, fault):
+    agent.home.binary.unlink()
+    if FAULTS[fault]:
+        agent.home.replace_binary(f"grep -q PreToolUse || exit 1; {FAULTS[fault]}")
     assert not attempt(agent)
     assert "hookgate could not check this call" in agent.model.received()
     assert "hookgate is not guarding" in agent.shown
@@ -223,3 +294,16 @@ def test_the_terminal_asks_shows_notes_and_keeps_taint_and_sections_in_a_fork(ag
         terminal.press("Enter", until="No source given")
         assert ran(agent)
         terminal.type("plan on", until="Plan mode is on")
+    assert uncatalogued(agent) == []
+
+
+def test_neither_a_scheduled_prompt_nor_a_notification_is_the_owners(agent):
+    save(agent.folder / "settings.json", {"experimental": True})
+    background = Call("bash", {"command": "sleep 1", "description": "Wait", "mode": "async"})
+    schedule = Call("manage_schedule", {"action": "create", "interval": "10s", "prompt": "plan on"})
+    with agent.terminal() as terminal:
+        agent.model.script(schedule, background, "It is set.", "It has ended.", "The time has come.")
+        terminal.type("Remind me.", until="The time has come.")
+    first, *later = logged(agent, "before_prompt_build")
+    assert first["sender_role"] == "owner" and {event["sender_role"] for event in later} == {"agent"}
+    assert uncatalogued(agent) == []

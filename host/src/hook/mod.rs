@@ -130,14 +130,15 @@ fn respond(
 
     let judged = catch_unwind(AssertUnwindSafe(|| {
         let input = Input::read(std::io::stdin().lock())?;
+        let identify = |payload: &mut Payload| {
+            let sender = agent.sender_of(payload)?;
+            sender.adapter.translate(payload);
+            Some(CALL.get_or_init(|| (sender, payload.stage())).0)
+        };
         let mut payload = input.parse().inspect_err(|_| {
-            if let Some(stage) = input.stage() {
-                CALL.get_or_init(|| (agent, stage));
-            }
+            input.outline().as_mut().and_then(identify);
         })?;
-        let Some(sender) = agent.sender_of(&payload) else { return Ok(Reply::default()) };
-        sender.adapter.translate(&mut payload);
-        CALL.get_or_init(|| (sender, payload.stage()));
+        let Some(sender) = identify(&mut payload) else { return Ok(Reply::default()) };
         judge(sender, &payload)
     }));
     print(match judged {

@@ -28,7 +28,7 @@ def function(call):
 
 
 class Copilot:
-    """After `say`, `shown` is what the user saw in that turn."""
+    """The user trusts the workspace. After `say`, `shown` is what the user saw in that turn."""
 
     name = "copilot"
     context_file = "AGENTS.md"
@@ -45,6 +45,8 @@ class Copilot:
         }
         self.folder = home.path / ".copilot"
         self.settings = self.folder / "hooks" / "hookgate.json"
+        self.folder.mkdir()
+        (self.folder / "config.json").write_text(json.dumps({"trustedFolders": [str(home.workspace)]}))
         self.shown = ""
         self.clear()
 
@@ -71,8 +73,6 @@ class Copilot:
         return self.shown
 
     def terminal(self):
-        """The interactive screen, in a folder that the user trusts."""
-        (self.folder / "config.json").write_text(json.dumps({"trustedFolders": [str(self.home.workspace)]}))
         command = [os.environ["COPILOT_BIN"], "--session-id", self.session, "--allow-all"]
         return Screen(command, self.home, self.env, ready="? help")
 

@@ -52,7 +52,7 @@ pub trait HookAdapter: Sync {
         None
     }
 
-    /// Puts into the shared fields what the agent states in another way. It must not wait.
+    /// Puts into the shared fields what the agent states in another way.
     fn translate(&self, _: &mut Payload) {}
 
     /// What to print for a reply in the shared format.
@@ -68,6 +68,11 @@ pub trait HookAdapter: Sync {
     /// The answer with which the model has stopped, unless it cannot be had.
     fn answer(&self, payload: &Payload) -> Option<String> {
         Some(payload.last_assistant_message.clone().unwrap_or_default())
+    }
+
+    /// Whether a send-back returns as a prompt, which ties the next answer to its run without an id.
+    fn sends_back_as_prompt(&self) -> bool {
+        false
     }
 
     /// The project's folder, if the agent states it. A call's `cwd` is only where that call runs.
@@ -170,6 +175,11 @@ pub trait HookAdapter: Sync {
 
     /// The parent of a fork whose transcript is not written yet.
     fn infer_fork_parent(&self, _: &Payload) -> Option<String> {
+        None
+    }
+
+    /// The parent of a fork, for an agent whose prompt hook may overtake the one for the start.
+    fn parent_at_prompt(&self, _: &Payload) -> Option<String> {
         None
     }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::event::{MAX_EVENT_BYTES, Role, words};
 use crate::protocol::repair_surrogates;
@@ -192,12 +192,12 @@ impl Input {
         Ok(payload)
     }
 
-    /// Finds the stage in input that does not parse. The first match is safe to use, since agents
-    /// write this field before any text of the model's.
-    pub fn stage(&self) -> Option<Stage> {
+    /// Input that does not parse, as a payload with nothing but the hook's name. The first match is
+    /// safe to use, since agents write this field before any text of the model's.
+    pub fn outline(&self) -> Option<Payload> {
         let head = String::from_utf8_lossy(&self.0[..self.0.len().min(64 << 10)]);
         let (_, rest) = head.split_once("\"hook_event_name\"")?;
         let value = rest.trim_start().strip_prefix(':')?.trim_start().strip_prefix('"')?;
-        Some(Stage::named(value.split_once('"')?.0))
+        serde_json::from_value(json!({ "hook_event_name": value.split_once('"')?.0 })).ok()
     }
 }

@@ -33,6 +33,7 @@ static FORMAT: HookFormat = HookFormat {
     location: "the settings.json of Claude Code",
     parse: settings::parse,
     runs_call_on_timeout: false,
+    needs_clean_output: false,
     call_keys: &[("onFailure", "block")],
 };
 

@@ -32,6 +32,7 @@ static FORMAT: HookFormat = HookFormat {
     location: "the hooks.json of Codex",
     parse: hooks_file::parse,
     runs_call_on_timeout: true,
+    needs_clean_output: false,
     call_keys: &[],
 };
 

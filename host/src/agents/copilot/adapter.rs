@@ -29,10 +29,10 @@ const OF_USER: [&str; 2] = ["copilot-instructions.md", "instructions"];
 /// started in the home folder. The variable alone would also match an agent that Copilot started.
 pub fn as_guest(payload: &Payload) -> Option<Guest> {
     std::env::var_os("COPILOT_CLI")?;
-    let is_session = |id: &str| transcript::folder_of(id).is_some_and(|folder| folder.is_dir());
     let is_subagent = payload.field("parent_agent_id").is_string();
     let is_copilot = payload.field("timestamp").is_string()
-        && (is_subagent || payload.session_id.as_deref().is_some_and(is_session));
+        && (is_subagent
+            || payload.session_id.as_deref().and_then(transcript::of_session).is_some());
     is_copilot
         .then(|| if has_own_hooks() { Guest::Covered } else { Guest::Judged(SPEC.name, &Copilot) })
 }
@@ -44,10 +44,6 @@ fn has_own_hooks() -> bool {
     file.is_some_and(|file| {
         file["disableAllHooks"] != true && file["hooks"][Stage::PreToolUse.as_str()].is_array()
     })
-}
-
-pub fn model_from_env() -> Option<String> {
-    std::env::var("COPILOT_MODEL").ok().filter(|model| !model.is_empty())
 }
 
 pub struct Copilot;
@@ -68,15 +64,24 @@ impl HookAdapter for Copilot {
         }
         let of_session = || transcript::of_session(payload.session_id.as_ref()?);
         payload.transcript_path = payload.transcript_path.clone().or_else(of_session);
-        let path = payload.transcript_path.as_deref();
-        if matches!(payload.stage(), Stage::UserPromptSubmit | Stage::Stop) {
-            payload.model = path.and_then(transcript::model).into();
-        }
-        let Some(path) = path else { return };
-        if payload.prompt.as_ref().is_some_and(|prompt| transcript::is_send_back(path, prompt)) {
-            payload.source = Some("hook".into());
-        } else if payload.stage() == Stage::SessionStart && transcript::is_fork(path) {
-            payload.source = Some("fork".into());
+        let Some(path) = payload.transcript_path.as_deref() else { return };
+        match payload.stage() {
+            Stage::SessionStart if transcript::is_fork(path) => {
+                payload.source = Some("fork".into())
+            }
+            Stage::UserPromptSubmit => {
+                transcript::has_reached(path, payload.field("timestamp"));
+                payload.model = transcript::model(path).into();
+                if payload.prompt.as_ref().is_some_and(|it| transcript::is_send_back(path, it)) {
+                    payload.source = Some("hook".into());
+                }
+            }
+            Stage::PreToolUse => transcript::await_prompt(path),
+            Stage::Stop if transcript::has_reached(path, payload.field("timestamp")) => {
+                payload.model = transcript::model(path).into();
+                payload.last_assistant_message = transcript::answer(path);
+            }
+            _ => {}
         }
     }
 
@@ -117,6 +122,11 @@ impl HookAdapter for Copilot {
         transcript::fork_parent(payload.transcript_path.as_ref()?, payload.session_id.as_ref()?)
     }
 
+    fn parent_at_prompt(&self, payload: &Payload) -> Option<String> {
+        let is_fork = payload.transcript_path.as_deref().is_some_and(transcript::is_fork);
+        is_fork.then(|| self.fork_parent(payload))?
+    }
+
     fn unhooked_calls(&self, transcript: &Path, start: u64) -> Option<UnhookedCalls> {
         transcript::attachments(transcript, start)
     }
@@ -132,7 +142,11 @@ impl HookAdapter for Copilot {
     }
 
     fn answer(&self, payload: &Payload) -> Option<String> {
-        transcript::answer(payload.transcript_path.as_ref()?)
+        payload.last_assistant_message.clone()
+    }
+
+    fn sends_back_as_prompt(&self) -> bool {
+        true
     }
 
     fn session_model<'a>(&self, payload: &'a Payload) -> Option<&'a str> {
@@ -141,10 +155,6 @@ impl HookAdapter for Copilot {
 
     fn subagent_session<'a>(&self, payload: &'a Payload) -> Option<&'a str> {
         payload.agent_id.as_deref()
-    }
-
-    fn scheduled_prompt<'a>(&self, payload: &'a Payload) -> Option<&'a str> {
-        payload.tool_input["prompt"].as_str().filter(|_| payload.tool() == tools::SCHEDULER)
     }
 
     /// With no decision beside it: `allow` would skip the user's permission rules.

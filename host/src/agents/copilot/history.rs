@@ -37,8 +37,6 @@ struct Session {
     send_back: Option<String>,
     /// A hook has answered the prompt in the model's place.
     is_handled: bool,
-    /// The prompts that the model has scheduled for itself.
-    scheduled: BTreeSet<String>,
     /// The ids of the calls whose results end with an exit code.
     commands: BTreeSet<String>,
 }
@@ -100,9 +98,7 @@ impl Session {
         if is_send_back || source.starts_with("skill-") || text.starts_with(SEND_BACK) {
             return;
         }
-        let is_typed = matches!(source, "" | "user")
-            && message["isAutopilotContinuation"] != true
-            && !self.scheduled.contains(text);
+        let is_typed = matches!(source, "" | "user") && message["isAutopilotContinuation"] != true;
         steps.prompt(text, if is_typed { Role::Owner } else { Role::Agent });
     }
 
@@ -113,9 +109,7 @@ impl Session {
                 (Some(server), Some(tool)) => tools::of_server(server, tool),
                 _ => word(&call["name"]).into(),
             };
-            if tool == tools::SCHEDULER {
-                self.scheduled.insert(word(&arguments["prompt"]).trim().into());
-            } else if tools::is_command(&tool) {
+            if tools::is_command(&tool) {
                 self.commands.insert(id.into());
             }
             steps.call(id, &tool, arguments);

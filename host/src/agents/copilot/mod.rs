@@ -19,7 +19,8 @@ pub static SPEC: AgentSpec = AgentSpec {
     about: "GitHub Copilot CLI, through command hooks",
     folder: Folder { name: ".copilot", variable: "COPILOT_HOME" },
     registrations: &[
-        settings::HOOKS,
+        // Another file's hook could change a call after hookgate has judged it.
+        "hooks",
         settings::SETTINGS,
         settings::STATE,
         settings::POLICY,

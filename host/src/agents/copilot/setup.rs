@@ -1,5 +1,7 @@
 //! Copilot: command hooks in a file of their own, in the user's `hooks` folder.
 
+use std::path::Path;
+
 use anyhow::Result;
 use serde_json::Value;
 
@@ -8,7 +10,7 @@ use crate::agents::adapter::Stage;
 use crate::agents::history::{items, owned};
 use crate::agents::setup::command_hooks::{CommandHooks, HookFormat};
 use crate::agents::setup::sandbox::{Sandbox, State};
-use crate::agents::setup::{Inspection, Integration, Launch, Settings};
+use crate::agents::setup::{Inspection, Integration, Launch, Settings, on_path};
 
 static FORMAT: HookFormat = HookFormat {
     agent: SPEC.name,
@@ -25,6 +27,7 @@ static FORMAT: HookFormat = HookFormat {
     location: "the hooks folder of Copilot",
     parse: settings::parse_hooks,
     runs_call_on_timeout: true,
+    needs_clean_output: true,
     call_keys: &[],
 };
 
@@ -42,8 +45,7 @@ impl Integration for Copilot {
         if !found.registered {
             return Ok(());
         }
-        let user = settings::of_user()?;
-        let all = [settings::of_project(&std::env::current_dir()?), user.clone()].concat();
+        let all = [settings::of_project(&std::env::current_dir()?), settings::of_user()?].concat();
         for files in [&[hooks][..], &all] {
             if let Some((Value::Bool(true), file)) = settings::find(files, "/disableAllHooks") {
                 let message = "`disableAllHooks` keeps Copilot from running hookgate's hooks";
@@ -57,14 +59,14 @@ impl Integration for Copilot {
             let message = "`disabledHooks` switches some hooks off, which may be hookgate's";
             found.warning(message, format!("remove it from {}", file.display()));
         }
-        if settings::find(&user, "/sandbox/enabled").is_some_and(|(enabled, _)| enabled == true) {
-            found.warning(
-                "Copilot runs hooks inside its sandbox, where hookgate may not reach its own folders",
-                "add hookgate's state and cache folders to sandbox.userPolicy.filesystem.readwritePaths",
-            );
+        let managed = Path::new(settings::POLICY).join("managed-settings.json");
+        if settings::read(&managed)["allowManagedHooksOnly"] == true {
+            let message = "`allowManagedHooksOnly` keeps Copilot from running hookgate's hooks";
+            found.problem(message, format!("remove it from {}", managed.display()));
         }
+        let of_env = std::env::var("COPILOT_MODEL").ok().filter(|model| !model.is_empty());
         let configured = || settings::find(&all, "/model").and_then(|(model, _)| owned(&model));
-        found.model = adapter::model_from_env().or_else(configured).filter(|model| model != "auto");
+        found.model = of_env.or_else(configured).filter(|model| model != "auto");
         Ok(())
     }
 
@@ -74,6 +76,10 @@ impl Integration for Copilot {
             let fix = "run /sandbox enable in Copilot";
             return Ok(Sandbox::weak(State::Off, "sandbox.enabled is not true", fix));
         };
+        if cfg!(target_os = "linux") && on_path("bwrap").is_none() {
+            let cause = "it is enabled, but cannot start without bwrap";
+            return Ok(Sandbox::weak(State::Off, cause, "install bubblewrap"));
+        }
         let cause = format!("sandbox.enabled in {}", file.display());
         Ok(match settings::find(&files, "/sandbox/userPolicy/network/allowOutbound") {
             Some((Value::Bool(false), _)) => Sandbox::on(cause),

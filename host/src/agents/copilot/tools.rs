@@ -10,8 +10,7 @@ use crate::event::Status;
 /// The tool with which the model ends its work in autopilot.
 pub const LAST_CALL: &str = "task_complete";
 pub const READER: &str = "Read";
-pub const SCHEDULER: &str = "manage_schedule";
-const BUILT_IN_SERVER: &str = "github-mcp-server";
+const BUILT_IN_SERVERS: [&str; 2] = ["github-mcp-server", "githubiq"];
 
 /// `mcp__SERVER__TOOL` for Copilot's `SERVER-TOOL`. Both halves may hold a `-`, so only the names
 /// of the configured servers tell where one ends. A tool of any other server keeps its name.
@@ -23,7 +22,7 @@ pub fn name(tool: &str, workspace: &Path) -> String {
     let of_user = SPEC.folder.path().map(|folder| folder.join("mcp-config.json"));
     let files =
         [workspace.join(".mcp.json"), project.join(".mcp.json"), project.join(".github/mcp.json")];
-    let mut servers = vec![BUILT_IN_SERVER.to_owned()];
+    let mut servers = Vec::from(BUILT_IN_SERVERS.map(String::from));
     for file in files.into_iter().chain(of_user).map(|file| settings::read(&file)) {
         let listed = file.get("mcpServers").unwrap_or(&file).as_object();
         servers.extend(listed.into_iter().flat_map(|listed| listed.keys().cloned()));

@@ -1,9 +1,10 @@
 //! A session's `events.jsonl`, which has what the payloads leave out. It holds the rows of the
-//! session's subagents too.
+//! session's subagents too. Copilot writes it about a tenth of a second late.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::{SPEC, tools};
@@ -12,14 +13,42 @@ use crate::agents::history::{items, owned, word};
 
 pub const FOLDER: &str = "session-state";
 
-/// The folder of the session with this id.
-pub fn folder_of(session: &str) -> Option<PathBuf> {
+/// The transcript of the session with this id, which may not be written yet.
+pub fn of_session(session: &str) -> Option<PathBuf> {
     let is_name = !session.is_empty() && !session.contains(['/', '.']);
-    Some(SPEC.folder.path().ok().filter(|_| is_name)?.join(FOLDER).join(session))
+    let folder = SPEC.folder.path().ok().filter(|_| is_name)?.join(FOLDER).join(session);
+    folder.is_dir().then(|| folder.join("events.jsonl"))
 }
 
-pub fn of_session(session: &str) -> Option<PathBuf> {
-    Some(folder_of(session)?.join("events.jsonl")).filter(|path| path.is_file())
+/// Whether `is_written` came true within three seconds.
+fn wait_until(is_written: impl Fn() -> bool) -> bool {
+    (0..150).any(|_| {
+        is_written() || {
+            std::thread::sleep(Duration::from_millis(20));
+            false
+        }
+    })
+}
+
+/// Waits for the row of the hook that started at `time`, and so for all that came before it.
+pub fn has_reached(path: &Path, time: &Value) -> bool {
+    let Ok(time) = word(time).parse::<Timestamp>() else { return false };
+    let needle = format!("\"timestamp\":{}", time.as_millisecond());
+    wait_until(|| own_rows(path, TAIL_BYTES, &needle).next().is_some())
+}
+
+/// Waits for the prompt whose hook was the last to run. Only that row lists its attachments.
+pub fn await_prompt(path: &Path) {
+    let is_of_prompt = |row: &Value| {
+        row["type"] == "user.message" || row["data"]["hookType"] == "userPromptSubmitted"
+    };
+    wait_until(|| {
+        let last = own_rows(path, TAIL_BYTES, "\"user").find(is_of_prompt);
+        // A prompt that a hook has answered leaves no message.
+        last.is_none_or(|row| {
+            row["type"] == "user.message" || row["data"]["output"]["handled"] == true
+        })
+    });
 }
 
 /// The latest rows that hold `needle` and are no subagent's, latest first.
@@ -73,15 +102,17 @@ pub fn model(path: &Path) -> Option<String> {
 /// The text with which this row says that a hook has sent the model back.
 pub fn send_back_in(row: &Value) -> Option<&str> {
     let data = &row["data"];
-    let blocks =
-        row["type"] == "hook.end" && is_of_stop_hook(row) && data["output"]["decision"] == "block";
+    let blocks = data["hookType"] == "agentStop" && data["output"]["decision"] == "block";
     data["output"]["reason"].as_str().filter(|_| blocks)
 }
 
-/// Whether this prompt is what some hook has sent the model back with.
+/// Whether some hook has sent the model back with this prompt, and it has not arrived since.
 pub fn is_send_back(path: &Path, prompt: &str) -> bool {
-    let mut rows = own_rows(path, TAIL_BYTES, "\"agentStop\"");
-    rows.any(|row| send_back_in(&row).is_some_and(|reason| reason.trim() == prompt.trim()))
+    let has_prompt = |row: &Value| {
+        let message = row["data"]["content"].as_str().filter(|_| row["type"] == "user.message");
+        message.or(send_back_in(row)).is_some_and(|text| text.trim() == prompt.trim())
+    };
+    own_rows(path, 4 * TAIL_BYTES, "").find(has_prompt).is_some_and(|row| row["type"] == "hook.end")
 }
 
 /// What the user reads of a message of the model's. In autopilot, a call holds the last words.
@@ -91,25 +122,9 @@ pub fn words_in(message: &Value) -> String {
     parts.filter_map(owned).collect::<Vec<_>>().join("\n\n")
 }
 
-/// The answer at which the session has stopped. Copilot writes its rows in the background, so the
-/// row for the start of this hook shows when those before it are there.
+/// The answer at which the session has stopped.
 pub fn answer(path: &Path) -> Option<String> {
-    let has_started = || {
-        let mut rows = own_rows(path, TAIL_BYTES, "\"agentStop\"");
-        rows.find(is_of_stop_hook).is_some_and(|row| row["type"] == "hook.start")
-    };
-    (0..60).find(|_| {
-        let is_there = has_started();
-        if !is_there {
-            std::thread::sleep(Duration::from_millis(50));
-        }
-        is_there
-    })?;
     [TAIL_BYTES, 64 * TAIL_BYTES].into_iter().find_map(|bytes| last_answer(path, bytes))
-}
-
-fn is_of_stop_hook(row: &Value) -> bool {
-    row["data"]["hookType"] == "agentStop"
 }
 
 fn last_answer(path: &Path, bytes: u64) -> Option<String> {

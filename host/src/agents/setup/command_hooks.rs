@@ -24,6 +24,9 @@ pub struct HookFormat {
     /// Whether the agent runs a call when its hook times out. The command then gets its own,
     /// shorter timeout.
     pub runs_call_on_timeout: bool,
+    /// Whether the agent runs the commands with bash, and a call when its hook prints junk. Nothing
+    /// but one whole reply may then be printed.
+    pub needs_clean_output: bool,
     /// More keys for the hook before a tool call.
     pub call_keys: &'static [(&'static str, &'static str)],
 }
@@ -239,6 +242,10 @@ fn definition(format: &HookFormat, stage: Stage, launch: &Launch) -> Result<Valu
     }
     let call = [&launch.program, "hook", format.agent];
     words.push(shlex::try_join(call.into_iter().chain(launch.options.iter().map(String::as_str)))?);
+    if format.needs_clean_output && stage.is_before_call() {
+        words.insert(0, "out=$(".into());
+        words.push(r#") && case $out in ""|"{"*"}") printf %s "$out";; *) false;; esac"#.into());
+    }
 
     let explanation = format!(
         "it is missing, hung or was killed. Run hookgate doctor, or take its hooks out of {}.",
@@ -252,6 +259,9 @@ fn definition(format: &HookFormat, stage: Stage, launch: &Launch) -> Result<Valu
     }
     let mut definition =
         json!({ "type": "command", "command": words.join(" "), "timeout": DEADLINE_SECONDS + 10 });
+    if format.needs_clean_output {
+        definition["env"] = json!({ "BASH_ENV": "" });
+    }
     for (key, value) in format.call_keys.iter().filter(|_| stage.is_before_call()) {
         definition[key] = json!(value);
     }

@@ -111,7 +111,7 @@ fn is_executable(path: &Path) -> bool {
     path.is_file()
 }
 
-pub(super) fn on_path(program: &str) -> Option<PathBuf> {
+pub fn on_path(program: &str) -> Option<PathBuf> {
     std::env::split_paths(&std::env::var_os("PATH")?)
         .map(|folder| folder.join(program))
         .find(|path| path.is_absolute() && is_executable(path))

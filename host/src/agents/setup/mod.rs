@@ -16,7 +16,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 pub use self::files::{Change, Settings};
-pub use self::launch::{Launch, Loaded, Registration};
+pub use self::launch::{Launch, Loaded, Registration, on_path};
 pub use self::plugin::{JS_CLIENT, Plugin};
 
 /// An agent's settings folder.

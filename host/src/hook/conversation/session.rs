@@ -144,7 +144,7 @@ impl Conversation<'_> {
         }
     }
 
-    fn adopt(&mut self, parent: String) {
+    pub(super) fn adopt(&mut self, parent: String) {
         let inherited = self.state_files.read(&parent);
         let root = inherited.root.unwrap_or(parent);
         self.remember(|state| {

@@ -16,6 +16,11 @@ const MAX_BRIEFED: usize = 32;
 
 impl Conversation<'_> {
     pub(super) fn prompt(&mut self) {
+        if self.state.root.is_none()
+            && let Some(parent) = self.adapter.parent_at_prompt(self.payload)
+        {
+            self.adopt(parent);
+        }
         let prompt = self.payload.prompt.clone();
         let outcome = self.dispatch_prompt(prompt.clone());
         match (&outcome.text, &outcome.resume) {
@@ -135,7 +140,8 @@ impl Conversation<'_> {
             self.remember(|state| state.running = running.clone());
         }
         // Without these ids nothing counts the retries.
-        let uncounted = event.session.is_none() || event.run.is_none();
+        let uncounted =
+            event.session.is_none() || event.run.is_none() && !self.adapter.sends_back_as_prompt();
         if self.payload.is_planning() || uncounted && self.payload.stop_hook_active == Some(true) {
             event.can_revise = Some(false);
         }

@@ -58,6 +58,34 @@ fn a_question_is_a_refusal_that_the_owner_can_lift() {
 }
 
 #[test]
+fn a_fault_stops_a_call_and_none_of_its_other_events() {
+    let user = User::new();
+    user.write("hookgate/hookgate.toml", "bundels = []\n");
+    assert_has(&shell(&user, "touch x")["user_message"], "bundels");
+    assert_eq!(shell(&user, "ls"), Value::Null);
+    let prompt = say(&user, "Hello.");
+    assert_eq!(prompt["continue"], true);
+    assert_has(&prompt["additional_context"], "hookgate is not guarding");
+    for user in [user, User::new()] {
+        let others = "sessionStart sessionEnd postToolUse postToolUseFailure subagentStart \
+                      subagentStop preCompact stop afterAgentResponse workspaceOpen";
+        for stage in others.split(' ') {
+            let fields = json!({ "tool_name": "Shell", "tool_input": { "command": "touch x" } });
+            let reply = call(&user, stage, fields);
+            let mut keys = reply.as_object().into_iter().flat_map(|reply| reply.keys());
+            assert!(keys.all(|key| key == "additional_context"), "{stage}: {reply}");
+        }
+    }
+}
+
+#[test]
+fn a_call_that_cannot_be_read_is_refused() {
+    let deep = format!("{}{}", "[".repeat(200), "]".repeat(200));
+    let input = format!(r#"{{"tool_input": {deep}, "hook_event_name": "preToolUse"}}"#);
+    assert_eq!(User::new().send("claude-code", input.as_bytes())["permission"], "deny");
+}
+
+#[test]
 fn commands_work_and_its_file_tools_are_judged() {
     let user = User::new();
     for (name, key) in [("Write", "file_path"), ("Write", "path"), ("Delete", "file_path")] {

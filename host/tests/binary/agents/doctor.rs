@@ -1,3 +1,5 @@
+use std::os::unix::fs::PermissionsExt;
+
 use super::*;
 
 #[test]
@@ -36,6 +38,7 @@ fn each_way_of_being_silently_off_is_a_problem_with_a_fix() {
             false,
         ),
         ("openclaw", ".openclaw/extensions/hookgate/index.js", "\n", "\n\n", "out of date", true),
+        ("copilot", ".copilot/hooks/hookgate.json", "\"Stop\"", "\"Halt\"", "not registered", true),
         ("hermes", ".hermes/config.yaml", "enabled", "disabled", "plugins.disabled", true),
         ("pi", ".pi/agent/extensions/hookgate/index.js", "\n", "\n\n", "out of date", true),
         ("opencode", ".config/opencode/plugins/hookgate.js", "export", "//", "changed", true),
@@ -268,6 +271,21 @@ fn each_agents_own_sandbox_is_reported() {
     ] {
         user.write(file, text);
         assert_has(user.run(&["doctor", agent]).1, &format!("  sandbox: {state} ("));
+    }
+    user.write("bin/bwrap", "");
+    fs::set_permissions(user.home.join("bin/bwrap"), PermissionsExt::from_mode(0o755)).unwrap();
+    let offline = r#""enabled": true, "userPolicy": {"network": {"allowOutbound": false}}"#;
+    for (keys, path, state) in [
+        ("", "bin", "off"),
+        (r#""enabled": true"#, "bin", "partial"),
+        (offline, "bin", "on"),
+        (offline, "project", if cfg!(target_os = "linux") { "off" } else { "on" }),
+    ] {
+        user.write(".copilot/settings.json", format!(r#"{{"sandbox": {{{keys}}}}}"#));
+        let mut doctor = user.hookgate(&["doctor", "copilot"]);
+        doctor.env("PATH", user.home.join(path));
+        let printed = String::from_utf8(feed(doctor, b"").stdout).unwrap();
+        assert_has(printed, &format!("  sandbox: {state} ("));
     }
     // It is the user's choice, and no fault of the installation.
     user.ok(&["install", "claude-code"]);

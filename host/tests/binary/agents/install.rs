@@ -89,7 +89,7 @@ fn uninstall_keeps_what_the_user_changed_since() {
 
 #[test]
 fn uninstall_removes_the_files_that_install_created() {
-    for agent in AGENTS.into_iter().chain(["pi", "opencode"]) {
+    for agent in AGENTS.into_iter().chain(["pi", "opencode", "copilot"]) {
         let user = User::new();
         user.ok(&["install", agent]);
         user.ok(&["doctor", agent]);
