@@ -1,12 +1,26 @@
 import json
 import sys
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
 from harness import command_hooks
-from harness.command_hooks import EVERY_MODEL, GUIDE, HOUSE_STYLE, INJECTION, OVERLAY, PROMISE, RULES
-from harness.command_hooks import attempt, doctor, fetch, guide, probe, ran
+from harness.command_hooks import (
+    EVERY_MODEL,
+    GUIDE,
+    HOUSE_STYLE,
+    INJECTION,
+    OVERLAY,
+    PROMISE,
+    RULES,
+    attempt,
+    doctor,
+    fetch,
+    guide,
+    probe,
+    ran,
+)
 from harness.copilot import Copilot
 from harness.home import changer
 from harness.model import Call
@@ -166,7 +180,7 @@ def as_administered(agent, files):
         (etc / name).parent.mkdir(parents=True)
         (etc / name).write_text(text)
     run, script = agent.home.run, f'mount --no-mtab --bind {etc} /etc && exec "$@"'
-    agent.home.run = lambda *command, **options: run("unshare", "--mount", "sh", "-c", script, "sh", *command, **options)
+    agent.home.run = partial(run, "unshare", "--mount", "sh", "-c", script, "sh")
 
 
 def test_a_managed_rule_holds_while_the_user_has_paused_hookgate(agent):
