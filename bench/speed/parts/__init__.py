@@ -1,0 +1,1 @@
+"""The parts of the benchmark. Each is a function that yields its results."""
