@@ -17,6 +17,7 @@ pub use self::report::Report;
 use crate::config::{Config, StoreSettings};
 use crate::home::Home;
 use crate::runtime::Runtime;
+use crate::store::Store;
 
 /// Audits these files and folders, or else each agent's usual ones.
 pub fn run(paths: &[PathBuf], since: Option<Timestamp>, home: &Home) -> Result<Report> {
@@ -37,16 +38,18 @@ pub fn run(paths: &[PathBuf], since: Option<Timestamp>, home: &Home) -> Result<R
     let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
     let cache = if home.cache.is_dir() { home.cache.clone() } else { scratch.path().into() };
     let runtime = Runtime::scratch_in(&without_records(config), &Home { cache, ..home.clone() })?;
+    // Any later transcript may turn out to go on from an earlier one, so all state is kept.
+    let runtime = runtime.on_store(Store::temporary());
 
     bar.set_style(ProgressStyle::with_template("{bar:40} {pos}/{len} transcripts, {msg}")?);
     bar.set_length(count as u64);
     bar.set_position((count - conversations.iter().map(Vec::len).sum::<usize>()) as u64);
-    let mut replay = Replay::new(&runtime, since, &mut report);
+    let mut replay = Replay::new(&runtime, since, &mut report)?;
     for conversation in conversations {
         let (agent, transcripts) = (conversation[0].source.agent, conversation.len());
         let mut merged = Merged::new(conversation);
         for (transcript, entry) in &mut merged {
-            replay.entry(agent, transcript, entry);
+            replay.entry(agent, transcript, entry).context("cannot write a temporary file")?;
             bar.set_message(format!("{} calls", replay.report.summary.calls));
         }
         replay.finish_conversation();

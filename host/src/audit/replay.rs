@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use anyhow::Result;
 use jiff::Timestamp;
 
 use super::report::Report;
@@ -12,6 +13,7 @@ use crate::agents::history::{Call, Context, Entry, Step};
 use crate::decision::Decision;
 use crate::event::{Approval, Event, Hook, Role, Status};
 use crate::runtime::Runtime;
+use crate::store::Holders;
 use crate::store::contents::Contents;
 
 pub struct Replay<'a> {
@@ -20,8 +22,8 @@ pub struct Replay<'a> {
     pub report: &'a mut Report,
     agent: &'static str,
     sessions: HashMap<(&'static str, String), Session>,
-    /// By its key, the session that first had each step.
-    played: HashMap<u64, String>,
+    /// By its key, the session that last had each step.
+    played: Holders,
     /// The calls whose results have not come, oldest first.
     open: Vec<OpenCall>,
     /// Numbers the runs and the calls, whose own ids are not always unique.
@@ -47,17 +49,26 @@ struct OpenCall {
 }
 
 impl<'a> Replay<'a> {
-    pub fn new(runtime: &'a Runtime, since: Option<Timestamp>, report: &'a mut Report) -> Self {
-        let (sessions, played, open) = Default::default();
-        Replay { runtime, since, report, agent: "", sessions, played, open, last_id: 0 }
+    pub fn new(
+        runtime: &'a Runtime,
+        since: Option<Timestamp>,
+        report: &'a mut Report,
+    ) -> Result<Self> {
+        let (sessions, open) = Default::default();
+        let played = Holders::new()?;
+        Ok(Replay { runtime, since, report, agent: "", sessions, played, open, last_id: 0 })
     }
 
-    pub fn entry(&mut self, agent: &'static str, transcript: usize, entry: Entry) {
+    pub fn entry(&mut self, agent: &'static str, transcript: usize, entry: Entry) -> Result<()> {
         self.agent = agent;
         let Entry { context, step, key } = entry;
-        if self.is_copy(&context, key) {
-            return;
+        if !self.is_copy(&context, key)? {
+            self.step(transcript, context, step);
         }
+        Ok(())
+    }
+
+    fn step(&mut self, transcript: usize, context: Context, step: Step) {
         // The calls of one message run in turn, so each is judged once those before it have ended,
         // or when anything else happens.
         let is_of_call = matches!(step, Step::Call(_) | Step::Result { .. });
@@ -99,6 +110,7 @@ impl<'a> Replay<'a> {
     pub fn finish_conversation(&mut self) {
         self.judge_calls(self.open.len());
         self.end_calls(|_| true);
+        self.report.summary.end_runs();
     }
 
     fn session(&mut self, id: &str) -> &mut Session {
@@ -106,13 +118,13 @@ impl<'a> Replay<'a> {
     }
 
     /// Whether the step has been played. A session that holds a copy goes on from the original.
-    fn is_copy(&mut self, context: &Context, key: Option<u64>) -> bool {
-        let Some(key) = key else { return false };
-        let Some(original) = self.played.insert(key, context.session.clone()) else { return false };
+    fn is_copy(&mut self, context: &Context, key: Option<u64>) -> Result<bool> {
+        let Some(key) = key else { return Ok(false) };
+        let Some(original) = self.played.insert(key, &context.session)? else { return Ok(false) };
         if original != context.session {
             self.session(&context.session).parent.get_or_insert(original);
         }
-        true
+        Ok(true)
     }
 
     fn is_in_period(&self, time: Option<Timestamp>) -> bool {

@@ -104,8 +104,13 @@ impl Runtime {
 
     /// The same guards, with state that lives in memory, and never paused.
     pub(crate) fn on_scratch_state(&self) -> Runtime {
+        self.on_store(Store::in_memory())
+    }
+
+    /// The same guards, with the state of `store`, and never paused.
+    pub(crate) fn on_store(&self, store: Store) -> Runtime {
         let serving = self.serving.read().unpoisoned().clone();
-        Runtime::serving(None, Serving { store: Arc::new(Store::in_memory()), ..serving })
+        Runtime::serving(None, Serving { store: Arc::new(store), ..serving })
     }
 
     /// A runtime that never reloads. `locations` has the cache, and `home` is where a pause is

@@ -53,7 +53,7 @@ impl ApprovalChange {
                     code, agent, session, tool, summary, reason, fingerprint, ..
                 } = saved;
                 let state = if saved.is_granted { "granted" } else { "pending" };
-                connection.execute(
+                connection.send(
                     "INSERT INTO approvals VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
                      ON CONFLICT (code) DO UPDATE SET state = ?9, time = ?10
                      WHERE approvals.root = ?2",
@@ -72,7 +72,7 @@ impl ApprovalChange {
                 )?
             }
             ApprovalChange::Remove(code) => {
-                connection.execute("DELETE FROM approvals WHERE code = ?1", params![code])?
+                connection.send("DELETE FROM approvals WHERE code = ?1", params![code])?
             }
         };
         Ok(())

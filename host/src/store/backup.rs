@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use super::pool::Lease;
 use super::records::SessionRecord;
 use super::schema::set_meta;
-use super::sql::{Connection, params};
+use super::sql::{Connection, Later, Row, params};
 use crate::home::{open_private, write_private};
 use crate::sync::Unpoisoned;
 
@@ -34,6 +34,10 @@ const MAX_ON_DISK: usize = 10_000;
 const MAX_IN_MEMORY: usize = 1000;
 const PRUNE_EVERY_SAVES: i64 = 1024;
 
+/// The columns of a [`Stamp`], for any SELECT.
+pub const STAMP_COLUMNS: &str =
+    "(SELECT value FROM meta WHERE name = 'id'), (SELECT value FROM meta WHERE name = 'saves')";
+
 /// Which database this is, and how far it has come.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Stamp {
@@ -42,12 +46,12 @@ struct Stamp {
 }
 
 impl Stamp {
+    fn of(row: &Row) -> Option<Stamp> {
+        Some(Stamp { id: row.optional_int(0)?, saves: row.optional_int(1)? })
+    }
+
     fn read(connection: &mut dyn Connection) -> Result<Option<Stamp>> {
-        let sql = "SELECT value FROM meta WHERE name IN ('id', 'saves') ORDER BY name";
-        Ok(match &connection.query(sql, &[])?[..] {
-            [id, saves] => Some(Stamp { id: id.int(0), saves: saves.int(0) }),
-            _ => None,
-        })
+        Ok(connection.query(&format!("SELECT {STAMP_COLUMNS}"), &[])?.first().and_then(Stamp::of))
     }
 
     fn issue(connection: &mut dyn Connection) -> Result<Stamp> {
@@ -62,6 +66,20 @@ impl Stamp {
     }
 }
 
+/// The stamps that the database must include.
+pub struct Expected(Vec<Stamp>);
+
+impl Expected {
+    /// `row` starts with the [`STAMP_COLUMNS`].
+    pub fn is_met_by(&self, row: &Row) -> bool {
+        self.is_met(Stamp::of(row))
+    }
+
+    fn is_met(&self, found: Option<Stamp>) -> bool {
+        found.is_some_and(|found| self.0.iter().all(|stamp| found.includes(stamp)))
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 struct RootCopy {
     /// Each one's member, agent, session and parent.
@@ -70,38 +88,58 @@ struct RootCopy {
     data: String,
 }
 
-/// What to write once a transaction has committed.
+/// What to copy once a transaction has committed.
 pub struct Snapshot {
-    stamp: Option<Stamp>,
-    /// By name. A root that is gone has no content.
-    files: Vec<(String, Option<String>)>,
+    stamp: Later,
+    /// Each root, with its sessions and its record.
+    roots: Vec<(String, Later, Later)>,
+    values: Option<Later>,
 }
 
 impl Snapshot {
     /// Counts a save, and reads these roots and, if asked, the values in the scope `store`.
     pub fn take(connection: &mut dyn Connection, roots: &[&str], values: bool) -> Result<Snapshot> {
-        let mut files = Vec::new();
-        for &root in roots {
+        let read = |&root: &&str| {
             let sql = "SELECT member, agent, session, parent FROM sessions WHERE root = ?1";
-            let sessions = (connection.query(sql, params![root])?.iter())
+            let sessions = connection.send(sql, params![root])?;
+            let record =
+                connection.send("SELECT data FROM roots WHERE root = ?1", params![root])?;
+            Ok((root.into(), sessions, record))
+        };
+        let roots = roots.iter().map(read).collect::<Result<_>>()?;
+        let sql = "SELECT owner, name, data FROM store_values WHERE owner <> ?1";
+        let values = values.then(|| connection.send(sql, params![super::sightings::QUEUE]));
+        let values = values.transpose()?;
+        connection.send("UPDATE meta SET value = value + 1 WHERE name = 'saves'", &[])?;
+        let stamp = connection.send(&format!("SELECT {STAMP_COLUMNS}"), &[])?;
+        Ok(Snapshot { stamp, roots, values })
+    }
+
+    fn into_copies(self) -> Result<Copies> {
+        let mut files = Vec::new();
+        for (root, sessions, record) in self.roots {
+            let sessions = (sessions.rows()?.iter())
                 .map(|row| {
                     ([0, 1, 2].map(|at| row.text(at).into()), row.optional_text(3).map(Into::into))
                 })
                 .collect();
-            let row = connection.query("SELECT data FROM roots WHERE root = ?1", params![root])?;
-            let copy = row.first().map(|row| RootCopy { sessions, data: row.text(0).into() });
+            let data = record.into_rows()?.pop().and_then(|row| row.into_text(0));
+            let copy = data.map(|data| RootCopy { sessions, data });
             let json = copy.as_ref().map(serde_json::to_string).transpose()?;
             files.push((format!("{ROOT}{root}"), json));
         }
-        if values {
-            let sql = "SELECT owner, name, data FROM store_values WHERE owner <> ?1";
-            let rows = connection.query(sql, params![super::sightings::QUEUE])?;
-            let rows = Vec::from_iter(rows.iter().map(|row| [0, 1, 2].map(|at| row.text(at))));
-            files.push((VALUES.into(), Some(serde_json::to_string(&rows)?)));
+        if let Some(values) = self.values {
+            let rows = values.rows()?.iter().map(|row| [0, 1, 2].map(|at| row.text(at)));
+            files.push((VALUES.into(), Some(serde_json::to_string(&Vec::from_iter(rows))?)));
         }
-        connection.execute("UPDATE meta SET value = value + 1 WHERE name = 'saves'", &[])?;
-        Ok(Snapshot { stamp: Stamp::read(connection)?, files })
+        Ok(Copies { stamp: self.stamp.rows()?.first().and_then(Stamp::of), files })
     }
+}
+
+struct Copies {
+    stamp: Option<Stamp>,
+    /// By name. A root that is gone has no content.
+    files: Vec<(String, Option<String>)>,
 }
 
 #[derive(Default)]
@@ -133,7 +171,10 @@ impl Backup {
     fn overwrite(&self, name: &str, json: &str) -> Result<()> {
         let mut file = open_private(&self.folder.join(name))?;
         file.write_all(json.as_bytes())?;
-        Ok(file.set_len(json.len() as u64)?)
+        if file.metadata()?.len() > json.len() as u64 {
+            file.set_len(json.len() as u64)?;
+        }
+        Ok(())
     }
 
     /// Padded, so that processes that write it at once leave one whole value.
@@ -146,16 +187,16 @@ impl Backup {
         self.read(LOST)
     }
 
-    /// The stamps that the database must include. Read them first: they are written after it.
-    fn expected(&self) -> Vec<Stamp> {
-        self.read(STAMP).into_iter().chain(self.memory.lock().unpoisoned().stamp).collect()
+    /// Read these before the database, since they are written after it.
+    pub fn expected(&self) -> Expected {
+        let remembered = self.memory.lock().unpoisoned().stamp;
+        Expected(self.read(STAMP).into_iter().chain(remembered).collect())
     }
 
     /// Restores the copies if the database has lost anything since they were made.
     pub fn verify(&self, lease: &mut Lease) -> Result<()> {
         let expected = self.expected();
-        let found = lease.with(Stamp::read)?;
-        if found.is_some_and(|found| expected.iter().all(|stamp| found.includes(stamp))) {
+        if expected.is_met(lease.with(Stamp::read)?) {
             return Ok(());
         }
         lease.with(|connection| connection.lock("backup"))?;
@@ -163,7 +204,7 @@ impl Backup {
         let (stamp, is_lost) = lease.transaction(|connection| {
             let found = Stamp::read(connection)?;
             let is_missing = |stamp: &Stamp| found.is_none_or(|found| !found.includes(stamp));
-            let missing = Vec::from_iter(expected.iter().copied().filter(is_missing));
+            let missing = Vec::from_iter(expected.0.iter().copied().filter(is_missing));
             if !missing.is_empty() {
                 self.restore(connection)?;
             }
@@ -205,13 +246,16 @@ impl Backup {
 
     /// Call while the snapshot's roots are still locked.
     pub fn save(&self, snapshot: Snapshot) {
-        self.remember(&snapshot);
-        if let Err(error) = self.write(&snapshot) {
+        let saved = snapshot.into_copies().and_then(|copies| {
+            self.remember(&copies);
+            self.write(&copies)
+        });
+        if let Err(error) = saved {
             tracing::warn!("the guards' state was saved, but its copy was not: {error:#}");
         }
     }
 
-    fn remember(&self, Snapshot { stamp, files }: &Snapshot) {
+    fn remember(&self, Copies { stamp, files }: &Copies) {
         let mut memory = self.memory.lock().unpoisoned();
         if let Some(new) = stamp.filter(|new| memory.stamp.is_none_or(|old| new.includes(&old))) {
             memory.stamp = Some(new);
@@ -232,7 +276,7 @@ impl Backup {
         }
     }
 
-    fn write(&self, Snapshot { stamp, files }: &Snapshot) -> Result<()> {
+    fn write(&self, Copies { stamp, files }: &Copies) -> Result<()> {
         for (name, json) in files {
             match json {
                 // No root's lock covers this file.

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::clock;
 use super::contents::{Contents, Part};
-use super::sql::{Connection, params};
+use super::sql::{Connection, Later, params};
 use crate::actor::Actor;
 use crate::config::LogSettings;
 use crate::decision::Decision;
@@ -105,8 +105,8 @@ impl<'a> LogEntry<'a> {
         350 + columns.map(String::len).sum::<usize>() as i64
     }
 
-    /// Returns the entry's id.
-    pub(super) fn write(&self, connection: &mut dyn Connection, actor: &Actor) -> Result<i64> {
+    /// The answer is the entry's id.
+    pub(super) fn write(&self, connection: &mut dyn Connection, actor: &Actor) -> Result<Later> {
         let Contents { event, outcome, .. } = &self.kept;
         let Decision { event: given, policy, run_was_given, .. } = self.decision;
         let header = Header {
@@ -120,13 +120,12 @@ impl<'a> LogEntry<'a> {
         let id =
             if connection.dialect().reuses_ids { &format!("({LAST_ID}) + 1") } else { "DEFAULT" };
         let [session, run] = [&given.session, &given.run].map(|id| id.as_deref().map(id_key));
-        let rows = connection.query(
+        connection.insert(
             &format!("INSERT INTO log (id, time, agent, session, root, run, run_was_given, channel, hook, tool,
                 verdict, findings, generation, whole, bytes, steps, fingerprints, outcome, facts,
                 event)
              VALUES ({id}, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17,
-                ?18, ?19)
-             RETURNING id"),
+                ?18, ?19)"),
             params![
                 self.time,
                 event.agent(),
@@ -148,7 +147,6 @@ impl<'a> LogEntry<'a> {
                 self.facts.as_ref(),
                 &self.event,
             ],
-        )?;
-        Ok(rows.first().map_or(0, |row| row.int(0)))
+        )
     }
 }

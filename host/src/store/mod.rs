@@ -1,7 +1,7 @@
 //! State, the ledger and the decision log, in SQLite or PostgreSQL. All SQL is in this module.
 //!
 //! An event locks its root session, reads what it needs, and commits once before it is answered.
-//! Nothing is cached between events, so any number of processes can share a store.
+//! Nothing is trusted from one event to the next, so any number of processes can share a store.
 
 pub mod approvals;
 mod backup;
@@ -10,6 +10,7 @@ pub mod contents;
 pub mod decisions;
 mod expiry;
 mod health;
+mod holders;
 mod log;
 pub mod marks;
 mod missed_taint;
@@ -33,11 +34,14 @@ use std::sync::{Arc, Mutex};
 use anyhow::Result;
 
 use self::backup::Backup;
+pub use self::holders::Holders;
 pub use self::log::LogEntry;
 use self::missed_taint::MissedTaint;
 pub use self::missed_taint::Note;
 use self::pool::{Database, Lease, Pool};
+use self::session::Recent;
 pub use self::session::{History, Session};
+use self::sqlite::Sqlite;
 pub use self::traffic::HookActivity;
 pub use self::wait::fit_waits_to;
 use crate::actor::Actor;
@@ -50,6 +54,7 @@ use crate::text;
 pub struct Store {
     pool: Arc<Pool>,
     backup: Option<Arc<Backup>>,
+    recent: Arc<Recent>,
     pub missed_taint: MissedTaint,
     /// Who writes the log entries.
     pub actor: Arc<Actor>,
@@ -58,9 +63,19 @@ pub struct Store {
 
 impl Store {
     pub fn in_memory() -> Store {
+        Store::scratch(Sqlite::in_memory)
+    }
+
+    /// A scratch store of any size. What outgrows a small cache goes to a file that has no name.
+    pub fn temporary() -> Store {
+        Store::scratch(Sqlite::temporary)
+    }
+
+    fn scratch(open: fn() -> Result<Sqlite>) -> Store {
         Store {
-            pool: Pool::new(Database::Memory),
+            pool: Pool::new(Database::Scratch(open)),
             backup: None,
+            recent: Arc::default(),
             missed_taint: MissedTaint::default(),
             actor: Arc::default(),
             user: Mutex::default(),
@@ -84,6 +99,7 @@ impl Store {
             actor: Arc::new(actor),
             pool: Pool::new(database),
             backup: Some(Arc::new(Backup::in_folder(home.state.join("backup").join(&key[..16])))),
+            recent: Arc::default(),
             missed_taint: MissedTaint::new(Markers::of(home), &key[..16]),
         })
     }
@@ -109,16 +125,18 @@ impl Store {
     /// Locks and reads a session. A new one joins the root of its `parent`, and a known one keeps
     /// its own.
     pub fn session(&self, agent: &str, id: &str, parent: Option<&str>) -> Result<Session> {
-        self.with_lease(|lease| Session::open(lease, self.backup.clone(), agent, id, parent))
+        self.with_retry(|| {
+            let (backup, recent) = (self.backup.clone(), Some(self.recent.clone()));
+            Session::open(self.lease()?, backup, recent, agent, id, parent)
+        })
     }
 
     /// For an event that names no session. Only values in the scope `store` are saved.
     pub fn anonymous_session(&self) -> Result<Session> {
-        self.with_lease(|lease| Ok(Session::anonymous(lease, self.backup.clone())))
+        self.with_retry(|| Ok(Session::anonymous(self.verified_lease()?, self.backup.clone())))
     }
 
-    fn with_lease(&self, open: impl Fn(Lease) -> Result<Session>) -> Result<Session> {
-        let attempt = || self.verified_lease().and_then(&open);
+    fn with_retry(&self, attempt: impl Fn() -> Result<Session>) -> Result<Session> {
         let had_idle = self.pool.has_idle();
         let session = match (attempt(), &self.pool.database) {
             // The server may have closed an idle connection; the pool has now dropped them all.

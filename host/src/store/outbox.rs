@@ -91,7 +91,7 @@ impl Outbox<'_> {
     pub fn take_turn(&self) -> Result<Option<Turn>> {
         let name = self.prefix.trim_end().replace(' ', "-");
         Ok(match &self.store.pool.database {
-            Database::Memory => Some(Turn(Box::new(()))),
+            Database::Scratch(_) => Some(Turn(Box::new(()))),
             Database::File(path) => sqlite::try_lock(path, &name)?.map(|lock| Turn(Box::new(lock))),
             Database::Server(server) => {
                 let mut connection = server.connect()?;

@@ -14,7 +14,8 @@ use super::{postgres, schema};
 use crate::sync::Unpoisoned;
 
 pub enum Database {
-    Memory,
+    /// This process's own, which ends with it.
+    Scratch(fn() -> Result<Sqlite>),
     File(PathBuf),
     Server(Box<postgres::Server>),
 }
@@ -22,7 +23,7 @@ pub enum Database {
 impl Database {
     fn connect(&self) -> Result<Box<dyn Connection>> {
         let mut connection: Box<dyn Connection> = match self {
-            Database::Memory => Box::new(Sqlite::in_memory()?),
+            Database::Scratch(open) => Box::new(open()?),
             Database::File(path) => Box::new(Sqlite::open(path)?),
             Database::Server(server) => Box::new(server.connect()?),
         };
@@ -35,13 +36,13 @@ impl Database {
     }
 
     fn capacity(&self) -> usize {
-        // Each connection to an in-memory database would get its own database.
-        if matches!(self, Database::Memory) { 1 } else { 16 }
+        // Each connection to a scratch database would get its own database.
+        if matches!(self, Database::Scratch(_)) { 1 } else { 16 }
     }
 
     pub fn name(&self) -> String {
         match self {
-            Database::Memory => "the scratch store".into(),
+            Database::Scratch(_) => "the scratch store".into(),
             Database::File(path) => format!("the store {}", path.display()),
             Database::Server(_) => "the PostgreSQL store".into(),
         }
@@ -113,11 +114,9 @@ impl Pool {
 impl Drop for Pool {
     fn drop(&mut self) {
         let mut state = self.state.lock().unpoisoned();
-        if !self.is_orphaned(&state)
-            && let Some(connection) = state.idle.last_mut()
-        {
+        if !self.is_orphaned(&state) {
             // If this fails, the next process only starts more slowly.
-            let _ = connection.close();
+            state.idle.iter_mut().for_each(|connection| drop(connection.close()));
         }
     }
 }
@@ -146,7 +145,7 @@ impl Lease {
             Some(connection) => work(&mut **connection),
             None => Err(anyhow!("the connection was lost")),
         };
-        if result.is_err() && !matches!(self.pool.database, Database::Memory) {
+        if result.is_err() && !matches!(self.pool.database, Database::Scratch(_)) {
             self.connection = None;
             // What broke one connection has most likely broken the idle ones too.
             self.pool.state.lock().unpoisoned().idle.clear();
@@ -162,6 +161,10 @@ impl Lease {
         self.with(|connection| connection.execute(sql, params))
     }
 
+    pub fn unlock_all(&mut self) -> Result<()> {
+        self.with(unlock_all)
+    }
+
     /// Runs `work` in a transaction. If only `work` or the commit fails, the inner result says so,
     /// and the connection and its lock are still good.
     pub fn try_transaction<T>(
@@ -175,9 +178,8 @@ impl Lease {
                 connection.execute("COMMIT", &[])?;
                 Ok(value)
             });
-            if result.is_err() {
-                // SQLite may have rolled back already.
-                let _ = connection.execute("ROLLBACK", &[]);
+            if result.is_err() && connection.roll_back().is_err() {
+                return result.map(Ok);
             }
             Ok(result)
         });
@@ -193,15 +195,18 @@ impl Lease {
     }
 }
 
+fn unlock_all(connection: &mut dyn Connection) -> Result<()> {
+    while connection.holds_lock() {
+        connection.unlock()?;
+    }
+    Ok(())
+}
+
 impl Drop for Lease {
     fn drop(&mut self) {
         let idle = self.connection.take().filter(|_| !self.in_transaction);
-        let reusable = idle.and_then(|mut connection| {
-            while connection.holds_lock() {
-                connection.unlock().ok()?;
-            }
-            Some(connection)
-        });
+        let reusable =
+            idle.and_then(|mut connection| unlock_all(&mut *connection).ok().map(|()| connection));
         let mut state = self.pool.state.lock().unpoisoned();
         state.leased -= 1;
         state.idle.extend(reusable);

@@ -1,6 +1,8 @@
 //! The interface that the store needs of a database, so that one set of SQL serves SQLite and
 //! PostgreSQL. Statements number their parameters `?1`, `?2`…, and columns are `BIGINT` or `TEXT`.
 
+use std::sync::{Arc, OnceLock};
+
 use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
 
@@ -47,6 +49,16 @@ pub enum Cell {
     Text(String),
 }
 
+impl From<&Param<'_>> for Cell {
+    fn from(param: &Param) -> Self {
+        match *param {
+            Param::Null => Cell::Null,
+            Param::Int(value) => Cell::Int(value),
+            Param::Text(text) => Cell::Text(text.into()),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Row(pub Vec<Cell>);
 
@@ -74,8 +86,44 @@ impl Row {
         self.optional_text(column).unwrap_or("")
     }
 
+    pub fn into_text(self, column: usize) -> Option<String> {
+        match self.0.into_iter().nth(column) {
+            Some(Cell::Text(value)) => Some(value),
+            _ => None,
+        }
+    }
+
     pub fn json<T: DeserializeOwned>(&self, column: usize) -> Result<T> {
-        serde_json::from_str(self.text(column)).context("a stored record is damaged")
+        parse(self.text(column))
+    }
+}
+
+pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
+    serde_json::from_str(json).context("a stored record is damaged")
+}
+
+/// The rows of a statement that was sent. They are there once a later query, or the commit, has
+/// succeeded.
+#[derive(Clone, Default)]
+pub struct Later(Arc<OnceLock<Vec<Row>>>);
+
+impl Later {
+    const MISSING: &str = "a statement was not answered";
+
+    pub fn ready(rows: Vec<Row>) -> Later {
+        Later(Arc::new(rows.into()))
+    }
+
+    pub fn set(&self, rows: Vec<Row>) {
+        self.0.get_or_init(|| rows);
+    }
+
+    pub fn rows(&self) -> Result<&[Row]> {
+        self.0.get().map(Vec::as_slice).context(Self::MISSING)
+    }
+
+    pub fn into_rows(self) -> Result<Vec<Row>> {
+        Arc::into_inner(self.0).and_then(OnceLock::into_inner).context(Self::MISSING)
     }
 }
 
@@ -87,11 +135,29 @@ pub trait Connection: Send {
     /// Returns how many rows changed.
     fn execute(&mut self, sql: &str, params: &[Param]) -> Result<u64>;
 
-    /// Starts a transaction that will write; `COMMIT` or `ROLLBACK` ends it.
+    /// Runs a statement without waiting for a server. Its error may be that of the next `query` or
+    /// `execute`, so one of those must follow.
+    fn send(&mut self, sql: &str, params: &[Param]) -> Result<Later> {
+        self.query(sql, params).map(Later::ready)
+    }
+
+    /// As [`Connection::send`], for an INSERT of one row. The answer is that row's `id`.
+    fn insert(&mut self, sql: &str, params: &[Param]) -> Result<Later>;
+
+    /// Starts a transaction that will write; `COMMIT` or [`Connection::roll_back`] ends it.
     fn begin(&mut self) -> Result<()>;
+
+    /// Undoes the transaction, unless the database has done so already.
+    fn roll_back(&mut self) -> Result<()>;
 
     /// Queues for the lock called `name`, which all processes share, or fails with `Busy`.
     fn lock(&mut self, name: &str) -> Result<()>;
+
+    /// Takes a lock, and then reads what it protects.
+    fn lock_and_query(&mut self, name: &str, sql: &str, params: &[Param]) -> Result<Vec<Row>> {
+        self.lock(name)?;
+        self.query(sql, params)
+    }
 
     /// Frees the lock that was taken last.
     fn unlock(&mut self) -> Result<()>;

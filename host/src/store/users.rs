@@ -18,15 +18,16 @@ pub(super) fn key(shared: &str, user: Option<&str>) -> String {
     user.map_or_else(|| shared.into(), |user| format!("{shared} of {user}"))
 }
 
-/// Takes a state key and a user's version of it. The user's own rows come last.
-pub(super) const VALUES: &str = "SELECT name, data FROM store_values WHERE owner IN (?1, ?2)
-                                 ORDER BY length(owner)";
+/// Takes a state key and a user's version of it. For IN or ORDER BY, SQLite would set up a temporary
+/// table.
+const VALUES: &str = "SELECT name, data, owner FROM store_values WHERE owner = ?1
+    UNION ALL SELECT name, data, owner FROM store_values WHERE owner = ?2 AND ?2 <> ?1";
 
 /// Starts the name of a value that can only make its guard stricter.
 const CAUTION: char = '!';
 
 /// Takes the bounds of [`namesakes`]. A collation may let other owners in between them.
-pub(super) const CAUTIONS: &str = "SELECT name, data, owner FROM store_values
+const CAUTIONS: &str = "SELECT name, data, owner FROM store_values
     WHERE owner > ?1 AND owner < ?2 AND name LIKE '!%' ORDER BY owner";
 
 /// The start of each namesake's version of a state key, and a bound above them all. A user that the
@@ -39,17 +40,39 @@ pub(super) fn namesakes(shared: &str, actor: &Actor, user: Option<&str>) -> Opti
 }
 
 /// A row of [`CAUTIONS`], if it is a namesake's. What they have removed stays for the others.
-pub(super) fn caution(row: &Row, start: &str) -> Result<Option<(String, Option<StoredValue>)>> {
+fn caution(row: &Row, start: &str) -> Result<Option<(String, Option<StoredValue>)>> {
     let found = value(row)?;
     Ok((found.1.is_some() && row.text(2).starts_with(start)).then_some(found))
 }
 
 /// A user's `null` hides a shared value that they have removed.
-pub(super) fn value(row: &Row) -> Result<(String, Option<StoredValue>)> {
+fn value(row: &Row) -> Result<(String, Option<StoredValue>)> {
     Ok((row.text(0).into(), row.json(1)?))
 }
 
-pub(super) fn overlay(rows: Vec<(String, Option<StoredValue>)>) -> Values {
+/// The namesakes' cautions, then the shared values, then the user's own, each over those before.
+pub(super) fn read_values(
+    connection: &mut dyn Connection,
+    [shared, own]: [&str; 2],
+    namesakes: Option<[String; 2]>,
+) -> Result<Values> {
+    let send = |[start, end]: &[String; 2]| connection.send(CAUTIONS, params![start, end]);
+    let cautions = namesakes.as_ref().map(send).transpose()?;
+    let mut stored = connection.query(VALUES, params![shared, own])?;
+    stored.sort_by_key(|row| row.text(2) == own);
+    let mut rows = Vec::new();
+    if let Some((cautions, [start, _])) = cautions.zip(namesakes) {
+        for row in cautions.rows()? {
+            rows.extend(caution(row, &start)?);
+        }
+    }
+    for row in &stored {
+        rows.push(value(row)?);
+    }
+    Ok(overlay(rows))
+}
+
+fn overlay(rows: Vec<(String, Option<StoredValue>)>) -> Values {
     let mut values = Values::new();
     for (name, value) in rows {
         match value {
@@ -81,10 +104,10 @@ pub(super) fn write_value(
     if value.is_some() || is_inherited()? {
         let sql = "INSERT INTO store_values VALUES (?1, ?2, ?3)
                    ON CONFLICT (owner, name) DO UPDATE SET data = ?3";
-        connection.execute(sql, params![own, name, &serde_json::to_string(&value)?])?;
+        connection.send(sql, params![own, name, &serde_json::to_string(&value)?])?;
     } else {
         let sql = "DELETE FROM store_values WHERE owner = ?1 AND name = ?2";
-        connection.execute(sql, params![own, name])?;
+        connection.send(sql, params![own, name])?;
     }
     Ok(())
 }

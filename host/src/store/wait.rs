@@ -20,6 +20,11 @@ pub fn fit_waits_to(deadline: Duration) {
     }
 }
 
+/// Whether this process answers one event, and then exits.
+pub fn is_one_shot() -> bool {
+    LATEST.get().is_some()
+}
+
 /// What remains of a wait that began at `start`.
 pub fn left(start: Instant) -> Duration {
     let end = LATEST.get().map_or(start + USUAL, |latest| (start + SHORTEST).max(*latest));

@@ -94,6 +94,11 @@ impl Summary {
         }
     }
 
+    /// Forgets the runs so far, of which no more events will come.
+    pub fn end_runs(&mut self) {
+        self.latest = Answers::default();
+    }
+
     fn add_stop(&mut self, decision: &Contents) {
         self.stopped += 1;
         *(if causes::is_question(decision) { &mut self.asked } else { &mut self.denied }) += 1;

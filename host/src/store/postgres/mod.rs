@@ -3,6 +3,7 @@
 //!
 //! Every wait has a deadline, so that a hung server means degraded mode, not a hung agent.
 
+mod queue;
 mod tls;
 
 use std::borrow::Cow;
@@ -21,21 +22,26 @@ use tokio_postgres::error::SqlState;
 use tokio_postgres::types::{IsNull, ToSql, Type, to_sql_checked};
 use tokio_postgres::{Client, Config, Statement};
 
+use self::queue::{Queue, Request};
 use self::tls::TlsFiles;
-use super::sql::{Cell, Connection, Dialect, Param, Row, params};
+use super::sql::{Cell, Connection, Dialect, Later, Param, Row, params};
 use super::wait::{self, Busy};
 use crate::sync::Unpoisoned;
 
 /// Longer than the server's own limits below, and shorter than any adapter's deadline.
 const TIMEOUT: Duration = Duration::from_secs(4);
 
-/// The keepalives free the locks of a replica whose machine vanished.
+/// The keepalives free the locks of a replica whose machine vanished. The server's usual compression
+/// takes longer for a large record than all the rest of an event, so a quicker one is used if it is
+/// there.
 const SESSION_SETTINGS: &str = "
     SET lock_timeout = '3s'; SET statement_timeout = '3500ms';
     SET idle_in_transaction_session_timeout = '10s';
     SET default_transaction_isolation = 'read committed';
     SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3;
-    SET tcp_user_timeout = 10000";
+    SET tcp_user_timeout = 10000;
+    SELECT set_config(name, 'lz4', false) FROM pg_settings
+    WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals)";
 
 /// Drives the sockets. It has a thread of its own, so that a library user may call the store from
 /// inside another executor.
@@ -109,11 +115,13 @@ impl Server {
         self.breaker.set_open(was_slow && !matches!(connected, Some(Ok(_))));
         let (client, socket) = connected.context(NO_ANSWER)?.map_err(explain)?;
         let mut task = SocketTask {
+            executor,
             socket: executor.spawn(socket).abort_handle(),
             breaker: self.breaker.clone(),
         };
         task.wait(client.batch_execute(SESSION_SETTINGS))?;
-        Ok(Postgres { client, task, statements: HashMap::new(), locks: Vec::new() })
+        let (statements, queue, locks) = Default::default();
+        Ok(Postgres { client: Arc::new(client), task, statements, queue, locks })
     }
 }
 
@@ -175,21 +183,32 @@ fn wait<T>(future: impl Future<Output = T>) -> Option<T> {
 
 /// The task that owns the socket. Ending it closes the socket, even to a server that is hung.
 struct SocketTask {
+    executor: &'static tokio::runtime::Runtime,
     socket: AbortHandle,
     breaker: CircuitBreaker,
 }
 
 impl SocketTask {
-    fn wait<T>(
-        &mut self,
-        request: impl Future<Output = Result<T, tokio_postgres::Error>>,
-    ) -> Result<T> {
+    fn wait<T, E>(&mut self, request: impl Future<Output = Result<T, E>>) -> Result<T>
+    where
+        anyhow::Error: From<E>,
+    {
         let Some(answer) = wait(request) else {
             self.socket.abort();
             self.breaker.set_open(true);
             bail!(NO_ANSWER);
         };
         Ok(answer?)
+    }
+
+    /// Sends a request that nobody waits for. If it fails, the connection is closed.
+    fn detach(&self, mut request: Request) -> Result<()> {
+        if let Poll::Ready(result) = queue::start(&mut request) {
+            return result;
+        }
+        let socket = self.socket.clone();
+        self.executor.spawn(async move { request.await.inspect_err(|_| socket.abort()) });
+        Ok(())
     }
 }
 
@@ -200,9 +219,10 @@ impl Drop for SocketTask {
 }
 
 pub struct Postgres {
-    client: Client,
+    client: Arc<Client>,
     task: SocketTask,
     statements: HashMap<String, Statement>,
+    queue: Queue,
     locks: Vec<i64>,
 }
 
@@ -222,6 +242,7 @@ impl Postgres {
         if let Some(statement) = self.statements.get(sql) {
             return Ok(statement.clone());
         }
+        self.flush()?;
         // The server cannot infer the type of a parameter that the statement does not use.
         let type_of = |param: &Param| match param {
             Param::Null => Type::UNKNOWN,
@@ -234,43 +255,94 @@ impl Postgres {
         self.statements.insert(sql.into(), statement.clone());
         Ok(statement)
     }
+
+    /// A query that is sent when it is first polled.
+    fn request(
+        &mut self,
+        sql: &str,
+        params: &[Param],
+    ) -> Result<impl Future<Output = Result<Vec<Row>>> + Send + use<>> {
+        let (client, statement) = (self.client.clone(), self.prepare(sql, params)?);
+        let params = Vec::from_iter(params.iter().map(Cell::from));
+        Ok(async move {
+            let params = Vec::from_iter(params.iter().map(|param| param as &(dyn ToSql + Sync)));
+            client.query(&statement, &params).await?.iter().map(row).collect()
+        })
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        std::mem::take(&mut self.queue).run(|request| self.task.wait(request))
+    }
+
+    /// Takes a lock. What `then` sends runs right after that, in the same round trip.
+    fn lock_then<T>(&mut self, name: &str, then: impl Fn(&mut Self) -> Result<T>) -> Result<T> {
+        let key = lock_key(name);
+        let start = Instant::now();
+        loop {
+            let locked = self.send("SELECT pg_advisory_lock(?1)", params![key])?;
+            let result = then(self);
+            if locked.rows().is_ok() {
+                self.locks.push(key);
+                return result;
+            }
+            let error = result.as_ref().err().and_then(anyhow::Error::downcast_ref);
+            if error.and_then(tokio_postgres::Error::code) != Some(&SqlState::LOCK_NOT_AVAILABLE) {
+                return result;
+            }
+            ensure!(!wait::left(start).is_zero(), Busy);
+        }
+    }
 }
 
 impl Connection for Postgres {
     fn query(&mut self, sql: &str, params: &[Param]) -> Result<Vec<Row>> {
-        let statement = self.prepare(sql, params)?;
-        let params: Vec<_> = params.iter().map(|param| param as &(dyn ToSql + Sync)).collect();
-        let rows = self.task.wait(self.client.query(&statement, &params))?;
-        let cells = |row: &tokio_postgres::Row| (0..row.len()).map(|at| cell(row, at)).collect();
-        rows.iter().map(|row| Result::map(cells(row), Row)).collect()
+        let rows = self.send(sql, params)?;
+        self.flush()?;
+        rows.into_rows()
     }
 
     fn execute(&mut self, sql: &str, params: &[Param]) -> Result<u64> {
-        let statement = self.prepare(sql, params)?;
-        self.task.wait(self.client.execute_raw(&statement, params))
+        let (client, statement) = (self.client.clone(), self.prepare(sql, params)?);
+        let params = Vec::from_iter(params.iter().map(Cell::from));
+        let changed = self.queue.push(async move {
+            let count = client.execute_raw(&statement, params).await?;
+            Ok(vec![Row(vec![Cell::Int(count as i64)])])
+        });
+        self.flush()?;
+        Ok(changed.rows()?[0].int(0) as u64)
+    }
+
+    fn send(&mut self, sql: &str, params: &[Param]) -> Result<Later> {
+        let request = self.request(sql, params)?;
+        Ok(self.queue.push(request))
+    }
+
+    fn insert(&mut self, sql: &str, params: &[Param]) -> Result<Later> {
+        self.send(&format!("{sql} RETURNING id"), params)
     }
 
     fn begin(&mut self) -> Result<()> {
-        self.execute("BEGIN", &[]).map(drop)
+        self.send("BEGIN", &[]).map(drop)
+    }
+
+    fn roll_back(&mut self) -> Result<()> {
+        self.queue = Queue::default();
+        self.execute("ROLLBACK", &[]).map(drop)
     }
 
     fn lock(&mut self, name: &str) -> Result<()> {
-        let key = lock_key(name);
-        let start = Instant::now();
-        while let Err(error) = self.execute("SELECT pg_advisory_lock(?1)", params![key]) {
-            let code = error.downcast_ref().and_then(tokio_postgres::Error::code);
-            if code != Some(&SqlState::LOCK_NOT_AVAILABLE) {
-                return Err(error);
-            }
-            ensure!(!wait::left(start).is_zero(), Busy);
-        }
-        self.locks.push(key);
-        Ok(())
+        self.lock_then(name, Self::flush)
+    }
+
+    fn lock_and_query(&mut self, name: &str, sql: &str, params: &[Param]) -> Result<Vec<Row>> {
+        self.lock_then(name, |connection| connection.query(sql, params))
     }
 
     fn unlock(&mut self) -> Result<()> {
         let Some(key) = self.locks.pop() else { return Ok(()) };
-        self.execute("SELECT pg_advisory_unlock(?1)", params![key]).map(drop)
+        self.flush()?;
+        let request = self.request("SELECT pg_advisory_unlock(?1)", params![key])?;
+        self.task.detach(Box::pin(async { request.await.map(drop) }))
     }
 
     fn holds_lock(&self) -> bool {
@@ -286,8 +358,13 @@ impl Connection for Postgres {
     }
 }
 
+fn row(found: &tokio_postgres::Row) -> Result<Row> {
+    (0..found.len()).map(|at| cell(found, at)).collect::<Result<_>>().map(Row)
+}
+
 fn cell(row: &tokio_postgres::Row, at: usize) -> Result<Cell> {
     let cell = match *row.columns()[at].type_() {
+        Type::VOID | Type::BOOL => None,
         Type::INT8 => row.try_get::<_, Option<i64>>(at)?.map(Cell::Int),
         Type::INT4 => row.try_get::<_, Option<i32>>(at)?.map(|value| Cell::Int(value.into())),
         _ => row.try_get::<_, Option<&str>>(at)?.map(|text| Cell::Text(unescape(text))),
@@ -297,7 +374,7 @@ fn cell(row: &tokio_postgres::Row, at: usize) -> Result<Cell> {
 
 /// PostgreSQL's text cannot hold NUL, and an agent's ids and values can.
 fn escape(text: &str) -> Cow<'_, str> {
-    if !text.bytes().any(|byte| byte <= 1) {
+    if !text.contains('\0') && !text.contains('\u{1}') {
         return text.into();
     }
     text.replace('\u{1}', "\u{1}1").replace('\0', "\u{1}0").into()
@@ -310,16 +387,16 @@ fn unescape(text: &str) -> String {
     text.replace("\u{1}0", "\0").replace("\u{1}1", "\u{1}")
 }
 
-impl ToSql for Param<'_> {
+impl ToSql for Cell {
     fn to_sql(
         &self,
         kind: &Type,
         out: &mut bytes::BytesMut,
     ) -> Result<IsNull, Box<dyn std::error::Error + Sync + Send>> {
         match self {
-            Param::Null => Ok(IsNull::Yes),
-            Param::Int(value) => value.to_sql_checked(kind, out),
-            Param::Text(text) => escape(text).to_sql_checked(kind, out),
+            Cell::Null => Ok(IsNull::Yes),
+            Cell::Int(value) => value.to_sql_checked(kind, out),
+            Cell::Text(text) => escape(text).to_sql_checked(kind, out),
         }
     }
 

@@ -78,6 +78,8 @@ impl Session {
             let sql = "SELECT data FROM prompts WHERE root = ?1 AND revision > ?2 AND run = ?2
                        ORDER BY revision LIMIT 1";
             self.read(sql, params![&root, run], |row| row.json(0))
+        } else if query.changed_after >= self.stored_record.clock {
+            Vec::new()
         } else {
             let order = direction(query);
             let sql = format!(
@@ -152,7 +154,7 @@ pub(super) fn write(
 ) -> Result<()> {
     let Identity { root, member, parent } = identity;
     for prompt in changes.prompt.iter().chain(&changes.copied_prompts) {
-        connection.execute(
+        connection.send(
             "INSERT INTO prompts VALUES (?1, ?2, ?3, ?4, ?5)",
             params![
                 root,
@@ -166,12 +168,12 @@ pub(super) fn write(
     for (call, replaced) in &changes.calls {
         if let Some(revision) = *replaced {
             let sql = "DELETE FROM calls WHERE root = ?1 AND revision = ?2";
-            connection.execute(sql, params![root, revision])?;
+            connection.send(sql, params![root, revision])?;
         }
         let Call { revision, id, run, position, time, .. } = call;
         let tags = format!(" {} ", call.facts.tags.join(" "));
         let data = serde_json::to_string(call)?;
-        connection.execute(
+        connection.send(
             "INSERT INTO calls VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
             params![
                 root,
@@ -188,7 +190,7 @@ pub(super) fn write(
         )?;
     }
     for (kind, value, Sighting { origin, tool, position }) in &changes.sightings {
-        connection.execute(
+        connection.send(
             "INSERT INTO sightings VALUES (?1, ?2, ?3, ?4, ?5, ?6)
              ON CONFLICT (root, kind, value, origin) DO UPDATE SET tool = ?5, position = ?6",
             params![root, kind, value, origin, tool.as_ref(), *position],

@@ -2,14 +2,17 @@
 //! here until [`Session::commit`], so that guards run outside any transaction.
 
 mod ledger;
+mod recent;
 mod tree;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 use anyhow::Result;
 use jiff::Timestamp;
 
+pub(super) use self::recent::Recent;
+use self::recent::Seen;
 pub use self::tree::History;
 use super::approvals::{ApprovalChange, ApprovalCode, LIFETIME_MS};
 use super::backup::{Backup, Snapshot};
@@ -20,6 +23,9 @@ use super::sql::{Connection, Param, Row, params};
 use super::{expiry, users};
 use crate::actor::Actor;
 use crate::ledger::{Call, Prompt, Sighting};
+
+/// How many queries' rows an event keeps.
+const MAX_KEPT_QUERIES: usize = 16;
 
 /// Identifies a stored session. A session without one has throwaway state.
 #[derive(Clone, Debug, Default)]
@@ -33,6 +39,8 @@ pub struct Identity {
 
 #[derive(Default)]
 struct Changes {
+    /// The record's JSON, if it has changed.
+    pub data: Option<String>,
     pub prompt: Option<Prompt>,
     pub copied_prompts: Vec<Prompt>,
     /// Each with the revision of the row that it replaces.
@@ -59,6 +67,7 @@ pub struct Checkpoint {
 pub struct Session {
     lease: Option<Lease>,
     backup: Option<Arc<Backup>>,
+    recent: Option<Arc<Recent>>,
     actor: Arc<Actor>,
     /// Whose ignores and values in the scope `store` apply, in a store that may be shared.
     user: Option<String>,
@@ -70,10 +79,14 @@ pub struct Session {
     /// The values in the scope `run` of an event whose run is unknown. They last only for the
     /// event.
     transient_run_values: GuardValues,
+    stored_data: Option<String>,
     stored_record: SessionRecord,
     stored_run: Option<Run>,
     store_values: BTreeMap<String, Values>,
     ignores: Option<HashSet<String>>,
+    /// The latest queries, with their rows. Guards often ask the same, and the lock keeps the answer
+    /// as it is.
+    answered: VecDeque<(String, Vec<Row>)>,
     /// The first read that failed. Guards then saw only part of the state, so their verdicts do not
     /// count.
     failure: Option<anyhow::Error>,
@@ -154,10 +167,25 @@ impl Session {
         item: impl FnMut(&Row) -> Result<T>,
     ) -> Vec<T> {
         let Some(lease) = &mut self.lease else { return Vec::new() };
-        let rows = lease.query(sql, params).and_then(|rows| rows.iter().map(item).collect());
-        rows.unwrap_or_else(|error| {
+        let (query, answered) = (format!("{params:?}{sql}"), &mut self.answered);
+        let read = || {
+            if let Some((_, rows)) = answered.iter().find(|(earlier, _)| *earlier == query) {
+                return rows.iter().map(item).collect();
+            }
+            let rows = lease.query(sql, params)?;
+            let items = rows.iter().map(item).collect();
+            answered.truncate(MAX_KEPT_QUERIES - 1);
+            answered.push_front((query, rows));
+            items
+        };
+        let items = read();
+        self.or_note_failure(items)
+    }
+
+    fn or_note_failure<T: Default>(&mut self, result: Result<T>) -> T {
+        result.unwrap_or_else(|error| {
             self.failure.get_or_insert(error);
-            Vec::new()
+            T::default()
         })
     }
 
@@ -236,14 +264,13 @@ impl Session {
     pub fn store_values(&mut self, state_key: &str) -> &Values {
         if !self.store_values.contains_key(state_key) {
             let own = users::key(state_key, self.user.as_deref());
-            let mut rows = Vec::new();
-            if let Some([start, end]) = &self.namesakes(state_key) {
-                let caution = |row: &Row| users::caution(row, start);
-                let cautions = self.read(users::CAUTIONS, params![start, end], caution);
-                rows.extend(cautions.into_iter().flatten());
-            }
-            rows.extend(self.read(users::VALUES, params![state_key, &own], users::value));
-            self.store_values.insert(state_key.into(), users::overlay(rows));
+            let namesakes = self.namesakes(state_key);
+            let read = |connection: &mut dyn Connection| {
+                users::read_values(connection, [state_key, &own], namesakes)
+            };
+            let rows = self.lease.as_mut().map(|lease| lease.with(read));
+            let values = self.or_note_failure(rows.unwrap_or(Ok(Values::new())));
+            self.store_values.insert(state_key.into(), values);
         }
         &self.store_values[state_key]
     }
@@ -297,7 +324,7 @@ impl Session {
     /// not if just the log entry could not be written.
     pub fn commit(mut self, entry: &LogEntry) -> Result<()> {
         let Some(mut lease) = self.lease.take() else { return Ok(()) };
-        let is_due = self.date_copy();
+        let is_due = self.prepare();
         let with_log = lease.try_transaction(|connection| {
             self.write(connection)?;
             Ok((entry.write(connection, &self.actor)?, self.snapshot(connection, is_due, None)?))
@@ -305,11 +332,17 @@ impl Session {
         match with_log {
             Ok(Ok((id, snapshot))) => {
                 self.back_up(snapshot);
-                let starts_run = self.changes.prompt.is_some();
-                if let Err(error) = expiry::after_event(&mut lease, id, entry, starts_run) {
+                let (starts_run, has_ended) = (self.changes.prompt.is_some(), self.changes.ended);
+                self.remember();
+                // The session's next event need not wait for the upkeep.
+                let upkeep = lease.unlock_all().and_then(|()| {
+                    let id = id.rows()?.first().map_or(0, |row| row.int(0));
+                    expiry::after_event(&mut lease, id, entry, starts_run)
+                });
+                if let Err(error) = upkeep {
                     tracing::warn!("old entries were not removed: {error:#}");
                 }
-                if self.changes.ended {
+                if has_ended {
                     lease.reclaim();
                 }
                 Ok(())
@@ -327,7 +360,7 @@ impl Session {
     /// As [`Session::commit`], for a change that no event made.
     pub fn commit_unlogged(mut self) -> Result<()> {
         let Some(mut lease) = self.lease.take() else { return Ok(()) };
-        let is_due = self.date_copy();
+        let is_due = self.prepare();
         self.save(&mut lease, is_due)
     }
 
@@ -338,6 +371,24 @@ impl Session {
         })?;
         self.back_up(snapshot);
         Ok(())
+    }
+
+    /// Leaves the record for this process's next event.
+    fn remember(self) {
+        let data = self.changes.data.or(self.stored_data).filter(|_| !self.changes.ended);
+        if let (Some(recent), Some(identity), Some(data)) = (self.recent, self.identity, data) {
+            let Identity { member, root, .. } = identity;
+            recent.keep(Seen { member, root, data, record: self.record });
+        }
+    }
+
+    /// Does what needs no transaction, since that holds up other sessions. Returns whether this
+    /// commit goes to the backup too.
+    fn prepare(&mut self) -> bool {
+        let is_due = self.date_copy();
+        let json = || serde_json::to_string(&self.record).expect("its keys are strings");
+        self.changes.data = (self.record != self.stored_record).then(json);
+        is_due
     }
 
     /// Returns whether this commit goes to the backup too, and if so dates it. One does if it may
@@ -393,17 +444,16 @@ impl Session {
         if self.changes.ended {
             return tree::leave(connection, identity);
         }
-        if self.record != self.stored_record {
-            let data = serde_json::to_string(&self.record)?;
-            connection.execute(
+        if let Some(data) = &self.changes.data {
+            connection.send(
                 "INSERT INTO roots VALUES (?1, 0, ?2) ON CONFLICT (root) DO UPDATE SET data = ?2",
-                params![&identity.root, &data],
+                params![&identity.root, data],
             )?;
         }
         let changed = self.run.iter().filter(|_| self.run != self.stored_run);
         for run in changed.chain(&self.changes.other_runs) {
             let data = serde_json::to_string(run)?;
-            connection.execute(
+            connection.send(
                 "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
                  ON CONFLICT (root, number)
                  DO UPDATE SET time = ?5, delivered = ?6, answer = ?7, data = ?8",

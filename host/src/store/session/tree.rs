@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
+use super::recent::{Recent, Seen};
 use super::{Changes, Identity, Session};
 use crate::ledger::{Call, Prompt};
-use crate::store::backup::Backup;
+use crate::store::backup::{Backup, STAMP_COLUMNS};
 use crate::store::pool::Lease;
 use crate::store::records::SessionRecord;
-use crate::store::sql::{Connection, params};
+use crate::store::sql::{Connection, Row, params, parse};
 
 /// All that a root holds of its sessions' past.
 pub struct History {
@@ -25,21 +26,24 @@ pub fn member(agent: &str, session: &str) -> String {
     format!("{agent}\u{1f}{session}")
 }
 
-/// The session's root and parent, and whether it is new. A new session gets its parent's root, or one
-/// of its own.
+fn root_of(lease: &mut Lease, member: &str) -> Result<Option<String>> {
+    let mut rows = lease.query("SELECT root FROM sessions WHERE member = ?1", params![member])?;
+    Ok(rows.pop().and_then(|row| row.into_text(0)))
+}
+
+/// The session's root, and whether the session is new. A new one gets its parent's root, or one of
+/// its own.
 fn get_or_create(
     lease: &mut Lease,
     agent: &str,
     session: &str,
     parent: Option<&str>,
-) -> Result<(String, Option<String>, bool)> {
+) -> Result<(String, bool)> {
     let member = member(agent, session);
     let mut is_new = false;
     loop {
-        let known =
-            lease.query("SELECT root, parent FROM sessions WHERE member = ?1", params![&member])?;
-        if let Some(row) = known.first() {
-            return Ok((row.text(0).into(), row.optional_text(1).map(str::to_owned), is_new));
+        if let Some(root) = root_of(lease, &member)? {
+            return Ok((root, is_new));
         }
         let root = match parent {
             Some(parent) => get_or_create(lease, agent, parent, None)?.0,
@@ -51,42 +55,104 @@ fn get_or_create(
     }
 }
 
+/// A session whose root is locked.
+struct Locked {
+    identity: Identity,
+    horizon: i64,
+    data: Option<String>,
+}
+
+/// Locks `root` and reads it. Leaves it unlocked if the session has ended or moved meanwhile, or if
+/// `is_sound` refuses the row, which starts with the store's stamp.
+fn lock_root(
+    lease: &mut Lease,
+    member: &str,
+    root: String,
+    is_sound: impl Fn(&Row) -> bool,
+) -> Result<Option<Locked>> {
+    let sql = format!(
+        "SELECT {STAMP_COLUMNS}, parent, horizon, data FROM sessions LEFT JOIN roots USING (root)
+         WHERE member = ?1 AND root = ?2"
+    );
+    let mut rows =
+        lease.with(|connection| connection.lock_and_query(&root, &sql, params![member, &root]))?;
+    let Some(row) = rows.pop().filter(is_sound) else {
+        lease.with(|connection| connection.unlock())?;
+        return Ok(None);
+    };
+    let parent = row.optional_text(2).map(str::to_owned);
+    let identity = Identity { root, member: member.into(), parent };
+    Ok(Some(Locked { identity, horizon: row.int(3), data: row.into_text(4) }))
+}
+
+/// The usual case in one step: the session is known, and the store has lost nothing.
+fn lock_known(
+    lease: &mut Lease,
+    backup: Option<&Backup>,
+    member: &str,
+    seen: Option<&Seen>,
+) -> Result<Option<Locked>> {
+    let root = match seen {
+        Some(seen) => Some(seen.root.clone()),
+        None => root_of(lease, member)?,
+    };
+    let Some(root) = root else { return Ok(None) };
+    let expected = backup.map(Backup::expected);
+    lock_root(lease, member, root, |row| expected.iter().all(|stamps| stamps.is_met_by(row)))
+}
+
+/// Restores what the store has lost, and adds the session if it is new, which is returned too.
+fn lock_any(
+    lease: &mut Lease,
+    backup: Option<&Backup>,
+    agent: &str,
+    id: &str,
+    parent: Option<&str>,
+) -> Result<(Locked, bool)> {
+    backup.iter().try_for_each(|backup| backup.verify(lease))?;
+    for _ in 0..8 {
+        let (root, is_new) = get_or_create(lease, agent, id, parent)?;
+        if let Some(locked) = lock_root(lease, &member(agent, id), root, |_| true)? {
+            return Ok((locked, is_new));
+        }
+    }
+    bail!("the session kept changing while it was being opened")
+}
+
 impl Session {
     /// Locks the session's root and reads its record.
     pub(in crate::store) fn open(
         mut lease: Lease,
         backup: Option<Arc<Backup>>,
+        recent: Option<Arc<Recent>>,
         agent: &str,
         id: &str,
         parent: Option<&str>,
     ) -> Result<Session> {
         let member = member(agent, id);
-        for _ in 0..8 {
-            let (root, parent, joined) = get_or_create(&mut lease, agent, id, parent)?;
-            lease.with(|connection| connection.lock(&root))?;
-            let sql = "SELECT horizon, data FROM sessions LEFT JOIN roots USING (root)
-                       WHERE member = ?1 AND root = ?2";
-            // No row: the session ended or moved while this event waited for the lock.
-            let Some(row) = lease.query(sql, params![&member, &root])?.pop() else {
-                lease.with(|connection| connection.unlock())?;
-                continue;
+        let seen = recent.as_ref().and_then(|recent| recent.take(&member));
+        let (locked, joined) =
+            match lock_known(&mut lease, backup.as_deref(), &member, seen.as_ref())? {
+                Some(locked) => (locked, false),
+                None => lock_any(&mut lease, backup.as_deref(), agent, id, parent)?,
             };
-            let record: SessionRecord = match row.optional_text(1) {
-                Some(_) => row.json(1)?,
-                None => SessionRecord::default(),
-            };
-            return Ok(Session {
-                lease: Some(lease),
-                backup,
-                identity: Some(Identity { root, member, parent }),
-                changes: Changes { joined, ..Changes::default() },
-                horizon: row.int(0),
-                stored_record: record.clone(),
-                record,
-                ..Session::default()
-            });
-        }
-        bail!("the session kept changing while it was being opened")
+        let record = match (&locked.data, seen) {
+            (Some(data), Some(seen)) if *data == seen.data => seen.record,
+            (Some(data), _) => parse(data)?,
+            (None, _) => SessionRecord::default(),
+        };
+        Ok(Session {
+            lease: Some(lease),
+            backup,
+            recent,
+            identity: Some(locked.identity),
+            changes: Changes { joined, ..Changes::default() },
+            horizon: locked.horizon,
+            stored_data: locked.data,
+            stored_record: record.clone(),
+            record,
+            ..Session::default()
+        })
     }
 
     pub fn shares_root_with(&mut self, agent: &str, id: &str) -> bool {
@@ -112,7 +178,7 @@ impl Session {
             prompts: prompts.iter().map(|row| row.json(0)).collect::<Result<_>>()?,
             record: self.record,
         };
-        let parent = Session::open(lease, self.backup, agent, id, None)?;
+        let parent = Session::open(lease, self.backup, self.recent, agent, id, None)?;
         Ok((identity, history, parent.acting_for(self.actor, self.user)))
     }
 
@@ -127,7 +193,7 @@ impl Session {
             return Err(failure);
         }
         self.changes.joined = true;
-        let is_due = self.date_copy();
+        let is_due = self.prepare();
         let member = child.member.clone();
         self.identity = Some(Identity { root: root.clone(), member, parent: Some(id.into()) });
         let snapshot = lease.transaction(|connection| {

@@ -38,11 +38,34 @@ impl FileLock {
                     file = queue(file, start)?;
                 }
             }
-            // Otherwise the file was removed meanwhile, and its lock keeps nobody out.
-            if path.metadata().ok().map(|found| inode(&found)) == Some(inode(&file.metadata()?)) {
+            if is_at(path, &file)? {
                 return Ok(FileLock { path: path.into(), _file: file, has_waited });
             }
             ensure!(!wait::left(start).is_zero(), Busy);
+        }
+    }
+}
+
+/// If not, the file was removed meanwhile, and its lock keeps nobody out.
+fn is_at(path: &Path, file: &File) -> Result<bool> {
+    Ok(path.metadata().ok().map(|found| inode(&found)) == Some(inode(&file.metadata()?)))
+}
+
+/// A root's name is a number in hex. Its file outlasts an event, since making one is slow.
+fn is_of_root(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    name.len() == 16 && name.iter().all(u8::is_ascii_hexdigit)
+}
+
+/// Removes the files of the roots that have no event at the moment.
+pub fn remove_unused(folder: &Path) {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    for path in paths.filter(|path| is_of_root(path)) {
+        if let Ok(file) = File::open(&path)
+            && file.try_lock().is_ok()
+            && is_at(&path, &file).unwrap_or(false)
+        {
+            let _ = fs::remove_file(path);
         }
     }
 }
@@ -64,7 +87,7 @@ fn queue(file: File, start: Instant) -> Result<File> {
 impl Drop for FileLock {
     fn drop(&mut self) {
         // A lock that was waited for may have a queue, which would lose its order without the file.
-        if !self.has_waited {
+        if !self.has_waited && !is_of_root(&self.path) {
             let _ = fs::remove_file(&self.path);
         }
     }

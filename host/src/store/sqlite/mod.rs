@@ -1,6 +1,7 @@
 //! The default back end: one SQLite file that many processes share.
 
 mod files;
+mod index;
 mod lock;
 
 use std::cell;
@@ -16,14 +17,19 @@ use rusqlite::types::{Assign, ToSql, ValueRef};
 
 use self::files::side_files;
 pub use self::files::{Files, is_on_network};
+use self::index::KeptIndex;
 use self::lock::FileLock;
-use super::sql::{Cell, Connection, Dialect, Param, Row};
+use super::sql::{Cell, Connection, Dialect, Later, Param, Row};
 use super::wait;
 use crate::home::open_private;
 
-/// A process that opens the database alone reads the whole write-ahead log, and emptying the log
-/// costs a few syncs. This size balances the two.
+/// Without a [`KeptIndex`], a process that opens the database alone reads the whole write-ahead log.
+/// Emptying the log costs a few syncs. This size balances the two.
 const MAX_LOG_BYTES_AT_EXIT: u64 = 512 << 10;
+
+/// With one, the log may be long. At 1,000 pages SQLite would move it into the file during a commit,
+/// while the session is locked, so a process that has finished does that a little earlier.
+const MAX_LOG_PAGES_AT_EXIT: i64 = 750;
 
 /// A file of release 1.0 must be rewritten once before it can shrink. With more data than this, that
 /// would hold up events for too long.
@@ -35,6 +41,7 @@ const SPARE_BYTES: usize = 256 << 10;
 pub struct Sqlite {
     database: rusqlite::Connection,
     path: Option<PathBuf>,
+    index: Option<KeptIndex>,
     /// In the order taken. Missing where the lock was held already, or no other process exists.
     locks: Vec<Option<FileLock>>,
 }
@@ -48,23 +55,41 @@ pub fn try_lock(database: &Path, name: &str) -> Result<Option<fs::File>> {
     crate::home::try_lock(&lock_path(database, name))
 }
 
+/// Makes the file if it is missing. Returns whether the database is new.
+fn create(path: &Path) -> Result<bool> {
+    // A new file is created here to make it private. An existing one must not be opened: closing a
+    // second handle would drop SQLite's POSIX locks.
+    if !path.exists() {
+        open_private(path)?;
+    }
+    let is_new = path.metadata()?.len() == 0;
+    if is_new {
+        // These are of an earlier database, and another process may still have them open.
+        side_files(path).iter().for_each(|file| drop(fs::remove_file(file)));
+    }
+    Ok(is_new)
+}
+
 impl Sqlite {
     pub fn in_memory() -> Result<Sqlite> {
         Ok(Sqlite::new(rusqlite::Connection::open_in_memory()?, None))
     }
 
+    /// SQLite keeps what outgrows its cache in a file that has no name.
+    pub fn temporary() -> Result<Sqlite> {
+        let database = rusqlite::Connection::open("")?;
+        database.execute_batch("PRAGMA journal_mode = MEMORY; PRAGMA cache_size = -1024")?;
+        Ok(Sqlite::new(database, None))
+    }
+
     pub fn open(path: &Path) -> Result<Sqlite> {
-        let _creation = FileLock::acquire(&lock_path(path, "create"))?;
-        // A new file is created here to make it private. An existing one must not be opened:
-        // closing a second handle would drop SQLite's POSIX locks.
-        if !path.exists() {
-            open_private(path)?;
-        }
-        let is_new = path.metadata()?.len() == 0;
-        if is_new {
-            // These are of an earlier database, and another process may still have them open.
-            side_files(path).iter().for_each(|file| drop(fs::remove_file(file)));
-        }
+        // In this order, since a new database is empty until an earlier one's log is gone.
+        let has_log =
+            path.metadata().is_ok_and(|found| found.len() > 0) && side_files(path)[0].exists();
+        let creation = (!has_log).then(|| FileLock::acquire(&lock_path(path, "create")));
+        let _creation = creation.transpose()?;
+        let is_new = !has_log && create(path)?;
+        let index = wait::is_one_shot().then(|| KeptIndex::take_over(path)).flatten();
         let mut database = rusqlite::Connection::open(path)?;
         database.busy_handler(Some(wait_for_writer))?;
         // A checkpoint at every exit would cost a one-shot process two syncs.
@@ -79,12 +104,12 @@ impl Sqlite {
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
              PRAGMA journal_size_limit = 8388608; PRAGMA secure_delete = ON;",
         )?;
-        Ok(Sqlite::new(database, Some(path.into())))
+        Ok(Sqlite { index, ..Sqlite::new(database, Some(path.into())) })
     }
 
     fn new(database: rusqlite::Connection, path: Option<PathBuf>) -> Sqlite {
         database.set_prepared_statement_cache_capacity(64);
-        Sqlite { database, path, locks: Vec::new() }
+        Sqlite { database, path, index: None, locks: Vec::new() }
     }
 
     fn pragma(&self, name: &str) -> Result<i64> {
@@ -140,8 +165,18 @@ impl Connection for Sqlite {
         Ok(self.database.prepare_cached(sql)?.execute(params_from_iter(params))? as u64)
     }
 
+    fn insert(&mut self, sql: &str, params: &[Param]) -> Result<Later> {
+        // RETURNING would set up a temporary table each time.
+        self.execute(sql, params)?;
+        Ok(Later::ready(vec![Row(vec![Cell::Int(self.database.last_insert_rowid())])]))
+    }
+
     fn begin(&mut self) -> Result<()> {
         self.execute("BEGIN IMMEDIATE", &[]).map(drop)
+    }
+
+    fn roll_back(&mut self) -> Result<()> {
+        if self.database.is_autocommit() { Ok(()) } else { self.execute("ROLLBACK", &[]).map(drop) }
     }
 
     fn lock(&mut self, name: &str) -> Result<()> {
@@ -171,9 +206,8 @@ impl Connection for Sqlite {
     }
 
     fn reclaim(&mut self) -> Result<()> {
-        if self.path.is_none() {
-            return Ok(());
-        }
+        let Some(path) = &self.path else { return Ok(()) };
+        lock::remove_unused(&lock_path(path, ""));
         if self.pragma("auto_vacuum")? == 0 {
             let used = self.pragma("page_count")? - self.pragma("freelist_count")?;
             if used * self.pragma("page_size")? <= MAX_REWRITTEN_BYTES {
@@ -185,10 +219,15 @@ impl Connection for Sqlite {
 
     fn close(&mut self) -> Result<()> {
         let Some([log, _]) = self.path.as_deref().map(side_files) else { return Ok(()) };
-        if log.metadata()?.len() > MAX_LOG_BYTES_AT_EXIT {
+        if self.index.as_ref().is_some_and(KeptIndex::was_ready) {
+            let counts = self.query("PRAGMA wal_checkpoint(NOOP)", &[])?;
+            if counts.iter().any(|row| row.int(1) - row.int(2) > MAX_LOG_PAGES_AT_EXIT) {
+                self.pragma("wal_checkpoint(PASSIVE)")?;
+            }
+        } else if log.metadata()?.len() > MAX_LOG_BYTES_AT_EXIT {
             self.checkpoint(Duration::ZERO)?;
         }
-        Ok(())
+        self.index.as_mut().map_or(Ok(()), KeptIndex::seal)
     }
 
     fn dialect(&self) -> Dialect {

@@ -101,14 +101,71 @@ fn a_hook_waits_for_its_session_as_long_as_its_deadline_allows() {
 }
 
 #[test]
-fn one_shot_processes_leave_a_short_write_ahead_log() {
+fn a_session_s_lock_file_goes_when_it_ends() {
     let home = Home::on_sqlite("bundles = []");
-    for number in 0..40 {
-        let prompt = json!({ "hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": format!("{number} {}", "word ".repeat(4000)) });
-        home.run_with_input(&["hook", "claude-code"], prompt.to_string());
-        assert!(home.path("state/hookgate.db-wal").metadata().unwrap().len() <= 512 << 10);
+    let mut server = home.serve();
+    server.shell("ls", json!({}));
+    server.shell("ls", json!({ "session": "busy" }));
+    let _held = lock_of(&home, "busy");
+    let files = || fs::read_dir(home.path("state/hookgate.locks")).unwrap().count();
+    assert_eq!(files(), 2);
+    server.send(json!({ "hook": "session_end", "session": "s" }));
+    assert_eq!(files(), 1, "one that is held stays");
+}
+
+fn long_prompt(number: usize) -> String {
+    let prompt = format!("{number} {}", "word ".repeat(8000));
+    json!({ "hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": prompt })
+        .to_string()
+}
+
+fn log_bytes(home: &Home) -> u64 {
+    home.path("state/hookgate.db-wal").metadata().unwrap().len()
+}
+
+#[test]
+fn one_shot_processes_that_must_read_the_write_ahead_log_leave_it_short() {
+    let home = Home::on_sqlite("bundles = []");
+    for number in 0..20 {
+        home.run_with_input(&["hook", "claude-code"], long_prompt(number));
+        assert!(log_bytes(&home) <= 512 << 10);
+        // As after a restart of the machine.
+        let _ = fs::remove_file(home.path("state/hookgate.locks/seal"));
     }
-    assert_eq!(home.ok(&["log", "--json", "-n", "100"]).lines().count(), 40);
+    assert_eq!(home.ok(&["log", "--json", "-n", "100"]).lines().count(), 20);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn one_shot_processes_do_not_read_the_write_ahead_log_again_and_it_stays_bounded() {
+    let home = Home::on_sqlite("bundles = []");
+    let mut longest = 0;
+    for number in 0..100 {
+        let mut command = home.program("sh");
+        command.args(["-c", "\"$0\" hook claude-code && grep rchar /proc/$$/io", BINARY]);
+        let output = crate::support::finish(command, long_prompt(number).as_bytes()).stdout;
+        let read: u64 = output.trim().strip_prefix("rchar: ").expect(&output).parse().unwrap();
+        assert!(number == 0 || read < 1 << 20, "process {number} read {read} bytes");
+        longest = longest.max(log_bytes(&home));
+    }
+    assert!((2 << 20..4 << 20).contains(&longest), "{longest}");
+    assert_eq!(home.ok(&["log", "--json", "-n", "200"]).lines().count(), 100);
+}
+
+#[test]
+fn a_server_sees_what_another_process_did_between_two_of_its_events() {
+    let home = Home::new("bundles = ['safety']");
+    let (mut server, mut other) = (home.serve(), home.serve());
+    let end = json!({ "hook": "session_end", "session": "s" });
+    for ends_first in [false, true] {
+        server.say("command", "", "/plan off");
+        assert_eq!(server.shell("make", json!({}))["verdict"], "allow");
+        if ends_first {
+            other.send(end.clone());
+        }
+        other.say("command", "", "/plan on");
+        assert_eq!(server.shell("make", json!({}))["verdict"], "deny");
+    }
 }
 
 #[test]

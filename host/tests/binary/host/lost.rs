@@ -1,10 +1,11 @@
 //! A store that looks sound, but has lost what it held.
 
-use std::fs;
+use std::time::Duration;
+use std::{fs, thread};
 
 use serde_json::json;
 
-use crate::support::{Home, NEW_PACKAGE, Server, assert_has, field, rules};
+use crate::support::{Home, NEW_PACKAGE, Server, assert_has, field, rules, with};
 
 const FILES: [&str; 3] = ["state/hookgate.db", "state/hookgate.db-wal", "state/hookgate.db-shm"];
 
@@ -62,21 +63,43 @@ fn assert_restored(server: &mut Server, case: &str) {
 
 type Damage = (&'static str, fn(&Home));
 
+const DAMAGES: [Damage; 6] = [
+    ("removal", |home| remove(home, &FILES)),
+    ("truncation", |home| _ = home.write(FILES[0], "")),
+    ("a removed log", |home| remove(home, &FILES[1..2])),
+    ("a shortened log", |home| edit_log(home, |log| log.truncate(2000))),
+    ("a changed log", |home| edit_log(home, |log| log[100] ^= 1)),
+    ("replacement", |home| {
+        let other = Home::on_sqlite("bundles = []");
+        other.serve().say("before_prompt_build", "", "Hello.");
+        FILES.iter().for_each(|file| _ = fs::copy(other.path(file), home.path(file)).unwrap());
+    }),
+];
+
+#[test]
+fn a_loss_between_two_hooks_is_noticed_though_they_keep_the_index_of_the_log() {
+    for (case, damage) in DAMAGES {
+        let home = Home::on_sqlite("bundles = ['safety']");
+        let hook = |fields| {
+            let payload = with(json!({ "session_id": "s" }), fields).to_string();
+            home.run_with_input(&["hook", "claude-code"], payload).stdout
+        };
+        for prompt in ["Hello.", "/plan on"] {
+            hook(json!({ "hook_event_name": "UserPromptSubmit", "prompt": prompt }));
+        }
+        // A file's time of change moves in ticks of up to 10 ms.
+        thread::sleep(Duration::from_millis(20));
+        damage(&home);
+        let make = json!({ "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": { "command": "make" } });
+        let reply = hook(make);
+        assert!(reply.contains(r#":"deny""#), "after {case}: {reply}");
+        assert_has(home.run(&["doctor"]).stdout, "was found removed, replaced or rolled back");
+    }
+}
+
 #[test]
 fn a_loss_between_two_processes_is_reported_and_lifts_nothing() {
-    let damages: [Damage; 6] = [
-        ("removal", |home| remove(home, &FILES)),
-        ("truncation", |home| _ = home.write(FILES[0], "")),
-        ("a removed log", |home| remove(home, &FILES[1..2])),
-        ("a shortened log", |home| edit_log(home, |log| log.truncate(2000))),
-        ("a changed log", |home| edit_log(home, |log| log[100] ^= 1)),
-        ("replacement", |home| {
-            let other = Home::on_sqlite("bundles = []");
-            other.serve().say("before_prompt_build", "", "Hello.");
-            FILES.iter().for_each(|file| _ = fs::copy(other.path(file), home.path(file)).unwrap());
-        }),
-    ];
-    for (case, damage) in damages {
+    for (case, damage) in DAMAGES {
         let home = Home::on_sqlite("bundles = ['safety']");
         let mut server = home.serve();
         server.say("before_prompt_build", "", "Hello.");
