@@ -168,7 +168,7 @@ impl Session {
     ) -> Vec<T> {
         let Some(lease) = &mut self.lease else { return Vec::new() };
         let (query, answered) = (format!("{params:?}{sql}"), &mut self.answered);
-        let read = || {
+        let read = || -> Result<Vec<T>> {
             if let Some((_, rows)) = answered.iter().find(|(earlier, _)| *earlier == query) {
                 return rows.iter().map(item).collect();
             }

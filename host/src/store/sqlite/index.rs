@@ -92,7 +92,7 @@ mod in_use {
     fn control(file: &File, command: c_int, kind: c_int) -> Option<c_int> {
         // SAFETY: all zeros is a valid `flock`.
         let mut lock: libc::flock = unsafe { std::mem::zeroed() };
-        (lock.l_type, lock.l_start, lock.l_len) = (kind as _, BYTE, 1);
+        (lock.l_type, lock.l_start, lock.l_len) = (kind as libc::c_short, BYTE, 1);
         // SAFETY: the file is open, and these commands take a pointer to a `flock`.
         let status = unsafe { libc::fcntl(file.as_raw_fd(), command, &raw mut lock) };
         (status == 0).then_some(lock.l_type.into())
