@@ -1,5 +1,5 @@
 //! A guard's test cases. Each is a few events, with settings and the expected outcomes. They run
-//! through the real pipeline on scratch state. `docs/sdk.md` gives the format.
+//! through the real pipeline on scratch state. `docs/sdk/testing.md` gives the format.
 
 mod expectation;
 
