@@ -28,8 +28,15 @@ use crate::commands::CommandTable;
 use crate::event::{Hook, Role};
 
 /// Every agent that hookgate can be installed into. An unknown agent gets the tools of the first.
-pub static ALL: [&AgentSpec; 7] =
-    [&openclaw::SPEC, &claude_code::SPEC, &codex::SPEC, &hermes::SPEC, &pi::SPEC, &opencode::SPEC, &copilot::SPEC];
+pub static ALL: [&AgentSpec; 7] = [
+    &openclaw::SPEC,
+    &claude_code::SPEC,
+    &codex::SPEC,
+    &hermes::SPEC,
+    &pi::SPEC,
+    &opencode::SPEC,
+    &copilot::SPEC,
+];
 
 /// The agent whose reply format is used when a hook call names none. The other agents read that
 /// format safely.

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
 use http::HeaderName;
+use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::text;
