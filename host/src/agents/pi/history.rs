@@ -61,7 +61,7 @@ pub fn latest_if_unguarded(installed: SystemTime) -> Option<PathBuf> {
         }
         let time = word(&row["timestamp"]).parse::<jiff::Timestamp>();
         has_prompt |= row["message"]["role"] == "user"
-            && time.is_ok_and(|time| SystemTime::from(time) > installed);
+            && time.is_ok_and(|time| SystemTime::try_from(time).is_ok_and(|it| it > installed));
     }
     has_prompt.then_some(file)
 }
