@@ -29,6 +29,7 @@ fn agent_parser<T: Clone + Send + Sync + 'static>(
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Register hookgate in an agent's settings
     Install {

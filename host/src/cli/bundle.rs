@@ -17,6 +17,7 @@ use crate::sandbox::Sandbox;
 use crate::text;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Take bundles from git repositories, and keep them up to date
     #[command(subcommand)]
@@ -24,6 +25,7 @@ pub enum Command {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Verb {
     /// Fetch a bundle, check it, pin it, and add it to the config
     Add {

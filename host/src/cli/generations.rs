@@ -10,6 +10,7 @@ use crate::runtime::{Runtime, reload};
 use crate::sandbox::Sandbox;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Build the config now and say what changed; this also happens by itself
     Reload {

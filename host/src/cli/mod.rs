@@ -41,6 +41,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Show what hookgate would have stopped and flagged in your past conversations
     Audit(audit::Arguments),

@@ -13,6 +13,7 @@ use crate::runtime::Runtime;
 use crate::text;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Switch every guard off for a while; calls are still recorded, so taint holds afterwards
     Pause {

@@ -27,6 +27,7 @@ macro_rules! say {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Write, test, examine and bundle guards
     #[command(subcommand)]
@@ -40,6 +41,7 @@ impl Command {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Verb {
     /// Start a guard's project in a new folder
     New {

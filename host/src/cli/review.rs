@@ -14,6 +14,7 @@ use crate::runtime::Runtime;
 use crate::text;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Review replies, runs and pending approvals in a local web page
     Review {

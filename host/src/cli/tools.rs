@@ -14,6 +14,7 @@ use crate::runtime::Runtime;
 use crate::text::{printable, printable_json};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// List the tools that agents have called, and propose entries for unknown ones
     Tools {

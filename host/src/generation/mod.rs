@@ -270,7 +270,15 @@ impl Generation {
             guard.hooks.contains(&hook)
                 && (guard.mode() != Mode::Off || !guard.policy.overrides.is_empty())
         };
-        self.guards.iter().filter(may_run).for_each(|guard| drop(self.compiled(guard)));
+        for guard in self.guards.iter().filter(may_run) {
+            // The time of a user's guard is counted if there are managed ones, start-up included.
+            let is_counted = self.managed.is_some() && !guard.is_managed();
+            if let Ok(compiled) = self.compiled(guard)
+                && !is_counted
+            {
+                compiled.make_ready(guard.policy.limits);
+            }
+        }
     }
 
     /// Loads every guard now.

@@ -55,6 +55,8 @@ pub fn run(agent: HookAgent, home: &Home, deadline: Duration) -> ExitCode {
     let code = respond(agent, deadline, |agent, payload| match Runtime::one_shot(home) {
         Ok(runtime) => {
             exports = runtime.generation().export.is_some();
+            // The process's exit frees the guards' code and instances, and is quicker at it.
+            std::mem::forget(runtime.generation());
             Ok(Conversation::open(agent, home, &runtime, payload).answer())
         }
         Err(error) => Ok(without_guards(agent, Some(home), payload, &format!("{error:#}"))),

@@ -34,6 +34,8 @@ mod unattended;
 
 use std::sync::Arc;
 
+use hookgate_tools::CallFacts;
+
 use self::allowance::Allowance;
 pub use self::allowance::TIME_IS_UP;
 use self::chain::{ChainResult, Judgment};
@@ -62,6 +64,9 @@ pub fn decide(
     if !status.is_all_paused {
         generation.preload(event.hook);
     }
+    // A call that names no workspace has its run's, which only the session knows.
+    let refusal = unreadable.or(invalid);
+    let call = (refusal.is_none() && event.origin.cwd.is_some()).then(|| facts_of(host, &event));
     // An ending session writes no ledger, so it must not take up the notes of those that go on.
     if event.hook == Hook::SessionEnd {
         save_missed_taint(store);
@@ -71,12 +76,12 @@ pub fn decide(
     event.parent_session = event.parent_session.or(opened.session.parent().map(str::to_owned));
     let restored = degraded::restore_missed_taint(store, &event, &mut opened.session);
 
-    let Judgment { context, steps, outcome } = match unreadable.or(invalid) {
+    let Judgment { context, steps, outcome } = match refusal {
         Some(error) => {
             let refusal = Outcome::refusal(Some(event.hook), error);
             ChainResult::default().conclude(host.context(event, None), refusal)
         }
-        None => judge(host, event, &mut opened.session),
+        None => judge(host, event, call.flatten(), &mut opened.session),
     };
     generation.sandbox.recycle();
 
@@ -106,14 +111,19 @@ pub fn rehearse_command(
     session.take_failure().map_or(Ok(outcome), Err)
 }
 
-fn judge(host: Host, event: Event, session: &mut Session) -> Judgment {
+fn facts_of(host: Host, event: &Event) -> Option<CallFacts> {
+    let is_call = matches!(event.hook, Hook::BeforeToolCall | Hook::AfterToolCall);
+    is_call.then(|| tool_call::facts_of(host, event))
+}
+
+/// `call` has the facts of the event's call, if they are known already.
+fn judge(host: Host, event: Event, call: Option<CallFacts>, session: &mut Session) -> Judgment {
     let is_end = matches!(event.hook, Hook::RunEnd | Hook::SessionEnd);
     let mut warnings = if is_end { Vec::new() } else { host.warnings(session) };
     // A prompt may turn out to be a command, and then starts no run.
     let is_prompt = event.hook == Hook::BeforePromptBuild;
     let event = if is_prompt { event } else { run::assign(event, session) };
-    let is_call = matches!(event.hook, Hook::BeforeToolCall | Hook::AfterToolCall);
-    let call = is_call.then(|| tool_call::facts_of(host, &event));
+    let call = call.or_else(|| facts_of(host, &event));
     let (repository, skipped) = if is_end {
         Default::default()
     } else {

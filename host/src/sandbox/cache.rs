@@ -1,5 +1,8 @@
 //! The cache of compiled code, keyed by component and engine. Each file ends with a checksum, since
 //! damaged machine code must never run.
+//!
+//! Reading the files through would be a large part of a one-shot process. So a file that has passed
+//! gets a receipt with its inode, size and times, which such a process accepts while they match.
 
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -10,6 +13,7 @@ use anyhow::{Context, Result};
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
+use crate::config::Sources;
 use crate::home::write_private;
 
 /// Above this, the least recently read files are deleted. A Python guard takes about 35 MB.
@@ -22,13 +26,15 @@ pub struct Cache {
     folder: PathBuf,
     engine: Engine,
     engine_key: u64,
+    accepts_receipts: bool,
 }
 
 impl Cache {
-    pub fn new(folder: &Path, engine: &Engine) -> Cache {
+    pub fn new(folder: &Path, engine: &Engine, accepts_receipts: bool) -> Cache {
         let mut hasher = DefaultHasher::new();
         engine.precompile_compatibility_hash().hash(&mut hasher);
-        Cache { folder: folder.join("code"), engine: engine.clone(), engine_key: hasher.finish() }
+        let (folder, engine_key) = (folder.join("code"), hasher.finish());
+        Cache { folder, engine: engine.clone(), engine_key, accepts_receipts }
     }
 
     pub fn path(&self, sha256: &str) -> PathBuf {
@@ -37,7 +43,22 @@ impl Cache {
 
     pub fn read(&self, sha256: &str) -> Option<Component> {
         let path = self.path(sha256);
-        let mut file = File::open(&path).ok()?;
+        self.check(&path)?;
+        // SAFETY: `compile` wrote this file, in a folder that only this user can enter. It is
+        // whole, and files here are replaced, never changed in place.
+        unsafe { Component::deserialize_file(&self.engine, &path) }.ok()
+    }
+
+    /// Something, if the file is whole.
+    fn check(&self, path: &Path) -> Option<()> {
+        let mut stamp = Sources::default();
+        stamp.note(path);
+        let (receipt, stamp) = (path.with_extension("checked"), serde_json::to_vec(&stamp).ok()?);
+        let has_receipt = fs::read(&receipt).is_ok_and(|kept| kept == stamp);
+        if has_receipt && self.accepts_receipts {
+            return Some(());
+        }
+        let mut file = File::open(path).ok()?;
         let mut checksum = crc32fast::Hasher::new();
         let mut buffer = [0; 32 << 10];
         while let length @ 1.. = file.read(&mut buffer).ok()? {
@@ -46,9 +67,11 @@ impl Cache {
         if checksum.finalize() != INTACT {
             return None;
         }
-        // SAFETY: `compile` wrote this file, in a folder that only this user can enter. It is
-        // whole, and files here are replaced, never changed in place.
-        unsafe { Component::deserialize_file(&self.engine, &path) }.ok()
+        // Synced first, or a power cut could leave the receipt of a file that has holes.
+        if !has_receipt && file.sync_all().is_ok() {
+            let _ = write_private(&receipt, &stamp);
+        }
+        Some(())
     }
 
     pub fn compile(&self, sha256: &str, bytes: &[u8]) -> Result<Component> {

@@ -106,6 +106,14 @@ impl CompiledGuard {
         result.context("it cannot start; raise its `memory_mb`")
     }
 
+    /// Does now what it can of the next call under these limits.
+    pub fn make_ready(&self, limits: CallLimits) {
+        // Only `run` knows on which thread a guest may use WASI.
+        if !self.prepared.uses_wasi {
+            self.prepared.factory.make_ready(limits);
+        }
+    }
+
     /// Calls a hook in a fresh instance, which holds `imports` until it ends.
     pub fn call(
         &self,

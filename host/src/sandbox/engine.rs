@@ -56,6 +56,8 @@ impl Monitor {
 pub struct Engine {
     pub wasmtime: wasmtime::Engine,
     pub is_pooled: bool,
+    /// Whether each guard may hold an instance outside a call, though there is no pool.
+    pub has_spare_instances: bool,
     monitor: Arc<Monitor>,
 }
 
@@ -66,6 +68,8 @@ impl Engine {
     pub fn new(pooled: bool) -> Result<Engine> {
         let mut config = Config::new();
         config.epoch_interruption(true).relaxed_simd_deterministic(true).native_unwind_info(false);
+        // A trap is reported without a backtrace, and these would be loaded by every process.
+        config.wasm_backtrace_max_frames(None).generate_address_map(false).debug_symbols(false);
         let is_limited = address_space_is_limited();
         if is_limited {
             // Bounds checks in code, in place of 4 GiB of reserved addresses for each memory.
@@ -86,7 +90,7 @@ impl Engine {
             .name("epochs".into())
             .stack_size(64 << 10)
             .spawn(move || tick(&engine, &shared))?;
-        Ok(Engine { wasmtime, is_pooled, monitor })
+        Ok(Engine { wasmtime, is_pooled, has_spare_instances: !pooled && !is_limited, monitor })
     }
 
     pub fn permit(&self) -> Permit<'_> {

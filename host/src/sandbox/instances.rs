@@ -1,6 +1,8 @@
 //! Fresh instances. Creating one and resetting a used one take longer than most guards' own work,
 //! so a long-lived host does both between events, and keeps one ready for each guard. No instance
 //! is used twice, and none has access to an event while it is created.
+//!
+//! A one-shot process makes its instances before it locks the session, and leaves them to its exit.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, Weak, mpsc};
@@ -25,7 +27,9 @@ pub struct InstanceFactory {
     pub shared: Arc<Shared>,
     instance: InstancePre<Guest>,
     abandoned: AbandonedSearches,
-    ready: Mutex<Option<(FreshInstance, IdleSlot)>>,
+    ready: Mutex<Option<(FreshInstance, Option<IdleSlot>)>>,
+    /// In a one-shot process, the instance that was used last.
+    spent: Mutex<Option<Store<Guest>>>,
 }
 
 /// An instance that has run nothing but its start-up code, or why that failed.
@@ -41,7 +45,23 @@ impl InstanceFactory {
             instance,
             abandoned: AbandonedSearches::default(),
             ready: Mutex::default(),
+            spent: Mutex::default(),
         })
+    }
+
+    /// Makes the next call's instance now, where no recycler does.
+    pub fn make_ready(&self, limits: CallLimits) {
+        if self.shared.engine.has_spare_instances && self.ready.lock().unpoisoned().is_none() {
+            self.keep_ready(limits, None);
+        }
+    }
+
+    fn keep_ready(&self, limits: CallLimits, slot: Option<IdleSlot>) {
+        let _permit = self.shared.engine.permit();
+        let fresh = self.instantiate(limits);
+        if fresh.instance.is_ok() {
+            let _older = self.ready.lock().unpoisoned().replace((fresh, slot));
+        }
     }
 
     pub fn take(&self, limits: CallLimits) -> FreshInstance {
@@ -77,6 +97,9 @@ impl InstanceFactory {
     /// Queues a used instance to be replaced after the event. If the pool has no room, drops it
     /// now.
     pub fn retire(self: &Arc<InstanceFactory>, store: Store<Guest>) {
+        if self.shared.engine.has_spare_instances {
+            return drop(self.spent.lock().unpoisoned().replace(store));
+        }
         let Some(recycler) = &self.shared.recycler else { return };
         let slot = IdleSlot(recycler.idle.clone());
         if recycler.idle.fetch_add(1, Ordering::Relaxed) < MAX_IDLE_INSTANCES {
@@ -108,11 +131,8 @@ impl UsedInstance {
     fn replace(self) {
         let limits = self.store.data().limits;
         drop(self.store);
-        let Some(factory) = self.factory.upgrade() else { return };
-        let _permit = factory.shared.engine.permit();
-        let fresh = factory.instantiate(limits);
-        if fresh.instance.is_ok() {
-            let _older = factory.ready.lock().unpoisoned().replace((fresh, self.slot));
+        if let Some(factory) = self.factory.upgrade() {
+            factory.keep_ready(limits, Some(self.slot));
         }
     }
 }

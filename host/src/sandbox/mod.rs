@@ -42,19 +42,20 @@ pub struct Sandbox(Arc<Shared>);
 impl Sandbox {
     /// For a process that handles many events: instances come from a pool.
     pub fn new(cache: &Path) -> Result<Sandbox> {
-        Sandbox::with_engine(cache, engine::Engine::new(true)?)
+        Sandbox::build(cache, false)
     }
 
     /// For a process that handles one event, where setting up a pool costs more than it saves.
     pub fn one_shot(cache: &Path) -> Result<Sandbox> {
-        Sandbox::with_engine(cache, engine::Engine::new(false)?)
+        Sandbox::build(cache, true)
     }
 
-    fn with_engine(cache: &Path, engine: engine::Engine) -> Result<Sandbox> {
+    fn build(cache: &Path, is_one_shot: bool) -> Result<Sandbox> {
+        let engine = engine::Engine::new(!is_one_shot)?;
         let mut linker = Linker::new(&engine.wasmtime);
         bindings::Guard::add_to_linker::<_, HasSelf<_>>(&mut linker, |guest| guest)?;
         Ok(Sandbox(Arc::new(Shared {
-            cache: cache::Cache::new(cache, &engine.wasmtime),
+            cache: cache::Cache::new(cache, &engine.wasmtime, is_one_shot),
             recycler: engine.is_pooled.then(instances::Recycler::start).flatten(),
             engine,
             patterns: patterns::Patterns::default(),

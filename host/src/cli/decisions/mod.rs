@@ -19,6 +19,7 @@ use crate::store::decisions::{Entry, Filter};
 use crate::text;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Show the latest decisions
     Log(Box<log::LogOptions>),

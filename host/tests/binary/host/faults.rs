@@ -5,7 +5,7 @@ use std::{fs, thread};
 
 use serde_json::json;
 
-use crate::support::{BINARY, Home, NEW_PACKAGE, Server, field, rogue, rules};
+use crate::support::{BINARY, Home, NEW_PACKAGE, Server, field, finish, rogue, rules};
 
 pub const NO_DATABASE: &str = "these bytes are not a database, whatever else they are";
 
@@ -299,11 +299,12 @@ fn a_corrupt_cache_or_archive_is_rebuilt_and_private_files_stay_private() {
     assert_eq!(serve(), "1");
     let only_entry =
         |folder: &str| fs::read_dir(home.path(folder)).unwrap().next().unwrap().unwrap().path();
-    let mut code = fs::read(only_entry("cache/code")).unwrap();
+    let compiled = only_entry("cache/code").with_extension("cwasm");
+    let mut code = fs::read(&compiled).unwrap();
     code[5000..9000].fill(0xcc);
-    fs::write(only_entry("cache/code"), &code).unwrap();
+    fs::write(&compiled, &code).unwrap();
     assert_eq!(serve(), "2");
-    assert_ne!(fs::read(only_entry("cache/code")).unwrap(), code);
+    assert_ne!(fs::read(&compiled).unwrap(), code);
     fs::write(only_entry("state/generations").join("current.json"), "{").unwrap();
     assert_eq!(serve(), "3");
 
@@ -312,6 +313,31 @@ fn a_corrupt_cache_or_archive_is_rebuilt_and_private_files_stay_private() {
         [mode("cache/code"), mode("state"), mode("state/hookgate.db")],
         [0o700, 0o700, 0o600]
     );
+}
+
+#[test]
+fn a_hook_notices_compiled_code_that_was_damaged_after_it_passed_its_check() {
+    let home = Home::on_sqlite(&format!("bundles = []\n{}", rogue("rogue")));
+    let stop =
+        json!({ "hook_event_name": "Stop", "session_id": "s", "last_assistant_message": "Hi" });
+    let hook = || {
+        let mut command = home.command(&["hook", "claude-code"]);
+        command.env_remove("HOOKGATE_CACHE");
+        finish(command, stop.to_string().as_bytes()).stdout
+    };
+    assert_eq!(hook(), "");
+    let entry = fs::read_dir(home.path("cache/code")).unwrap().next().unwrap().unwrap().path();
+    let compiled = entry.with_extension("cwasm");
+    assert!(entry.with_extension("checked").exists());
+
+    // The same inode, size and time of modification.
+    let modified = fs::metadata(&compiled).unwrap().modified().unwrap();
+    let mut code = fs::read(&compiled).unwrap();
+    code[5000..9000].fill(0xcc);
+    fs::write(&compiled, &code).unwrap();
+    fs::File::options().write(true).open(&compiled).unwrap().set_modified(modified).unwrap();
+    assert_eq!(hook(), "");
+    assert_ne!(fs::read(&compiled).unwrap(), code);
 }
 
 /// macOS does not enforce this limit.
