@@ -208,8 +208,10 @@ def test_python_that_needs_machine_code_is_told_why_not(author):
     assert "Traceback" not in output
 
 
-def test_the_frozen_python_guard_still_passes_its_cases(author):
-    """Too large for host/tests/frozen, which ships in the crate. Never rebuild it."""
+@pytest.mark.parametrize(("contract", "cases"), [("1.0", 10), ("1.1", 12)])
+def test_the_frozen_python_guards_still_pass_their_cases(author, contract, cases):
+    """They are described in host/tests/frozen. Never rebuild one."""
     frozen = author.folder / "frozen.wasm"
-    frozen.write_bytes(lzma.decompress((REPOSITORY / "tests/languages/frozen/1.0-python.wasm.xz").read_bytes()))
-    assert "10 passed, 0 failed" in author.run("hookgate", "plugin", "test", frozen)
+    packed = REPOSITORY / f"tests/languages/frozen/{contract}-python.wasm.xz"
+    frozen.write_bytes(lzma.decompress(packed.read_bytes()))
+    assert f"{cases} passed, 0 failed" in author.run("hookgate", "plugin", "test", frozen)

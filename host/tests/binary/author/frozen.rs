@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::{home_with_probe, probe};
-use crate::support::{Home, repository};
+use crate::support::{Home, assert_has, field, repository};
 
 /// The hashes keep anybody from mending a broken promise by rebuilding.
 const FROZEN: [(&str, &str); 3] = [
@@ -14,8 +14,9 @@ const FROZEN: [(&str, &str); 3] = [
     ("c", "50deaee76fc06380f8b1220d3e0011e43ec10fb2f5bc383486bbe05a55eb418c"),
 ];
 
-const FROZEN_1_1: [(&str, &str); 2] = [
+const FROZEN_1_1: [(&str, &str); 3] = [
     ("rust", "0ca58df8bb03536f44bf9a9e6d950232a4590118197dbb662e21cbfa15f43de9"),
+    ("js", "ea96e5e89a47a6a99b9a91632db6afd41268083eeab30fc4b73a33399cf0e8ff"),
     ("c", "6c15e66a57af693b6687e0aeac8bc97a5df02640553af34cd14f99211ef7dcee"),
 ];
 
@@ -57,6 +58,20 @@ fn those_of_contract_1_1_do_too() {
         let tested = home.ok(&["plugin", "test", "probe.wasm"]);
         assert!(tested.ends_with("12 passed, 0 failed\n"), "{language}: {tested}");
     }
+}
+
+#[test]
+fn a_bundle_of_format_2_loads_with_its_rules_settings_and_tools() {
+    let folder = repository("host/tests/frozen/bundle-2");
+    let home = Home::on_sqlite(&format!("bundles = [{folder:?}]"));
+    assert_has(home.ok(&["plugin", "test", folder.to_str().unwrap()]), "ok    the team's greeting");
+    let mut server = home.serve();
+    assert_has(&server.say("before_prompt_build", "r", "Hello.")["sections"], "Ahoy");
+    let call = server.call("run_shell", json!({ "line": "npm install" }), json!({}));
+    assert_eq!(call["verdict"], "deny");
+    assert_has(field(&call, "reason"), "team-rules (no-npm): Use pnpm.");
+    // The bundle has the probe in `annotate`, where it cannot withhold.
+    assert_eq!(server.say("message_sending", "r", "withhold")["verdict"], "allow");
 }
 
 #[test]

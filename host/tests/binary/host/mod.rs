@@ -14,5 +14,6 @@ mod protocol;
 mod repository;
 mod sandbox;
 mod stored;
+mod stored_1_1;
 mod swap;
 mod unwritable;
