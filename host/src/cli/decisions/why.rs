@@ -79,12 +79,14 @@ pub fn explain(entry: &Entry, runtime: &Runtime, out: &mut impl Write) -> Result
     if !entry.steps.is_empty() {
         writeln!(out, "\nGuards")?;
     }
+    let widths = entry.steps.iter().map(|step| line(&step.plugin, 80).chars().count());
+    let width = widths.max().unwrap_or(0);
     for step in &entry.steps {
         let would = step.would.map(|action| format!("would {action}"));
         let acts: Vec<String> = step.did.iter().map(Action::to_string).chain(would).collect();
         let name = line(&step.plugin, 80);
         let acts = line(&acts.join(", "), 80);
-        let row = format!("  {name:<18} {:<8} {:>7} µs  {acts}", step.mode, step.micros);
+        let row = format!("  {name:<width$}  {:<8} {:>7} µs  {acts}", step.mode, step.micros);
         writeln!(out, "{}", row.trim_end())?;
     }
     for step in &entry.steps {

@@ -17,7 +17,7 @@ use crate::decision::Decision;
 use crate::event::{Event, Hook, MAX_EVENT_BYTES};
 use crate::generation::archive::Archive;
 use crate::home::Home;
-use crate::outcome::{Finding, Verdict};
+use crate::outcome::{Finding, Outcome, Verdict};
 use crate::runtime::Runtime;
 use crate::text::printable;
 
@@ -81,7 +81,8 @@ pub fn run(arguments: Arguments, home: &Home) -> Result<ExitCode> {
             })?;
         }
     }
-    let decision = turn.send(Hook::BeforeToolCall, |event| turn.call(event, tool, args))?;
+    let mut decision = turn.send(Hook::BeforeToolCall, |event| turn.call(event, tool, args))?;
+    turn.word_for_agent(&mut decision.outcome);
 
     if json {
         let Decision { outcome, call, steps, .. } = &decision;
@@ -157,6 +158,16 @@ impl Turn {
         match &decision.outcome.error {
             Some(error) => bail!("{error}"),
             None => Ok(decision),
+        }
+    }
+
+    /// `hookgate hook` names commands without their slash, which the agent's terminal would refuse.
+    fn word_for_agent(&self, outcome: &mut Outcome) {
+        if agents::find(&self.agent).is_some_and(|agent| agent.adapter.is_some()) {
+            let generation = self.runtime.generation();
+            for text in outcome.reason.iter_mut().chain(&mut outcome.model_notes) {
+                *text = generation.commands.strip_slashes(text);
+            }
         }
     }
 

@@ -76,6 +76,9 @@ fn why_says_what_an_observing_guard_would_have_done() {
         story.lines().any(|line| line.contains("observe") && line.ends_with("µs  would deny")),
         "{story}"
     );
+    let rows = Vec::from_iter(story.lines().filter(|line| line.contains(" µs")));
+    assert!(rows.iter().any(|row| row.contains("destructive-actions")), "{story}");
+    assert!(rows.iter().all(|row| row.find(" µs") == rows[0].find(" µs")), "{story}");
     assert_eq!(home.ok(&["why"]), story);
     assert!(home.run(&["why", "99"]).stderr.contains("no entry 99"));
 }
