@@ -4,6 +4,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, test } from "node:test";
+import { setImmediate } from "node:timers/promises";
 
 import { Client, Refused, Unavailable } from "../../clients/js/src/index.js";
 
@@ -72,9 +73,23 @@ test("a result that JSON cannot hold still taints", async () => {
   assert.equal((await client.send(MAIL)).verdict, "ask");
 });
 
+test("a frozen process is replaced, and the result that it missed still taints", async (context) => {
+  await client.send(MAIL);
+  process.kill(pid(), "SIGSTOP");
+  while (!readFileSync(`/proc/${pid()}/status`, "utf8").includes("(stopped)")) await setImmediate();
+  context.mock.timers.enable({ apis: ["setTimeout"] });
+  const answer = client.send(FETCH);
+  await setImmediate();
+  context.mock.timers.runAll();
+  context.mock.timers.reset();
+  await assert.rejects(answer, { name: "Unavailable", message: /did not answer/ });
+  assert.equal((await client.send(MAIL)).verdict, "ask");
+});
+
 test("any text comes back whole", async () => {
   const rule = "name = 'mask'\nhook = 'after_tool_call'\npattern = 'geheim'\nverdict = 'rewrite'\nreplacement = 'ü'";
-  writeFileSync(join(home, "hookgate.toml"), `[[plugins.rules.settings.rules]]\n${rule}\nmessage = 'No.'`);
+  const config = `limits.deadline_ms = 60000\n[[plugins.rules.settings.rules]]\n${rule}\nmessage = 'No.'`;
+  writeFileSync(join(home, "hookgate.toml"), config);
   const text = "日本語 🙂\u2028\r\n\0".repeat(20_000);
   const outcome = await client.send({ hook: "after_tool_call", session: "s", tool: "read", text: `${text}geheim` });
   assert.equal(outcome.text, `${text}ü`);

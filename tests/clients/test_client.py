@@ -79,7 +79,9 @@ def test_a_result_that_json_cannot_hold_still_taints() -> None:
 def test_a_frozen_process_is_replaced(breakable: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     with Client(binary=breakable) as client:
         client.send("run_end", session="s")
-        os.kill(int(breakable.with_name("pid").read_text()), signal.SIGSTOP)
+        pid = int(breakable.with_name("pid").read_text())
+        os.kill(pid, signal.SIGSTOP)
+        os.waitid(os.P_PID, pid, os.WSTOPPED)
         with monkeypatch.context() as patch, pytest.raises(Unavailable, match="did not answer"):
             patch.setattr(_connection, "ANSWER_SECONDS", 0.1)
             send_mail(client)
@@ -106,7 +108,8 @@ def test_every_failure_raises_with_its_cause(home: Path) -> None:
 
 def test_any_text_comes_back_whole(home: Path) -> None:
     rule = "name = 'mask'\nhook = 'after_tool_call'\npattern = 'geheim'\nverdict = 'rewrite'\nreplacement = 'ü'"
-    (home / "hookgate.toml").write_text(f"[[plugins.rules.settings.rules]]\n{rule}\nmessage = 'No.'")
+    config = f"limits.deadline_ms = 60000\n[[plugins.rules.settings.rules]]\n{rule}\nmessage = 'No.'"
+    (home / "hookgate.toml").write_text(config)
     text = "日本語 🙂\u2028\r\n\0" * 20_000
     given: list[Any] = [f"{text}geheim", f"{text}geheim".encode()]
     with Client() as client:

@@ -333,10 +333,10 @@ def test_each_command_of_a_list_is_judged(agent: Agent, home: Path) -> None:
         agent.build([batch], guard={"tools": {"batch": shell("commands")}}).say("Hello")
     configure(home, "no-push-to-main", "use-pnpm")
     agent.build([batch], guard={"tools": {"batch": shell("commands", list_of="commands")}})
-    agent.say("Go", call("batch", commands=["ls", "git push origin main"]), call("batch", commands=["npm ci"]), "No.")
+    agent.say("Go", call("batch", commands=["ls", "git push origin main"]), call("batch", commands=["npm i"]), "No.")
     agent.build([batch], guard={"tools": {"batch": shell("commands", list_of="words")}})
     agent.say("Go", call("batch", commands=["git", "push", "origin", "main"]), "No.")
-    assert agent.ran == ["['pnpm ci']"]
+    assert agent.ran == ["['pnpm i']"]
 
 
 def test_results_in_blocks_and_commands_are_rewritten(agent: Agent, home: Path) -> None:
