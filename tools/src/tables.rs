@@ -6,6 +6,7 @@
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
+use memchr::memmem::Finder;
 use serde::de::DeserializeOwned;
 
 /// Whether `word` is among `spellings`, which `|` separates. One may end or start with `*`.
@@ -25,10 +26,18 @@ pub(crate) fn matches_one(pattern: &str, word: &str) -> bool {
 struct Table<T> {
     name: &'static str,
     body: &'static str,
+    has_wildcard: bool,
     parsed: OnceLock<Option<Box<T>>>,
 }
 
 impl<T: DeserializeOwned> Table<T> {
+    /// From the text after the quote that opens its name.
+    fn new(text: &'static str) -> Option<Self> {
+        let (name, rest) = text.split_once('"')?;
+        let body = rest.strip_prefix(']')?;
+        Some(Table { name, body, has_wildcard: name.contains('*'), parsed: OnceLock::new() })
+    }
+
     fn parse(&self) -> Option<&T> {
         self.parsed.get_or_init(|| toml::from_str(self.body).ok()).as_deref()
     }
@@ -51,7 +60,11 @@ impl<T: DeserializeOwned> LazyTables<T> {
     }
 
     fn find(&self, words: &[&str]) -> Option<&Table<T>> {
-        self.tables().iter().find(|table| {
+        let first = Finder::new(words.first()?);
+        let may_fit = |table: &&Table<T>| {
+            table.has_wildcard || first.find(table.name.as_bytes()).is_some()
+        };
+        self.tables().iter().filter(may_fit).find(|table| {
             let mut spellings = table.name.split(' ');
             // A `*` that stands for any subcommand must not take an option for one.
             let fits = |listed: &str, word: &str| {
@@ -68,11 +81,16 @@ impl<T: DeserializeOwned> LazyTables<T> {
 
     fn tables(&self) -> &[Table<T>] {
         self.tables.get_or_init(|| {
-            let chunks = self.files.iter().flat_map(|file| file.split("\n[\"").skip(1));
-            chunks
-                .filter_map(|chunk| chunk.split_once("\"]"))
-                .map(|(name, body)| Table { name, body, parsed: OnceLock::new() })
-                .collect()
+            let start = Finder::new("\n[\"");
+            let mut tables = Vec::new();
+            for file in self.files {
+                let mut starts = start.find_iter(file.as_bytes()).peekable();
+                while let Some(at) = starts.next() {
+                    let end = starts.peek().copied().unwrap_or(file.len());
+                    tables.extend(Table::new(&file[at + start.needle().len()..end]));
+                }
+            }
+            tables
         })
     }
 

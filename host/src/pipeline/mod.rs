@@ -60,13 +60,8 @@ pub fn decide(
     let host = Host { generation, status, repository: &[], allowance: &Allowance::new(generation) };
     let (mut event, invalid) = normalize::normalize(event);
     let run_was_given = event.run.is_some();
-    // Before the session is locked, so that its other events do not wait for this.
-    if !status.is_all_paused {
-        generation.preload(event.hook);
-    }
-    // A call that names no workspace has its run's, which only the session knows.
     let refusal = unreadable.or(invalid);
-    let call = (refusal.is_none() && event.origin.cwd.is_some()).then(|| facts_of(host, &event));
+    let call = if refusal.is_none() { prepare(host, &event) } else { None };
     // An ending session writes no ledger, so it must not take up the notes of those that go on.
     if event.hook == Hook::SessionEnd {
         save_missed_taint(store);
@@ -81,7 +76,7 @@ pub fn decide(
             let refusal = Outcome::refusal(Some(event.hook), error);
             ChainResult::default().conclude(host.context(event, None), refusal)
         }
-        None => judge(host, event, call.flatten(), &mut opened.session),
+        None => judge(host, event, call, &mut opened.session),
     };
     generation.sandbox.recycle();
 
@@ -109,6 +104,16 @@ pub fn rehearse_command(
     let outcome = command::judge(host, normalize::normalize(event).0, &mut session).outcome;
     generation.sandbox.recycle();
     session.take_failure().map_or(Ok(outcome), Err)
+}
+
+/// Does what needs no lock on the session, so that its other events do not wait for it. Returns
+/// the facts of the event's call, unless they depend on the workspace of its run.
+fn prepare(host: Host, event: &Event) -> Option<CallFacts> {
+    if !host.status.is_all_paused {
+        host.generation.preload(event.hook);
+    }
+    host.generation.policy_hash();
+    event.origin.cwd.as_ref().and_then(|_| facts_of(host, event))
 }
 
 fn facts_of(host: Host, event: &Event) -> Option<CallFacts> {
