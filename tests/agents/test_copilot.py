@@ -1,4 +1,5 @@
 import json
+import shutil
 import sys
 from contextlib import closing
 from functools import partial
@@ -174,8 +175,10 @@ def test_auto_continue_ends_within_copilots_own_limit(agent):
 
 
 def as_administered(agent, files):
-    """From now on, Copilot and hookgate see an /etc that holds just these files."""
+    """From now on, Copilot and hookgate see an /etc that holds these files."""
     etc = agent.home.path / "etc"
+    # Copilot calls no model without root certificates.
+    shutil.copytree("/etc/ssl/certs", etc / "ssl/certs", symlinks=True)
     for name, text in files.items():
         (etc / name).parent.mkdir(parents=True)
         (etc / name).write_text(text)
@@ -235,7 +238,9 @@ def test_an_attached_document_taints(agent):
     (agent.home.workspace / "quote.pdf").write_text("%PDF-1.4\n")
     agent.say("What is the price?", probe(agent), "Finished.", options=["--attachment", "quote.pdf"])
     assert not ran(agent) and "quote.pdf" in agent.shown
-    agent.home.check_audit()
+    # The audit counts the attachment as a call.
+    report = json.loads(agent.home.hookgate("audit", "--json").stdout)
+    assert (report["calls"], report["stopped"]) == (2, 1)
 
 
 def test_the_agent_cannot_switch_hookgate_off_unasked(agent):
@@ -259,12 +264,17 @@ def test_doctor_and_copilot_agree_on_what_switches_the_hooks_off(agent):
     for variant in f"\ufeff{text}", f"// Mine.\n{text}":
         agent.settings.write_text(variant)
         check(False)
+    off = {"disableAllHooks": True}
+    save(agent.settings, json.loads(text) | off)
+    check(False)
+
     agent.settings.write_text(text.replace("\n", "\r\n"))
+    # Against its own help, Copilot ignores this one.
+    save(agent.folder / "settings.json", off)
     check(True)
-    for file in agent.folder / "settings.json", agent.home.workspace / ".claude/settings.json":
-        save(file, {"disableAllHooks": True})
-        check(False)
-        file.unlink()
+    assert "disableAllHooks" in agent.home.hookgate("doctor", agent.name).stdout
+    save(agent.home.workspace / ".claude/settings.json", off)
+    check(False)
 
 
 def test_a_call_is_judged_once_where_copilot_runs_claude_codes_hooks_too(agent):
@@ -295,7 +305,7 @@ def test_the_terminal_asks_shows_notes_and_keeps_taint_and_sections_in_a_fork(ag
     agent.home.configure(OVERLAY)
     fetch(agent, site)
     with agent.terminal() as terminal:
-        terminal.type("/compact", until="ompacted")
+        terminal.type("/compact", until="Compaction completed")
         terminal.type("/fork", until="Forked from")
         agent.model.script(probe(agent), probe(agent), CLAIM)
         terminal.type("Carry on.", until="Hook permission request")

@@ -71,6 +71,7 @@ impl HookAdapter for Copilot {
             }
             Stage::UserPromptSubmit => {
                 transcript::has_reached(path, payload.field("timestamp"));
+                transcript::await_start(path);
                 payload.model = transcript::model(path).into();
                 if payload.prompt.as_ref().is_some_and(|it| transcript::is_send_back(path, it)) {
                     payload.source = Some("hook".into());
@@ -139,6 +140,10 @@ impl HookAdapter for Copilot {
         } else {
             Status::Ok
         }
+    }
+
+    fn result_text(&self, payload: &Payload) -> String {
+        if tools::echoes_answer(payload.tool()) { String::new() } else { results::text(payload) }
     }
 
     fn answer(&self, payload: &Payload) -> Option<String> {

@@ -1,6 +1,6 @@
 //! Copilot's past conversations: a file for each session, with the rows of its subagents.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -37,8 +37,8 @@ struct Session {
     send_back: Option<String>,
     /// A hook has answered the prompt in the model's place.
     is_handled: bool,
-    /// The ids of the calls whose results end with an exit code.
-    commands: BTreeSet<String>,
+    /// The tool of each call that has no result yet, by the call's id.
+    running: BTreeMap<String, String>,
 }
 
 impl Reader for Session {
@@ -109,10 +109,8 @@ impl Session {
                 (Some(server), Some(tool)) => tools::of_server(server, tool),
                 _ => word(&call["name"]).into(),
             };
-            if tools::is_command(&tool) {
-                self.commands.insert(id.into());
-            }
             steps.call(id, &tool, arguments);
+            self.running.insert(id.into(), tool);
         }
         let mut calls = items(&message["toolRequests"]);
         if is_own && !self.is_handled && calls.all(|call| call["name"] == tools::LAST_CALL) {
@@ -124,13 +122,13 @@ impl Session {
         let (id, error) = (word(&data["toolCallId"]), &data["error"]);
         let text =
             word(if error.is_null() { &data["result"]["content"] } else { &error["message"] });
-        let is_command = self.commands.remove(id);
+        let tool = self.running.remove(id).unwrap_or_default();
         let status = match word(&error["code"]) {
             "denied" | "rejected" => Status::Blocked,
             _ if data["success"] != true => Status::Error,
-            _ if is_command => tools::command_status(text),
+            _ if tools::is_command(&tool) => tools::command_status(text),
             _ => Status::Ok,
         };
-        steps.result(id, text, status);
+        steps.result(id, if tools::echoes_answer(&tool) { "" } else { text }, status);
     }
 }

@@ -45,13 +45,20 @@ impl Integration for Copilot {
         if !found.registered {
             return Ok(());
         }
-        let all = [settings::of_project(&std::env::current_dir()?), settings::of_user()?].concat();
-        for files in [&[hooks][..], &all] {
+        let of_project = settings::of_project(&std::env::current_dir()?);
+        let of_user = settings::of_user()?;
+        for files in [&[hooks][..], &of_project] {
             if let Some((Value::Bool(true), file)) = settings::find(files, "/disableAllHooks") {
                 let message = "`disableAllHooks` keeps Copilot from running hookgate's hooks";
                 found.problem(message, format!("remove it from {}", file.display()));
             }
         }
+        if let Some((Value::Bool(true), file)) = settings::find(&of_user, "/disableAllHooks") {
+            let message = "`disableAllHooks` is meant to switch hookgate's hooks off, though \
+                           Copilot 1.0.102 ignores it in your own settings";
+            found.warning(message, format!("remove it from {}", file.display()));
+        }
+        let all = [of_project, of_user].concat();
         // It names them by a digest that is not documented.
         if let Some((list, file)) = settings::find(&all, "/disabledHooks")
             && items(&list).next().is_some()

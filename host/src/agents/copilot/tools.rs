@@ -42,6 +42,11 @@ pub fn arguments(given: &Value) -> Value {
     if given.is_string() { json!({ "input": given }) } else { given.clone() }
 }
 
+/// Such a result is left out, or each claim in the answer would be its own source.
+pub fn echoes_answer(tool: &str) -> bool {
+    tool == LAST_CALL
+}
+
 pub fn is_command(tool: &str) -> bool {
     matches!(tool, "Bash" | "bash" | "read_bash")
 }
