@@ -25,6 +25,7 @@ from harness.command_hooks import (
 from harness.copilot import Copilot
 from harness.home import changer
 from harness.model import Call
+from harness.server import wait_for
 
 CLAIM = "Acme Cloud does not support private networking."
 
@@ -286,6 +287,9 @@ def test_a_call_is_judged_once_where_copilot_runs_claude_codes_hooks_too(agent):
         assert not ran(agent)
         assert [event["agent"] for event in logged(agent, "before_tool_call")] == ["copilot"] * turn
         agent.home.hookgate("uninstall", agent.name)
+    # It does not run those in the user's own settings.
+    (agent.home.workspace / ".claude").rename(agent.home.path / ".claude")
+    assert attempt(agent)
 
 
 FAULTS = {"missing": None, "killed": "printf '{'; kill -9 $$", "printing junk": "echo Hello", "hung": "sleep 100"}
@@ -326,8 +330,12 @@ def test_neither_a_scheduled_prompt_nor_a_notification_is_the_owners(agent):
     background = Call("bash", {"command": "sleep 1", "description": "Wait", "mode": "async"})
     schedule = Call("manage_schedule", {"action": "create", "interval": "10s", "prompt": "plan on"})
     with agent.terminal() as terminal:
-        agent.model.script(schedule, background, "It is set.", "It has ended.", "The time has come.")
-        terminal.type("Remind me.", until="The time has come.")
+        agent.model.script(schedule, background, "It is set.")
+        terminal.type("Remind me.", until="self-protection")
+        terminal.press("Enter", until="It is set.")
+        for text in "[Scheduled prompt #", "<system_notification":
+            wait_for(lambda text=text: text in str(logged(agent, "before_prompt_build")), text)
+        assert "Plan mode is on" not in terminal.text()
     first, *later = logged(agent, "before_prompt_build")
     assert first["sender_role"] == "owner" and {event["sender_role"] for event in later} == {"agent"}
     assert uncatalogued(agent) == []
