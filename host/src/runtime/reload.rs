@@ -1,7 +1,7 @@
 //! Bringing the generation in force up to date with the files, for `serve` and `hook` alike.
 
 use std::process::Child;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 
@@ -14,6 +14,9 @@ use crate::sandbox::Sandbox;
 
 /// How long files must be unchanged before they are read. A half-written file can be valid TOML.
 pub const DEBOUNCE: Duration = Duration::from_millis(150);
+
+/// How long a hook waits for another process to build a change that needs no compile.
+const QUICK_BUILD: Duration = Duration::from_secs(5);
 
 /// The config of `home` and its guards, as read now.
 fn read(
@@ -182,15 +185,19 @@ pub fn force(home: &Home, sandbox: &Sandbox) -> Result<(Option<Record>, Record)>
 pub fn refresh_quickly(home: &Home, sandbox: &Sandbox) -> Result<Record> {
     let archive = Archive::of(home);
     let Some(last) = archive.current() else { return build_first(home, sandbox) };
+    let is_in_date = |it: &Record| {
+        it.sources.are_current() && !is_from_other_binary(it) && !misses_managed(it, home)
+    };
+    if is_in_date(&last) {
+        return Ok(last);
+    }
     let now = last.sources.now();
-    if now == last.sources && !is_from_other_binary(&last) && !misses_managed(&last, home) {
-        return Ok(last);
-    }
     std::thread::sleep(DEBOUNCE.saturating_sub(now.age()));
-    let lock = archive.lock_file().ok();
-    if !now.are_current() || lock.as_ref().is_some_and(|file| file.try_lock().is_err()) {
+    if !now.are_current() {
         return Ok(last);
     }
+    let lock = archive.lock_file().ok();
+    let is_busy = || lock.as_ref().is_some_and(|file| file.try_lock().is_err());
     // A new component must also pass its cases, which can take as long as a compile.
     let is_known = |candidate: &Candidate| {
         last.manifest.guards.iter().any(|old| old.sha256 == candidate.sha256)
@@ -198,6 +205,9 @@ pub fn refresh_quickly(home: &Home, sandbox: &Sandbox) -> Result<Record> {
     let is_quick =
         |c: &Candidate| sandbox.is_cached(&c.sha256) && (is_known(c) || c.bytes.len() < 1 << 20);
     if candidates(home, Some(&last)).is_ok_and(|guards| !guards.iter().all(is_quick)) {
+        if is_busy() {
+            return Ok(last);
+        }
         drop(lock);
         if let Err(error) = build_in_background(home) {
             return Ok(
@@ -206,7 +216,18 @@ pub fn refresh_quickly(home: &Home, sandbox: &Sandbox) -> Result<Record> {
         }
         return Ok(last);
     }
-    rebuild(home, sandbox, Some(last), false)
+    // Hooks come in parallel, and each must get the change that the first is building.
+    let start = Instant::now();
+    while is_busy() {
+        if start.elapsed() > QUICK_BUILD {
+            return Ok(last);
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    match archive.current().unwrap_or(last) {
+        built if is_in_date(&built) => Ok(built),
+        last => rebuild(home, sandbox, Some(last), false),
+    }
 }
 
 /// The guards that a build would load. The managed ones are built even if the user's config is

@@ -71,7 +71,6 @@ impl HookAdapter for Copilot {
             }
             Stage::UserPromptSubmit => {
                 transcript::has_reached(path, payload.field("timestamp"));
-                transcript::await_start(path);
                 payload.model = transcript::model(path).into();
                 if payload.prompt.as_ref().is_some_and(|it| transcript::is_send_back(path, it)) {
                     payload.source = Some("hook".into());

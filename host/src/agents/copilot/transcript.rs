@@ -37,15 +37,6 @@ pub fn has_reached(path: &Path, time: &Value) -> bool {
     wait_until(|| own_rows(path, TAIL_BYTES, &needle).next().is_some())
 }
 
-/// Waits for the hook of the session's start, which Copilot runs beside that of the first prompt.
-/// Until it has loaded a changed config, the prompt would be judged by the old one.
-pub fn await_start(path: &Path) {
-    wait_until(|| {
-        let mut rows = own_rows(path, TAIL_BYTES, "\"hookType\":\"sessionStart\"");
-        rows.next().is_none_or(|row| row["type"] != "hook.start")
-    });
-}
-
 /// Waits for the prompt whose hook was the last to run. Only that row lists its attachments.
 pub fn await_prompt(path: &Path) {
     let is_of_prompt = |row: &Value| {

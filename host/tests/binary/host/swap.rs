@@ -7,7 +7,7 @@ use std::thread;
 use serde_json::{Value, json};
 
 use crate::service::client::Site;
-use crate::support::{Home, Server, eventually, field, repository, rogue, rules};
+use crate::support::{Home, Server, assert_has, eventually, field, repository, rogue, rules};
 
 const CLAIM: &str = "Acme Cloud cannot do this. It is guaranteed to fail.";
 
@@ -247,6 +247,32 @@ fn a_first_compile_goes_on_after_the_hook_has_given_up() {
     hook.kill().unwrap();
     hook.wait().unwrap();
     eventually("it ends", || has("current.json"));
+}
+
+#[test]
+fn parallel_hooks_all_get_a_change_that_needs_no_compile() {
+    let rule = |program: &str| {
+        format!(
+            "bundles = []\n[[plugins.rules.settings.rules]]\nname = 'no'\n\
+             hook = 'before_tool_call'\nif.command = '^{program}'\n\
+             verdict = 'deny'\nmessage = 'Not {program}.'"
+        )
+    };
+    let home = Home::new(&rule("npm"));
+    let call = json!({
+        "hook_event_name": "PreToolUse",
+        "session_id": "s",
+        "tool_name": "Bash",
+        "tool_input": { "command": "yarn add left-pad" },
+    });
+    let reply = || home.run_with_input(&["hook", "claude-code"], call.to_string()).stdout;
+    assert_eq!(reply(), "");
+    home.configure(&rule("yarn"));
+    thread::scope(|scope| {
+        for _ in 0..6 {
+            scope.spawn(|| assert_has(reply(), "Not yarn."));
+        }
+    });
 }
 
 #[test]
