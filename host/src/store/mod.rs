@@ -18,6 +18,7 @@ pub mod outbox;
 pub mod overview;
 pub mod pending;
 mod pool;
+#[cfg_attr(not(feature = "postgres"), path = "postgres/absent.rs")]
 mod postgres;
 pub mod records;
 mod schema;

@@ -93,10 +93,7 @@ impl Outbox<'_> {
         Ok(match &self.store.pool.database {
             Database::Scratch(_) => Some(Turn(Box::new(()))),
             Database::File(path) => sqlite::try_lock(path, &name)?.map(|lock| Turn(Box::new(lock))),
-            Database::Server(server) => {
-                let mut connection = server.connect()?;
-                connection.try_lock(&name)?.then(|| Turn(Box::new(connection)))
-            }
+            Database::Server(server) => server.try_lock(&name)?.map(Turn),
         })
     }
 

@@ -25,7 +25,7 @@ impl Database {
         let mut connection: Box<dyn Connection> = match self {
             Database::Scratch(open) => Box::new(open()?),
             Database::File(path) => Box::new(Sqlite::open(path)?),
-            Database::Server(server) => Box::new(server.connect()?),
+            Database::Server(server) => server.connect()?,
         };
         schema::migrate(&mut *connection)?;
         Ok(connection)

@@ -114,6 +114,7 @@ impl Later {
         Later(Arc::new(rows.into()))
     }
 
+    #[cfg(feature = "postgres")]
     pub fn set(&self, rows: Vec<Row>) {
         self.0.get_or_init(|| rows);
     }

@@ -105,7 +105,15 @@ impl Server {
         Ok(Server { config, tls, breaker: CircuitBreaker::default() })
     }
 
-    pub fn connect(&self) -> Result<Postgres> {
+    /// Takes the lock called `name` if it is free. It is held until the result is dropped.
+    pub fn try_lock(&self, name: &str) -> Result<Option<Box<dyn Send>>> {
+        let mut connection = self.connect()?;
+        let sql = "SELECT 1 WHERE pg_try_advisory_lock(?1)";
+        let is_taken = !connection.query(sql, params![lock_key(name)])?.is_empty();
+        Ok(if is_taken { Some(Box::new(connection)) } else { None })
+    }
+
+    pub fn connect(&self) -> Result<Box<dyn Connection>> {
         self.breaker.check()?;
         let executor = EXECUTOR.as_ref().map_err(|error| anyhow!("cannot start: {error}"))?;
         let _context = executor.enter();
@@ -121,7 +129,7 @@ impl Server {
         };
         task.wait(client.batch_execute(SESSION_SETTINGS))?;
         let (statements, queue, locks) = Default::default();
-        Ok(Postgres { client: Arc::new(client), task, statements, queue, locks })
+        Ok(Box::new(Postgres { client: Arc::new(client), task, statements, queue, locks }))
     }
 }
 
@@ -218,7 +226,7 @@ impl Drop for SocketTask {
     }
 }
 
-pub struct Postgres {
+struct Postgres {
     client: Arc<Client>,
     task: SocketTask,
     statements: HashMap<String, Statement>,
@@ -232,12 +240,6 @@ fn lock_key(name: &str) -> i64 {
 }
 
 impl Postgres {
-    /// Takes the lock called `name` if it is free, for as long as this connection lasts.
-    pub fn try_lock(&mut self, name: &str) -> Result<bool> {
-        let sql = "SELECT 1 WHERE pg_try_advisory_lock(?1)";
-        Ok(!self.query(sql, params![lock_key(name)])?.is_empty())
-    }
-
     fn prepare(&mut self, sql: &str, params: &[Param]) -> Result<Statement> {
         if let Some(statement) = self.statements.get(sql) {
             return Ok(statement.clone());
