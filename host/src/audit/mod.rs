@@ -19,6 +19,8 @@ use crate::home::Home;
 use crate::runtime::Runtime;
 use crate::store::Store;
 
+const NO_ROOM: &str = "cannot write a temporary file; set TMPDIR to a folder with room";
+
 /// Audits these files and folders, or else each agent's usual ones.
 pub fn run(paths: &[PathBuf], since: Option<Timestamp>, home: &Home) -> Result<Report> {
     let config = Config::of(home)?;
@@ -49,10 +51,10 @@ pub fn run(paths: &[PathBuf], since: Option<Timestamp>, home: &Home) -> Result<R
         let (agent, transcripts) = (conversation[0].source.agent, conversation.len());
         let mut merged = Merged::new(conversation);
         for (transcript, entry) in &mut merged {
-            replay.entry(agent, transcript, entry).context("cannot write a temporary file")?;
+            replay.entry(agent, transcript, entry).context(NO_ROOM)?;
             bar.set_message(format!("{} calls", replay.report.summary.calls));
         }
-        replay.finish_conversation();
+        replay.finish_conversation().context(NO_ROOM)?;
         replay.report.damaged += merged.damaged;
         replay.report.unreadable.extend(merged.unreadable);
         bar.inc(transcripts as u64);

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use jiff::Timestamp;
 
 use super::report::Report;
@@ -12,6 +12,7 @@ use crate::agents;
 use crate::agents::history::{Call, Context, Entry, Step};
 use crate::decision::Decision;
 use crate::event::{Approval, Event, Hook, Role, Status};
+use crate::pipeline::store_failure;
 use crate::runtime::Runtime;
 use crate::store::Holders;
 use crate::store::contents::Contents;
@@ -24,6 +25,8 @@ pub struct Replay<'a> {
     sessions: HashMap<(&'static str, String), Session>,
     /// By its key, the session that last had each step.
     played: Holders,
+    /// Why the store first failed. Its calls then ask, which would read as stops by the guards.
+    failure: Option<String>,
     /// The calls whose results have not come, oldest first.
     open: Vec<OpenCall>,
     /// Numbers the runs and the calls, whose own ids are not always unique.
@@ -54,9 +57,19 @@ impl<'a> Replay<'a> {
         since: Option<Timestamp>,
         report: &'a mut Report,
     ) -> Result<Self> {
-        let (sessions, open) = Default::default();
+        let (sessions, failure, open) = Default::default();
         let played = Holders::new()?;
-        Ok(Replay { runtime, since, report, agent: "", sessions, played, open, last_id: 0 })
+        Ok(Replay {
+            runtime,
+            since,
+            report,
+            agent: "",
+            sessions,
+            played,
+            failure,
+            open,
+            last_id: 0,
+        })
     }
 
     pub fn entry(&mut self, agent: &'static str, transcript: usize, entry: Entry) -> Result<()> {
@@ -84,11 +97,12 @@ impl<'a> Replay<'a> {
                 let mut event =
                     Event { text: Some(text.into()), ..self.event(Hook::Command, &context) };
                 event.origin.sender_role = Some(Role::Owner);
-                self.runtime.dispatch(event);
+                self.decide(event);
             }
             Step::Reset => {
                 self.end_calls(|call| call.transcript == transcript);
-                self.runtime.dispatch(self.event(Hook::SessionEnd, &context));
+                let end = self.event(Hook::SessionEnd, &context);
+                self.decide(end);
                 *self.session(&context.session) = Session::default();
             }
             Step::Call(call) => self.call(transcript, &context, call),
@@ -107,10 +121,19 @@ impl<'a> Replay<'a> {
         }
     }
 
-    pub fn finish_conversation(&mut self) {
+    pub fn finish_conversation(&mut self) -> Result<()> {
         self.judge_calls(self.open.len());
         self.end_calls(|_| true);
         self.report.summary.end_runs();
+        self.failure.take().map_or(Ok(()), |failure| bail!(failure))
+    }
+
+    fn decide(&mut self, event: Event) -> Decision {
+        let decision = self.runtime.decide(event);
+        if self.failure.is_none() {
+            self.failure = store_failure(&decision.outcome).map(str::to_owned);
+        }
+        decision
     }
 
     fn session(&mut self, id: &str) -> &mut Session {
@@ -176,7 +199,7 @@ impl<'a> Replay<'a> {
     fn prompt(&mut self, context: &Context, text: String, role: Role) {
         let end = self.event(Hook::RunEnd, context);
         if end.run.is_some() {
-            self.runtime.dispatch(end);
+            self.decide(end);
         }
         self.session(&context.session).run = self.next_id();
         let mut event = self.event(Hook::BeforePromptBuild, context);
@@ -237,7 +260,7 @@ impl<'a> Replay<'a> {
     /// What came before the period is judged too, since it decides what comes after.
     fn judge(&mut self, event: Event) {
         let is_counted = self.is_in_period(event.time);
-        let Decision { event, outcome, call, steps, .. } = self.runtime.decide(event);
+        let Decision { event, outcome, call, steps, .. } = self.decide(event);
         if is_counted {
             self.report.summary.add(Contents { event, outcome, call, steps });
         }

@@ -15,6 +15,12 @@ use crate::store::{Note, Session, Store};
 const RULE: &str = "store-unavailable";
 const OUTAGE: &str = "a call made while the store was down";
 
+/// What the outcome says of the store, if that failed.
+pub fn store_failure(outcome: &Outcome) -> Option<&str> {
+    let is_own = |finding: &&Finding| finding.plugin == Finding::HOST && finding.rule == RULE;
+    outcome.findings.iter().find(is_own).map(|finding| finding.message.as_str())
+}
+
 /// The safe outcome that replaces the decision's.
 pub fn outcome(decision: &Decision, error: &anyhow::Error, is_paused: bool) -> Outcome {
     let Decision { event, call, .. } = decision;

@@ -37,7 +37,7 @@ use std::sync::Arc;
 use self::allowance::Allowance;
 pub use self::allowance::TIME_IS_UP;
 use self::chain::{ChainResult, Judgment};
-pub use self::degraded::save_missed_taint;
+pub use self::degraded::{save_missed_taint, store_failure};
 use self::host::Host;
 pub use self::host::HostStatus;
 use self::sessions::Opened;

@@ -108,3 +108,16 @@ fn it_runs_nothing_and_leaves_nothing_behind() {
     assert_eq!(audit(&home, &[])["calls"], 3);
     assert_eq!(snapshot(&home), before);
 }
+
+#[test]
+fn an_audit_without_room_for_its_state_fails_and_counts_no_false_stops() {
+    let home = Home::bare();
+    let prompt = |session: Session, _| session.prompt(&"word ".repeat(12_000)).shell("make");
+    (0..30).fold(Session::new("s"), prompt).save(&home, "s");
+    let mut command = home.program("sh");
+    let script = "trap '' XFSZ && ulimit -f 100 && exec \"$0\" audit";
+    command.args(["-c", script, crate::support::BINARY]);
+    let output = finish(command, b"");
+    assert_eq!((output.code, output.stdout.as_str()), (2, ""));
+    assert_has(output.stderr, "cannot write a temporary file");
+}
