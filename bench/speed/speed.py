@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from contenders import environment_of
 from parts.audit import audit
 from parts.endurance import memory, session
 from parts.hooks import contention, hook
@@ -38,7 +39,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options.binary, options.peers, options.extism_guest, Path(scratch), options.events)
         # As `install` does; compiling is not what is measured.
-        warm = {"HOOKGATE_HOME": f"{scratch}/warm", "HOOKGATE_CACHE": f"{scratch}/cache"}
+        warm = environment_of(Path(scratch, "warm"))
         subprocess.run([options.binary, "reload"], env=warm, check=True, capture_output=True)
         for name in dict.fromkeys(options.parts or PARTS):
             for line, holds in PARTS[name](bench):
