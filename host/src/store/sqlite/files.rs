@@ -20,19 +20,6 @@ pub fn inode(metadata: &Metadata) -> u64 {
     0
 }
 
-/// A text that changes when the file is written to or replaced, whatever times are set on it.
-pub fn version(path: &Path) -> std::io::Result<String> {
-    let found = path.metadata()?;
-    #[cfg(unix)]
-    let changed = {
-        use std::os::unix::fs::MetadataExt;
-        (found.dev(), found.ctime(), found.ctime_nsec())
-    };
-    #[cfg(not(unix))]
-    let changed = found.modified()?;
-    Ok(format!("{} {} {changed:?}", inode(&found), found.len()))
-}
-
 /// Which files a database consists of. If that changes under a connection, what it writes is lost.
 #[derive(PartialEq)]
 pub struct Files([Option<u64>; 3]);

@@ -1,31 +1,38 @@
 //! Hands SQLite's index of the write-ahead log from one one-shot process to the next.
 //!
-//! SQLite trusts that index only while some process has it open, since a power cut may have left it
-//! stale. Otherwise it reads the whole log again. So a process leaves a *seal*, which names this boot
-//! and the state of each file. If the seal still fits, the next one takes the lock that says "in
-//! use" before SQLite looks. SQLite then works as it does beside an idle connection.
+//! SQLite trusts that index only while some process has it open, since unsynced writes may have been
+//! lost meanwhile. Otherwise it reads the whole log again. So a process leaves a *seal*, which names
+//! this boot, this mount, the state of each file and the index's content. If the seal still fits, the
+//! next one takes the lock that says "in use" before SQLite looks. SQLite then works as it does beside
+//! an idle connection.
 //!
-//! That needs locks which belong to a handle, and a name for the boot, so it works only on Linux.
+//! That needs a name for the mount that is never used again, which Linux has since 6.8.
 
 use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 
-use super::files::{side_files, version};
+use super::files::side_files;
 use super::lock_path;
 use crate::home::open_private;
-use crate::text;
 
 pub struct KeptIndex {
+    /// The database, its log and its index.
     files: [PathBuf; 3],
     seal: PathBuf,
-    boot: String,
-    /// Never closed, since that would drop SQLite's own locks on the file.
     held: Option<&'static File>,
     is_sealed: bool,
+}
+
+/// It is never closed, since that would drop SQLite's own locks on the file.
+fn open_for_good(index: &Path) -> Result<&'static File> {
+    Ok(Box::leak(Box::new(File::open(index)?)))
 }
 
 impl KeptIndex {
@@ -35,13 +42,13 @@ impl KeptIndex {
         if IS_TAKEN.swap(true, Ordering::Relaxed) {
             return None;
         }
-        let boot = fs::read_to_string("/proc/sys/kernel/random/boot_id").ok()?;
         let [log, index] = side_files(database);
-        let file = File::open(&index).ok().map(|file| &*Box::leak(Box::new(file)));
+        let file = open_for_good(&index).ok();
         let (files, seal) = ([database.into(), log, index], lock_path(database, "seal"));
-        let mut kept = KeptIndex { files, seal, boot, held: None, is_sealed: false };
+        let mut kept = KeptIndex { files, seal, held: None, is_sealed: false };
         // Only a sound index may be locked, even for a moment: other processes go by the lock too.
-        kept.held = file.filter(|file| (in_use::is_set(file) || kept.fits()) && in_use::set(file));
+        kept.held =
+            file.filter(|file| (in_use::is_set(file) || kept.fits(file)) && in_use::set(file));
         Some(kept)
     }
 
@@ -50,22 +57,68 @@ impl KeptIndex {
         self.held.is_some()
     }
 
-    fn state(&self) -> Result<String> {
-        let [database, log, index] = self.files.each_ref().map(|file| version(file));
-        Ok(text::digest(&[&self.boot, &database?, &log?, &index?]))
+    fn state(&self, index: &File) -> Result<String> {
+        let mut state = DefaultHasher::new();
+        // A power cut ends the boot. A disk that was pulled, or another container, has another mount.
+        (fs::read("/proc/sys/kernel/random/boot_id")?, mount_id(index)?).hash(&mut state);
+        for file in &self.files {
+            let found = file.metadata()?;
+            (found.dev(), found.ino(), found.len(), found.ctime(), found.ctime_nsec())
+                .hash(&mut state);
+        }
+        // SQLite writes the index through memory, which a file's times and a snapshot can both miss.
+        let mut content = vec![0; index.metadata()?.len().try_into()?];
+        index.read_exact_at(&mut content, 0)?;
+        ensure!(describes(&content, &File::open(&self.files[1])?)?, "the log has changed");
+        content.hash(&mut state);
+        Ok(format!("{:016x}", state.finish()))
     }
 
-    fn fits(&self) -> bool {
+    fn fits(&self, index: &File) -> bool {
         let found = fs::read_to_string(&self.seal);
-        found.is_ok_and(|found| self.state().is_ok_and(|state| state == found))
+        found.is_ok_and(|found| self.state(index).is_ok_and(|state| state == found))
     }
 
     /// Call after the last use of a connection that has had no error, while it is still open.
     pub fn seal(&mut self) -> Result<()> {
-        open_private(&self.seal)?.write_all(self.state()?.as_bytes())?;
+        let state = self.state(self.held.map_or_else(|| open_for_good(&self.files[2]), Ok)?)?;
+        open_private(&self.seal)?.write_all(state.as_bytes())?;
         self.is_sealed = true;
         Ok(())
     }
+}
+
+/// Whether the log has the frame that the index has last, whose checksum covers all before it. If
+/// not, it was cut or replaced while in use. See <https://sqlite.org/walformat.html>.
+fn describes(index: &[u8], log: &File) -> Result<bool> {
+    let header: &[u8; 48] = index.first_chunk().context("the index is empty")?;
+    let word = |at: usize| u32::from_ne_bytes(std::array::from_fn(|byte| header[at + byte]));
+    let Some(earlier) = u64::from(word(16)).checked_sub(1) else { return Ok(true) };
+    let page_bytes = u64::from(u16::from_ne_bytes([header[14], header[15]]));
+    let mut frame = [0; 24];
+    log.read_exact_at(&mut frame, 32 + earlier * (24 + page_bytes))?;
+    let checksum = [word(24), word(28)].map(u32::to_be_bytes);
+    Ok(frame[8..16] == header[32..40] && frame[16..] == *checksum.as_flattened())
+}
+
+fn mount_id(file: &File) -> Result<u64> {
+    const STATX_MNT_ID_UNIQUE: u32 = 0x4000;
+    /// The kernel's `struct statx`, which not every C library declares.
+    #[repr(C)]
+    #[derive(Default)]
+    struct Statx {
+        mask: u32,
+        _before: [u64; 17],
+        mount_id: u64,
+        _after: [u64; 13],
+    }
+    let mut found = Statx::default();
+    let (fd, flags, wanted) = (file.as_raw_fd(), libc::AT_EMPTY_PATH, STATX_MNT_ID_UNIQUE);
+    // SAFETY: the file is open, and `found` has the 256 bytes that the call fills.
+    let status =
+        unsafe { libc::syscall(libc::SYS_statx, fd, c"".as_ptr(), flags, wanted, &raw mut found) };
+    ensure!(status == 0 && found.mask & wanted != 0, "the mount has no lasting name");
+    Ok(found.mount_id)
 }
 
 impl Drop for KeptIndex {
@@ -79,7 +132,6 @@ impl Drop for KeptIndex {
 }
 
 /// The shared lock that each connection holds on the index. See <https://sqlite.org/walformat.html>.
-#[cfg(target_os = "linux")]
 mod in_use {
     use std::fs::File;
     use std::os::fd::AsRawFd;
@@ -111,17 +163,18 @@ mod in_use {
     }
 }
 
-#[cfg(not(target_os = "linux"))]
-mod in_use {
-    use std::fs::File;
-
-    pub fn is_set(_: &File) -> bool {
-        false
-    }
-
-    pub fn set(_: &File) -> bool {
-        false
-    }
-
-    pub fn clear(_: &File) {}
+#[test]
+fn an_index_describes_only_its_own_log() {
+    let folder = tempfile::tempdir().unwrap();
+    let [(_own, [log, index]), (_other, [other_log, _])] = ["own", "other"].map(|name| {
+        let path = folder.path().join(name);
+        let database = rusqlite::Connection::open(&path).unwrap();
+        database.execute_batch("PRAGMA journal_mode = WAL; CREATE TABLE t (c)").unwrap();
+        (database, side_files(&path))
+    });
+    let index = fs::read(index).unwrap();
+    let is_described = |log: &Path| describes(&index, &File::open(log).unwrap()).unwrap_or(false);
+    assert!(is_described(&log) && !is_described(&other_log));
+    File::options().write(true).open(&log).unwrap().set_len(2000).unwrap();
+    assert!(!is_described(&log));
 }

@@ -1,6 +1,7 @@
 //! The default back end: one SQLite file that many processes share.
 
 mod files;
+#[cfg_attr(not(target_os = "linux"), path = "no_index.rs")]
 mod index;
 mod lock;
 

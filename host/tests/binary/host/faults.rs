@@ -138,18 +138,37 @@ fn one_shot_processes_that_must_read_the_write_ahead_log_leave_it_short() {
 #[cfg(target_os = "linux")]
 #[test]
 fn one_shot_processes_do_not_read_the_write_ahead_log_again_and_it_stays_bounded() {
+    let kernel = fs::read_to_string("/proc/sys/kernel/osrelease").unwrap();
+    let release = Vec::from_iter(kernel.split(['.', '-']).map_while(|it| it.parse::<u32>().ok()));
+    if release < vec![6, 8] {
+        return eprintln!("skipped: it needs Linux 6.8");
+    }
     let home = Home::on_sqlite("bundles = []");
-    let mut longest = 0;
+    let (mut longest, mut readers) = (0, Vec::new());
     for number in 0..100 {
         let mut command = home.program("sh");
         command.args(["-c", "\"$0\" hook claude-code && grep rchar /proc/$$/io", BINARY]);
         let output = crate::support::finish(command, long_prompt(number).as_bytes()).stdout;
         let read: u64 = output.trim().strip_prefix("rchar: ").expect(&output).parse().unwrap();
-        assert!(number == 0 || read < 1 << 20, "process {number} read {read} bytes");
+        readers.extend((number > 0 && read > 1 << 20).then_some(number));
         longest = longest.max(log_bytes(&home));
     }
+    // One process reads it each time that it is full, to move it into the file.
+    assert!(readers.len() <= 5, "{readers:?}");
     assert!((2 << 20..4 << 20).contains(&longest), "{longest}");
     assert_eq!(home.ok(&["log", "--json", "-n", "200"]).lines().count(), 100);
+}
+
+#[test]
+fn a_stale_index_of_the_write_ahead_log_is_not_trusted() {
+    let home = Home::on_sqlite("bundles = []");
+    let hook = |number| home.run_with_input(&["hook", "claude-code"], long_prompt(number));
+    hook(0);
+    let stale = fs::read(home.path("state/hookgate.db-shm")).unwrap();
+    hook(1);
+    fs::write(home.path("state/hookgate.db-shm"), stale).unwrap();
+    hook(2);
+    assert_eq!(home.ok(&["log", "--json"]).lines().count(), 3);
 }
 
 #[test]
