@@ -25,7 +25,7 @@
 //! `postgres` (that kind of store). The library needs none of them.
 
 // The shared modules hold what the features need. The default build checks that all of it is used.
-#![cfg_attr(not(feature = "server"), allow(dead_code, unused_imports))]
+#![cfg_attr(not(feature = "server"), allow(unused))]
 
 // First, so that its `eprintln!` is the one that every other module gets.
 #[macro_use]
