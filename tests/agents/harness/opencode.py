@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
@@ -110,9 +111,17 @@ class OpenCode2(OpenCode):
         yield []
         entry.write_text(text)
 
-    @staticmethod
-    def mcp_call(server, tool):
-        return Call("execute", {"code": f"return await tools.{server}.{tool}({{}})"})
+    def mcp_call(self, server, tool, tries=60):
+        """It connects to a server in the background, so the model passes the time until the tool is offered."""
+
+        def step(request):
+            if f"tools.{server}.{tool}" in json.dumps(request) or tries == 0:
+                return Call("execute", {"code": f"return await tools.{server}.{tool}({{}})"})
+            time.sleep(1)
+            self.model.steps.insert(0, self.mcp_call(server, tool, tries - 1))
+            return Call("glob", {"pattern": f"*.{tries}"})
+
+        return step
 
     @staticmethod
     def subagent(task):

@@ -17,6 +17,7 @@ import { MAX_RESULT_CHARS, Recent, UNCHECKED_REPLY, commandReply, placed, shorte
  * @property {string} [text] What should stand in the answer's place.
  * @property {string} [withheld] Why it should not be shown at all.
  * @property {string} [footer] For the user.
+ * @property {boolean} [hasGaps] Whether hookgate failed to check a part of the turn. The footer says which.
  * @property {string} [resume] The prompt of a further turn.
  */
 
@@ -43,6 +44,8 @@ export class Conversation {
   #files = new Map();
   /** What to tell the user with the next answer. @type {Set<string>} */
   #notices = new Set();
+  /** Whether one of those notices is of a failure. */
+  #hasGaps = false;
   #client;
   #identity;
 
@@ -59,7 +62,10 @@ export class Conversation {
   async #send(event) {
     const outcome = await this.#client.send({ ...this.#identity, run: this.run, ...event });
     const missed = outcome.error && UNCHECKED[event.hook];
-    if (missed) this.#notices.add(`hookgate could not check ${missed} in this turn. Run \`hookgate doctor\`.`);
+    if (missed) {
+      this.#notices.add(`hookgate could not check ${missed} in this turn. Run \`hookgate doctor\`.`);
+      this.#hasGaps = true;
+    }
     return outcome;
   }
 
@@ -185,13 +191,16 @@ export class Conversation {
     if (judged.verdict === "revise") return { sendBack: judged.reason };
     const { verdict, reason, text, footer = "", resume, error } = await this.#send({ hook: "message_sending", text: answer });
     const notices = error || judged.error ? [UNCHECKED_REPLY] : [...this.#notices];
+    const hasGaps = this.#hasGaps || Boolean(error || judged.error);
     this.#notices.clear();
+    this.#hasGaps = false;
     const body = text?.slice(0, footer ? text.lastIndexOf(footer.trim()) : undefined).trimEnd();
     return {
       // To keep a footer out of a code block, hookgate may have closed the block.
       text: body?.replace(/\n(`{3,}|~{3,})$/, "") === answer.trimEnd() || body === answer.trimEnd() ? undefined : body,
       withheld: verdict === "deny" ? reason : undefined,
       footer: [footer.trim(), ...notices.map((notice) => `[${notice}]`)].join("\n").trim(),
+      hasGaps,
       resume,
     };
   }

@@ -93,20 +93,21 @@ export class Session extends Conversation {
    * Judges an answer, which the user has seen by now. Returns what to tell the model, if it must go on, and the user.
    * @param {string} answer
    * @param {{ can_revise?: boolean, awaits_work?: boolean }} conditions
-   * @returns {Promise<{ prompt?: string, notice: string }>}
+   * @returns {Promise<{ prompt?: string, notice: string, hasGaps?: boolean }>}
    */
   async finish(answer, conditions) {
     // No person reads a subagent's report.
-    const { sendBack, text, withheld, footer, resume } = this.isSubagent ? {} : await this.answer(answer, conditions);
+    const { sendBack, text, withheld, footer, hasGaps, resume } = this.isSubagent ? {} : await this.answer(answer, conditions);
     if (sendBack !== undefined) return { prompt: sendBack, notice: "hookgate sent this answer back." };
     const notices = [
       withheld !== undefined && `hookgate would have withheld this answer: ${withheld}`,
       text !== undefined && "hookgate: a guard would have rewritten this answer, but it was already shown. See `hookgate log`.",
       footer,
     ];
-    const prompt = conditions.can_revise === false ? undefined : resume;
+    // After a failure, the user should see the notice before the model goes on.
+    const prompt = conditions.can_revise === false || hasGaps ? undefined : resume;
     await (prompt ? this.resume(prompt, this.model) : this.end());
-    return { prompt, notice: notices.filter(Boolean).join("\n") };
+    return { prompt, notice: notices.filter(Boolean).join("\n"), hasGaps };
   }
 }
 

@@ -110,6 +110,8 @@ export async function setup(ctx) {
     const awaits_work = background.some((work) => work.sessionID === sessionID) || undefined;
     const message = await session.finish(textOf(last?.content), { awaits_work });
     if (message.prompt) return add(sessionID, message);
+    // `opencode run` prints an error, but no message that a plugin adds.
+    if (message.hasGaps) throw new Error(message.notice);
     // Any message that is added before the session is idle makes the model go on.
     if (message.notice) ctx.session.wait({ sessionID }).then(() => add(sessionID, message)).catch(console.error);
   });
