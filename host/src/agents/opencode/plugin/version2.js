@@ -1,5 +1,7 @@
 // The hooks of OpenCode 2.
 
+import { setTimeout as sleep } from "node:timers/promises";
+
 import { changedContent, splitPrompt, textBlock, textOf } from "./common.js";
 import { COMMAND_DONE, MARK, OWN, Session, catalogueName, menu, sessionFinder, statusOf, unquoted } from "./session.js";
 
@@ -8,6 +10,9 @@ import { COMMAND_DONE, MARK, OWN, Session, catalogueName, menu, sessionFinder, s
  * @typedef {Plugin.Context} Context
  * @typedef {{ text: string, from?: "hookgate" | "agent", files?: readonly { uri: string, name?: string }[] }} Prompt
  */
+
+/** `opencode run` exits when the turn ends, and drops the events that it has not read by then. */
+const CATCH_UP_MS = 2000;
 
 /** @param {Context} ctx */
 export async function setup(ctx) {
@@ -111,7 +116,10 @@ export async function setup(ctx) {
     const message = await session.finish(textOf(last?.content), { awaits_work });
     if (message.prompt) return add(sessionID, message);
     // `opencode run` prints an error, but no message that a plugin adds.
-    if (message.hasGaps) throw new Error(message.notice);
+    if (message.hasGaps) {
+      await sleep(CATCH_UP_MS);
+      throw new Error(message.notice);
+    }
     // Any message that is added before the session is idle makes the model go on.
     if (message.notice) ctx.session.wait({ sessionID }).then(() => add(sessionID, message)).catch(console.error);
   });
