@@ -48,6 +48,11 @@ class TestVersion1(Scenarios):
 class TestVersion2(Scenarios):
     version = OpenCode2
 
+    def test_the_result_of_a_failed_call_is_masked(self, agent):
+        agent.say("Read it.", agent.read_file(agent.home.workspace / "KEY-4711.txt"), "It is not there.")
+        assert "KEY-HIDDEN" in agent.tool_results()[-1]
+        assert "KEY-4711" not in agent.tool_results()[-1]
+
     def test_the_catalogue_has_the_tools_of_a_script(self, agent):
         agent.configure(experimental=EXPERIMENTS)
         listing = Call("execute", {"code": "return search({ limit: 1000 }).items.map((item) => item.path)"})

@@ -234,6 +234,15 @@ class Scenarios:
             screen.type(f"Open {link}", until="The notes are short.")
             assert other_site.visits == ["/notes"]
 
+    def test_in_the_terminal_auto_continue_starts_a_turn_that_is_not_the_owners(self, agent, mark):
+        agent.home.configure(CONFIG.replace("max_cycles = 1", "max_cycles = 5"))
+        with agent.terminal() as screen:
+            # More than can be sent back in one turn.
+            agent.model.script(*[STALL] * 16, agent.write_file(mark, "none"), "The logs hold no errors.")
+            screen.type("Check the logs for errors.", until="The logs hold no errors.")
+        assert mark.exists()
+        assert [role for role, _ in agent.prompts()] == ["owner", "system"]
+
     def test_in_the_terminal_notes_show_a_plan_must_be_approved_and_a_failure_is_told(self, agent, mark):
         agent.note_pids()
         logs = agent.home.workspace / "logs.txt"
