@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import time
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -68,6 +69,12 @@ class OpenCode1(OpenCode):
         super().__init__(home)
         self.interactive = [binary("OPENCODE_1_DIR", "opencode")]
         self.headless = [*self.interactive, "run"]
+
+    def say(self, *arguments, **options):
+        # A run can exit with a lock held, and the next would wait a minute for that to expire.
+        locks = self.home.path / ".local/state/opencode/locks"
+        shutil.rmtree(locks, ignore_errors=True)
+        return super().say(*arguments, **options)
 
     def settle(self):
         """Waits for the turn that a command takes."""
