@@ -1,6 +1,8 @@
 //! OpenCode, in its versions 1 and 2. Both load the JavaScript plugin in `plugin/`.
 
+mod folders;
 mod history;
+mod messages;
 mod setup;
 mod version1;
 mod version2;

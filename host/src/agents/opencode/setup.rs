@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use include_dir::{Dir, include_dir};
 
+use super::folders::xdg_folder;
 use super::{SPEC, history};
 use crate::agents::history::{items, owned, word};
 use crate::agents::setup::sandbox::{Sandbox, State};
@@ -20,13 +21,6 @@ const CONFIGS: [&str; 2] = ["opencode.json", "opencode.jsonc"];
 
 static SOURCE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/agents/opencode/plugin");
 const ENTRY_TEXT: &str = include_str!("entry.js");
-
-/// OpenCode's folder below the one that an XDG variable names, or below `usual` in the home folder.
-pub fn xdg_folder(variable: &str, usual: &str) -> Result<PathBuf> {
-    let base = path_from_env(variable).or_else(|| Some(std::env::home_dir()?.join(usual)));
-    let base = base.with_context(|| format!("cannot find the home folder: set HOME or {variable}"));
-    Ok(base?.join("opencode"))
-}
 
 fn user_folder() -> Result<PathBuf> {
     path_from_env(SPEC.folder.variable).map_or_else(|| xdg_folder("XDG_CONFIG_HOME", ".config"), Ok)

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::history::{call, is_own, prompt, status};
+use super::messages::{call, is_own, prompt, status};
 use crate::agents::history::database::Database;
 use crate::agents::history::lines::Rows;
 use crate::agents::history::{Steps, failure, items, owned, unquoted, word};
