@@ -61,9 +61,8 @@ impl<T: DeserializeOwned> LazyTables<T> {
 
     fn find(&self, words: &[&str]) -> Option<&Table<T>> {
         let first = Finder::new(words.first()?);
-        let may_fit = |table: &&Table<T>| {
-            table.has_wildcard || first.find(table.name.as_bytes()).is_some()
-        };
+        let may_fit =
+            |table: &&Table<T>| table.has_wildcard || first.find(table.name.as_bytes()).is_some();
         self.tables().iter().filter(may_fit).find(|table| {
             let mut spellings = table.name.split(' ');
             // A `*` that stands for any subcommand must not take an option for one.

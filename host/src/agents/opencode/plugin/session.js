@@ -16,7 +16,7 @@ import { Conversation } from "./conversation.js";
 const FOLDER = dirname(fileURLToPath(import.meta.url));
 /** How OpenCode starts each context file in the system prompt. */
 const FILE_HEADER = /^Instructions from: (.+)\n/gm;
-/** OpenCode's own tools that have an underscore. `history.rs` has the same list. */
+/** OpenCode's own tools that have an underscore. `messages.rs` has the same list. */
 const OWN_TOOLS = /^(apply_patch$|plan_(enter|exit)$|experimental_|opencode_|(list|read)_mcp_)/;
 
 /** The key that hookgate sets in a prompt's metadata. `doctor` looks for it. */
