@@ -10,6 +10,7 @@
 //! assert!(Recent::load().is_on_code());
 //! ```
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use crate::inbound::topic;
@@ -34,6 +35,15 @@ pub struct Recent(Vec<Call>);
 
 /// The ledger's revision at which the last `turns` turns begin, this one included.
 pub fn start_of(turns: u32) -> u64 {
+    thread_local!(static LATEST: Cell<Option<(u32, u64)>> = const { Cell::new(None) });
+    // The ledger stands still during a call. A native test's does not.
+    let known = LATEST.get().filter(|(own, _)| *own == turns && cfg!(target_family = "wasm"));
+    let start = known.map_or_else(|| read_start(turns), |(_, start)| start);
+    LATEST.set(Some((turns, start)));
+    start
+}
+
+fn read_start(turns: u32) -> u64 {
     let prompts = ledger::session().last(turns).prompts();
     let first = prompts.first().filter(|_| prompts.len() == turns as usize);
     let start = first.map_or(0, |prompt| prompt.revision);

@@ -31,7 +31,7 @@
 //!
 //! [hookgate]: https://docs.rs/hookgate
 
-#[cfg(all(feature = "arena", target_family = "wasm"))]
+#[cfg(all(feature = "arena", any(test, target_family = "wasm")))]
 mod arena;
 pub mod conversation;
 pub mod evidence;

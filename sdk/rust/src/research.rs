@@ -1,6 +1,6 @@
 //! What the conversation has looked at, for a guard that judges claims. It builds on [`evidence`].
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
 
 use crate::claims::{Citation, documents};
 use crate::evidence::{self, Known, Sources};
@@ -40,8 +40,8 @@ fn reads_own_prose(call: &ToolCall) -> bool {
 #[derive(Debug)]
 pub struct Research {
     all: LazyCell<Sources>,
-    web: LazyCell<Sources>,
-    local: LazyCell<Sources>,
+    web: OnceCell<Sources>,
+    local: OnceCell<Sources>,
     lookups: LazyCell<Vec<Call>>,
 }
 
@@ -49,8 +49,8 @@ impl Default for Research {
     fn default() -> Self {
         Research {
             all: LazyCell::new(sources),
-            web: LazyCell::new(|| sources().only(evidence::is_web)),
-            local: LazyCell::new(|| sources().only(|call| !call.external)),
+            web: OnceCell::new(),
+            local: OnceCell::new(),
             lookups: LazyCell::new(|| {
                 let calls =
                     ["search", "fetch"].map(|tag| ledger::session().tagged(tag).last(64).calls());
@@ -66,6 +66,14 @@ impl Research {
         &self.all
     }
 
+    fn all_web(&self) -> &Sources {
+        self.web.get_or_init(|| self.all().clone().only(evidence::is_web))
+    }
+
+    fn local(&self) -> &Sources {
+        self.local.get_or_init(|| self.all().clone().only(|call| !call.external))
+    }
+
     /// Puts a question to the searches and fetches of one kind. With none, the answer is no.
     pub fn web(
         &self,
@@ -75,14 +83,14 @@ impl Research {
         let lookups = self.lookups.iter().filter(|call| call.may_have_succeeded());
         match lookups.clone().filter(|call| is_wanted(call)).count() {
             0 => Known::No,
-            count if count == lookups.count() => question(&self.web),
-            _ => question(&self.web.clone().only_entries(is_wanted)),
+            count if count == lookups.count() => question(self.all_web()),
+            _ => question(&self.all_web().clone().only_entries(is_wanted)),
         }
     }
 
     /// As [`Sources::only_affirm`], for the searches and fetches.
     pub fn only_affirms(&self, name: &str, matter: &str) -> bool {
-        self.web.only_affirm(name, matter)
+        self.all_web().only_affirm(name, matter)
     }
 
     /// Whether the conversation bears out a cited source. In an unknown run, nothing disproves one.
@@ -109,7 +117,7 @@ impl Research {
         let spellings = [address, &wanted, &format!("www.{wanted}")];
         spellings.iter().any(|spelling| !ledger::sightings("url", spelling).is_empty())
             // The ledger lists no links from the workspace's own files.
-            || self.local.about(address) == Known::Yes
+            || self.local().about(address) == Known::Yes
             || self.web(|_| true, |web| web.about(address)) == Known::Unknown
     }
 }

@@ -65,6 +65,12 @@ impl Entries<'_> {
         self
     }
 
+    /// Only those that changed after `revision`. Unlike [`after`](Self::after), it keeps the newest.
+    pub fn since(mut self, revision: u64) -> Self {
+        self.query.changed_after = revision;
+        self
+    }
+
     /// The calls, oldest change first.
     pub fn calls(&self) -> Vec<Call> {
         host::calls(self.query, self.tag)

@@ -36,7 +36,7 @@ pub use missed::{follow, last_missed, taken_up_at};
 use crate::ledger::{self, Call};
 use crate::serde::{Deserialize, Serialize};
 use crate::state::Scope;
-use crate::{Status, ToolCall, context};
+use crate::{Status, ToolCall, context, conversation};
 
 /// The keys in the guard's session state. With two, reading many files does not push out a search.
 const KEYS: [&str; 2] = ["evidence-local", "evidence-web"];
@@ -171,18 +171,17 @@ pub struct Sources {
 impl Sources {
     /// Those of the last `turns` turns, this one included.
     pub fn recent(turns: u32) -> Self {
-        let prompts = ledger::session().last(turns.max(1)).prompts();
-        let first = prompts.first().filter(|_| prompts.len() >= turns as usize);
-        let start = first.map_or(0, |prompt| prompt.revision);
-        // Runs overlap, so this run may have begun before the latest prompts.
-        Self::since(ledger::prompt().map_or(start, |own| own.revision.min(start)))
+        // Where no call was ever made, it does not matter when those turns began.
+        let has_calls = ledger::horizon() > 0 || !ledger::session().last(1).calls().is_empty();
+        Self::since(if has_calls { conversation::start_of(turns.max(1)) } else { 0 })
     }
 
     /// Those after this revision of the ledger, such as a prompt's.
     pub fn since(revision: u64) -> Self {
-        let calls = ledger::session().calls();
-        let has_all = calls.len() < ledger::PAGE as usize || calls[0].revision <= revision;
-        let stored = KEYS.iter().filter_map(|key| Scope::Session.get::<Vec<Digest>>(key));
+        let calls = ledger::session().since(revision).calls();
+        let has_all = calls.len() < ledger::PAGE as usize;
+        let keys = if calls.is_empty() { &[][..] } else { &KEYS };
+        let stored = keys.iter().filter_map(|key| Scope::Session.get::<Vec<Digest>>(key));
         let digests: Vec<Digest> = stored.flatten().collect();
         let calls = calls
             .into_iter()

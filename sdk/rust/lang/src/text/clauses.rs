@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::classes::Vocabulary;
+use super::gate::Gate;
 use super::token::{EDGE, Kind, Token};
 use crate::exceptions::{self, Exception};
 use crate::{starts, word_classes};
@@ -56,6 +57,18 @@ impl<'a, 't> Clauses<'a, 't> {
     /// If the pattern ends just before this position, where it starts.
     pub fn ends(&self, position: usize, pattern: &str) -> Option<usize> {
         self.__walk(position, pattern, false)
+    }
+
+    #[doc(hidden)]
+    #[inline(never)]
+    pub fn __starts(&self, position: usize, (pattern, gate): &(&str, Gate)) -> Option<usize> {
+        gate.admits(self.at(position)).then(|| self.__walk(position, pattern, true))?
+    }
+
+    #[doc(hidden)]
+    #[inline(never)]
+    pub fn __ends(&self, position: usize, (pattern, gate): &(&str, Gate)) -> Option<usize> {
+        gate.admits(self.before(position)).then(|| self.__walk(position, pattern, false))?
     }
 
     #[doc(hidden)]

@@ -55,7 +55,7 @@ macro_rules! word_is {
 #[macro_export]
 macro_rules! starts {
     ($sentence:expr, $position:expr, $pattern:expr $(,)?) => {
-        $sentence.__walk($position, $crate::__pattern!($pattern, true), true)
+        $sentence.__starts($position, $crate::__pattern!($pattern, true))
     };
 }
 
@@ -67,7 +67,7 @@ macro_rules! starts {
 #[macro_export]
 macro_rules! ends {
     ($sentence:expr, $position:expr, $pattern:expr $(,)?) => {
-        $sentence.__walk($position, $crate::__pattern!($pattern, false), false)
+        $sentence.__ends($position, $crate::__pattern!($pattern, false))
     };
 }
 
@@ -76,7 +76,9 @@ macro_rules! ends {
 macro_rules! __pattern {
     ($pattern:expr, $forwards:literal) => {{
         use $crate::text::check::{pattern, require};
-        const __PATTERN: &str = require(pattern($pattern, $forwards), $pattern);
+        const __TEXT: &str = require(pattern($pattern, $forwards), $pattern);
+        const __PATTERN: &(&str, $crate::text::__Gate) =
+            &(__TEXT, $crate::text::__Gate::of(__TEXT, $forwards));
         __PATTERN
     }};
 }

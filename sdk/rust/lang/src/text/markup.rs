@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::bytes::find_byte;
+
 /// What a line of Markdown is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LineKind<'a> {
@@ -37,43 +39,66 @@ impl Line<'_> {
 
 /// The lines of `text`, each with its kind.
 pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
-    let (mut offset, mut open) = (0, None::<(&str, &str)>);
+    Lines { rest: text, ..Lines::default() }
+}
+
+#[derive(Default)]
+struct Lines<'a> {
+    rest: &'a str,
+    offset: usize,
+    number: u32,
+    /// The fence and language of the code block that is open.
+    open: Option<(&'a str, &'a str)>,
     // Indented text is code only where it cannot continue a paragraph or a list.
-    let (mut in_list, mut in_paragraph) = (false, false);
-    (1..).zip(text.split_inclusive('\n')).map(move |(number, whole)| {
+    in_list: bool,
+    in_paragraph: bool,
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = Line<'a>;
+
+    #[inline(never)]
+    fn next(&mut self) -> Option<Line<'a>> {
+        if self.rest.is_empty() {
+            return None;
+        }
+        let length = find_byte(self.rest, b'\n'..=b'\n').map_or(self.rest.len(), |at| at + 1);
+        let whole;
+        (whole, self.rest) = self.rest.split_at(length);
+        self.number += 1;
         let rest = whole.trim_ascii_start();
         let (text, indent) = (rest.trim_ascii_end(), whole.len() - rest.len());
         let marker = list_marker(text);
-        let kind = if let Some((opening, language)) = open {
+        let kind = if let Some((opening, language)) = self.open {
             if fence(text)
                 .is_some_and(|(closing, rest)| closing.starts_with(opening) && rest.is_empty())
             {
-                open = None;
+                self.open = None;
             }
             LineKind::Code(language)
         } else if let Some((opening, language)) = fence(&text[marker..]) {
-            open = Some((opening, language));
+            self.open = Some((opening, language));
             LineKind::Code(language)
         } else if text.is_empty() {
             LineKind::Blank
         } else if text[marker..].starts_with('>') {
             LineKind::Quotation
         } else if (indent >= 4 || whole.starts_with('\t'))
-            && number > 1
+            && self.number > 1
             && marker == 0
-            && !in_list
-            && !in_paragraph
+            && !self.in_list
+            && !self.in_paragraph
         {
             LineKind::Code("text")
         } else {
-            in_list = marker > 0 || (in_list && (indent > 0 || in_paragraph));
+            self.in_list = marker > 0 || (self.in_list && (indent > 0 || self.in_paragraph));
             LineKind::Prose
         };
-        in_paragraph = kind == LineKind::Prose;
-        let start = offset + indent;
-        offset += whole.len();
-        Line { number, start, text, kind }
-    })
+        self.in_paragraph = kind == LineKind::Prose;
+        let start = self.offset + indent;
+        self.offset += whole.len();
+        Some(Line { number: self.number, start, text, kind })
+    }
 }
 
 /// A fence's marks, and what follows them.
@@ -109,6 +134,7 @@ impl Pairs {
     }
 
     /// For the backtick at `at`: the code that it opens, and where reading goes on.
+    #[inline(never)]
     pub(super) fn code(&mut self, text: &str, at: usize) -> (Option<Range<usize>>, usize) {
         let ticks = text.as_bytes()[at..].iter().take_while(|&&byte| byte == b'`').count();
         let (start, rest) = (at + ticks, &text.as_bytes()[at + ticks..]);
@@ -121,6 +147,7 @@ impl Pairs {
     }
 
     /// If a quotation opens at `at`, where it ends.
+    #[inline(never)]
     pub(super) fn quotation(&mut self, text: &str, at: usize) -> Option<usize> {
         let (bit, opening, closing) = match text.as_bytes()[at..] {
             [b'"', ..] => (0, 1, '"'),
@@ -144,14 +171,20 @@ impl Pairs {
 }
 
 /// Where the URL that goes on at `at` ends. Punctuation after it belongs to the sentence.
+#[inline(never)]
 pub(super) fn url_end(text: &str, at: usize) -> usize {
     let rest = &text.as_bytes()[at..];
-    let length =
-        rest.iter().take_while(|byte| byte.is_ascii_graphic() && !b")>\"`|".contains(byte)).count();
+    let length = rest
+        .iter()
+        .take_while(|byte| {
+            byte.is_ascii_graphic() && !matches!(byte, b')' | b'>' | b'"' | b'`' | b'|')
+        })
+        .count();
     at + length - rest[..length].iter().rev().take_while(|byte| b".,;!?".contains(byte)).count()
 }
 
 /// Whether the `.`, `!` or `?` at `at` ends a sentence.
+#[inline(never)]
 pub(super) fn ends_sentence(text: &str, at: usize) -> bool {
     let bytes = text.as_bytes();
     let next = bytes[at + 1..].iter().find(|byte| !matches!(byte, b'*' | b'_' | b')'));

@@ -35,11 +35,13 @@
 //! Commas and line breaks separate entries, which are in lower case. `(a|b)` is a choice, and `(a)?`
 //! is optional. A malformed, repeated or unmatchable entry fails the build with its file and line.
 
+mod bytes;
 #[doc(hidden)]
 pub mod check;
 mod classes;
 mod clauses;
 mod cue;
+mod gate;
 mod key;
 mod lexicon;
 mod macros;
@@ -52,9 +54,12 @@ mod tests;
 mod token;
 mod words;
 
+pub use bytes::find_byte;
 pub use classes::{Classes, Vocabulary};
 pub use clauses::Clauses;
 pub use cue::{Cue, CueHit, Cues};
+#[doc(hidden)]
+pub use gate::Gate as __Gate;
 #[doc(hidden)]
 pub use hookgate_sdk_macros::{read_cues as __read_cues, read_lists as __read_lists};
 pub use lexicon::Lexicon;
@@ -63,6 +68,6 @@ pub use markup::{Line, LineKind, lines};
 pub use phrases::index as __index;
 pub use phrases::{Phrases, phrase_at};
 pub use prose::{Prose, Sentence, window};
-pub use scan::scan;
+pub use scan::{scan, scan_where};
 pub use token::{Kind, Token};
-pub use words::{Word, words};
+pub use words::{Word, each_word, words};

@@ -1,9 +1,10 @@
 //! Turns prose into tokens, one sentence at a time, in one pass and two small buffers.
 
-use std::mem;
+use std::ops::Range;
+use std::{iter, mem};
 
 use super::clauses::Clauses;
-use super::key::{EMPTY, extend, key_of, short_word};
+use super::key::{EMPTY, Key, extend, key_of, word_start};
 use super::markup::{Line, LineKind, Pairs, ends_sentence, lines, list_marker, url_end};
 use super::token::{Kind, Token};
 use super::words::letter;
@@ -14,11 +15,26 @@ const LONGEST_SENTENCE: usize = 128;
 /// Calls `visit` with each sentence outside code blocks and block quotations. A sentence goes on
 /// across a line break where the text is wrapped.
 pub fn scan<'a>(text: &'a str, mut visit: impl FnMut(&Clauses<'a, '_>)) {
-    scan_with(text, &mut visit);
+    scan_with(text, &|_| true, &mut visit);
 }
 
-fn scan_with<'a>(text: &'a str, visit: &mut dyn FnMut(&Clauses<'a, '_>)) {
-    let buffer = || Vec::with_capacity(40);
+/// As [`scan`], but only for the paragraphs, headings, list items and table rows that `matters`
+/// accepts. Their sentences are just as `scan` gives them, and so is the one before each.
+pub fn scan_where<'a>(
+    text: &'a str,
+    matters: impl Fn(&str) -> bool,
+    mut visit: impl FnMut(&Clauses<'a, '_>),
+) {
+    scan_with(text, &matters, &mut visit);
+}
+
+#[inline(never)]
+fn scan_with<'a>(
+    text: &'a str,
+    matters: &dyn Fn(&str) -> bool,
+    visit: &mut dyn FnMut(&Clauses<'a, '_>),
+) {
+    let buffer = || Vec::with_capacity(32);
     let mut scanner = Scanner {
         text,
         visit,
@@ -27,17 +43,47 @@ fn scan_with<'a>(text: &'a str, visit: &mut dyn FnMut(&Clauses<'a, '_>)) {
         line: 0,
         heading: false,
         quoted_until: 0,
+        is_wanted: true,
     };
+    let mut skipped: Vec<Paragraph> = Vec::new();
+    for paragraph in paragraphs(text) {
+        if !matters(&text[paragraph.bytes.clone()]) {
+            skipped.push(paragraph);
+            continue;
+        }
+        // A rule may look back by one sentence.
+        while let Some(earlier) = skipped.pop() {
+            scanner.read(&earlier, false);
+            if scanner.previous.first().is_some_and(|token| token.start >= earlier.bytes.start) {
+                skipped.clear();
+            }
+        }
+        scanner.read(&paragraph, true);
+    }
+}
+
+/// A line of prose, with those that it wraps into.
+struct Paragraph {
+    line: u32,
+    /// The length of its bullet or number.
+    marker: usize,
+    bytes: Range<usize>,
+}
+
+fn paragraphs(text: &str) -> impl Iterator<Item = Paragraph> {
     let mut lines = lines(text).filter(|line| line.kind == LineKind::Prose).peekable();
-    while let Some(first) = lines.next() {
+    iter::from_fn(move || {
+        let first = lines.next()?;
         let mut last = first;
         while let Some(next) = lines.next_if(|next| wraps(&last, next)) {
             last = next;
         }
-        scanner.line = first.number;
-        scanner.heading = first.text.starts_with('#');
-        scanner.read(first.start + list_marker(first.text), last.bytes().end);
-    }
+        Some(Paragraph {
+            line: first.number,
+            marker: list_marker(first.text),
+            bytes: first.start..last.bytes().end,
+        })
+    })
 }
 
 /// In chat a line break often stands for a full stop, so only clear cases count as wrapping.
@@ -56,21 +102,30 @@ struct Scanner<'a, 'v> {
     line: u32,
     heading: bool,
     quoted_until: usize,
+    is_wanted: bool,
 }
 
+// Each call runs this code cold, so the usual path is kept small, and the rest out of its way.
 impl<'a> Scanner<'a, '_> {
-    fn read(&mut self, mut at: usize, end: usize) {
-        let text = &self.text[..end];
+    #[inline(never)]
+    fn read(&mut self, paragraph: &Paragraph, is_wanted: bool) {
+        let text = &self.text[..paragraph.bytes.end];
+        let own = &text[paragraph.bytes.start..];
+        self.line = paragraph.line;
+        self.heading = matches!(own.as_bytes(), [b'#', ..]);
+        self.quoted_until = 0;
+        self.is_wanted = is_wanted;
+        let mut at = paragraph.bytes.start + paragraph.marker;
         let mut pairs = Pairs::default();
-        while let Some(&byte) = text.as_bytes().get(at) {
-            let short = text.as_bytes()[at..].first_chunk().and_then(|bytes| short_word(*bytes));
-            at = if let Some((length, key)) = short {
-                self.push(Kind::Word, &text[at..at + length], at, key);
+        while let Some(rest @ [byte, ..]) = text.as_bytes().get(at..) {
+            let (length, key) = rest.first_chunk().map_or((0, EMPTY), |bytes| word_start(*bytes));
+            at = if length > 0 && rest.get(length) == Some(&b' ') {
+                self.push_inline(Kind::Word, &text[at..at + length], at, key);
                 at + length + 1
-            } else if byte == b' ' {
+            } else if *byte == b' ' {
                 at + 1
-            } else if letter(text, at).is_some() {
-                self.word(text, at)
+            } else if length > 0 || letter(text, at).is_some() {
+                self.word(text, at, at + length, key)
             } else {
                 self.mark(text, at, &mut pairs)
             };
@@ -78,18 +133,14 @@ impl<'a> Scanner<'a, '_> {
         self.finish();
     }
 
-    #[inline]
-    fn word(&mut self, text: &'a str, start: usize) -> usize {
+    /// Reads the rest of a word that has this key up to `at`.
+    #[inline(never)]
+    fn word(&mut self, text: &'a str, start: usize, mut at: usize, mut key: Key) -> usize {
         let bytes = text.as_bytes();
-        let (mut at, mut key) = (start, EMPTY);
         loop {
             while let Some(&byte) = bytes.get(at).filter(|byte| byte.is_ascii_alphanumeric()) {
                 key = extend(key, byte);
                 at += 1;
-            }
-            if bytes.get(at) == Some(&b' ') {
-                self.push(Kind::Word, &text[start..at], start, key);
-                return at + 1;
             }
             let length = match bytes[at..] {
                 [b'-' | b'.' | b'_' | b'&' | b'@', ..] if letter(text, at + 1).is_some() => 1,
@@ -117,6 +168,7 @@ impl<'a> Scanner<'a, '_> {
         at
     }
 
+    #[inline(never)]
     fn mark(&mut self, text: &'a str, at: usize, pairs: &mut Pairs) -> usize {
         let rest = &text[at..];
         let mark = rest.chars().next().unwrap_or_default();
@@ -181,8 +233,13 @@ impl<'a> Scanner<'a, '_> {
         next
     }
 
-    #[inline]
-    fn push(&mut self, kind: Kind, text: &'a str, start: usize, key: u64) {
+    #[inline(never)]
+    fn push(&mut self, kind: Kind, text: &'a str, start: usize, key: Key) {
+        self.push_inline(kind, text, start, key);
+    }
+
+    #[inline(always)]
+    fn push_inline(&mut self, kind: Kind, text: &'a str, start: usize, key: Key) {
         if self.tokens.len() == LONGEST_SENTENCE {
             self.finish();
         }
@@ -196,14 +253,17 @@ impl<'a> Scanner<'a, '_> {
         });
     }
 
+    #[inline(never)]
     fn finish(&mut self) {
         if !self.tokens.is_empty() {
-            (self.visit)(&Clauses {
-                text: self.text,
-                tokens: &self.tokens,
-                previous: &self.previous,
-                heading: self.heading,
-            });
+            if self.is_wanted {
+                (self.visit)(&Clauses {
+                    text: self.text,
+                    tokens: &self.tokens,
+                    previous: &self.previous,
+                    heading: self.heading,
+                });
+            }
             mem::swap(&mut self.tokens, &mut self.previous);
             self.tokens.clear();
         }

@@ -1,4 +1,5 @@
-use super::{Prose, lines, scan, window, words};
+use super::gate::Gate;
+use super::{Clauses, Prose, find_byte, lines, scan, scan_where, window, words};
 
 /// Each sentence's unquoted words, as both readers see them.
 fn read(text: &str) -> (Vec<String>, Vec<String>) {
@@ -101,14 +102,85 @@ fn every_token_of_any_text_is_where_it_says() {
 
 #[test]
 fn the_short_way_to_a_key_agrees_with_the_long_one() {
-    use super::key::{key_of, short_word};
+    use super::key::{key_of, word_start};
 
     for (at, byte) in (0..8).flat_map(|at| (0..=u8::MAX).map(move |byte| (at, byte))) {
         let mut bytes = *b"aZ09zAb ";
         bytes[at] = byte;
         let length = bytes.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
         let word = str::from_utf8(&bytes[..length]).unwrap();
-        let is_word = length > 0 && bytes.get(length) == Some(&b' ');
-        assert_eq!(short_word(bytes), is_word.then(|| (length, key_of(word))), "{bytes:?}");
+        assert_eq!(word_start(bytes), (length, key_of(word)), "{bytes:?}");
+    }
+}
+
+/// Seeded texts of these pieces.
+fn texts(pieces: &[&str], length: usize) -> impl Iterator<Item = String> {
+    let mut seed = 11_u64;
+    let mut piece = move || {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        pieces[(seed >> 33) as usize % pieces.len()]
+    };
+    (0..3000).map(move |_| (0..length).map(|_| piece()).collect())
+}
+
+#[test]
+fn skipping_paragraphs_changes_no_sentence_of_the_others() {
+    let pieces = [
+        "word ", "Word", "7", " ", ". ", "\n", "\n\n", "\n- ", "\n# ", "\n---\n", "\n🙂\n",
+        "\n```\n", "`", "\"", "|",
+    ];
+    let mut compared = 0;
+    for text in texts(&pieces, 40) {
+        let keep = |kept: &mut Vec<String>, sentence: &Clauses| {
+            if sentence.tokens.iter().any(|token| token.text.contains('7')) {
+                let before = sentence.previous().tokens;
+                kept.push(format!("{before:?} {:?} {}", sentence.tokens, sentence.heading));
+            }
+        };
+        let (mut all, mut some) = (Vec::new(), Vec::new());
+        scan(&text, |sentence| keep(&mut all, sentence));
+        scan_where(&text, |part| part.contains('7'), |sentence| keep(&mut some, sentence));
+        assert_eq!(some, all, "{text:?}");
+        compared += all.len();
+    }
+    assert!(compared > 1000);
+    scan_where("One.\n\nTwo 7.", |part| part.contains('7'), |own| assert_eq!(own.at(0).line, 3));
+}
+
+#[test]
+#[expect(clippy::disallowed_methods, reason = "the patterns are made at run time")]
+fn a_gate_admits_every_match() {
+    let elements = ["a ", "b|c ", "?a ", "?c|, ", "* ", ". ", "? ", "longer-than-eight "];
+    let words = ["A ", "b ", "c ", ", ", "? ", "other ", "`a` ", "Longer-than-eight "];
+    let (mut matches, mut refusals) = (0, 0);
+    for (number, (pattern, text)) in texts(&elements, 3).zip(texts(&words, 12)).enumerate() {
+        let pattern = Vec::from_iter(pattern.split(' ').take(number % 4)).join(" ");
+        let (forwards, backwards) = (Gate::of(&pattern, true), Gate::of(&pattern, false));
+        scan(&text, |sentence| {
+            for at in 0..=sentence.tokens.len() {
+                let (end, start) = (sentence.starts(at, &pattern), sentence.ends(at, &pattern));
+                assert_eq!(sentence.__starts(at, &(&pattern, forwards)), end, "{pattern}");
+                assert_eq!(sentence.__ends(at, &(&pattern, backwards)), start, "{pattern}");
+                matches += usize::from(end.is_some());
+                refusals += usize::from(!forwards.admits(sentence.at(at)));
+            }
+        });
+    }
+    assert!(matches > 1000 && refusals > 1000);
+}
+
+#[test]
+fn a_byte_is_found_wherever_it_stands() {
+    for text in texts(&["abc", "/", ":", "°", "¹", "🙂", " word ", "xyz", "0", "9"], 8) {
+        assert_eq!(find_byte(&text, b'0'..=b'9'), text.find(|c: char| c.is_ascii_digit()));
+        assert_eq!(find_byte(&text, b'/'..=b'/'), text.find('/'));
+    }
+}
+
+#[test]
+fn the_short_way_to_a_letter_agrees_with_unicode() {
+    for sign in '\0'..=char::MAX {
+        let found = super::words::letter(sign.encode_utf8(&mut [0; 4]), 0);
+        assert_eq!(found, sign.is_alphanumeric().then(|| sign.len_utf8()), "{sign}");
     }
 }

@@ -58,19 +58,26 @@ impl Word<'_> {
 }
 
 /// The length of the letter or digit at `at`, if there is one.
-#[inline]
+#[inline(always)]
 pub(super) fn letter(text: &str, at: usize) -> Option<usize> {
     match *text.as_bytes().get(at)? {
         byte if byte.is_ascii() => byte.is_ascii_alphanumeric().then_some(1),
-        // Curly quotes, dashes and emoji are common, and Unicode's tables are slow.
-        _ if matches!(text.as_bytes()[at..], [0xe2, 0x80, ..] | [0xf0, 0x9f, 0x8c..=0xab, ..]) => {
-            None
-        }
+        _ => wide_letter(text, at),
+    }
+}
+
+#[inline(never)]
+fn wide_letter(text: &str, at: usize) -> Option<usize> {
+    // Curly quotes, dashes, arrows, ticks and emoji are common, and Unicode's tables are slow.
+    match text.as_bytes()[at..] {
+        [0xe2, 0x80 | 0x87..=0x8f | 0x94..=0x9c, ..] | [0xf0, 0x9f, 0x8c..=0xab, ..] => None,
+        [0xe2, 0x86, 0x90..=0xbf, ..] => None,
         _ => text.get(at..)?.chars().next().filter(|c| c.is_alphanumeric()).map(char::len_utf8),
     }
 }
 
 /// The word that starts at `start`, if one does.
+#[inline(never)]
 pub(super) fn word_at(text: &str, start: usize) -> Option<Word<'_>> {
     let bytes = text.as_bytes();
     let (mut at, mut key) = (start, EMPTY_KEY);
@@ -101,15 +108,29 @@ pub(super) fn word_at(text: &str, start: usize) -> Option<Word<'_>> {
 /// Every word of `text`, code and quotations included.
 pub fn words(text: &str) -> Vec<Word<'_>> {
     let mut found = Vec::with_capacity(text.len() / 5);
-    let mut at = 0;
-    while at < text.len() {
-        match word_at(text, at) {
-            Some(word) => {
-                at = word.end();
-                found.push(word);
-            }
-            None => at += 1,
-        }
-    }
+    found.extend(each_word(text));
     found
+}
+
+/// As [`words`], reading no further than it is asked to.
+pub fn each_word(text: &str) -> impl Iterator<Item = Word<'_>> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let word = next_word(text, at)?;
+        at = word.end();
+        Some(word)
+    })
+}
+
+#[inline(never)]
+fn next_word(text: &str, mut at: usize) -> Option<Word<'_>> {
+    loop {
+        let byte = *text.as_bytes().get(at)?;
+        if (byte.is_ascii_alphanumeric() || !byte.is_ascii())
+            && let Some(word) = word_at(text, at)
+        {
+            return Some(word);
+        }
+        at += 1;
+    }
 }
