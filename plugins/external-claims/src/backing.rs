@@ -27,7 +27,7 @@ pub struct Backing<'a> {
     pub prompts: LazyCell<Vec<Prompt>>,
     /// Whether a recent result passed while the guard was off or paused.
     has_missed: LazyCell<bool>,
-    code: LazyCell<Sources>,
+    code: OnceCell<Sources>,
     products: LazyCell<Vec<String>>,
 }
 
@@ -50,7 +50,7 @@ impl<'a> Backing<'a> {
             data: LazyCell::new(|| Sources::recent(1).only(|call| !evidence::is_web(call))),
             prompts: LazyCell::new(|| ledger::session().last(research::TURNS).prompts()),
             has_missed: LazyCell::new(has_missed_a_result),
-            code: LazyCell::new(|| research::sources().only(usage::shows_code)),
+            code: OnceCell::new(),
             products: LazyCell::new(usage::recorded),
         }
     }
@@ -116,14 +116,18 @@ impl<'a> Backing<'a> {
             || (matter.names.is_empty() && self.has_surveyed_market())
     }
 
+    fn code(&self) -> &Sources {
+        self.code.get_or_init(|| self.research.all().clone().only(usage::shows_code))
+    }
+
     fn works_with(&self, name: &str) -> bool {
         let mut listed = name.split(' ').filter_map(|word| names::listed(word, true)).peekable();
         if listed.peek().is_some() {
             // In a path, a name's words run together.
             listed.all(|product| self.products.contains(&product))
-                || (name.contains(' ') && self.code.about(&name.replace(' ', "")) == Known::Yes)
+                || (name.contains(' ') && self.code().about(&name.replace(' ', "")) == Known::Yes)
         } else {
-            self.code.about(name) == Known::Yes
+            self.code().about(name) == Known::Yes
         }
     }
 }

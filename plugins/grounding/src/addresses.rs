@@ -8,7 +8,9 @@ use hookgate_sdk::ledger;
 use crate::memory::Memory;
 
 pub fn ends_link(c: char) -> bool {
-    c.is_whitespace() || "<>\"'`|()[]{}*,“”".contains(c)
+    c.is_whitespace()
+        || matches!(c, '<' | '>' | '(' | ')' | '[' | ']' | '{' | '}' | '|' | '*' | ',')
+        || matches!(c, '"' | '\'' | '`' | '“' | '”')
 }
 
 pub fn is_host(name: &str) -> bool {

@@ -1,15 +1,16 @@
 //! A set of hashes of a fixed size. It never denies a member, so "absent" is certain.
 
+use std::cell::OnceCell;
+
 use hookgate_sdk::evidence::hash;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// `CELLS` cells of six bits, of which each member sets `PROBES`.
-pub struct Bitmap<const CELLS: usize, const PROBES: u64>(Vec<u8>);
-
-impl<const CELLS: usize, const PROBES: u64> Default for Bitmap<CELLS, PROBES> {
-    fn default() -> Self {
-        Bitmap(vec![0; CELLS])
-    }
+#[derive(Default)]
+pub struct Bitmap<const CELLS: usize, const PROBES: u64> {
+    stored: String,
+    /// Unpacked at their first use, which most replies never make.
+    cells: OnceCell<Vec<u8>>,
 }
 
 impl<const CELLS: usize, const PROBES: u64> Bitmap<CELLS, PROBES> {
@@ -20,20 +21,30 @@ impl<const CELLS: usize, const PROBES: u64> Bitmap<CELLS, PROBES> {
         })
     }
 
+    fn cells(&self) -> &[u8] {
+        self.cells.get_or_init(|| unpack(&self.stored, CELLS))
+    }
+
+    fn cells_mut(&mut self) -> &mut [u8] {
+        self.cells();
+        self.cells.get_mut().expect("they were just unpacked")
+    }
+
     pub fn insert(&mut self, member: u64) {
-        Self::probes(member).for_each(|(at, bit)| self.0[at] |= bit);
+        let cells = self.cells_mut();
+        Self::probes(member).for_each(|(at, bit)| cells[at] |= bit);
     }
 
     pub fn has(&self, member: u64) -> bool {
-        Self::probes(member).all(|(at, bit)| self.0[at] & bit != 0)
+        Self::probes(member).all(|(at, bit)| self.cells()[at] & bit != 0)
     }
 
     /// Empties it if it is so full that it would seem to have most hashes, and says whether it did.
     pub fn clear_if_full(&mut self) -> bool {
         let is_full =
-            self.0.iter().map(|cell| cell.count_ones() as usize).sum::<usize>() > CELLS * 3;
+            self.cells().iter().map(|cell| cell.count_ones() as usize).sum::<usize>() > CELLS * 3;
         if is_full {
-            self.0.fill(0);
+            self.cells_mut().fill(0);
         }
         is_full
     }
@@ -46,7 +57,7 @@ const LONGEST_RUN: u32 = 11;
 
 impl<const CELLS: usize, const PROBES: u64> Serialize for Bitmap<CELLS, PROBES> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (mut text, mut rest) = (String::new(), &self.0[..]);
+        let (mut text, mut rest) = (String::new(), self.cells());
         while let Some(first) = rest.first() {
             let empty = rest.iter().take(1 << LONGEST_RUN).take_while(|cell| **cell == 0).count();
             let power = empty.max(1).ilog2();
@@ -63,16 +74,21 @@ impl<const CELLS: usize, const PROBES: u64> Serialize for Bitmap<CELLS, PROBES> 
 
 impl<'de, const CELLS: usize, const PROBES: u64> Deserialize<'de> for Bitmap<CELLS, PROBES> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut cells = Vec::with_capacity(CELLS);
-        for byte in String::deserialize(deserializer)?.bytes() {
-            match byte {
-                b'!' => cells.push(b'\\' - b'0'),
-                RUN.. => cells.resize(cells.len() + (2 << (byte - RUN)), 0),
-                _ => cells.push(byte - b'0'),
-            }
-        }
-        Ok(Bitmap(cells))
+        Ok(Bitmap { stored: String::deserialize(deserializer)?, cells: OnceCell::new() })
     }
+}
+
+fn unpack(stored: &str, count: usize) -> Vec<u8> {
+    let (mut cells, mut at) = (vec![0; count], 0);
+    for byte in stored.bytes() {
+        match byte {
+            b'!' => cells[at] = b'\\' - b'0',
+            RUN.. => at += (2 << (byte - RUN)) - 1,
+            _ => cells[at] = byte - b'0',
+        }
+        at += 1;
+    }
+    cells
 }
 
 #[test]
@@ -83,6 +99,6 @@ fn it_is_the_same_after_being_stored() {
         (0..members).for_each(|member| bitmap.insert(member));
         let stored = to_string(&bitmap).unwrap();
         assert!(stored.len() <= (30 + members as usize * 12).min(5002));
-        assert_eq!(from_str::<Bitmap<5000, 1>>(&stored).unwrap().0, bitmap.0);
+        assert_eq!(from_str::<Bitmap<5000, 1>>(&stored).unwrap().cells(), bitmap.cells());
     }
 }

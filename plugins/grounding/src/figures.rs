@@ -37,6 +37,9 @@ pub fn unbacked(
     turn: &Turn,
     memory: &LazyCell<Memory>,
 ) -> Vec<(Range<usize>, Vec<Gap>)> {
+    if !turn.may_have_figures() {
+        return Vec::new();
+    }
     let mentions = mentions(answer, turn);
     if !mentions.iter().any(|mention| mention.is_finding) {
         return Vec::new();
@@ -119,7 +122,7 @@ fn hiding_places(quantity: &Quantity, turn: &Turn) -> Vec<Gap> {
 
 fn mentions<'a>(answer: &'a str, turn: &Turn) -> Vec<Mention<'a>> {
     let mut mentions: Vec<Mention> = Vec::new();
-    text::scan(answer, |sentence| {
+    text::scan_where(answer, quantity::may_occur, |sentence| {
         let bytes = stance::bytes(sentence, answer);
         let text = &answer[bytes.clone()];
         quantity::scan(text, |quantity| {

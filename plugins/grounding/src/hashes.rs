@@ -7,8 +7,8 @@ use hookgate_sdk::evidence::hash;
 use hookgate_sdk::{ledger, text, word_is};
 
 use crate::memory::Memory;
-use crate::stance;
 use crate::turn::Turn;
+use crate::{quantity, stance};
 
 /// The lengths at which a hash is compared: as git shortens it, and as MD5, SHA-1 and SHA-256 end.
 const PREFIXES: [usize; 4] = [7, 32, 40, 64];
@@ -53,7 +53,8 @@ pub fn unbacked(answer: &str, turn: &Turn, memory: &LazyCell<Memory>) -> Vec<Ran
             && !is_placeholder(&word[..PREFIXES[0]])
             && !prefixes(word).all(|key| memory.names.has(key))
     };
-    text::scan(answer, |sentence| {
+    // A hash that is checked has a digit.
+    text::scan_where(answer, quantity::may_occur, |sentence| {
         for (at, token) in sentence.tokens.iter().enumerate() {
             let word = token.text.split(['.', '…', ' ']).next().unwrap_or_default();
             let is_tail = answer[..token.start].ends_with(['…', '.', '#']);

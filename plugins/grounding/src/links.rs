@@ -17,6 +17,9 @@ const REACH: usize = 160;
 /// Where the answer gives a link as the source of what it says.
 pub fn cited(text: &str, turn: &Turn) -> Vec<Range<usize>> {
     let mut found = Vec::new();
+    if !has_slash(text) {
+        return found;
+    }
     let mut lists_sources = false;
     for line in text::lines(text).filter(|line| line.kind == LineKind::Prose) {
         let links = links(line.text);
@@ -45,7 +48,7 @@ pub fn cited(text: &str, turn: &Turn) -> Vec<Range<usize>> {
             }
         }
         if links.is_empty() {
-            let words = text::words(line.text);
+            let words = Vec::from_iter(text::each_word(line.text).take(4));
             let is_item = line.text.starts_with(['-', '*', '•', '['])
                 || line.text.starts_with(|c: char| c.is_ascii_digit());
             let is_row = line.text.starts_with('|');
@@ -59,13 +62,20 @@ pub fn cited(text: &str, turn: &Turn) -> Vec<Range<usize>> {
     found
 }
 
+fn has_slash(text: &str) -> bool {
+    text::find_byte(text, b'/'..=b'/').is_some()
+}
+
 /// Where a line has a URL, or a host with a path.
 fn links(line: &str) -> Vec<Range<usize>> {
     let (mut found, mut end) = (Vec::new(), 0);
-    for word in line.split_inclusive(ends_link) {
-        end += word.len();
+    // Either has a slash, so only the words around slashes are read.
+    while let Some(slash) = text::find_byte(&line[end..], b'/'..=b'/') {
+        let start = end + line[end..end + slash].trim_end_matches(|c| !ends_link(c)).len();
+        let word = line[start..].split_inclusive(ends_link).next().unwrap_or_default();
+        end = start + word.len();
         let scheme = word.find("https://").or_else(|| word.find("http://"));
-        let start = end - word.len() + scheme.unwrap_or(0);
+        let start = start + scheme.unwrap_or(0);
         let link = line[start..end].trim_end_matches(|c| ends_link(c) || ".:;!?".contains(c));
         let is_title = word.ends_with([']', '`']);
         if (scheme.is_some() || link.contains('/') && !is_title) && is_host(Address::of(link).host)

@@ -178,16 +178,28 @@ fn unit_of(word: &str, is_attached: bool) -> Option<(Unit, f64)> {
 
 /// Calls `visit` with each number in the text, but for line numbers.
 pub fn scan<'a>(text: &'a str, mut visit: impl FnMut(&Quantity<'a>)) {
+    if !may_occur(text) {
+        return;
+    }
     let mut end = 0;
     for line in text.split_inclusive('\n') {
         end += line.len();
         let mut at = end - without_line_number(line).len();
-        while let Some(skipped) = text.as_bytes()[at..end].iter().position(u8::is_ascii_digit) {
+        while let Some(skipped) = first_digit(&text[at..end]) {
             let quantity = read(text, at + skipped);
             at = quantity.place.end;
             visit(&quantity);
         }
     }
+}
+
+/// Each quantity has a digit.
+pub fn may_occur(text: &str) -> bool {
+    first_digit(text).is_some()
+}
+
+fn first_digit(text: &str) -> Option<usize> {
+    hookgate_sdk::text::find_byte(text, b'0'..=b'9')
 }
 
 fn read(text: &str, start: usize) -> Quantity<'_> {

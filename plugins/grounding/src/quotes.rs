@@ -19,12 +19,15 @@ const PASTED_BYTES: usize = 300;
 pub fn attributed(text: &str, turn: &Turn) -> Vec<Range<usize>> {
     let mut found: Vec<Range<usize>> = Vec::new();
     let mut introduced = Vec::new();
-    text::scan(text, |sentence| {
+    // Any paragraph may introduce a block.
+    let has_blocks = text::lines(text).any(|line| may_be_block(&line));
+    let matters = |paragraph: &str| has_blocks || has_opening_mark(paragraph);
+    text::scan_where(text, matters, |sentence| {
         let end = sentence.tokens.len();
         for at in 0..end {
             let token = sentence.at(at);
             let is_first = (token.quoted && !sentence.before(at).quoted)
-                || [" '", " ‘"].iter().any(|mark| text[..token.start].ends_with(mark));
+                || follows_single_mark(&text[..token.start]);
             if let Some(quotation) = is_first.then(|| quotation_at(text, token.start)).flatten()
                 && (is_introduced(sentence, at, turn) || is_signed(&text[quotation.end..], turn))
                 && sentence.unless(exception(sentence, at), at..at + 1).is_some()
@@ -39,12 +42,29 @@ pub fn attributed(text: &str, turn: &Turn) -> Vec<Range<usize>> {
             introduced.push(sentence.before(end).line);
         }
     });
-    found.extend(blocks(text, &introduced));
+    if has_blocks {
+        found.extend(blocks(text, &introduced));
+    }
     found.retain(|quotation| text[quotation.clone()].split_whitespace().count() >= MIN_WORDS);
     if !found.is_empty() && !has_read_anything() {
         found.clear();
     }
     found
+}
+
+fn may_be_block(line: &text::Line) -> bool {
+    line.kind == LineKind::Quotation
+        || line.text.trim_start_matches(['>', ' ']).starts_with(['"', '“'])
+}
+
+/// Whether it has one of the marks that [`quotation_at`] knows.
+fn has_opening_mark(text: &str) -> bool {
+    text.contains('"') || text.contains('\'') || text.contains('“') || text.contains('‘')
+}
+
+/// Whether the text ends with ` '` or ` ‘`.
+fn follows_single_mark(lead: &str) -> bool {
+    matches!(lead.as_bytes(), [.., b' ', b'\''] | [.., b' ', 0xe2, 0x80, 0x98])
 }
 
 /// With nothing read, a quotation is from memory, and the reader knows it.

@@ -112,6 +112,14 @@ impl Turn {
         self.has_external || (self.has_file && !self.has_code)
     }
 
+    /// False in plain chat, where no figure can pass for a tool's.
+    pub fn may_have_figures(&self) -> bool {
+        self.has_external
+            || self.has_count
+            || !(self.units.is_empty() && self.nouns.is_empty() && self.labels.is_empty())
+            || !ledger::session().last(1).calls().is_empty()
+    }
+
     /// Whether a result counted this, or gave a figure under this name.
     pub fn names(&self, key: u16) -> bool {
         self.nouns.contains(&key) || self.labels.contains(&key)

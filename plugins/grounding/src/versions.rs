@@ -7,7 +7,7 @@ use hookgate_sdk::evidence::hash;
 use hookgate_sdk::{is, text};
 
 use crate::memory::Memory;
-use crate::quantity::{Amount, Unit};
+use crate::quantity::{self, Amount, Unit};
 use crate::stance;
 use crate::turn::Turn;
 
@@ -44,7 +44,7 @@ pub fn unbacked(answer: &str, turn: &Turn, memory: &LazyCell<Memory>) -> Vec<Ran
     if !turn.has_version || !(turn.is_brief() || turn.has_lookup) {
         return found;
     }
-    text::scan(answer, |sentence| {
+    text::scan_where(answer, quantity::may_occur, |sentence| {
         for (at, token) in sentence.tokens.iter().enumerate() {
             let version = token.text.trim_start_matches('v');
             // "Since 1.2.0" and "fixed in 1.2.0" are history, and no reading.

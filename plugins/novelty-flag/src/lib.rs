@@ -6,7 +6,6 @@ mod restatement;
 mod seen;
 mod topics;
 
-use hookgate_sdk::inbound::Message;
 use hookgate_sdk::text::{self, Prose};
 use hookgate_sdk::{
     Delivery, Finding, Guard, Mode, Section, ToolCall, context, conversation, guard, ledger,
@@ -113,11 +112,10 @@ impl NoveltyFlag {
     fn has_investigated(&self, answer: &str, subject: Option<&str>) -> bool {
         let mut listed = self.tags.iter().flat_map(|tag| ledger::run().tagged(tag).calls());
         let prompt = ledger::prompt().map(|prompt| prompt.text).unwrap_or_default();
-        let request = Message::request(&prompt);
-        let exchange = Exchange::new(&request, answer, self.recent_turns);
+        let exchange = Exchange::new(&prompt, answer, self.recent_turns);
         listed.any(|call| call.may_have_succeeded())
-            || seen::is_request_unknown(&request)
-            || (self.recent_turns > 1 && restatement::reworks_backed_answer(&request))
+            || seen::is_request_unknown(&exchange)
+            || (self.recent_turns > 1 && restatement::reworks_backed_answer(&exchange))
             || restatement::retells(&prompt, answer)
             || (!self.web_only
                 && (exchange.rests_on_workspace(subject) || exchange.rests_on_results()))

@@ -1,5 +1,7 @@
 //! Whether recent turns hold research that bears on an answer.
 
+use std::cell::{LazyCell, OnceCell};
+
 use hookgate_sdk::conversation::{self, Recent};
 use hookgate_sdk::evidence::{self, Body, Known, Sources};
 use hookgate_sdk::inbound::{Message, topic};
@@ -19,28 +21,45 @@ const MANY_SPANS: usize = 3;
 const FRUITLESS: &str = "fruitless";
 const MAX_FRUITLESS: usize = 48;
 
-/// A request and its answer.
+/// A request and its answer. Each is read only when a question needs it.
 pub struct Exchange<'a> {
+    prompt: &'a str,
     answer: &'a str,
-    asked: Topics,
-    answered: Topics,
-    /// The names in the request that the answer repeats, in lower case.
-    names: Vec<String>,
+    request: OnceCell<Message>,
+    asked: OnceCell<Topics>,
+    answered: OnceCell<Topics>,
     /// How many turns are recent.
     turns: u32,
 }
 
 impl<'a> Exchange<'a> {
-    pub fn new(request: &Message, answer: &'a str, turns: u32) -> Self {
-        let (prose, answered) = (request.prose(), Topics::of(answer));
-        let names = prose
+    pub fn new(prompt: &'a str, answer: &'a str, turns: u32) -> Self {
+        let (request, asked, answered) = Default::default();
+        Exchange { prompt, answer, request, asked, answered, turns }
+    }
+
+    pub fn request(&self) -> &Message {
+        self.request.get_or_init(|| Message::request(self.prompt))
+    }
+
+    fn asked(&self) -> &Topics {
+        self.asked.get_or_init(|| Topics::of(self.request().text()))
+    }
+
+    fn answered(&self) -> &Topics {
+        self.answered.get_or_init(|| Topics::of(self.answer))
+    }
+
+    /// The names in the request that the answer repeats, in lower case.
+    fn names(&self) -> Vec<String> {
+        let prose = self.request().prose();
+        prose
             .sentences()
             .flat_map(|sentence| &sentence.words[1..])
             .filter(|word| word.is_capitalised() && word.text.ends_with(char::is_lowercase))
-            .filter(|word| topic(word).is_some_and(|stem| answered.has(&stem)))
+            .filter(|word| topic(word).is_some_and(|stem| self.answered().has(&stem)))
             .map(|word| word.text.to_lowercase())
-            .collect();
-        Exchange { answer, asked: Topics::of(request.text()), answered, names, turns }
+            .collect()
     }
 
     /// Whether it is about the workspace, and the agent has looked there. `subject` is the
@@ -52,9 +71,9 @@ impl<'a> Exchange<'a> {
             |call: &&Call| looks_at_workspace(call) && !fruitless.contains(&call.position);
         let looks = || recent.calls().iter().filter(is_look);
         let has_looked = looks().next().is_some();
-        let terms = recent.terms();
-        let is_on_market = market::is_subject_of(self.answer, &terms);
-        let is_full_of_code = code_spans(self.answer) >= MANY_SPANS;
+        let terms = LazyCell::new(|| recent.terms());
+        let is_on_market = || market::is_subject_of(self.answer, &terms);
+        let is_full_of_code = || code_spans(self.answer) >= MANY_SPANS;
         // "Which plan sells best?", answered from `plans.csv`.
         let names_a_file = || {
             looks().any(|call| {
@@ -62,22 +81,22 @@ impl<'a> Exchange<'a> {
             })
         };
         match subject {
-            Some("world") => has_looked && is_full_of_code && !is_on_market,
+            Some("world") => has_looked && is_full_of_code() && !is_on_market(),
             _ if is_report() => true,
-            _ if is_on_market && !is_full_of_code && recent.is_on_code() && !names_a_file() => {
+            _ if recent.is_on_code() && !is_full_of_code() && is_on_market() && !names_a_file() => {
                 false
             }
             Some("code") => has_looked,
             _ => {
                 // One identifier does not make an answer on some company one about the code.
-                let is_on_code = match self.names_an_outsider(&recent) {
-                    true => is_full_of_code,
+                let is_on_code = || match self.names_an_outsider(&recent) {
+                    true => is_full_of_code(),
                     false => {
                         Message::new(evidence::head(self.answer, READ_BYTES)).has_code()
-                            || (is_unsure() && terms.iter().any(|term| self.answered.has(term)))
+                            || (is_unsure() && terms.iter().any(|term| self.answered().has(term)))
                     }
                 };
-                (has_looked && is_on_code)
+                (has_looked && is_on_code())
                     || looks()
                         .any(|call| self.names_a_file_of(&call.facts) || self.led_to_search(call))
                     || has_led_to_code()
@@ -87,37 +106,37 @@ impl<'a> Exchange<'a> {
 
     /// Whether both speak of a name that no recent call has to do with.
     fn names_an_outsider(&self, recent: &Recent) -> bool {
-        !self.names.is_empty()
+        let names = self.names();
+        !names.is_empty()
             && recent.calls().iter().all(|call| {
                 let summary = call.summary.to_lowercase();
-                !self.names.iter().any(|name| summary.contains(name))
+                !names.iter().any(|name| summary.contains(name))
             })
     }
 
     fn names_a_file_of(&self, call: &ToolCall) -> bool {
         let names = call.paths.iter().filter_map(|file| file.path.rsplit('/').next());
-        names.flat_map(words).filter_map(|word| topic(&word)).any(|stem| self.asked.has(&stem))
+        names.flat_map(words).filter_map(|word| topic(&word)).any(|stem| self.asked().has(&stem))
     }
 
     /// Whether this run searched the workspace for a word of the request.
     fn led_to_search(&self, call: &Call) -> bool {
         call.facts.has_tag("file-search")
-            && Topics::of(&call.summary).stems().any(|stem| self.asked.has(stem))
+            && Topics::of(&call.summary).stems().any(|stem| self.asked().has(stem))
             && ledger::prompt().is_some_and(|prompt| call.position > prompt.revision)
     }
 
     /// Whether it passes on what a subagent, a service or a command returned.
     pub fn rests_on_results(&self) -> bool {
-        let start = conversation::start_of(self.turns);
-        let results = Sources::since(start).only(may_inform);
+        let results = Sources::recent(self.turns).only(may_inform);
         let bears_out = |results: &Sources| {
-            results.about_some(&self.answered.text(), (self.answered.count() / 3).max(4))
+            results.about_some(&self.answered().text(), (self.answered().count() / 3).max(4))
         };
         let has_delegated = || {
             let calls = ledger::session().tagged("delegate").last(16).calls();
-            calls.iter().any(|call| call.position > start && call.may_have_succeeded())
+            calls.iter().any(|call| self.is_recent_success(call))
         };
-        bears_out(&results) == Known::Yes
+        (results.any() == Known::Yes && bears_out(&results) == Known::Yes)
             // A subagent's report that was cut or lost may have held it.
             || (has_delegated()
                 && bears_out(&results.only(|call| call.has_tag("delegate"))) == Known::Unknown)
@@ -125,14 +144,13 @@ impl<'a> Exchange<'a> {
 
     /// Whether a search or a page found something on its subject.
     pub fn rests_on_web(&self) -> bool {
-        let start = conversation::start_of(self.turns);
         let calls = |tag| {
             let calls = ledger::session().tagged(tag).last(16).calls().into_iter();
-            calls.filter(|call| call.position > start && call.may_have_succeeded())
+            calls.filter(|call| self.is_recent_success(call))
         };
         // Not every agent reports a subagent's own calls.
         if calls("delegate")
-            .any(|call| self.shared(&Topics::of(&call.summary)) > self.answered.count() / 5)
+            .any(|call| self.shared(&Topics::of(&call.summary)) > self.answered().count() / 5)
         {
             return true;
         }
@@ -143,10 +161,10 @@ impl<'a> Exchange<'a> {
         if queries.is_empty() {
             return false;
         }
-        let web = Sources::since(start).only(evidence::is_web);
+        let web = Sources::recent(self.turns).only(evidence::is_web);
         let this_run = ledger::prompt().map_or(0, |prompt| prompt.revision);
         // Any long page shares a few words with any answer.
-        match web.about_some(&self.answered.text(), (self.answered.count() / 5).max(3)) {
+        match web.about_some(&self.answered().text(), (self.answered().count() / 5).max(3)) {
             Known::Yes => true,
             // The results are not known in full, so what was asked for has to tell.
             Known::Unknown => queries.iter().any(|(call, query)| {
@@ -160,8 +178,12 @@ impl<'a> Exchange<'a> {
         }
     }
 
+    fn is_recent_success(&self, call: &Call) -> bool {
+        call.may_have_succeeded() && call.position > conversation::start_of(self.turns)
+    }
+
     fn shared(&self, other: &Topics) -> usize {
-        other.stems().filter(|stem| self.asked.has(stem) || self.answered.has(stem)).count()
+        other.stems().filter(|stem| self.asked().has(stem) || self.answered().has(stem)).count()
     }
 }
 

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use hookgate_sdk::inbound::{Message, topic};
+use hookgate_sdk::inbound::topic;
 use hookgate_sdk::state::{self, Scope};
 use hookgate_sdk::text::words;
 use hookgate_sdk::{Role, context, evidence};
 
+use crate::research::Exchange;
 use crate::topics::Topics;
 
 /// Whether the conversation's last substantial answer needed no research, or had it.
@@ -27,8 +28,10 @@ fn was_backed() -> bool {
 }
 
 /// "Put that in a table" is as well researched as what it reworks.
-pub fn reworks_backed_answer(request: &Message) -> bool {
-    state::fact("mode-classifier.follow_up") == Some(true) && request.is_revision() && was_backed()
+pub fn reworks_backed_answer(exchange: &Exchange) -> bool {
+    state::fact("mode-classifier.follow_up") == Some(true)
+        && was_backed()
+        && exchange.request().is_revision()
 }
 
 /// Whether the prompt itself holds most of what the answer speaks of, as a pasted text or a

@@ -1,8 +1,9 @@
 //! Which prompts the guard saw. It misses those of a pause, and those from before it was installed.
 
-use hookgate_sdk::inbound::Message;
 use hookgate_sdk::ledger;
 use hookgate_sdk::state::{self, Scope};
+
+use crate::research::Exchange;
 
 /// For the session, the revision of the latest prompt. For a run, whether the one before its own was seen.
 const LATEST: &str = "latest_prompt";
@@ -22,11 +23,11 @@ pub fn note_prompt() {
 }
 
 /// Whether nothing shows what was asked: the prompt was missed, or it goes on with one that was.
-pub fn is_request_unknown(request: &Message) -> bool {
+pub fn is_request_unknown(exchange: &Exchange) -> bool {
     let holds = |fact| state::fact(fact) == Some(true);
     let goes_on = || {
         (holds("mode-classifier.follow_up") || holds("mode-classifier.unsure"))
-            && (request.is_follow_up() || request.is_revision())
+            && (exchange.request().is_follow_up() || exchange.request().is_revision())
     };
     match Scope::Run.get::<bool>(FOLLOWS_SEEN) {
         Some(follows_seen) => !follows_seen && goes_on(),

@@ -2,7 +2,7 @@
 
 use hookgate_sdk::evidence;
 use hookgate_sdk::inbound::topic;
-use hookgate_sdk::text::words;
+use hookgate_sdk::text::each_word;
 
 /// How much of a text is read for its topics, and how many are kept.
 const OPENING_BYTES: usize = 2000;
@@ -14,15 +14,17 @@ pub struct Topics(Vec<(String, String)>);
 impl Topics {
     pub fn of(text: &str) -> Self {
         let mut topics: Vec<(String, String)> = Vec::new();
-        for word in
-            words(evidence::head(text, OPENING_BYTES)).iter().filter(|word| !word.is_number())
-        {
-            if let Some(stem) = topic(word).filter(|stem| topics.iter().all(|(own, _)| own != stem))
+        let words = each_word(evidence::head(text, OPENING_BYTES));
+        for word in words.filter(|word| !word.is_number()) {
+            if let Some(stem) =
+                topic(&word).filter(|stem| topics.iter().all(|(own, _)| own != stem))
             {
                 topics.push((stem, word.text.to_lowercase()));
             }
+            if topics.len() == MAX_TOPICS {
+                break;
+            }
         }
-        topics.truncate(MAX_TOPICS);
         Topics(topics)
     }
 
