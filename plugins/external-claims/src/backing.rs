@@ -65,11 +65,16 @@ impl<'a> Backing<'a> {
         let short = if own_words.is_empty() { name.into() } else { own_words.join(" ") };
         let others = matter.names.iter().filter(|other| **other != name);
         let topics: Vec<&str> = matter.topics.iter().chain(others).copied().collect();
-        if matter.is_denial && self.research.only_affirms(&short, &matter.topics.join(" ")) {
+        let has_sources = self.research.all().any() == Known::Yes;
+        if has_sources
+            && matter.is_denial
+            && self.research.only_affirms(&short, &matter.topics.join(" "))
+        {
             return false;
         }
-        let holds =
-            |words: &str| self.research.all().about(&format!("{short} {words}")) == Known::Yes;
+        let holds = |words: &str| {
+            has_sources && self.research.all().about(&format!("{short} {words}")) == Known::Yes
+        };
         // One word of many is a coincidence.
         let is_on_topic = match topics.len() {
             0 => self.answer(|_| true, name) == Known::Yes,

@@ -104,14 +104,14 @@ fn citation(before: &str, after: &str) -> Citation {
     let lead = lead.trim_end_matches([' ', '*', '<']);
     let words = text::words(lead.rsplit(". ").next().unwrap_or(lead));
     let near = &words[words.len().saturating_sub(6)..];
-    let next = text::words(after);
+    let next = text::each_word(after).next();
     let is_footnote =
         |mark: &str| mark.trim_matches(['[', ']', '^', ':', '-', ' ']).parse::<u8>().is_ok();
     let is_aside = lead.ends_with('(')
         && after.trim_start_matches(')').chars().next().is_none_or(|c| ".,;".contains(c));
-    let follows_statement = lead.ends_with('.') && lead.contains(' ') && next.is_empty();
+    let follows_statement = lead.ends_with('.') && lead.contains(' ') && next.is_none();
     let is_labelled = |word: &text::Word| {
-        SOURCES.occurs_in(&[*word])
+        SOURCES.has(word)
             && lead.rsplit(". ").next().is_some_and(|own| {
                 own[word.end()..].split(':').next().is_some_and(|gap| gap.len() < 12)
                     && own[word.end()..].contains(':')
@@ -129,7 +129,7 @@ fn citation(before: &str, after: &str) -> Citation {
     } else if CITES.occurs_in(near)
         || is_aside
         || follows_statement
-        || next.first().is_some_and(|verb| SAYS.occurs_in(&[*verb]))
+        || next.is_some_and(|verb| SAYS.has(&verb))
     {
         Citation::Implied
     } else {

@@ -18,6 +18,9 @@ const PASTED_BYTES: usize = 300;
 /// Where the answer has such words, without their quotation marks.
 pub fn attributed(text: &str, turn: &Turn) -> Vec<Range<usize>> {
     let mut found: Vec<Range<usize>> = Vec::new();
+    if !turn.has_any_call() && !has_pasted_text() {
+        return found;
+    }
     let mut introduced = Vec::new();
     // Any paragraph may introduce a block.
     let has_blocks = text::lines(text).any(|line| may_be_block(&line));
@@ -69,8 +72,11 @@ fn follows_single_mark(lead: &str) -> bool {
 
 /// With nothing read, a quotation is from memory, and the reader knows it.
 fn has_read_anything() -> bool {
-    turn::follows_a_call()
-        || ledger::prompt().is_some_and(|prompt| prompt.text.len() >= PASTED_BYTES)
+    turn::follows_a_call() || has_pasted_text()
+}
+
+fn has_pasted_text() -> bool {
+    ledger::prompt().is_some_and(|prompt| prompt.text.len() >= PASTED_BYTES)
 }
 
 /// The words between quotation marks that open just before this byte.

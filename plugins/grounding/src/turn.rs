@@ -117,7 +117,12 @@ impl Turn {
         self.has_external
             || self.has_count
             || !(self.units.is_empty() && self.nouns.is_empty() && self.labels.is_empty())
-            || !ledger::session().last(1).calls().is_empty()
+            || self.has_any_call()
+    }
+
+    /// Whether the conversation has used a tool at all.
+    pub fn has_any_call(&self) -> bool {
+        self.bytes > 0 || !ledger::session().last(1).calls().is_empty()
     }
 
     /// Whether a result counted this, or gave a figure under this name.
