@@ -20,6 +20,14 @@ const WEB_CLIENTS: [&str; 8] =
 const SYSTEM_FOLDERS: [&str; 6] =
     ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"];
 
+const NPM_LAUNCHER: &str = "hookgate/bin/hookgate.js";
+
+/// Whether this is one of hookgate's packages, with or without a version.
+fn is_own_package(name: &str) -> bool {
+    let unversioned = name.split(['@', '=', '<', '>', '~', '!', '[']).next();
+    unversioned == Some("hookgate") || name.starts_with("@hookgate/")
+}
+
 impl Shell<'_> {
     /// Adds a command's segment, then those of the commands that it runs. Returns its output.
     pub fn run(&mut self, words: &[Word], mut effects: CommandEffects) -> Value {
@@ -80,6 +88,7 @@ impl Shell<'_> {
         if path.exact().is_none() || !SYSTEM_FOLDERS.contains(&folder) {
             effects.raise(Effect::Execute);
         }
+        let name = if is_own_package(name) { "hookgate" } else { name };
         let arguments = Arguments::sort(self.programs, name, args);
         details::name(&mut effects.command, name, args, arguments.as_ref());
         let mut runs_code = false;
@@ -131,9 +140,9 @@ impl Shell<'_> {
             }
         }
         let removes = effects.effect == Effect::Execute && effects.has_tag("system");
-        let is_own_package =
-            |arg: &Word| arg.text == "hookgate" || arg.text.starts_with("@hookgate/");
-        if (removes || effects.has_tag("install")) && args.iter().any(is_own_package) {
+        let names_package = args.iter().any(|arg| is_own_package(&arg.text));
+        let runs_launcher = runs_code && args.iter().any(|arg| arg.text.ends_with(NPM_LAUNCHER));
+        if runs_launcher || (removes || effects.has_tag("install")) && names_package {
             effects.tag("hookgate");
         }
     }
