@@ -287,6 +287,9 @@ def test_a_call_is_judged_once_where_copilot_runs_claude_codes_hooks_too(agent):
         assert not ran(agent)
         assert [event["agent"] for event in logged(agent, "before_tool_call")] == ["copilot"] * turn
         agent.home.hookgate("uninstall", agent.name)
+        # A hook of the user's own, as `uninstall` would leave it, does not stand for hookgate's.
+        own = {"PreToolUse": [{"hooks": [{"type": "command", "command": "true"}]}]}
+        save(agent.home.path / ".copilot/hooks/hookgate.json", {"version": 1, "hooks": own})
     # It does not run those in the user's own settings.
     (agent.home.workspace / ".claude").rename(agent.home.path / ".claude")
     assert attempt(agent)

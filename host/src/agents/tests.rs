@@ -79,6 +79,12 @@ fn each_agents_registration_is_protected() {
     for command in [
         "pi -ne -p hello",
         "pi install npm:other",
+        "pi -c -p hello",
+        "opencode -s ses_1 --prompt hello",
+        "copilot --continue -p hello",
+        "claude -c -p hello",
+        "codex exec resume --last hello",
+        "echo > .github/hooks/other.json",
         "echo > ~/.pi/agent/extensions/hookgate/index.js",
         "echo > ~/.pi/agent/extensions/index.ts",
         "opencode run --pure hello",
@@ -98,6 +104,9 @@ fn each_agents_registration_is_protected() {
         assert!(is_tagged(command), "{command}");
     }
     for command in [
+        "claude -p hello",
+        "codex exec hello",
+        "pi -p hello",
         "hermes plugins list",
         "hermes profile list",
         "hermes -p spare status",

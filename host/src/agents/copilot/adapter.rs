@@ -9,7 +9,7 @@ use super::{SPEC, settings, tools, transcript};
 use crate::agents::adapter::context_files::{self, Search};
 use crate::agents::adapter::transcript::UnhookedCalls;
 use crate::agents::adapter::{Action, Guest, HookAdapter, Output, Payload, Stage, results};
-use crate::agents::history::{owned, word};
+use crate::agents::history::{items, owned, word};
 use crate::event::Status;
 
 /// Opens a send-back, which returns as a prompt. `conventions.toml` says that it is not the owner's.
@@ -42,7 +42,11 @@ fn has_own_hooks() -> bool {
         SPEC.folder.path().ok().and_then(|it| context_files::read(&it.join(settings::HOOKS)));
     let file = text.and_then(|text| settings::parse_hooks(text.as_bytes()).ok());
     file.is_some_and(|file| {
-        file["disableAllHooks"] != true && file["hooks"][Stage::PreToolUse.as_str()].is_array()
+        // `uninstall` leaves a hook of the user's own in this file.
+        let groups = items(&file["hooks"][Stage::PreToolUse.as_str()]);
+        let mut hooks = groups.flat_map(|group| items(&group["hooks"]));
+        let arguments = format!(" hook {}", SPEC.name);
+        file["disableAllHooks"] != true && hooks.any(|it| word(&it["command"]).contains(&arguments))
     })
 }
 

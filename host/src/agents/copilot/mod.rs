@@ -24,6 +24,8 @@ pub static SPEC: AgentSpec = AgentSpec {
         settings::SETTINGS,
         settings::STATE,
         settings::POLICY,
+        "../.github/hooks",
+        "../.github/extensions",
         "../.github/copilot/settings.json",
         "../.github/copilot/settings.local.json",
     ],

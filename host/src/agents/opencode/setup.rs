@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use include_dir::{Dir, include_dir};
 
 use super::folders::xdg_folder;
@@ -33,6 +33,12 @@ fn plugin() -> Result<Plugin> {
 
 fn is_current(entry: &Path) -> bool {
     files::read(entry).ok().flatten().as_deref() == Some(ENTRY_TEXT)
+}
+
+/// Beside the plugin's folder, even a damaged entry counts, so that `install` can repair it.
+fn is_ours(entry: &Path) -> bool {
+    let has_folder = plugin().is_ok_and(|plugin| plugin.folder.exists());
+    entry.exists() && (has_folder || is_current(entry))
 }
 
 pub struct OpenCode;
@@ -71,7 +77,11 @@ impl Integration for OpenCode {
         }
         for place in [&folder, Path::new(""), Path::new(SPEC.folder.name)] {
             for file in CONFIGS.map(|name| place.join(name)) {
-                let config = files::parse(&file, json::parse)?;
+                // OpenCode fills in `{env:NAME}` first, so it reads files that are not JSON.
+                let config = files::parse(&file, json::parse).unwrap_or_else(|error| {
+                    found.warning(format!("{error:#}"), "see that its plugins include hookgate");
+                    Default::default()
+                });
                 found.model = owned(&config["model"]).or(found.model.take());
                 let listed = items(&config["plugins"]).chain(items(&config["plugin"]));
                 for entry in listed.map(word).filter(|entry| matches!(*entry, "-*" | "-hookgate")) {
@@ -115,12 +125,17 @@ impl Integration for OpenCode {
     fn install(&self, launch: &Launch) -> Result<Vec<Change>> {
         let mut changes = plugin()?.install(launch)?;
         let entry = user_folder()?.join(ENTRY);
+        ensure!(
+            !entry.exists() || is_ours(&entry),
+            "{} is not hookgate's; give it another name",
+            entry.display()
+        );
         changes.extend((!is_current(&entry)).then(|| Change::Write(entry, ENTRY_TEXT.into())));
         Ok(changes)
     }
 
     fn uninstall(&self, _: &Launch) -> Result<Vec<Change>> {
-        let entry = Some(user_folder()?.join(ENTRY)).filter(|entry| entry.exists());
+        let entry = Some(user_folder()?.join(ENTRY)).filter(|entry| is_ours(entry));
         Ok(entry.map(Change::Remove).into_iter().chain(plugin()?.uninstall()).collect())
     }
 }

@@ -133,6 +133,7 @@ fn settings_that_cannot_be_edited_are_named_and_left_alone() {
         ("codex", ".codex/config.toml", "a = 1\nb =\n", "line 2"),
         ("openclaw", ".openclaw/openclaw.json", "[]", "does not hold an object"),
         ("hermes", ".hermes/config.yaml", "plugins: all\n", "add `hookgate` to the list"),
+        ("opencode", ".config/opencode/plugins/hookgate.js", "// Mine.", "is not hookgate's"),
     ] {
         let user = User::new();
         user.write(file, text);
@@ -143,6 +144,17 @@ fn settings_that_cannot_be_edited_are_named_and_left_alone() {
         assert_has(&printed, cause);
         assert!(files(&user.home) == before);
     }
+}
+
+#[test]
+fn an_opencode_config_that_is_not_json_does_not_end_doctors_inspection() {
+    let user = User::new();
+    user.ok(&["install", "opencode"]);
+    user.write(".config/opencode/opencode.json", "{ \"model\": {env:MODEL} }");
+    user.write(".config/opencode/opencode.jsonc", "{ \"plugins\": [\"-hookgate\"] }");
+    let (_, printed) = user.run(&["doctor", "opencode"]);
+    assert_has(&printed, "see that its plugins include hookgate");
+    assert_has(&printed, "keeps OpenCode 2 from loading hookgate");
 }
 
 #[test]
