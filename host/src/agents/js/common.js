@@ -48,7 +48,8 @@ export const placed = (sections = [], placement) =>
  * @param {string} prompt
  */
 export function splitPrompt(prompt) {
-  const [attached = ""] = prompt.match(/<(file|skill) name=".*<\/\1>/s) ?? [];
+  const start = prompt.search(/<(file|skill) name="/);
+  const [attached = ""] = (start >= 0 && prompt.slice(start).match(/^.*<\/(file|skill)>/s)) || [];
   const tags = attached.matchAll(/<(?:file name|skill name="[^"\n]*" location)="([^"\n]*)">/g);
   return { typed: prompt.replace(attached, "").trim(), attached, paths: Array.from(tags, ([, path]) => path) };
 }
