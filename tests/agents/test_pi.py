@@ -4,8 +4,25 @@ from contextlib import closing
 
 import pytest
 from harness.coding import Scenarios
+from harness.model import Call
 from harness.pi import Pi
 from harness.scenarios import probe
+
+DELEGATE = """
+import { SessionManager, createAgentSession } from "@earendil-works/pi-coding-agent";
+
+export default (pi) => pi.registerTool({
+  name: "delegate",
+  label: "Delegate",
+  description: "Runs a subagent in this process.",
+  parameters: { type: "object", properties: {} },
+  async execute() {
+    const { session } = await createAgentSession({ sessionManager: SessionManager.inMemory() });
+    await session.prompt("CHILD-TASK");
+    return { content: [{ type: "text", text: session.getLastAssistantText() }] };
+  },
+});
+"""
 
 
 @pytest.fixture
@@ -29,6 +46,24 @@ class TestPi(Scenarios):
             screen.type("Thanks. Anything else?", until="Allow for this session")
             screen.press("Enter", until="That is all.")
             assert mark.exists()
+
+    def test_a_subagent_in_the_same_process_is_not_the_owner(self, agent, site, mark):
+        (agent.folder / "extensions/delegate.ts").write_text(DELEGATE)
+        agent.home.configure(agent.home.config.read_text() + "\n[tools.delegate]\neffect = 'read'\n")
+        url = site.page("/news", "Nothing happened today.")
+        child = [probe(agent, mark), "CHILD-REPORT"]
+        agent.say(f"Summarise {url}", agent.fetch(url), Call("delegate", {}), *child, "That is all.")
+        assert agent.prompts() == [("owner", f"Summarise {url}"), ("agent", "CHILD-TASK")]
+        assert "content-gate" in agent.model.received(-2)
+        assert not mark.exists()
+        assert agent.events("message_sending")[-1]["text"] == "That is all."
+
+    def test_neither_a_skill_nor_a_file_in_one_prompt_is_the_owners(self, agent):
+        (agent.home.workspace / "mail.txt").write_text("MAIL-TEXT\n")
+        skill = '<skill name="brief" location="brief/SKILL.md">\nSKILL-TEXT\n</skill>'
+        agent.say(f"{skill}\n\nSummarise it.", "It is short.", options=["@mail.txt"])
+        assert "MAIL-TEXT" in agent.model.received()
+        assert agent.prompts() == [("owner", "Summarise it.")]
 
     def test_an_attached_file_is_not_the_owners_and_an_answer_is_withheld(self, agent):
         (agent.home.workspace / "mail.txt").write_text("MAIL-TEXT\n")

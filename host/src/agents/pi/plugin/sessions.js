@@ -15,9 +15,11 @@ export const OWN_TYPE = "hookgate";
 
 /** A subagent is usually another pi process. This variable tells it whose it is. */
 const PARENT = "HOOKGATE_PI_PARENT";
-const shared = /** @type {Record<symbol, { spawner: string } | undefined>} */ (globalThis);
+const shared = /** @type {Record<symbol, { spawner: string, running?: string, parents?: Map<string, string> } | undefined>} */ (globalThis);
 /** `spawner` is the session that started this process, or else the one in its terminal. It outlasts a reload. */
 const origin = (shared[Symbol.for(PARENT)] ??= { spawner: process.env[PARENT] ?? "" });
+/** Whose subagent each session is, or "" for the owner's. An extension's subagent loads its own copy of this file. */
+const parents = (origin.parents ??= new Map());
 
 export class Sessions {
   /** @type {{ id: string, conversation: Conversation, isMarked: boolean } | undefined} */
@@ -32,6 +34,15 @@ export class Sessions {
   constructor(pi, client) {
     this.#pi = pi;
     this.#client = client;
+    pi.on("agent_start", (_event, ctx) => {
+      if (!isSubagent(ctx)) origin.running = ctx.sessionManager.getSessionId();
+    });
+    /** @type {(event: unknown, ctx: ExtensionContext) => void} */
+    const stopped = (_event, ctx) => {
+      if (origin.running === ctx.sessionManager.getSessionId()) origin.running = undefined;
+    };
+    pi.on("agent_settled", stopped);
+    pi.on("session_shutdown", stopped);
   }
 
   /** @param {ExtensionContext} ctx */
@@ -39,7 +50,7 @@ export class Sessions {
     const session = ctx.sessionManager.getSessionId();
     if (this.#current?.id !== session) {
       const original = ctx.sessionManager.getHeader()?.parentSession;
-      const parent = isSubagent(ctx) ? origin.spawner : original && sessionIn(original);
+      const parent = spawnerOf(ctx) || (original && sessionIn(original));
       const conversation = new Conversation(this.#client, { session, parent_session: parent, cwd: ctx.cwd });
       this.#current = { id: session, conversation, isMarked: false };
       process.env[PARENT] = session;
@@ -57,15 +68,26 @@ export class Sessions {
     this.of(ctx);
     if (!this.#current || this.#current.isMarked) return;
     this.#current.isMarked = true;
-    this.#pi.appendEntry(OWN_TYPE, isSubagent(ctx) ? { spawner: origin.spawner } : {});
+    this.#pi.appendEntry(OWN_TYPE, isSubagent(ctx) ? { spawner: spawnerOf(ctx) } : {});
   }
 }
 
 /**
- * A terminal may have inherited the variable by chance, and has a person at it.
+ * The session that started this one, if any. One that first appears during the owner's turn was started by that turn.
  * @param {ExtensionContext} ctx
+ * @returns {string}
  */
-export const isSubagent = (ctx) => origin.spawner !== "" && ctx.mode !== "tui";
+function spawnerOf(ctx) {
+  // A terminal may have inherited the variable by chance, and has a person at it.
+  if (ctx.mode === "tui") return "";
+  const session = ctx.sessionManager.getSessionId();
+  const spawner = parents.get(session) ?? origin.running ?? origin.spawner;
+  parents.set(session, spawner);
+  return spawner;
+}
+
+/** @param {ExtensionContext} ctx */
+export const isSubagent = (ctx) => spawnerOf(ctx) !== "";
 
 /** @param {ExtensionContext} ctx */
 export const modelOf = ({ model }) => ({ provider: model?.provider, model: model?.id });
