@@ -1,5 +1,7 @@
 // The hooks of OpenCode 1.
 
+import { randomUUID } from "node:crypto";
+
 import { changedContent, textOf } from "./common.js";
 import { STOPPED } from "./conversation.js";
 import { COMMAND_DONE, MARK, OWN, Session, catalogueName, menu, sessionFinder, statusOf, unquoted } from "./session.js";
@@ -13,6 +15,8 @@ import { COMMAND_DONE, MARK, OWN, Session, catalogueName, menu, sessionFinder, s
 /** `opencode run` exits at the first answer, and shows nothing that a plugin adds to the session. */
 const IS_HEADLESS = process.argv.slice(2).includes("run");
 const NO_SUBAGENT = `${STOPPED} Its task_id is a session of the user's. Leave it out to start a subagent.`;
+/** A shell command in a custom command's template. OpenCode puts its output in its place. */
+const SHELL = /!`([^`]+)`/g;
 
 /**
  * @param {PluginInput} input
@@ -26,6 +30,8 @@ export async function server({ client, directory }) {
   });
   /** The answers that are being judged, by session. @type {Map<string, Promise<unknown>>} */
   const finishing = new Map();
+  /** The custom command whose message comes next, as it was before its shell commands ran. @type {Map<string, string>} */
+  const unexpanded = new Map();
 
   /** @param {string} id */
   const messagesOf = async (id) => (await client.session.messages({ path: { id }, throwOnError: true })).data;
@@ -64,9 +70,20 @@ export async function server({ client, directory }) {
       }
     },
 
+    async "command.execute.before"({ command, sessionID, arguments: typed }) {
+      const { data } = await client.command.list({ throwOnError: true });
+      const template = data.find(({ name }) => name === command)?.template;
+      // An MCP server's prompt is listed without its text.
+      const written = filledIn(typeof template === "string" ? template : "", typed);
+      if (written.match(SHELL)) unexpanded.set(sessionID, written);
+      else unexpanded.delete(sessionID);
+    },
+
     async "chat.message"({ sessionID }, { message, parts }) {
       // A send-back returns as a message. It belongs to the turn under way, and is not the owner's.
       if (parts.length > 0 && parts.every((part) => markOf(part) === OWN[MARK])) return;
+      const written = unexpanded.get(sessionID);
+      unexpanded.delete(sessionID);
       await finishing.get(sessionID);
       const session = await sessionOf(sessionID);
       session.model = { provider: message.model.providerID, model: message.model.modelID };
@@ -74,7 +91,7 @@ export async function server({ client, directory }) {
       for (const part of texts) part.metadata = { ...part.metadata, [MARK]: sessionID };
       const typed = texts.filter((part) => !part.synthetic && !part.ignored);
       if (texts.length === parts.length && texts.every((part) => part.ignored)) return;
-      const text = unquoted(textOf(typed));
+      const text = written ?? unquoted(textOf(typed));
 
       const command = await session.asCommand(text);
       if (command) {
@@ -91,6 +108,7 @@ export async function server({ client, directory }) {
       const files = parts.filter((part) => part.type === "file");
       const isTyped = typed.length > 0 || files.length > 0;
       await session.begin(isTyped ? text : added, { ...session.model, sender_role: isTyped ? session.sender : "agent" });
+      if (written) await checkExpansion(session, written, typed[0] ?? parts.find((part) => part.type === "subtask"));
       let checked = added;
       for (const { url, filename } of files) checked = await session.attach(url, filename, checked);
       if (checked === added) return;
@@ -154,6 +172,36 @@ export async function server({ client, directory }) {
       await Promise.all(finishing.values());
     },
   };
+}
+
+/**
+ * A template with its arguments in place, by OpenCode's rules: the highest `$N` takes all that remain.
+ * @param {string} template
+ * @param {string} typed
+ */
+function filledIn(template, typed) {
+  const words = (typed.match(/\[Image\s+\d+\]|"[^"]*"|'[^']*'|[^\s"']+/gi) ?? []).map((word) => word.replace(/^["']|["']$/g, ""));
+  const numbers = Array.from(template.matchAll(/\$(\d+)/g), ([, number]) => Number(number));
+  if (numbers.length === 0 && !template.includes("$ARGUMENTS")) return `${template}\n\n${typed}`.trim();
+  const last = Math.max(...numbers);
+  const numbered = template.replace(/\$(\d+)/g, (_, n) => words.slice(n - 1, Number(n) === last ? undefined : n).join(" "));
+  return numbered.replaceAll("$ARGUMENTS", typed).trim();
+}
+
+/**
+ * Reports a template's shell commands as if the model had run them, and changes what it reads if a guard asks.
+ * @param {Session} session
+ * @param {string} written
+ * @param {Part | undefined} part The one that holds their output. Nothing says where in it each starts.
+ */
+async function checkExpansion(session, written, part) {
+  let text = part?.type === "text" ? part.text : part?.type === "subtask" ? part.prompt : "";
+  for (const [, command] of written.matchAll(SHELL)) {
+    // Their exit codes are not known, so none can count as a test that passed.
+    text = (await session.afterCall({ id: randomUUID(), tool: "bash", args: { command } }, text, "unknown", false)).text ?? text;
+  }
+  if (part?.type === "text") part.text = text;
+  if (part?.type === "subtask") part.prompt = text;
 }
 
 /**
