@@ -264,16 +264,13 @@ impl Generation {
         compiled.clone().map_err(|error| anyhow!("it could not be loaded: {error}"))
     }
 
-    fn guards_at(&self, hook: Hook) -> impl Iterator<Item = &Guard> {
-        self.guards.iter().filter(move |guard| {
-            guard.hooks.contains(&hook)
-                && (guard.mode() != Mode::Off || !guard.policy.overrides.is_empty())
-        })
-    }
-
     /// Loads the guards that may run at `hook`. A failure is reported when the guard is called.
     pub fn preload(&self, hook: Hook) {
-        for guard in self.guards_at(hook) {
+        let may_run = |guard: &&Guard| {
+            guard.hooks.contains(&hook)
+                && (guard.mode() != Mode::Off || !guard.policy.overrides.is_empty())
+        };
+        for guard in self.guards.iter().filter(may_run) {
             // The time of a user's guard is counted if there are managed ones, start-up included.
             let is_counted = self.managed.is_some() && !guard.is_managed();
             if let Ok(compiled) = self.compiled(guard)

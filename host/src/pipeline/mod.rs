@@ -112,6 +112,7 @@ fn prepare(host: Host, event: &Event) -> Option<CallFacts> {
     if !host.status.is_all_paused {
         host.generation.preload(event.hook);
     }
+    // Computed on first use, which would otherwise be for the log entry.
     host.generation.policy_hash();
     event.origin.cwd.as_ref().and_then(|_| facts_of(host, event))
 }

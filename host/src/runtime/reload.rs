@@ -156,6 +156,11 @@ fn misses_managed(record: &Record, home: &Home) -> bool {
     !record.sources.paths().any(|path| path.as_os_str() == MANAGED) && home.managed().is_some()
 }
 
+/// Whether a process that starts now can serve the record as it is.
+fn is_in_date(record: &Record, home: &Home) -> bool {
+    record.sources.are_current() && !is_from_other_binary(record) && !misses_managed(record, home)
+}
+
 /// The record that should be in force, rebuilt if the files have changed. `serving` is the running
 /// host's record, used if the archive has none.
 pub fn refresh(home: &Home, sandbox: &Sandbox, serving: Option<Record>) -> Result<Record> {
@@ -164,8 +169,7 @@ pub fn refresh(home: &Home, sandbox: &Sandbox, serving: Option<Record>) -> Resul
     // Two running hosts of different releases must not keep rebuilding each other's record.
     let is_running = serving.is_some();
     let is_current = |last: &Record| {
-        last.sources.are_current()
-            && (is_running || !is_from_other_binary(last) && !misses_managed(last, home))
+        if is_running { last.sources.are_current() } else { is_in_date(last, home) }
     };
     match archive.current().or(serving) {
         Some(last) if is_current(&last) && last.is_loadable(sandbox, &archive) => Ok(last),
@@ -185,10 +189,7 @@ pub fn force(home: &Home, sandbox: &Sandbox) -> Result<(Option<Record>, Record)>
 pub fn refresh_quickly(home: &Home, sandbox: &Sandbox) -> Result<Record> {
     let archive = Archive::of(home);
     let Some(last) = archive.current() else { return build_first(home, sandbox) };
-    let is_in_date = |it: &Record| {
-        it.sources.are_current() && !is_from_other_binary(it) && !misses_managed(it, home)
-    };
-    if is_in_date(&last) {
+    if is_in_date(&last, home) {
         return Ok(last);
     }
     let now = last.sources.now();
@@ -225,7 +226,7 @@ pub fn refresh_quickly(home: &Home, sandbox: &Sandbox) -> Result<Record> {
         std::thread::sleep(Duration::from_millis(5));
     }
     match archive.current().unwrap_or(last) {
-        built if is_in_date(&built) => Ok(built),
+        built if is_in_date(&built, home) => Ok(built),
         last => rebuild(home, sandbox, Some(last), false),
     }
 }
